@@ -1,0 +1,1 @@
+//! The controller: watches, member clusters, reconcilers, writes, Events, metrics and leadership.

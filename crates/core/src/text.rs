@@ -1,0 +1,47 @@
+//! Users' text on its way to an Event, a log or a terminal.
+
+use std::borrow::Cow;
+
+/// The text with control and text-direction characters escaped, so that it cannot forge a line or drive a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| {
+        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(acts) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if acts(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+/// The text cut to `limit` bytes, with an ellipsis where it was cut.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let end = text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()));
+    format!("{}…", &text[..end]).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_escaped_and_letters_are_not() {
+        assert_eq!(printable("é\u{1b}[2J\n\u{202e}世"), "é\\u{1b}[2J\\n\\u{202e}世");
+    }
+
+    #[test]
+    fn a_cut_never_splits_a_character() {
+        assert_eq!(shortened("世界世界", 10), "世界…");
+        assert_eq!(shortened("世界", 6), "世界");
+    }
+}

@@ -1,0 +1,52 @@
+//! The configuration object that a rule comes from.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+/// The annotation that releases a held sweep when it equals the customization's generation.
+pub const CONFIRM_ANNOTATION: &str = "vitals/confirm-generation";
+
+/// A customization or a webhook configuration, as far as errors and Events need to know it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// Its kind, in `config.karmada.io/v1alpha1`.
+    pub kind: &'static str,
+    /// Its name.
+    pub name: String,
+    /// Its UID; empty when it comes from a file.
+    pub uid: String,
+    /// Its generation; 0 when it comes from a file.
+    pub generation: i64,
+    /// Whether [`CONFIRM_ANNOTATION`] names this generation.
+    pub confirmed: bool,
+}
+
+/// A configuration object that cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{kind} {name:?}: {reason}")]
+pub struct Malformed {
+    kind: &'static str,
+    name: String,
+    reason: String,
+}
+
+impl Origin {
+    pub(crate) fn of(kind: &'static str, object: &Value) -> Self {
+        let metadata = &object["metadata"];
+        let text = |key: &str| metadata[key].as_str().unwrap_or_default().to_owned();
+        let generation = metadata["generation"].as_i64().unwrap_or(0);
+        let confirmed = metadata["annotations"][CONFIRM_ANNOTATION].as_str().and_then(|text| text.trim().parse().ok());
+        Self { kind, name: text("name"), uid: text("uid"), generation, confirmed: confirmed == Some(generation) }
+    }
+
+    pub(crate) fn malformed(&self, reason: impl Into<String>) -> Malformed {
+        Malformed { kind: self.kind, name: self.name.clone(), reason: reason.into() }
+    }
+}
+
+/// The record of kinds stores these, so the function must never change.
+pub(crate) fn fingerprint(bytes: &[u8]) -> Arc<str> {
+    hex::encode(Sha256::digest(bytes)).into()
+}

@@ -1,0 +1,3 @@
+//! The `vitals` command.
+
+fn main() {}
