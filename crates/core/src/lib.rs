@@ -6,12 +6,21 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+mod binding;
 mod item;
 pub mod json;
 mod kind;
+mod object;
 mod operation;
+pub mod pace;
+pub mod record;
+pub mod settle;
 pub mod text;
+mod work;
 
+pub use binding::{Binding, Collected};
 pub use item::{Health, StatusItem};
 pub use kind::Kind;
+pub use object::{Name, Reference, Version};
 pub use operation::Operation;
+pub use work::{Applied, Report, Work, execution_namespace};

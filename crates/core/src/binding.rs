@@ -1,0 +1,341 @@
+//! A `ResourceBinding` or `ClusterResourceBinding`: where one template is scheduled, and how it fares there.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::Timestamp;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Map, Value, json, value::RawValue};
+
+use crate::{Applied, Health, Kind, Name, Reference, StatusItem, Version, Work, json, object::Metadata};
+
+/// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// Its namespace and name.
+    pub name: Name,
+    /// Its UID.
+    pub uid: Box<str>,
+    /// The version that was read.
+    pub version: Version,
+    /// Whether it is being deleted.
+    pub terminating: bool,
+    /// The template that it schedules.
+    pub template: Reference,
+    /// That template's UID; empty if the binding does not say.
+    pub template_uid: Box<str>,
+    /// Whether Karmada evicts it from a cluster where it stays Unhealthy.
+    pub fails_over: bool,
+    /// The clusters that should have a Work, in order.
+    pub clusters: Vec<Box<str>>,
+    permanent_id: Box<str>,
+    status: Option<Box<RawValue>>,
+}
+
+/// What a binding's Works say, beside what the binding has stored.
+#[derive(Debug)]
+pub struct Collected {
+    /// One item a Work, by cluster name.
+    pub items: Vec<StatusItem>,
+    /// The items that the binding has stored.
+    pub stored: Vec<StatusItem>,
+    /// Whether the two lists differ.
+    pub items_changed: bool,
+    /// Whether the stored `FullyApplied` condition is missing or wrong.
+    pub condition_changed: bool,
+    /// Whether a Work is yet to be created, applied or judged.
+    pub incomplete: bool,
+    fully_applied: bool,
+    status: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    metadata: Metadata,
+    spec: Spec,
+    status: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    resource: Resource,
+    #[serde(default)]
+    clusters: Vec<Target>,
+    #[serde(default)]
+    required_by: Vec<Dependent>,
+    #[serde(default)]
+    graceful_eviction_tasks: Vec<Eviction>,
+    failover: Option<Failover>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Resource {
+    api_version: String,
+    kind: String,
+    name: String,
+    #[serde(default)]
+    namespace: String,
+    #[serde(default)]
+    uid: Box<str>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: Box<str>,
+}
+
+#[derive(Deserialize)]
+struct Dependent {
+    #[serde(default)]
+    clusters: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Eviction {
+    from_cluster: Box<str>,
+    purge_mode: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Failover {
+    application: Option<IgnoredAny>,
+}
+
+impl Binding {
+    /// The kind of a binding at cluster scope, or in a namespace.
+    pub fn kind(cluster_scoped: bool) -> Kind {
+        Kind::new("work.karmada.io/v1alpha2", if cluster_scoped { "ClusterResourceBinding" } else { "ResourceBinding" })
+    }
+
+    /// Reads a binding from its JSON.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        let Stored { metadata, spec, status } = serde_json::from_str(text)?;
+        let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
+        let draining = spec
+            .graceful_eviction_tasks
+            .into_iter()
+            .filter(|task| !matches!(task.purge_mode.as_deref(), Some("Directly" | "Immediately")));
+        let clusters: BTreeSet<_> =
+            targets.map(|target| target.name).chain(draining.map(|task| task.from_cluster)).collect();
+        let Resource { api_version, kind, name, namespace, uid } = spec.resource;
+        Ok(Self {
+            name: Name::new(&metadata.namespace, &metadata.name),
+            permanent_id: metadata.permanent_id(metadata.namespace.is_empty()),
+            uid: metadata.uid,
+            version: metadata.resource_version,
+            terminating: metadata.deletion_timestamp.is_some(),
+            template: Reference { kind: Kind::new(&api_version, &kind), name: Name::new(&namespace, &name) },
+            template_uid: uid,
+            fails_over: spec.failover.is_some_and(|failover| failover.application.is_some()),
+            clusters: clusters.into_iter().collect(),
+            status,
+        })
+    }
+
+    /// This binding, as an object.
+    pub fn reference(&self) -> Reference {
+        Reference { kind: Self::kind(self.name.namespace.is_empty()), name: self.name.clone() }
+    }
+
+    /// Whether `work` counts towards this binding. One left over from an earlier binding of the same name does not.
+    pub fn owns(&self, work: &Work) -> bool {
+        !work.terminating && work.binding_id == self.permanent_id && work.binding.as_ref() == Some(&self.name)
+    }
+
+    /// Whether `template` is the very object that was scheduled, and not a later one of the same name.
+    pub fn schedules(&self, template: &Value) -> bool {
+        self.template_uid.is_empty() || template["metadata"]["uid"] == *self.template_uid
+    }
+
+    /// `status`, as JSON.
+    pub fn status(&self) -> &str {
+        self.status.as_deref().map_or("{}", RawValue::get)
+    }
+
+    /// The stored health of each placement, without the cost of reading the statuses.
+    pub fn healths(&self) -> impl Iterator<Item = Health> + use<> {
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", default)]
+        struct Status {
+            aggregated_status: Vec<Item>,
+        }
+        #[derive(Deserialize)]
+        struct Item {
+            health: Option<Health>,
+        }
+        let status: Status = serde_json::from_str(self.status()).unwrap_or_default();
+        status.aggregated_status.into_iter().map(|item| item.health.unwrap_or(Health::Unknown))
+    }
+
+    /// Collects the items of this binding's Works among `works`. `None` if it has never been scheduled.
+    pub fn collect(&self, works: &[Arc<Work>]) -> Option<Collected> {
+        let mut status: Map<String, Value> = serde_json::from_str(self.status()).unwrap_or_default();
+        let stored = status.remove("aggregatedStatus").unwrap_or_default();
+        let stored: Vec<StatusItem> = serde_json::from_value(stored).unwrap_or_default();
+        let mut works: Vec<&Work> = works.iter().map(AsRef::as_ref).filter(|work| self.owns(work)).collect();
+        works.sort_by_key(|work| (&work.cluster, &work.name));
+        if works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime") {
+            return None;
+        }
+
+        let mut incomplete = self.clusters.iter().any(|name| works.iter().all(|work| *work.cluster != **name));
+        let mut items = Vec::with_capacity(works.len());
+        for work in works {
+            let (item, awaited) = self.item(work, stored.iter().find(|item| *item.cluster_name == *work.cluster));
+            incomplete |= awaited;
+            items.push(item);
+        }
+        let fully_applied = !items.is_empty()
+            && items.iter().all(|item| item.applied)
+            && items.iter().map(|item| item.cluster_name.as_str()).eq(self.clusters.iter().map(AsRef::as_ref));
+        let conditions = status.get("conditions").and_then(Value::as_array);
+        let condition = conditions.into_iter().flatten().find(|condition| condition["type"] == FULLY_APPLIED);
+        let condition_changed =
+            condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored[key] != *value));
+        let items_changed = items.len() != stored.len() || items.iter().zip(&stored).any(|(a, b)| !same(a, b));
+        Some(Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status })
+    }
+
+    /// The item for one Work, and whether the Work has yet to say something.
+    fn item(&self, work: &Work, stored: Option<&StatusItem>) -> (StatusItem, bool) {
+        let mut item = StatusItem {
+            cluster_name: work.cluster.to_string(),
+            health: Some(Health::Unknown),
+            other: stored.map(|stored| stored.other.clone()).unwrap_or_default(),
+            ..StatusItem::default()
+        };
+        match &work.applied {
+            Applied::NotYet => return (item, true),
+            Applied::No(message) => return (StatusItem { applied_message: message.to_string(), ..item }, false),
+            Applied::Yes => item.applied = true,
+        }
+        let report = work.ordinal(&self.template).and_then(|ordinal| work.report(ordinal));
+        let awaited = report.is_none();
+        // A Work that has no word on its object is no news: an Unknown here would reset Karmada's failover timer.
+        let last = stored.filter(|stored| stored.applied);
+        item.health = report.as_ref().and_then(|report| report.health).or(last.and_then(|last| last.health));
+        item.health.get_or_insert(Health::Unknown);
+        item.status = match report {
+            Some(report) => Some(report.status).filter(|status| !status.is_null()),
+            None => last.and_then(|last| last.status.clone()),
+        };
+        (item, awaited)
+    }
+
+    /// The binding with `collected` stored. Other writers' conditions and fields are kept.
+    #[must_use]
+    pub fn with(&self, collected: &Collected, now: Timestamp) -> Self {
+        let mut status = collected.status.clone();
+        if !collected.items.is_empty() {
+            status.insert("aggregatedStatus".into(), json!(collected.items));
+        }
+        let mut conditions = match status.remove("conditions") {
+            Some(Value::Array(conditions)) => conditions,
+            _ => Vec::new(),
+        };
+        if !conditions.iter().any(|condition| condition["type"] == FULLY_APPLIED) {
+            conditions.push(json!({"type": FULLY_APPLIED}));
+        }
+        for condition in conditions.iter_mut().filter(|condition| condition["type"] == FULLY_APPLIED) {
+            for (key, value) in wording(collected.fully_applied) {
+                if key == "status" && condition[key] != value {
+                    condition["lastTransitionTime"] = format!("{now:.0}").into();
+                }
+                condition[key] = value.into();
+            }
+        }
+        status.insert("conditions".into(), conditions.into());
+        Self { status: serde_json::value::to_raw_value(&status).ok(), ..self.clone() }
+    }
+}
+
+const FULLY_APPLIED: &str = "FullyApplied";
+
+/// These strings are part of Karmada's API: any other would make the two controllers overwrite each other.
+fn wording(fully_applied: bool) -> [(&'static str, &'static str); 3] {
+    let (status, reason, message) = if fully_applied {
+        ("True", "FullyAppliedSuccess", "All works have been successfully applied")
+    } else {
+        ("False", "FullyAppliedFailed", "Failed to apply all works, see status.aggregatedStatus for details")
+    };
+    [("status", status), ("reason", reason), ("message", message)]
+}
+
+fn same(a: &StatusItem, b: &StatusItem) -> bool {
+    (&a.cluster_name, a.applied, &a.applied_message, a.health)
+        == (&b.cluster_name, b.applied, &b.applied_message, b.health)
+        && json::same(a.status.as_ref().unwrap_or(&Value::Null), b.status.as_ref().unwrap_or(&Value::Null))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Report;
+
+    fn binding(mut spec: Value, status: &Value) -> Binding {
+        spec["resource"] = json!({"apiVersion": "v1", "kind": "Pod", "namespace": "n", "name": "p"});
+        let metadata =
+            json!({"namespace": "n", "name": "b", "labels": {"resourcebinding.karmada.io/permanent-id": "1"}});
+        Binding::parse(&json!({"metadata": metadata, "spec": spec, "status": status}).to_string()).unwrap()
+    }
+
+    fn work(cluster: &str, applied: &str, health: Option<Health>) -> Arc<Work> {
+        let work = json!({
+            "metadata": {
+                "namespace": format!("karmada-es-{cluster}"),
+                "labels": {"resourcebinding.karmada.io/permanent-id": "1"},
+                "annotations": {"resourcebinding.karmada.io/namespace": "n", "resourcebinding.karmada.io/name": "b"},
+            },
+            "spec": {"workload": {"manifests": [
+                {"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "n", "name": "p"}},
+            ]}},
+            "status": {"conditions": [{"type": "Applied", "status": applied, "message": "denied"}]},
+        });
+        let work = Work::parse(&work.to_string()).unwrap();
+        Arc::new(if health.is_some() { work.with_report(0, &Report { status: json!({"n": 1}), health }) } else { work })
+    }
+
+    fn written(binding: &Binding, works: &[Arc<Work>]) -> Value {
+        let after = binding.with(&binding.collect(works).unwrap(), Timestamp::UNIX_EPOCH);
+        let again = after.collect(works).unwrap();
+        assert!(!again.items_changed && !again.condition_changed, "a second pass finds nothing to write");
+        serde_json::from_str(after.status()).unwrap()
+    }
+
+    #[test]
+    fn items_are_sorted_and_other_writers_fields_stay() {
+        let status = json!({"conditions": [{"type": "Scheduled"}], "later": 1});
+        let binding = binding(json!({"clusters": [{"name": "b"}, {"name": "a"}]}), &status);
+        let status = written(&binding, &[work("b", "False", None), work("a", "True", Some(Health::Healthy))]);
+        let items = json!([
+            {"clusterName": "a", "applied": true, "health": "Healthy", "status": {"n": 1}},
+            {"clusterName": "b", "appliedMessage": "denied", "health": "Unknown"},
+        ]);
+        assert_eq!(status["aggregatedStatus"], items);
+        assert_eq!((&status["later"], &status["conditions"][0]), (&json!(1), &json!({"type": "Scheduled"})));
+        assert_eq!(status["conditions"][1]["status"], "False");
+        assert_eq!(status["conditions"][1]["lastTransitionTime"], "1970-01-01T00:00:00Z");
+    }
+
+    #[test]
+    fn dependents_and_draining_clusters_are_expected_but_purged_ones_are_not() {
+        let tasks = json!([{"fromCluster": "b"}, {"fromCluster": "c", "purgeMode": "Directly"}]);
+        let spec = json!({"requiredBy": [{"clusters": [{"name": "a"}]}], "gracefulEvictionTasks": tasks});
+        let status = written(&binding(spec, &Value::Null), &[work("a", "True", None), work("b", "True", None)]);
+        assert_eq!(status["conditions"][0]["status"], "True");
+    }
+
+    #[test]
+    fn a_work_without_a_report_keeps_the_last_values() {
+        let items = json!([{"clusterName": "a", "applied": true, "health": "Unhealthy", "status": {"n": 5}}]);
+        let binding = binding(json!({}), &json!({"aggregatedStatus": items}));
+        assert_eq!(written(&binding, &[work("a", "True", None)])["aggregatedStatus"], items);
+    }
+
+    #[test]
+    fn a_binding_that_was_never_scheduled_is_left_alone() {
+        assert!(binding(json!({}), &Value::Null).collect(&[]).is_none());
+    }
+}

@@ -1,0 +1,108 @@
+//! Names and versions of stored objects.
+
+use std::{cmp::Ordering, collections::HashMap, fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+
+/// An object's namespace and name. The namespace is empty at cluster scope. Cheap to clone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name {
+    /// The namespace, or nothing.
+    pub namespace: Arc<str>,
+    /// The name within it.
+    pub name: Arc<str>,
+}
+
+impl Name {
+    /// The object `name` in `namespace`.
+    pub fn new(namespace: &str, name: &str) -> Self {
+        Self { namespace: namespace.into(), name: name.into() }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.namespace.is_empty() { f.write_str(&self.name) } else { write!(f, "{}/{}", self.namespace, self.name) }
+    }
+}
+
+/// An object of any kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    /// Its kind.
+    pub kind: Kind,
+    /// Its namespace and name.
+    pub name: Name,
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.name(), self.name)
+    }
+}
+
+/// A `resourceVersion`. Those of one resource on one server are decimal numbers that only grow.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Version(Box<str>);
+
+impl Version {
+    /// As the API server wrote it.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Version {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Ord for Version {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.0.len(), &self.0).cmp(&(other.0.len(), &other.0))
+    }
+}
+
+impl PartialOrd for Version {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Metadata {
+    pub(crate) name: String,
+    pub(crate) namespace: String,
+    pub(crate) uid: Box<str>,
+    pub(crate) resource_version: Version,
+    pub(crate) generation: i64,
+    pub(crate) deletion_timestamp: Option<String>,
+    pub(crate) labels: HashMap<String, String>,
+    pub(crate) annotations: HashMap<String, String>,
+}
+
+impl Metadata {
+    /// The label that ties a binding to its Works; the two binding kinds spell it differently.
+    pub(crate) fn permanent_id(&self, cluster_scoped: bool) -> Box<str> {
+        let key = if cluster_scoped {
+            "clusterresourcebinding.karmada.io/permanent-id"
+        } else {
+            "resourcebinding.karmada.io/permanent-id"
+        };
+        self.labels.get(key).map(|id| id.as_str().into()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_order_as_numbers() {
+        assert!(Version::from("999") < Version::from("1000"));
+    }
+}

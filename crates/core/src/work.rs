@@ -1,0 +1,261 @@
+//! A Work: the copy of a template that is rendered for one member cluster.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json, value::RawValue};
+
+use crate::{Health, Kind, Name, Reference, Version, object::Metadata};
+
+const EXECUTION_PREFIX: &str = "karmada-es-";
+
+/// The control-plane namespace that holds a cluster's Works.
+pub fn execution_namespace(cluster: &str) -> String {
+    format!("{EXECUTION_PREFIX}{cluster}")
+}
+
+/// What status needs of a Work. Manifests are kept as references only.
+#[derive(Clone, Debug)]
+pub struct Work {
+    /// Its namespace and name.
+    pub name: Name,
+    /// Its UID.
+    pub uid: Box<str>,
+    /// The version that was read.
+    pub version: Version,
+    /// Grows each time that Karmada renders it again.
+    pub generation: i64,
+    /// Whether it is being deleted.
+    pub terminating: bool,
+    /// The member cluster that it is for.
+    pub cluster: Arc<str>,
+    /// The binding that it belongs to, if any.
+    pub binding: Option<Name>,
+    /// The permanent id of that binding.
+    pub binding_id: Box<str>,
+    /// Its manifests, by ordinal; `None` for one that names no object.
+    pub manifests: Vec<Option<Reference>>,
+    /// Its `Applied` condition.
+    pub applied: Applied,
+    statuses: Option<Box<RawValue>>,
+}
+
+/// A Work's `Applied` condition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Applied {
+    /// Karmada has not tried yet.
+    NotYet,
+    /// The manifests are in the member.
+    Yes,
+    /// Applying failed, with this message.
+    No(Box<str>),
+}
+
+/// The reflected status and the health of one member object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// The reflected status; null for none.
+    pub status: Value,
+    /// The health, if it was ever judged.
+    pub health: Option<Health>,
+}
+
+#[derive(Deserialize)]
+struct Stored<'a> {
+    metadata: Metadata,
+    #[serde(borrow, default)]
+    spec: Spec<'a>,
+    #[serde(default)]
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+struct Spec<'a> {
+    #[serde(borrow, default)]
+    workload: Workload<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct Workload<'a> {
+    #[serde(borrow, default)]
+    manifests: Vec<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Status {
+    conditions: Vec<Condition>,
+    manifest_statuses: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    r#type: String,
+    status: String,
+    message: Box<str>,
+}
+
+fn manifest(raw: &RawValue) -> Option<Reference> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Manifest {
+        api_version: String,
+        kind: String,
+        metadata: Named,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+        namespace: Option<String>,
+    }
+    let Manifest { api_version, kind, metadata } = serde_json::from_str(raw.get()).ok()?;
+    let name = Name::new(metadata.namespace.as_deref().unwrap_or_default(), &metadata.name);
+    Some(Reference { kind: Kind::new(&api_version, &kind), name })
+}
+
+impl Work {
+    /// The kind of a Work.
+    pub fn kind() -> Kind {
+        Kind::new("work.karmada.io/v1alpha1", "Work")
+    }
+
+    /// Reads a Work from its JSON.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        let Stored { metadata, spec, status } = serde_json::from_str(text)?;
+        let annotation = |key: &str| metadata.annotations.get(key).map(String::as_str);
+        let binding = annotation("resourcebinding.karmada.io/namespace")
+            .zip(annotation("resourcebinding.karmada.io/name"))
+            .or_else(|| Some(("", annotation("clusterresourcebinding.karmada.io/name")?)))
+            .map(|(namespace, name)| Name::new(namespace, name));
+        let applied = match status.conditions.into_iter().find(|condition| condition.r#type == "Applied") {
+            None => Applied::NotYet,
+            Some(condition) if condition.status == "True" => Applied::Yes,
+            Some(condition) => Applied::No(condition.message),
+        };
+        Ok(Self {
+            name: Name::new(&metadata.namespace, &metadata.name),
+            cluster: metadata.namespace.strip_prefix(EXECUTION_PREFIX).unwrap_or_default().into(),
+            binding_id: metadata.permanent_id(binding.as_ref().is_some_and(|name| name.namespace.is_empty())),
+            binding,
+            uid: metadata.uid,
+            version: metadata.resource_version,
+            generation: metadata.generation,
+            terminating: metadata.deletion_timestamp.is_some(),
+            manifests: spec.workload.manifests.into_iter().map(manifest).collect(),
+            applied,
+            statuses: status.manifest_statuses,
+        })
+    }
+
+    /// The member objects whose status this Work collects, with their ordinals: none until it is applied.
+    pub fn member_objects(&self) -> impl Iterator<Item = (usize, &Reference)> {
+        let collecting = self.applied == Applied::Yes && !self.terminating;
+        let manifests = self.manifests.iter().enumerate().filter(move |_| collecting);
+        manifests.filter_map(|(ordinal, manifest)| Some((ordinal, manifest.as_ref()?)))
+    }
+
+    /// The ordinal of the manifest for `object`.
+    pub fn ordinal(&self, object: &Reference) -> Option<usize> {
+        self.manifests.iter().position(|manifest| manifest.as_ref() == Some(object))
+    }
+
+    /// What is stored for the manifest at `ordinal`.
+    pub fn report(&self, ordinal: usize) -> Option<Report> {
+        let object = self.manifests.get(ordinal)?.as_ref()?;
+        let mut entry = self.entries().into_iter().find(|entry| identifies(entry, ordinal, object))?;
+        Some(Report { health: Health::deserialize(&entry["health"]).ok(), status: entry["status"].take() })
+    }
+
+    /// The Work with `report` stored for the manifest at `ordinal`. Fields that Vitals does not know are kept, and
+    /// entries for manifests that the Work no longer has are dropped.
+    #[must_use]
+    pub fn with_report(&self, ordinal: usize, report: &Report) -> Self {
+        let mut stored = self.entries();
+        let mut entries = Vec::new();
+        for (index, object) in self.manifests.iter().enumerate() {
+            let Some(object) = object else { continue };
+            let found = stored.iter().position(|entry| identifies(entry, index, object));
+            let found = found.map(|position| stored.swap_remove(position));
+            if index != ordinal {
+                entries.extend(found);
+                continue;
+            }
+            let mut entry = found.unwrap_or_else(|| json!({"identifier": identifier(index, object)}));
+            if let Some(fields) = entry.as_object_mut() {
+                for (key, value) in [("status", report.status.clone()), ("health", json!(report.health))] {
+                    match value {
+                        Value::Null => fields.remove(key),
+                        value => fields.insert(key.into(), value),
+                    };
+                }
+            }
+            entries.push(entry);
+        }
+        Self { statuses: serde_json::value::to_raw_value(&entries).ok(), ..self.clone() }
+    }
+
+    /// `status.manifestStatuses`, as JSON.
+    pub fn manifest_statuses(&self) -> &str {
+        self.statuses.as_deref().map_or("[]", RawValue::get)
+    }
+
+    fn entries(&self) -> Vec<Value> {
+        serde_json::from_str(self.manifest_statuses()).unwrap_or_default()
+    }
+}
+
+fn identifier(ordinal: usize, Reference { kind, name }: &Reference) -> Value {
+    let mut identifier =
+        json!({"ordinal": ordinal, "version": kind.version(), "kind": kind.name(), "resource": "", "name": name.name});
+    for (key, value) in [("group", kind.group()), ("namespace", &name.namespace)] {
+        if !value.is_empty() {
+            identifier[key] = value.into();
+        }
+    }
+    identifier
+}
+
+fn identifies(entry: &Value, ordinal: usize, Reference { kind, name }: &Reference) -> bool {
+    let identifier = &entry["identifier"];
+    let text = |key: &str| identifier[key].as_str().unwrap_or_default();
+    identifier["ordinal"] == ordinal
+        && ["group", "version", "kind", "namespace", "name"].map(text)
+            == [kind.group(), kind.version(), kind.name(), &name.namespace, &name.name]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn work(statuses: &Value) -> Work {
+        let manifests = json!([7, {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}]);
+        let work = json!({
+            "metadata": {"namespace": "karmada-es-east", "name": "w"},
+            "spec": {"workload": {"manifests": manifests}},
+            "status": {"manifestStatuses": statuses},
+        });
+        Work::parse(&work.to_string()).unwrap()
+    }
+
+    fn stored(work: &Work) -> Value {
+        serde_json::from_str(work.manifest_statuses()).unwrap()
+    }
+
+    #[test]
+    fn a_new_entry_has_karmadas_shape_beside_a_manifest_that_names_nothing() {
+        let report = Report { status: Value::Null, health: Some(Health::Healthy) };
+        let work = work(&Value::Null).with_report(1, &report);
+        let identifier = json!({"ordinal": 1, "version": "v1", "kind": "Namespace", "resource": "", "name": "shop"});
+        assert_eq!(stored(&work), json!([{"identifier": identifier, "health": "Healthy"}]));
+        assert_eq!(work.report(1), Some(report));
+    }
+
+    #[test]
+    fn unknown_fields_stay_and_entries_of_other_objects_go() {
+        let identifier = json!({"ordinal": 1, "version": "v1", "kind": "Namespace", "resource": "x", "name": "shop"});
+        let before = json!([{"identifier": {"name": "old"}}, {"identifier": identifier, "status": {"a": 1}, "new": 1}]);
+        let after = work(&before).with_report(1, &Report { status: json!({"b": 2}), health: None });
+        assert_eq!(stored(&after), json!([{"identifier": identifier, "status": {"b": 2}, "new": 1}]));
+    }
+}
