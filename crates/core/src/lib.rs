@@ -14,6 +14,7 @@ mod object;
 mod operation;
 pub mod pace;
 pub mod record;
+pub mod schema;
 pub mod settle;
 pub mod text;
 mod work;
