@@ -1,0 +1,56 @@
+# The minor version of the kube-apiserver that the tests and the demo run. 1.25 and 1.34 are tested.
+KUBERNETES ?= 1.34
+# A folder with Karmada's real CRDs. Without one, the fleet uses minimal CRDs of its own.
+KARMADA_CRDS ?=
+# How many end-to-end tests run at once. Each has three API servers to itself.
+FLEETS ?= 4
+# Runs only the end-to-end tests whose names contain one of these words.
+ONLY ?=
+
+TOOLS := $(CURDIR)/.tools/$(KUBERNETES)/bin
+WITH_TOOLS := PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" KARMADA_CRDS="$(abspath $(KARMADA_CRDS))"
+# Every target selects the whole workspace, so that they share one build of the dependencies.
+CARGO_FLAGS := --workspace --locked
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help build tools test unit e2e manifests image dist fmt lint clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build target/release/vitals
+	cargo build --locked --release --package vitals
+
+tools: ## Put etcd, kube-apiserver and the other programs that the tests run in .tools/
+	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl helm kustomize prometheus promtool
+
+test: unit e2e ## Run every test
+
+unit: tools ## Run the tests that need no API server
+	$(WITH_TOOLS) cargo test $(CARGO_FLAGS) --exclude vitals-e2e
+
+e2e: tools ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
+	cargo build $(CARGO_FLAGS) --bin vitals --test e2e
+	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
+
+manifests: tools ## Render deploy/manifests from the chart
+	$(WITH_TOOLS) hack/manifests.sh
+
+image: ## Build the container image
+	hack/image.sh
+
+dist: ## Build the release archive in dist/
+	hack/dist.sh
+
+fmt: ## Format the code
+	cargo fmt --all
+
+lint: ## Check formatting, Clippy and the shell scripts
+	@hack/tools.sh $(KUBERNETES) shellcheck
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+	$(TOOLS)/shellcheck .ci/run $(wildcard hack/*.sh)
+
+clean: ## Remove everything that was built or installed
+	rm -rf target dist .tools

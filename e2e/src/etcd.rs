@@ -1,0 +1,90 @@
+//! The etcd behind a fleet's API servers, driven through its JSON gateway.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use crate::{
+    net::{self, Address},
+    process::{Process, Sandbox, tool},
+    wait::{PATIENCE, retry},
+};
+
+/// Parts of the keys that API servers keep up by themselves.
+const HOUSEKEEPING: [&str; 4] = ["/kube-system/", "/flowschemas/", "/prioritylevelconfigurations/", "/masterleases/"];
+
+pub(crate) struct Etcd {
+    process: Process,
+    client: Address,
+    _peer: Address,
+}
+
+/// Keys and values, in base64 as the gateway has them.
+#[derive(Default)]
+pub(crate) struct Snapshot(BTreeMap<String, Value>);
+
+impl Etcd {
+    pub(crate) fn start(sandbox: &Sandbox) -> Self {
+        let (client, peer) = (Address::reserve(), Address::reserve());
+        let process = sandbox.spawn(sandbox.command(tool("etcd")).args([
+            "--data-dir=etcd",
+            "--unsafe-no-fsync",
+            "--quota-backend-bytes=8589934592",
+            &format!("--listen-client-urls=http://{client}"),
+            &format!("--advertise-client-urls=http://{client}"),
+            &format!("--listen-peer-urls=http://{peer}"),
+            &format!("--initial-advertise-peer-urls=http://{peer}"),
+            &format!("--initial-cluster=default=http://{peer}"),
+        ]));
+        let etcd = Self { process, client, _peer: peer };
+        retry(PATIENCE, || {
+            assert!(etcd.process.exit_status().is_none(), "etcd ended:\n{}", etcd.process.last_words());
+            net::get(&format!("{}/health", etcd.url()))
+        });
+        etcd
+    }
+
+    pub(crate) fn url(&self) -> String {
+        format!("http://{}", self.client)
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        let all =
+            self.call("range", &json!({"key": BASE64_STANDARD.encode("/"), "range_end": BASE64_STANDARD.encode("0")}));
+        let entries = all["kvs"].as_array().into_iter().flatten().filter_map(|entry| {
+            let key = entry["key"].as_str()?;
+            let path = String::from_utf8(BASE64_STANDARD.decode(key).ok()?).ok()?;
+            let kept = !HOUSEKEEPING.iter().any(|part| path.contains(part));
+            kept.then(|| (key.to_owned(), entry["value"].clone()))
+        });
+        Snapshot(entries.collect())
+    }
+
+    /// Undoes every change since `wanted`. The API servers see ordinary updates and deletions, and no finalizer or
+    /// terminating namespace stands in the way.
+    pub(crate) fn restore(&self, Snapshot(wanted): &Snapshot) {
+        let Snapshot(current) = self.snapshot();
+        let added = current.keys().filter(|key| !wanted.contains_key(*key));
+        let changed = wanted.iter().filter(|(key, value)| current.get(*key) != Some(value));
+        let steps: Vec<_> = (added.map(|key| json!({"request_delete_range": {"key": key}})))
+            .chain(changed.map(|(key, value)| json!({"request_put": {"key": key, "value": value}})))
+            .collect();
+        for batch in steps.chunks(100) {
+            self.call("txn", &json!({"success": batch}));
+        }
+    }
+
+    pub(crate) fn compact(&self) {
+        // A write of its own makes sure that there is something new to compact.
+        let written = self.call("put", &json!({"key": BASE64_STANDARD.encode("compacted")}));
+        self.call("compaction", &json!({"revision": written["header"]["revision"], "physical": true}));
+    }
+
+    fn call(&self, method: &str, body: &Value) -> Value {
+        match net::send(http::Request::post(format!("{}/v3/kv/{method}", self.url())), body.to_string()) {
+            Ok((200, reply)) => serde_json::from_str(&reply).expect("JSON from etcd"),
+            failure => panic!("etcd {method}: {failure:?}"),
+        }
+    }
+}

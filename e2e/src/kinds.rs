@@ -1,0 +1,151 @@
+//! The kinds that every fleet serves, and their CRDs.
+
+use std::{env, fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::server::documents;
+
+/// An API version and a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind<'a> {
+    /// Such as `apps/v1`.
+    pub api_version: &'a str,
+    /// Such as `Deployment`.
+    pub name: &'a str,
+}
+
+/// Has a status subresource, and keeps any field.
+pub const WIDGET: Kind = Kind::new("example.com/v1", "Widget");
+/// A second kind just like [`WIDGET`].
+pub const GADGET: Kind = Kind::new("example.com/v1", "Gadget");
+/// Like [`WIDGET`], but cluster-scoped.
+pub const BEACON: Kind = Kind::new("example.com/v1", "Beacon");
+/// Has no status subresource.
+pub const VIRTUAL_SERVICE: Kind = Kind::new("example.com/v1", "VirtualService");
+/// Its status has a schema: `ready` (an integer, at least 0), `ratio` (a number) and `phase` (`Pending` by default).
+pub const GAUGE: Kind = Kind::new("example.com/v1", "Gauge");
+
+/// Karmada's Work.
+pub const WORK: Kind = Kind::new("work.karmada.io/v1alpha1", "Work");
+/// Karmada's binding of a namespaced template.
+pub const BINDING: Kind = Kind::new("work.karmada.io/v1alpha2", "ResourceBinding");
+/// Karmada's binding of a cluster-scoped template.
+pub const CLUSTER_BINDING: Kind = Kind::new("work.karmada.io/v1alpha2", "ClusterResourceBinding");
+/// Karmada's Lua scripts for a kind.
+pub const CUSTOMIZATION: Kind = Kind::new("config.karmada.io/v1alpha1", "ResourceInterpreterCustomization");
+/// Karmada's interpreter webhooks.
+pub const WEBHOOK_CONFIGURATION: Kind =
+    Kind::new("config.karmada.io/v1alpha1", "ResourceInterpreterWebhookConfiguration");
+/// Karmada's member cluster. Karmada serves it from an aggregated API server; here a CRD stands in.
+pub const CLUSTER: Kind = Kind::new("cluster.karmada.io/v1alpha1", "Cluster");
+
+impl<'a> Kind<'a> {
+    /// Names a kind.
+    pub const fn new(api_version: &'a str, name: &'a str) -> Self {
+        Self { api_version, name }
+    }
+
+    /// The kind of an object.
+    pub fn of(object: &'a Value) -> Self {
+        Self::new(object["apiVersion"].as_str().expect("an apiVersion"), object["kind"].as_str().expect("a kind"))
+    }
+
+    /// An object of this kind with an empty spec, in `default` if the kind has namespaces.
+    pub fn named(self, name: &str) -> Value {
+        json!({"apiVersion": self.api_version, "kind": self.name, "metadata": {"name": name}, "spec": {}})
+    }
+
+    /// A CRD for this kind: namespaced, with a status subresource, and keeping any field.
+    pub fn crd(self) -> Crd {
+        let (group, version) = self.group_and_version();
+        let plural = format!("{}s", self.name.to_lowercase());
+        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        Crd(json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": format!("{plural}.{group}")},
+            "spec": {
+                "group": group,
+                "names": {"kind": self.name, "plural": plural},
+                "scope": "Namespaced",
+                "versions": [{
+                    "name": version,
+                    "served": true,
+                    "storage": true,
+                    "schema": {"openAPIV3Schema": schema},
+                    "subresources": {"status": {}},
+                }],
+            },
+        }))
+    }
+
+    pub(crate) fn group_and_version(self) -> (&'a str, &'a str) {
+        self.api_version.split_once('/').unwrap_or(("", self.api_version))
+    }
+}
+
+/// A `CustomResourceDefinition`, for [`Server::install`](crate::Server::install).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Crd(pub Value);
+
+impl Crd {
+    /// Its objects have no namespace.
+    pub fn cluster_scoped(mut self) -> Self {
+        self.0["spec"]["scope"] = json!("Cluster");
+        self
+    }
+
+    /// Its status is a field like any other.
+    pub fn without_status_subresource(mut self) -> Self {
+        self.0["spec"]["versions"][0]["subresources"] = Value::Null;
+        self
+    }
+
+    /// Its status has these `OpenAPI` properties, and the API server prunes any other.
+    pub fn with_status_fields(mut self, properties: &Value) -> Self {
+        self.0["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"] =
+            json!({"status": {"type": "object", "properties": properties}});
+        self
+    }
+}
+
+/// These are installed once, as an API server stalls each create for two seconds while a CRD is new.
+pub(crate) fn example_crds() -> Vec<Crd> {
+    let gauge = json!({
+        "ready": {"type": "integer", "minimum": 0},
+        "ratio": {"type": "number"},
+        "phase": {"type": "string", "default": "Pending"},
+    });
+    vec![
+        WIDGET.crd(),
+        GADGET.crd(),
+        BEACON.crd().cluster_scoped(),
+        VIRTUAL_SERVICE.crd().without_status_subresource(),
+        GAUGE.crd().with_status_fields(&gauge),
+    ]
+}
+
+/// Minimal CRDs of our own, each replaced by Karmada's real one if the folder `KARMADA_CRDS` is given.
+pub(crate) fn karmada_crds() -> Vec<Crd> {
+    let mut crds = vec![
+        WORK.crd(),
+        BINDING.crd(),
+        CLUSTER_BINDING.crd().cluster_scoped(),
+        CUSTOMIZATION.crd().cluster_scoped().without_status_subresource(),
+        WEBHOOK_CONFIGURATION.crd().cluster_scoped().without_status_subresource(),
+    ];
+    if let Some(folder) = env::var_os("KARMADA_CRDS").filter(|folder| !folder.is_empty()) {
+        crds = crds.iter().map(|minimal| real_crd(folder.as_ref(), minimal)).collect();
+    }
+    crds.push(CLUSTER.crd().cluster_scoped());
+    crds
+}
+
+fn real_crd(folder: &Path, Crd(minimal): &Crd) -> Crd {
+    let (plural, group) = minimal["metadata"]["name"].as_str().and_then(|name| name.split_once('.')).expect("a name");
+    let file = folder.join(format!("{group}_{plural}.yaml"));
+    let text = fs::read_to_string(&file).unwrap_or_else(|error| panic!("KARMADA_CRDS: {}: {error}", file.display()));
+    Crd(documents(&text).swap_remove(0))
+}

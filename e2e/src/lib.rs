@@ -1,0 +1,51 @@
+//! A Karmada fleet on loopback: real etcd and kube-apiserver processes, and the objects that Karmada would write.
+//!
+//! ```text
+//!            +--> Proxy --> control plane --+
+//!   vitals --+--> Proxy --> member1 --------+--> etcd
+//!            +--> Proxy --> member2 --------+
+//!                              ^
+//!   the test ------------------+   (directly, as an administrator)
+//! ```
+//!
+//! Vitals reaches each [`Server`] through its [`Proxy`], which records requests and injects faults. Start at
+//! [`Fleet::lease`]. Every call blocks, so tests are plain `#[test]` functions, and a call that fails panics.
+
+#![expect(
+    clippy::expect_used,
+    clippy::panic,
+    clippy::missing_panics_doc,
+    reason = "a panic is how test support fails a test"
+)]
+
+mod checks;
+mod customization;
+mod etcd;
+mod fleet;
+mod history;
+mod kinds;
+pub mod net;
+mod object;
+mod pool;
+mod process;
+mod proxy;
+mod rbac;
+mod server;
+mod stack;
+pub mod tls;
+mod vitals;
+mod wait;
+mod workload;
+
+pub use customization::Customization;
+pub use fleet::{Fleet, MEMBER1, MEMBER2, execution_namespace};
+pub use history::History;
+pub use kinds::*;
+pub use object::Object;
+pub use process::{Process, repository, tool};
+pub use proxy::{Fault, Injected, Outage, Proxy, Request, Requests, Verb};
+pub use rbac::Account;
+pub use server::{Refusal, Server, documents};
+pub use vitals::{Launch, Output, Vitals, binary};
+pub use wait::{Background, eventually, eventually_eq, eventually_some, keep_doing, stays};
+pub use workload::{Placement, Reapply, Workload};

@@ -1,0 +1,182 @@
+//! A handle on one object in one cluster.
+
+use serde_json::Value;
+
+use crate::{
+    history::History,
+    server::{Refusal, Server},
+    wait::{PATIENCE, eventually_some, retry},
+};
+
+/// Every call goes to the API server; nothing is cached.
+#[derive(Clone)]
+pub struct Object {
+    server: Server,
+    collection: String,
+    name: String,
+}
+
+impl Object {
+    pub(crate) fn new(server: Server, collection: String, name: &str) -> Self {
+        Self { server, collection, name: name.to_owned() }
+    }
+
+    pub(crate) fn collection(&self) -> &str {
+        &self.collection
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its path on the API server.
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.collection, self.name)
+    }
+
+    /// The object as it is now, if it exists.
+    #[track_caller]
+    pub fn find(&self) -> Option<Value> {
+        match self.server.request("GET", &self.path(), &Value::Null) {
+            Ok(object) => Some(object),
+            Err(Refusal { code: 404, .. }) => None,
+            Err(refusal) => panic!("{refusal}"),
+        }
+    }
+
+    /// The object as it is now.
+    #[track_caller]
+    pub fn get(&self) -> Value {
+        let Some(object) = self.find() else { panic!("{} has no {}", self.server.name(), self.path()) };
+        object
+    }
+
+    /// The value at a JSON pointer such as `/status/ready`, or `Null`.
+    #[track_caller]
+    pub fn at(&self, pointer: &str) -> Value {
+        self.get().pointer(pointer).cloned().unwrap_or_default()
+    }
+
+    /// Its status, or `Null`.
+    #[track_caller]
+    pub fn status(&self) -> Value {
+        self.at("/status")
+    }
+
+    /// The condition of this type in its status, or `Null`.
+    #[track_caller]
+    pub fn condition(&self, name: &str) -> Value {
+        condition(&self.get(), name).clone()
+    }
+
+    /// Waits until the value at a JSON pointer is `expected`.
+    #[track_caller]
+    pub fn wait_for(&self, pointer: &str, expected: impl Into<Value>) {
+        let expected = expected.into();
+        retry(PATIENCE, || match self.find().unwrap_or_default() {
+            object if *object.pointer(pointer).unwrap_or(&Value::Null) == expected => Ok(()),
+            object => {
+                Err(format!("{pointer} of {} is not {expected}; its status is {}", self.path(), object["status"]))
+            }
+        });
+    }
+
+    /// Changes the object, again on a fresh copy after a conflict.
+    #[track_caller]
+    pub fn update(&self, change: impl Fn(&mut Value)) {
+        if let Err(refusal) = self.replace(&self.path(), &change) {
+            panic!("{refusal}");
+        }
+    }
+
+    /// Changes its status, through the subresource if it has one.
+    #[track_caller]
+    pub fn update_status(&self, change: impl Fn(&mut Value)) {
+        let change = |object: &mut Value| change(&mut object["status"]);
+        match self.replace(&format!("{}/status", self.path()), &change) {
+            Ok(()) => {}
+            Err(Refusal { code: 404, .. }) => self.update(change),
+            Err(refusal) => panic!("{refusal}"),
+        }
+    }
+
+    /// Replaces its status.
+    #[track_caller]
+    #[expect(clippy::needless_pass_by_value, reason = "callers pass literals")]
+    pub fn set_status(&self, status: Value) {
+        self.update_status(|stored| stored.clone_from(&status));
+    }
+
+    /// Sets one condition in its status, and keeps the others.
+    #[track_caller]
+    pub fn set_condition(&self, name: &str, holds: bool, message: &str) {
+        let new = serde_json::json!({
+            "type": name,
+            "status": if holds { "True" } else { "False" },
+            "reason": name,
+            "message": message,
+            "lastTransitionTime": LONG_AGO,
+        });
+        self.update_status(|status| {
+            let others = entries(&status["conditions"]).iter().filter(|condition| condition["type"] != name);
+            status["conditions"] = others.chain([&new]).cloned().collect();
+        });
+    }
+
+    /// Deletes it.
+    #[track_caller]
+    pub fn delete(&self) {
+        // A Job's default is to orphan its Pods, which takes a garbage collector.
+        let path = format!("{}?propagationPolicy=Background", self.path());
+        if let Err(refusal) = self.server.request("DELETE", &path, &Value::Null) {
+            panic!("{refusal}");
+        }
+    }
+
+    /// Starts to record every version of it.
+    pub fn history(&self) -> History {
+        History::record(&self.server, &self.collection, &format!("metadata.name={}", self.name))
+    }
+
+    /// The messages of its Events with this reason. An Event that recurred is there as many times.
+    #[track_caller]
+    pub fn events(&self, reason: &str) -> Vec<String> {
+        let uid = self.at("/metadata/uid");
+        let own = self.server.events(reason).into_iter().filter(|event| event["involvedObject"]["uid"] == uid);
+        own.flat_map(|event| {
+            let message = event["message"].as_str().unwrap_or_default().to_owned();
+            (0..event["count"].as_u64().unwrap_or(1)).map(move |_| message.clone())
+        })
+        .collect()
+    }
+
+    /// Waits for an Event with this reason, and gives its message.
+    #[track_caller]
+    pub fn wait_for_event(&self, reason: &str) -> String {
+        eventually_some(&format!("a {reason} Event on {}", self.path()), || self.events(reason).pop())
+    }
+
+    #[track_caller]
+    fn replace(&self, path: &str, change: &dyn Fn(&mut Value)) -> Result<(), Refusal> {
+        retry(PATIENCE, || {
+            let mut object = self.get();
+            change(&mut object);
+            match self.server.request("PUT", path, &object) {
+                Err(Refusal { code: 409, message }) => Err(message),
+                outcome => Ok(outcome.map(drop)),
+            }
+        })
+    }
+}
+
+pub(crate) const LONG_AGO: &str = "2024-01-01T00:00:00Z";
+
+/// The elements of a list that may be absent.
+pub(crate) fn entries(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    entries(&object["status"]["conditions"]).iter().find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+}

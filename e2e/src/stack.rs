@@ -1,0 +1,118 @@
+//! The processes under a fleet: one etcd, and an API server for each cluster.
+
+use std::{process::Command, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+
+use crate::{
+    etcd::{Etcd, Snapshot},
+    net::{self, Address},
+    process::{Process, Sandbox, tool},
+    tls,
+    wait::retry,
+};
+
+pub(crate) const ADMIN_TOKEN: &str = "loopback-admin";
+
+/// Several fleets may be starting at once, on few cores.
+const START_UP: Duration = Duration::from_mins(5);
+
+pub(crate) struct Stack {
+    pub(crate) servers: Vec<Arc<ApiServer>>,
+    pub(crate) etcd: Etcd,
+    pub(crate) sandbox: Arc<Sandbox>,
+    /// What each test starts from.
+    pub(crate) baseline: Snapshot,
+}
+
+impl Stack {
+    pub(crate) fn start(names: &[&str]) -> Self {
+        let sandbox = Arc::new(Sandbox::new());
+        let etcd = Etcd::start(&sandbox);
+        let servers = names.iter().map(|name| Arc::new(ApiServer::new(name, &sandbox, &etcd))).collect();
+        let stack = Self { servers, etcd, sandbox, baseline: Snapshot::default() };
+        stack.start_servers();
+        stack
+    }
+
+    pub(crate) fn reset(&self) {
+        self.etcd.restore(&self.baseline);
+        self.start_servers();
+    }
+
+    fn start_servers(&self) {
+        self.servers.iter().for_each(|server| server.start());
+        self.servers.iter().for_each(|server| server.wait_until_ready());
+    }
+}
+
+/// A kube-apiserver that keeps its address and data across restarts.
+pub(crate) struct ApiServer {
+    pub(crate) name: String,
+    pub(crate) sandbox: Arc<Sandbox>,
+    address: Address,
+    command: Mutex<Command>,
+    process: Mutex<Option<Process>>,
+}
+
+impl ApiServer {
+    fn new(name: &str, sandbox: &Arc<Sandbox>, etcd: &Etcd) -> Self {
+        let address = Address::reserve();
+        let (certificate, key) = tls::issue(tls::LOOPBACK);
+        let mut command = sandbox.command(tool("kube-apiserver"));
+        for (flag, content) in [
+            ("tls-cert-file", certificate.pem()),
+            ("tls-private-key-file", key.serialize_pem()),
+            ("service-account-key-file", key.public_key_pem()),
+            ("service-account-signing-key-file", key.serialize_pem()),
+            ("token-auth-file", format!("{ADMIN_TOKEN},admin,admin,system:masters\n")),
+        ] {
+            command.arg(format!("--{flag}")).arg(sandbox.write(flag, content));
+        }
+        command.env("GOGC", "300").args([
+            "--bind-address=127.0.0.1",
+            &format!("--secure-port={}", address.port()),
+            &format!("--etcd-servers={}", etcd.url()),
+            &format!("--etcd-prefix=/{name}"),
+            &format!("--service-account-issuer=https://{name}.invalid"),
+            "--authorization-mode=RBAC",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            // A loopback address may not be published as the `kubernetes` Service's endpoint.
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            // These two wait on kube-controller-manager, which does not run.
+            "--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
+        ]);
+        Self { name: name.to_owned(), sandbox: sandbox.clone(), address, command: command.into(), process: None.into() }
+    }
+
+    pub(crate) fn url(&self) -> String {
+        format!("https://{}", self.address)
+    }
+
+    pub(crate) fn start(&self) {
+        self.process.lock().get_or_insert_with(|| self.sandbox.spawn(&mut self.command.lock()));
+    }
+
+    pub(crate) fn kill(&self) {
+        self.process.lock().take();
+    }
+
+    pub(crate) fn wait_until_ready(&self) {
+        for path in ["readyz", "api/v1/namespaces/default"] {
+            retry(START_UP, || {
+                if let Some(process) = &*self.process.lock() {
+                    assert!(process.exit_status().is_none(), "{} ended:\n{}", self.name, process.last_words());
+                }
+                match net::send(as_admin(&format!("{}/{path}", self.url())), String::new()) {
+                    Ok((200, _)) => Ok(()),
+                    other => Err(format!("{} is not ready: {other:?}", self.name)),
+                }
+            });
+        }
+    }
+}
+
+pub(crate) fn as_admin(url: &str) -> http::request::Builder {
+    http::Request::builder().uri(url).header("authorization", format!("Bearer {ADMIN_TOKEN}"))
+}

@@ -1,0 +1,83 @@
+//! Waiting for things to happen, and for things not to.
+
+use std::{
+    fmt::Debug,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+/// Only a failing test waits this long, so it is sized for an overloaded machine.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Retries until `attempt` succeeds, and panics with its last error when `patience` runs out.
+#[track_caller]
+pub(crate) fn retry<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let deadline = Instant::now() + patience;
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(problem) if Instant::now() > deadline => panic!("gave up after {patience:?}: {problem}"),
+            Err(_) => thread::sleep(PAUSE),
+        }
+    }
+}
+
+/// Waits until `find` gives something.
+#[track_caller]
+pub fn eventually_some<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T {
+    retry(PATIENCE, || find().ok_or_else(|| format!("still waiting for {what}")))
+}
+
+/// Waits until `holds` does.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually_some(what, || holds().then_some(()));
+}
+
+/// Waits until `observe` gives `expected`.
+#[track_caller]
+#[expect(clippy::needless_pass_by_value, reason = "callers pass literals")]
+pub fn eventually_eq<T: PartialEq<E> + Debug, E: Debug>(mut observe: impl FnMut() -> T, expected: E) {
+    retry(PATIENCE, || match observe() {
+        seen if seen == expected => Ok(()),
+        seen => Err(format!("expected {expected:?}, last saw {seen:?}")),
+    });
+}
+
+/// Checks that `holds` does, throughout `period`.
+#[track_caller]
+pub fn stays(what: &str, period: Duration, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while start.elapsed() < period {
+        assert!(holds(), "no longer true after {:?}: {what}", start.elapsed());
+        thread::sleep(PAUSE);
+    }
+}
+
+/// Repeats `step` on another thread, ten times a second.
+pub fn keep_doing(mut step: impl FnMut() + Send + 'static) -> Background {
+    let (stop, stopped) = mpsc::channel();
+    let thread = thread::spawn(move || {
+        while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+            step();
+        }
+    });
+    Background { stop, thread: Some(thread) }
+}
+
+/// Work that goes on until this is dropped. If it panicked, so does the drop.
+#[must_use = "dropping it stops the work"]
+pub struct Background {
+    stop: mpsc::Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.stop.send(()).ok();
+        let failed = self.thread.take().is_some_and(|thread| thread.join().is_err());
+        assert!(!failed || thread::panicking(), "background work panicked");
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests that drive the built binary against real API servers. They are one program, so that they share fleets.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
+
+mod fleet;
