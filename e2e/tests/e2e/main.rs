@@ -2,4 +2,9 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
 
+mod chart;
 mod fleet;
+mod leadership;
+mod monitoring;
+mod outcome;
+mod permissions;
