@@ -11,12 +11,18 @@ pub(crate) const PLUGIN: &str = "kubectl-vitals";
 #[derive(Parser)]
 #[command(name = "vitals", version, max_term_width = 120)]
 pub(crate) enum Command {
+    Interpret(crate::interpret::Args),
+    Test(crate::test::Args),
+    Rules(crate::rules::Args),
     Completion(crate::completion::Args),
 }
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Interpret(args) => args.run(),
+            Self::Test(args) => args.run(),
+            Self::Rules(args) => args.run(),
             Self::Completion(args) => args.run(),
         }
     }

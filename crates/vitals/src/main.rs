@@ -2,7 +2,14 @@
 
 mod cli;
 mod completion;
+mod evaluate;
+mod input;
+mod interpret;
+mod limits;
 mod output;
+mod rules;
+mod spelling;
+mod test;
 
 use std::process::ExitCode;
 

@@ -1,9 +1,40 @@
-//! What the commands write to a terminal or a pipe.
+//! What the commands write to a terminal or a pipe. Nothing here lets a control character of the input through.
 
-use std::io::{self, ErrorKind, Write};
+mod diff;
+mod table;
+mod yaml;
+
+use std::{
+    env,
+    fmt::Write as _,
+    io::{self, ErrorKind, IsTerminal, Write},
+    process::ExitCode,
+};
 
 use anyhow::Context;
+use clap::builder::styling::AnsiColor;
+pub(crate) use diff::diff;
+use serde::Serialize;
+pub(crate) use table::table;
 use vitals_core::text::printable;
+pub(crate) use yaml::yaml;
+
+/// The value of `-o`.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Json,
+    Yaml,
+}
+
+impl Format {
+    /// Writes a value to stdout.
+    pub(crate) fn print(self, value: &impl Serialize) -> anyhow::Result<()> {
+        print(&match self {
+            Self::Json => json(value)?,
+            Self::Yaml => yaml(&serde_json::to_value(value)?),
+        })
+    }
+}
 
 /// Writes text to stdout as it is. A reader that has left is no error, so the exit code still tells the outcome.
 pub(crate) fn print(text: &str) -> anyhow::Result<()> {
@@ -14,13 +45,56 @@ pub(crate) fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// Writes one line to stderr, with its control characters escaped.
+/// Writes one line to stdout, with its control characters escaped.
+pub(crate) fn line(line: &str) -> anyhow::Result<()> {
+    print(&format!("{}\n", printable(line)))
+}
+
+/// Writes one line to stderr, with its control characters escaped. Tabs stay, since Lua's `print` separates with them.
 pub(crate) fn note(line: &str) {
+    let cells: Vec<_> = line.split('\t').map(printable).collect();
     // There is nowhere left to report a broken stderr.
-    let _ = writeln!(io::stderr(), "{}", printable(line));
+    let _ = writeln!(io::stderr(), "{}", cells.join("\t"));
+}
+
+/// Writes a warning to stderr.
+pub(crate) fn warn(message: &str) {
+    note(&format!("warning: {message}"));
 }
 
 /// Writes an error and its causes to stderr, as one line.
 pub(crate) fn report(error: &anyhow::Error) {
     note(&format!("error: {error:#}"));
+}
+
+/// Exit code 0 or 1.
+pub(crate) fn exit_code(success: bool) -> ExitCode {
+    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The text, made printable, and coloured if stdout is a terminal and `NO_COLOR` is not set.
+pub(crate) fn paint(colour: AnsiColor, text: &str) -> String {
+    let wanted = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|term| term != "dumb")
+        && io::stdout().is_terminal();
+    let (style, text) = (colour.on_default(), printable(text));
+    if wanted { format!("{style}{text}{style:#}") } else { text.into_owned() }
+}
+
+/// Whether a terminal would act on the character instead of showing it.
+fn acts(c: char) -> bool {
+    !matches!(c, ' '..='~') && printable(c.encode_utf8(&mut [0; 4])).len() != c.len_utf8()
+}
+
+/// Indented JSON. `serde_json` escapes only the characters below U+0020, so the rest are escaped here.
+fn json(value: &impl Serialize) -> anyhow::Result<String> {
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars().chain(['\n']) {
+        if c != '\n' && acts(c) {
+            write!(text, "\\u{:04x}", u32::from(c))?;
+        } else {
+            text.push(c);
+        }
+    }
+    Ok(text)
 }

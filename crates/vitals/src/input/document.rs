@@ -1,0 +1,132 @@
+//! One object of a file, and the lines on which its parts stand.
+
+use std::{collections::HashSet, sync::Arc};
+
+use anyhow::anyhow;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use vitals_core::Kind;
+
+use super::{
+    file::File,
+    lines::Lines,
+    tree::{Builder, Content, Entry, Node},
+};
+
+/// A YAML or JSON document, or an item of a list.
+pub(crate) struct Document {
+    /// What it says.
+    pub(crate) value: Value,
+    file: Arc<File>,
+    node: Arc<Node>,
+}
+
+impl Document {
+    pub(super) fn all_in(file: File) -> anyhow::Result<Vec<Self>> {
+        let mut builder = Builder::default();
+        for (base, text) in json_values(&file.text).unwrap_or_else(|| vec![(0, &file.text)]) {
+            let parsed = builder.parse(text, base);
+            parsed.map_err(|fault| anyhow!("{}:{}: {}", file.name, file.line(fault.offset), fault.reason))?;
+        }
+        let (file, mut documents) = (Arc::new(file), Vec::new());
+        for node in &builder.documents {
+            unwrap_lists(&file, node, None, &mut documents);
+        }
+        Ok(documents)
+    }
+
+    /// Its kind, if it is a Kubernetes object.
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        Kind::of(&self.value)
+    }
+
+    /// Whether its kind has this name.
+    pub(crate) fn is(&self, kind: &str) -> bool {
+        self.value["kind"] == kind
+    }
+
+    /// The name of its file.
+    pub(crate) fn file(&self) -> &str {
+        &self.file.name
+    }
+
+    /// `file:line` of its start.
+    pub(crate) fn place(&self) -> String {
+        format!("{}:{}", self.file(), self.line(&[]))
+    }
+
+    /// The line of the last key of `path` that is there.
+    pub(crate) fn line(&self, path: &[&str]) -> usize {
+        self.file.line(self.descend(path).last().map_or(self.node.span.start, |entry| entry.key_offset))
+    }
+
+    /// The keys of the map at `path` that a later one of the same name replaces, each with its line.
+    pub(crate) fn replaced_keys(&self, path: &[&str]) -> Vec<(&str, usize)> {
+        let written = self.at(path).map_or(&[][..], Node::entries).iter().filter(|entry| !entry.merged);
+        let mut later = HashSet::new();
+        let replaced = written.rev().filter(|entry| !later.insert(&entry.key));
+        replaced.map(|entry| (entry.key.as_str(), self.file.line(entry.key_offset))).collect()
+    }
+
+    /// Where in the file each part of the string at `path` stands.
+    pub(crate) fn lines(&self, path: &[&str]) -> Lines {
+        match self.at(path) {
+            Some(Node { span, content: Content::Scalar(Value::String(text), style), .. }) => {
+                Lines::of(text, *style, &self.file, span.clone())
+            }
+            _ => Lines::single(self.line(path)),
+        }
+    }
+
+    fn at(&self, path: &[&str]) -> Option<&Node> {
+        path.iter().try_fold(&*self.node, |node, key| Some(&*node.entry(key)?.node))
+    }
+
+    fn descend(&self, path: &[&str]) -> impl Iterator<Item = &Entry> {
+        path.iter().scan(&self.node, |node, key| node.entry(key).inspect(|entry| *node = &entry.node))
+    }
+}
+
+/// JSON objects may follow each other with no `---` between them. Each is YAML by itself.
+fn json_values(text: &str) -> Option<Vec<(usize, &str)>> {
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let (mut values, mut start) = (Vec::new(), 0);
+    while let Some(parsed) = stream.next() {
+        parsed.ok()?;
+        let (end, value) = (stream.byte_offset(), text.get(start..stream.byte_offset())?.trim_start());
+        values.push((end - value.len(), value));
+        start = end;
+    }
+    Some(values)
+}
+
+/// `item_kind` serves the items of a list such as a `DeploymentList`, which do not state their own.
+fn unwrap_lists(file: &Arc<File>, node: &Arc<Node>, item_kind: Option<&Kind>, documents: &mut Vec<Document>) {
+    let text = |key| match &node.entry(key)?.node.content {
+        Content::Scalar(Value::String(text), _) => Some(text.as_str()),
+        _ => None,
+    };
+    let listed = text("kind").and_then(|kind| kind.strip_suffix("List"));
+    let items = listed.and(node.entry("items")).map_or(node, |items| &items.node);
+    match &items.content {
+        Content::Scalar(Value::Null, _) => {}
+        Content::List(items) => {
+            let kind = text("apiVersion").zip(listed.filter(|name| !name.is_empty()));
+            let kind = kind.map(|(api_version, name)| Kind::new(api_version, name));
+            for item in items {
+                unwrap_lists(file, item, kind.as_ref(), documents);
+            }
+        }
+        _ => {
+            let mut value = node.value();
+            if let (Value::Object(fields), Some(kind)) = (&mut value, item_kind) {
+                fields.entry("apiVersion").or_insert(kind.api_version().into());
+                fields.entry("kind").or_insert(kind.name().into());
+            }
+            documents.push(Document { value, file: file.clone(), node: node.clone() });
+        }
+    }
+}

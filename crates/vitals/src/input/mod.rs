@@ -1,0 +1,107 @@
+//! Files, read as kubectl reads them.
+//!
+//! ```text
+//! path --file--> text --tree, scalar--> nodes with their places --document--> JSON values
+//! ```
+
+mod document;
+mod file;
+mod lines;
+pub(crate) mod scalar;
+mod tree;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+pub(crate) use document::Document;
+pub(crate) use lines::Lines;
+use vitals_interpreter::Customization;
+
+/// The flags that name files of customizations.
+#[derive(clap::Args)]
+pub(crate) struct Files {
+    /// A file or folder of customizations, in YAML or JSON; - is standard input. May be repeated
+    #[arg(short = 'f', long = "filename", value_name = "FILE", value_delimiter = ',', id = "filename")]
+    paths: Vec<PathBuf>,
+    /// Also read the folders inside a folder given with -f
+    #[arg(short = 'R', long)]
+    recursive: bool,
+}
+
+impl Files {
+    /// Whether any file was named.
+    pub(crate) fn given(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
+    /// The documents of these kinds; others are passed over. Files without a single one are an error.
+    pub(crate) fn documents(&self, kinds: &[&str]) -> anyhow::Result<Vec<Document>> {
+        let mut documents = Vec::new();
+        for path in &self.paths {
+            let mut read = read_all(path, self.recursive)?;
+            read.retain(|document| kinds.iter().any(|kind| document.is(kind)));
+            documents.append(&mut read);
+        }
+        if self.given() && documents.is_empty() {
+            let names: Vec<_> = self.paths.iter().map(|path| file::name(path)).collect();
+            let shallow = !self.recursive && self.paths.iter().any(|path| path.is_dir());
+            let hint = if shallow { "; add -R to read the folders inside" } else { "" };
+            bail!("no {} in {}{hint}", kinds.join(" or "), names.join(", "));
+        }
+        Ok(documents)
+    }
+
+    /// Every customization in the files.
+    pub(crate) fn customizations(&self) -> anyhow::Result<Vec<Customization>> {
+        let documents = self.documents(&[Customization::KIND])?;
+        documents
+            .iter()
+            .map(|document| Customization::parse(&document.value).with_context(|| document.place()))
+            .collect()
+    }
+}
+
+/// The documents of one file. The items of a list count as documents, and empty documents do not.
+pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Document>> {
+    Document::all_in(file::File::read(path)?)
+}
+
+/// The documents of a file, or of the files in a folder.
+pub(crate) fn read_all(path: &Path, recursive: bool) -> anyhow::Result<Vec<Document>> {
+    let mut documents = Vec::new();
+    for path in files(path, recursive)? {
+        documents.append(&mut read(&path)?);
+    }
+    Ok(documents)
+}
+
+/// The Kubernetes objects in a file or folder. There is at least one.
+pub(crate) fn objects(path: &Path) -> anyhow::Result<Vec<Document>> {
+    let mut documents = read_all(path, false)?;
+    documents.retain(|document| document.kind().is_some());
+    ensure!(!documents.is_empty(), "{} holds no object with an apiVersion and a kind", file::name(path));
+    Ok(documents)
+}
+
+/// The path itself, or the YAML and JSON files of a folder in name order. Links to folders are not followed.
+pub(crate) fn files(path: &Path, recursive: bool) -> anyhow::Result<Vec<PathBuf>> {
+    if path == Path::new(file::STDIN) || !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries.with_context(|| format!("cannot list {}", path.display()))?;
+    entries.sort();
+    let mut found = Vec::new();
+    for entry in entries {
+        let has_extension = |wanted| entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        if !entry.is_dir() && ["yaml", "yml", "json"].into_iter().any(has_extension) {
+            found.push(entry);
+        } else if recursive && entry.is_dir() && !entry.is_symlink() {
+            found.append(&mut files(&entry, true)?);
+        }
+    }
+    Ok(found)
+}
