@@ -1,4 +1,26 @@
 //! The status rules that ship with Vitals.
+//!
+//! ```text
+//! native/, third_party/        the table of kinds, a file for each family
+//!   draft, merge               a template's next status, built field by field from the members'
+//!   generation, conditions,
+//!   rollout                    the judgements that families share
+//!   read, shape                JSON in, and JSON out as Karmada spells it
+//! ```
+//!
+//! Every aggregation is idempotent: given its own result as the stored status, at any later time, it returns it.
+
+mod conditions;
+mod draft;
+mod generation;
+mod merge;
+mod native;
+mod read;
+mod rollout;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod third_party;
 
 use serde_json::Value;
 use vitals_core::{Kind, Operation, StatusItem};
@@ -23,9 +45,38 @@ pub struct Builtin {
     pub(crate) aggregate: Option<Aggregate>,
 }
 
-static RULES: &[Builtin] = &[];
+/// Gives a kind the `reflect`, `health` and `aggregate` methods of a constant that describes it within its family.
+macro_rules! of_family {
+    ($builtin:expr, $family:expr) => {
+        $builtin
+            .with_reflect(|object| $family.reflect(object))
+            .with_health(|object| $family.health(object))
+            .with_aggregate(|template, items, _| $family.aggregate(template, items))
+    };
+}
+use of_family;
 
 impl Builtin {
+    const fn native(api_version: &'static str, kind: &'static str) -> Self {
+        Self { api_version, kind, native: true, reflect: None, health: None, aggregate: None }
+    }
+
+    const fn third_party(api_version: &'static str, kind: &'static str) -> Self {
+        Self { native: false, ..Self::native(api_version, kind) }
+    }
+
+    const fn with_reflect(self, reflect: Reflect) -> Self {
+        Self { reflect: Some(reflect), ..self }
+    }
+
+    const fn with_health(self, health: Judge) -> Self {
+        Self { health: Some(health), ..self }
+    }
+
+    const fn with_aggregate(self, aggregate: Aggregate) -> Self {
+        Self { aggregate: Some(aggregate), ..self }
+    }
+
     pub(crate) fn is_native(&self) -> bool {
         self.native
     }
@@ -40,10 +91,14 @@ impl Builtin {
     }
 }
 
+fn all() -> impl Iterator<Item = &'static Builtin> {
+    native::FAMILIES.iter().chain(third_party::FAMILIES).copied().flatten()
+}
+
 pub(crate) fn find(kind: &Kind) -> Option<&'static Builtin> {
-    RULES.iter().find(|rules| rules.kind == kind.name() && rules.api_version == kind.api_version())
+    all().find(|rules| rules.kind == kind.name() && rules.api_version == kind.api_version())
 }
 
 pub(crate) fn kinds() -> impl Iterator<Item = Kind> {
-    RULES.iter().map(|rules| Kind::new(rules.api_version, rules.kind))
+    all().map(|rules| Kind::new(rules.api_version, rules.kind))
 }
