@@ -43,6 +43,7 @@ pub struct Builtin {
     pub(crate) reflect: Option<Reflect>,
     pub(crate) health: Option<Judge>,
     pub(crate) aggregate: Option<Aggregate>,
+    second_choice: Option<fn(&Value) -> Option<Value>>,
 }
 
 /// Gives a kind the `reflect`, `health` and `aggregate` methods of a constant that describes it within its family.
@@ -58,7 +59,7 @@ use of_family;
 
 impl Builtin {
     const fn native(api_version: &'static str, kind: &'static str) -> Self {
-        Self { api_version, kind, native: true, reflect: None, health: None, aggregate: None }
+        Self { api_version, kind, native: true, reflect: None, health: None, aggregate: None, second_choice: None }
     }
 
     const fn third_party(api_version: &'static str, kind: &'static str) -> Self {
@@ -75,6 +76,12 @@ impl Builtin {
 
     const fn with_aggregate(self, aggregate: Aggregate) -> Self {
         Self { aggregate: Some(aggregate), ..self }
+    }
+
+    /// What to write when the API server has refused an aggregated status as invalid, for kinds whose validation
+    /// differs so much between versions that no one status suits them all. Once stored, it stays.
+    pub fn second_choice(&self, refused: &Value) -> Option<Value> {
+        self.second_choice?(refused)
     }
 
     pub(crate) fn is_native(&self) -> bool {

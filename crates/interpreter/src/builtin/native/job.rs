@@ -22,7 +22,9 @@ use crate::{
 };
 
 pub(super) const KINDS: &[Builtin] = &[
-    Builtin::native("batch/v1", "Job").with_reflect(reflect).with_aggregate(aggregate),
+    Builtin { second_choice: Some(without_success_criteria), ..Builtin::native("batch/v1", "Job") }
+        .with_reflect(reflect)
+        .with_aggregate(aggregate),
     Builtin::native("batch/v1", "CronJob").with_reflect(whole_status).with_aggregate(|template, items, _| {
         let plan: [(Merge, Fields); 2] =
             [(Merge::Concat, &["active"]), (Merge::Latest, &["lastScheduleTime", "lastSuccessfulTime"])];
@@ -101,6 +103,15 @@ fn aggregate(template: &Value, items: &[StatusItem], call: &mut Call) -> Result<
     set_times(&mut draft, outcome, call);
     draft.set("conditions", announce(outcome, draft.members, stored, call));
     Ok(draft.typed(&[]))
+}
+
+/// Kubernetes 1.30, alone, refuses `SuccessCriteriaMet` on a Job with no success policy, and nothing on a Job shows
+/// which version serves it.
+fn without_success_criteria(status: &Value) -> Option<Value> {
+    let complete = conditions::find(status, COMPLETE).filter(|_| conditions::holds(status, SUCCEEDING))?;
+    let mut status = status.clone();
+    status["conditions"] = json!([complete]);
+    Some(status)
 }
 
 fn set_times(draft: &mut Draft, outcome: Outcome, call: &mut Call) {

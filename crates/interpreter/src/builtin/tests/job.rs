@@ -37,6 +37,16 @@ fn a_complete_job_has_met_its_success_criteria_even_if_no_member_says_so() {
 }
 
 #[test]
+fn only_a_complete_job_has_a_second_choice_which_lacks_the_success_criteria_and_stays() {
+    let second_choice = |members: &Value| rules("batch/v1", "Job").second_choice(&aggregated(&json!({}), members));
+    let members = json!([complete()]);
+    let status = second_choice(&members).unwrap();
+    assert_eq!(of_conditions(&status, "type"), ["Complete"]);
+    assert_eq!(aggregated(&status, &members), status);
+    assert_eq!(second_choice(&json!([failed()])), None);
+}
+
+#[test]
 fn a_job_is_neither_started_nor_complete_until_every_member_is() {
     assert_eq!(aggregated(&json!({}), &json!([complete(), null])), json!({"succeeded": 1}));
     assert_eq!(
