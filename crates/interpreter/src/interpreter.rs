@@ -55,6 +55,7 @@ impl Interpreter {
     }
 
     /// The template's new status; null for none. The rest of a script's result is not converted.
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method's path fixes a lifetime")]
     pub fn aggregate_status(
         &self,
         rule: &Rule,
@@ -93,6 +94,14 @@ impl Interpreter {
             status => object.insert("status".to_owned(), status),
         };
         Ok(Value::Object(object))
+    }
+
+    /// As [`Self::aggregate`] with no items, but a script gets an empty table instead of `nil`. Karmada passes either,
+    /// and its test cases ask for this one with `statusItems: []`.
+    pub fn aggregate_over_empty_list(&self, rule: &Rule, template: &Value, call: &mut Call) -> Result<Value, Error> {
+        let Rule::Script(script) = rule else { return self.aggregate(rule, template, &[], call) };
+        let arguments = [Argument::Json(template), Argument::Json(&Value::Array(Vec::new()))];
+        self.sandbox.run(script, &arguments, call, |result| result.object(&[]))
     }
 
     /// The manifest to apply, with what it keeps of the member object.

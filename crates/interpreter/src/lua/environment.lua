@@ -3,7 +3,7 @@
 local tables, host, libraries, unavailable = ...
 
 local error, next, pcall, select, type, xpcall = error, next, pcall, select, type, xpcall
-local fmod, frexp, log, modf, pi = math.fmod, math.frexp, math.log, math.modf, math.pi
+local fmod, log, modf, pi = math.fmod, math.log, math.modf, math.pi
 local construct, copy_when_read, expect = tables.construct, tables.copy_when_read, tables.expect
 local caught, locate, match_from, number_text = host.caught, host.locate, host.match_from, host.number_text
 local string_metatable = getmetatable("")
@@ -86,11 +86,7 @@ function maths.rad(angle) return angle * pi / 180 end
 function maths.log(x) return log(x) end
 
 -- Rounds as Go does, which shows in `math.floor(math.log10(1000))`.
-function maths.log10(x)
-  local fraction, exponent = frexp(x)
-  local log2 = fraction == 0.5 and exponent - 1 or exponent + log(fraction) * 1.4426950408889634
-  return log2 * 0.30102999566398120
-end
+function maths.log10(x) return log(x) * 0.4342944819032518 end
 
 -- Lehmer's generator, whose products are exact in a double. Every call starts it from the same seed.
 local MODULUS, FIRST_SEED = 2147483647, 1234567891

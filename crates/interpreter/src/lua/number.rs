@@ -64,7 +64,7 @@ pub(super) fn general(double: f64, significant: Option<usize>) -> String {
     let (mantissa, exponent) = split(double, significant.map(|digits| digits.saturating_sub(1)));
     let mantissa =
         if mantissa.contains('.') { mantissa.trim_end_matches('0').trim_end_matches('.') } else { &mantissa };
-    let threshold = significant.map_or(21, |digits| i64::try_from(digits.max(1)).unwrap_or(i64::MAX));
+    let threshold = significant.map_or(6, |digits| i64::try_from(digits.max(1)).unwrap_or(i64::MAX));
     if exponent < -4 || exponent >= threshold {
         return format!("{mantissa}e{exponent:+03}");
     }

@@ -29,7 +29,9 @@ pub(super) struct Empties<'a> {
 impl<'a> Empties<'a> {
     pub(super) fn of(objects: &[&'a Json]) -> Self {
         let mut empties = Self::default();
-        objects.iter().for_each(|object| empties.note(object));
+        for object in objects {
+            empties.note(object);
+        }
         empties
     }
 
@@ -38,7 +40,7 @@ impl<'a> Empties<'a> {
             Json::Object(fields) if fields.is_empty() => self.here = Some(value),
             Json::Array(values) if values.is_empty() => _ = self.here.get_or_insert(value),
             Json::Object(fields) => {
-                fields.iter().for_each(|(key, value)| self.below.entry(key).or_default().note(value))
+                fields.iter().for_each(|(key, value)| self.below.entry(key).or_default().note(value));
             }
             Json::Array(values) => values.iter().for_each(|value| self.note(value)),
             _ => {}

@@ -8,7 +8,7 @@
 local TOP, KEYS, SOURCE, number_text = ...
 
 local error, next, rawget, rawset, select, setmetatable, type = error, next, rawget, rawset, select, setmetatable, type
-local join, sort, unpack, modf = table.concat, table.sort, table.unpack, math.modf
+local join, sort, unpack, max, min, modf = table.concat, table.sort, table.unpack, math.max, math.min, math.modf
 
 -- From here up, Karmada treats a whole number as any other key.
 local INDEX_LIMIT = 2 ^ 26
@@ -207,10 +207,11 @@ function library.concat(t, separator, first, last)
   first = first == nil and 1 or modf(expect("number", first, 3, "concat"))
   if last == nil and (first < 1 or first > count) then return "" end
   last = last == nil and count or modf(expect("number", last, 4, "concat"))
-  if first > count then first = count end
-  for index = first > 1 and first or 1, last < count and last or count do
+  first, last = max(min(first, count), 1), min(last, count)
+  for index = first, last do
     local value = t[index]
     if type(value) == "number" then
+      if first == last then return value end -- Karmada leaves a lone number as it is.
       value = number_text(value)
     elseif type(value) ~= "string" then
       error("invalid value (" .. type(value) .. ") at index " .. index .. " in table for 'concat'", 2)

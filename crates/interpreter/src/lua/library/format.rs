@@ -16,7 +16,8 @@ pub(super) fn format(arguments: &Arguments) -> mlua::Result<LuaString> {
     let (lua, template) = (arguments.lua, arguments.text(1)?);
     // Karmada drops the arguments beyond its own count of the conversions, which takes `%%` for one.
     let expected = memchr::memchr_iter(b'%', &template).count() - memchr::memmem::find_iter(&template, "%%").count();
-    let mut values = arguments.values.iter().skip(1).take(expected);
+    let values: Vec<_> = arguments.values.iter().skip(1).take(expected).collect();
+    let (mut next, mut reordered) = (0, false);
     let (mut rest, mut text) = (&template[..], Vec::new());
     while let Some((literal, after)) = memchr::memchr(b'%', rest).and_then(|at| rest.get(..at).zip(rest.get(at + 1..)))
     {
@@ -25,17 +26,24 @@ pub(super) fn format(arguments: &Arguments) -> mlua::Result<LuaString> {
         match Directive::read(&mut rest) {
             None => text.extend(b"%!(NOVERB)"),
             Some(Directive { verb: '%', .. }) => text.push(b'%'),
-            Some(directive) => match values.next() {
-                Some(value) => text.extend(directive.apply(lua, value)?),
-                None => text.extend(format!("%!{}(MISSING)", directive.verb).bytes()),
-            },
+            Some(directive) => {
+                let index = directive.argument.map_or(Some(next), |position| position.checked_sub(1));
+                reordered |= directive.argument.is_some();
+                if let Some((index, value)) = index.and_then(|index| Some((index, values.get(index)?))) {
+                    text.extend(directive.apply(lua, value)?);
+                    next = index + 1;
+                } else {
+                    let fault = if directive.argument.is_some() { "BADINDEX" } else { "MISSING" };
+                    text.extend(format!("%!{}({fault})", directive.verb).bytes());
+                }
+            }
         }
         meter::check_size(lua, text.len())?;
         meter::check_time(lua)?;
     }
     text.extend_from_slice(rest);
     let mut extra = false;
-    for value in values {
+    for value in values.into_iter().skip(next).filter(|_| !reordered) {
         text.extend(if extra { &b", "[..] } else { b"%!(EXTRA " });
         text.extend([go_type(value).as_bytes(), b"=", &base::display(lua, value)?].concat());
         meter::check_size(lua, text.len())?;
@@ -62,6 +70,8 @@ struct Directive<'a> {
     flags: &'a [u8],
     width: usize,
     precision: Option<usize>,
+    /// The position in `%[2]s`.
+    argument: Option<usize>,
     verb: char,
 }
 
@@ -71,9 +81,11 @@ impl<'a> Directive<'a> {
         let flags = take_while(rest, |byte| b"+-# 0".contains(byte));
         let width = read_count(rest)?;
         let precision = if take_while(rest, |byte| *byte == b'.').is_empty() { None } else { Some(read_count(rest)?) };
+        let argument = if take_while(rest, |byte| *byte == b'[').is_empty() { None } else { Some(read_count(rest)?) };
+        take_while(rest, |byte| *byte == b']' && argument.is_some());
         let verb = decoded(rest.get(..4).unwrap_or(rest)).chars().next()?;
         *rest = rest.get(if verb == char::REPLACEMENT_CHARACTER { 1 } else { verb.len_utf8() }..)?;
-        Some(Self { flags, width, precision, verb })
+        Some(Self { flags, width, precision, argument, verb })
     }
 
     fn has(self, flag: u8) -> bool {
@@ -92,7 +104,10 @@ impl<'a> Directive<'a> {
             ('b' | 'c' | 'd' | 'o' | 'x' | 'X' | 'U', _, Some(double)) => self.integer(number::truncated(double)),
             ('i', _, Some(double)) => self.with('d').integer(number::truncated(double)),
             ('e' | 'E' | 'f' | 'F' | 'g' | 'G', _, Some(double)) => self.float(double),
-            ('v', _, Some(_)) => self.padded(&text),
+            ('v', _, Some(double)) => {
+                let plain = Self { flags: self.flags.strip_prefix(b"+").unwrap_or(self.flags), ..self };
+                number::as_integer(double).map_or_else(|| plain.with('g').float(double), |whole| plain.integer(whole))
+            }
             (_, _, Some(double)) => self.marker(number::as_integer(double).map_or("float64", |_| "int64"), &text),
             // Karmada has this test the wrong way round: a numeral is written as it is, and other text as 0.
             ('d' | 'i', Value::String(_), _) if is_numeral(&text) => self.with('s').string(&text),

@@ -16,13 +16,14 @@ use super::{meter, number};
 /// The libraries by name, with the global functions under `_G`.
 pub(super) fn all(lua: &Lua) -> mlua::Result<Table> {
     let libraries = lua.create_table()?;
-    let defined: [(&str, fn(&Library) -> mlua::Result<()>); 4] =
-        [("_G", base::define), ("kube", kube::define), ("os", os::define), ("string", string::define)];
-    for (name, define) in defined {
-        let library = Library { lua, table: lua.create_table()? };
-        define(&library)?;
-        libraries.set(name, library.table)?;
-    }
+    let named = |name: &str| {
+        let table = lua.create_table()?;
+        libraries.set(name, &table).map(|()| Library { lua, table })
+    };
+    base::define(&named("_G")?)?;
+    kube::define(&named("kube")?)?;
+    os::define(&named("os")?)?;
+    string::define(&named("string")?)?;
     Ok(libraries)
 }
 
