@@ -4,6 +4,7 @@
 
 mod chart;
 mod fleet;
+mod job_status;
 mod leadership;
 mod monitoring;
 mod outcome;
