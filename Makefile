@@ -14,7 +14,7 @@ CARGO_FLAGS := --workspace --locked
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build tools test unit e2e manifests image dist fmt lint clean
+.PHONY: help build tools test unit e2e demo manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -33,6 +33,11 @@ unit: tools ## Run the tests that need no API server
 e2e: tools ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
 	cargo build $(CARGO_FLAGS) --bin vitals --test e2e
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
+
+demo: ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
+	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
+	@cargo build $(CARGO_FLAGS) --bin vitals --bin demo
+	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --quiet --bin demo -- $(if $(filter-out 0,$(KEEP)),--keep)
 
 manifests: tools ## Render deploy/manifests from the chart
 	$(WITH_TOOLS) hack/manifests.sh

@@ -14,15 +14,18 @@ use crate::{
 /// Parts of the keys that API servers keep up by themselves.
 const HOUSEKEEPING: [&str; 4] = ["/kube-system/", "/flowschemas/", "/prioritylevelconfigurations/", "/masterleases/"];
 
+/// etcd refuses more than 128.
+const STEPS_PER_TRANSACTION: usize = 100;
+
 pub(crate) struct Etcd {
     process: Process,
     client: Address,
     _peer: Address,
 }
 
-/// Keys and values, in base64 as the gateway has them.
+/// Keys and their values.
 #[derive(Default)]
-pub(crate) struct Snapshot(BTreeMap<String, Value>);
+pub(crate) struct Snapshot(pub(crate) BTreeMap<String, Vec<u8>>);
 
 impl Etcd {
     pub(crate) fn start(sandbox: &Sandbox) -> Self {
@@ -53,10 +56,9 @@ impl Etcd {
         let all =
             self.call("range", &json!({"key": BASE64_STANDARD.encode("/"), "range_end": BASE64_STANDARD.encode("0")}));
         let entries = all["kvs"].as_array().into_iter().flatten().filter_map(|entry| {
-            let key = entry["key"].as_str()?;
-            let path = String::from_utf8(BASE64_STANDARD.decode(key).ok()?).ok()?;
-            let kept = !HOUSEKEEPING.iter().any(|part| path.contains(part));
-            kept.then(|| (key.to_owned(), entry["value"].clone()))
+            let [key, value] = ["key", "value"].map(|field| BASE64_STANDARD.decode(entry[field].as_str()?).ok());
+            let key = String::from_utf8(key?).ok().filter(|key| !HOUSEKEEPING.iter().any(|part| key.contains(part)));
+            key.zip(value)
         });
         Snapshot(entries.collect())
     }
@@ -66,11 +68,18 @@ impl Etcd {
     pub(crate) fn restore(&self, Snapshot(wanted): &Snapshot) {
         let Snapshot(current) = self.snapshot();
         let added = current.keys().filter(|key| !wanted.contains_key(*key));
-        let changed = wanted.iter().filter(|(key, value)| current.get(*key) != Some(value));
-        let steps: Vec<_> = (added.map(|key| json!({"request_delete_range": {"key": key}})))
-            .chain(changed.map(|(key, value)| json!({"request_put": {"key": key, "value": value}})))
-            .collect();
-        for batch in steps.chunks(100) {
+        self.commit(added.map(|key| json!({"request_delete_range": {"key": BASE64_STANDARD.encode(key)}})));
+        self.put(wanted.iter().filter(|(key, value)| current.get(*key) != Some(value)));
+    }
+
+    pub(crate) fn put(&self, entries: impl Iterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>) {
+        self.commit(entries.map(|(key, value)| {
+            json!({"request_put": {"key": BASE64_STANDARD.encode(key), "value": BASE64_STANDARD.encode(value)}})
+        }));
+    }
+
+    fn commit(&self, steps: impl Iterator<Item = Value>) {
+        for batch in steps.collect::<Vec<_>>().chunks(STEPS_PER_TRANSACTION) {
             self.call("txn", &json!({"success": batch}));
         }
     }

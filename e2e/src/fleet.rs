@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::Command};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     customization::Customization,
@@ -139,7 +139,7 @@ impl Fleet {
         &self.stack().sandbox
     }
 
-    fn stack(&self) -> &Stack {
+    pub(crate) fn stack(&self) -> &Stack {
         self.place.0.as_ref().expect("a leased place is filled")
     }
 }
@@ -157,11 +157,15 @@ fn furnished_stack() -> Stack {
         control_plane.install(&crd);
     }
     for crd in kinds::example_crds() {
-        servers.iter().for_each(|server| drop(server.install(&crd)));
+        for server in &servers {
+            server.install(&crd);
+        }
     }
     control_plane.namespace("karmada-system");
     control_plane.namespace("karmada-cluster");
-    rbac::shipped("run.yaml").iter().for_each(|object: &Value| drop(control_plane.apply(object)));
+    for object in rbac::shipped("run.yaml") {
+        control_plane.apply(&object);
+    }
     for kind in [WIDGET, GADGET, BEACON, VIRTUAL_SERVICE, GAUGE] {
         allow(control_plane, kind);
     }

@@ -19,6 +19,7 @@
 )]
 
 mod checks;
+mod copies;
 mod customization;
 mod etcd;
 mod fleet;

@@ -25,6 +25,10 @@ impl Object {
         &self.collection
     }
 
+    pub(crate) fn server(&self) -> &Server {
+        &self.server
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name

@@ -22,13 +22,17 @@ use crate::{
     wait::{PATIENCE, eventually_some, retry},
 };
 
+/// How every `ServiceAccount` token starts.
+const TOKEN_PREFIX: &str = "eyJhbGciOi";
+
 /// `VITALS_BIN`, else the binary that Cargo built beside this one.
 pub fn binary() -> PathBuf {
-    env::var_os("VITALS_BIN").map(PathBuf::from).unwrap_or_else(|| {
-        let own = env::current_exe().expect("the path of this program");
-        let found = own.ancestors().skip(1).take(2).map(|folder| folder.join("vitals")).find(|path| path.is_file());
-        found.expect("vitals is not built; `make e2e` builds it first")
-    })
+    let built = || {
+        let own = env::current_exe().ok()?;
+        own.ancestors().skip(1).take(2).map(|folder| folder.join("vitals")).find(|path| path.is_file())
+    };
+    let given = env::var_os("VITALS_BIN").and_then(|path| std::path::absolute(path).ok());
+    given.or_else(built).expect("vitals is not built; `make e2e` builds it first")
 }
 
 impl Fleet {
@@ -155,8 +159,8 @@ fn flag_name(flag: &str) -> &str {
     flag.split_once('=').map_or(flag, |(name, _)| name)
 }
 
-/// A running `vitals`. Dropping it kills it, and fails the test if it panicked or ended unnoticed. A failing test prints
-/// the end of its log.
+/// A running `vitals`. Dropping it kills it, and fails the test if it panicked, logged a token or ended unnoticed.
+/// A failing test prints the end of its log.
 #[must_use = "dropping it kills the process"]
 pub struct Vitals {
     process: Process,
@@ -258,6 +262,7 @@ impl Drop for Vitals {
         if thread::panicking() {
             eprintln!("{}", ending());
         } else {
+            assert!(!self.log().contains(TOKEN_PREFIX), "vitals logged a token");
             assert!(!self.log().contains("panicked at"), "vitals panicked; {}", ending());
             assert!(
                 self.exit_seen.load(Ordering::Relaxed) || self.exit_status().is_none(),

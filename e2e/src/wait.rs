@@ -38,7 +38,6 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Waits until `observe` gives `expected`.
 #[track_caller]
-#[expect(clippy::needless_pass_by_value, reason = "callers pass literals")]
 pub fn eventually_eq<T: PartialEq<E> + Debug, E: Debug>(mut observe: impl FnMut() -> T, expected: E) {
     retry(PATIENCE, || match observe() {
         seen if seen == expected => Ok(()),
@@ -56,12 +55,12 @@ pub fn stays(what: &str, period: Duration, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// Repeats `step` on another thread, ten times a second.
-pub fn keep_doing(mut step: impl FnMut() + Send + 'static) -> Background {
+/// Repeats `action` on another thread, ten times a second.
+pub fn keep_doing(mut action: impl FnMut() + Send + 'static) -> Background {
     let (stop, stopped) = mpsc::channel();
     let thread = thread::spawn(move || {
         while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
-            step();
+            action();
         }
     });
     Background { stop, thread: Some(thread) }
