@@ -32,7 +32,8 @@ pub(crate) struct Request {
     object: Value,
     /// The observed object of `Retain`.
     observed: Value,
-    pub(crate) items: Vec<StatusItem>,
+    /// A script gets `nil` for none, and an empty table for an empty list.
+    pub(crate) items: Option<Vec<StatusItem>>,
     pub(crate) replicas: i64,
 }
 
@@ -47,7 +48,7 @@ impl Request {
             (_, [Some(_), Some(_)]) => bail!("{operation} takes {}, not both", names.join(" or ")),
         };
         let kind = Kind::of(&object).context("the object needs an apiVersion and a kind")?;
-        Ok(Self { operation, kind, object, observed, items: Vec::new(), replicas: 0 })
+        Ok(Self { operation, kind, object, observed, items: None, replicas: 0 })
     }
 
     /// Runs the rule that `registry` has. What it prints, and its warnings, go to stderr.
@@ -70,9 +71,11 @@ impl Request {
             (Operation::InterpretHealth, _) => {
                 interpreter.health(&rule, object, call).map(Value::from).map(one("healthy"))
             }
-            (Operation::AggregateStatus, _) => {
-                interpreter.aggregate(&rule, object, items, call).map(one("aggregatedStatus"))
+            (Operation::AggregateStatus, _) => match items.as_deref() {
+                Some([]) => interpreter.aggregate_over_empty_list(&rule, object, call),
+                items => interpreter.aggregate(&rule, object, items.unwrap_or_default(), call),
             }
+            .map(one("aggregatedStatus")),
             (Operation::Retain, Rule::Script(script)) => {
                 interpreter.retain(script, object, observed, call).map(one("retained"))
             }

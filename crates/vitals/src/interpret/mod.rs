@@ -67,7 +67,7 @@ impl Args {
         let read = |path: &Option<PathBuf>| path.as_deref().map(|path| object(path, &registry)).transpose();
         let objects = [read(&self.desired_file)?, read(&self.observed_file)?];
         let mut request = Request::new(operation, objects, ["--desired-file", "--observed-file"])?;
-        request.items = self.status_file.as_deref().map(status_items).transpose()?.unwrap_or_default();
+        request.items = self.status_file.as_deref().map(status_items).transpose()?;
         request.replicas = self.desired_replica.into();
 
         let outcome = request.run(&interpreter, &registry)?;

@@ -103,8 +103,8 @@ fn request(case: &Value) -> anyhow::Result<Request> {
     let names = ["desiredObj", "observedObj"];
     let mut request =
         Request::new(operation, names.map(|key| Some(case[key].clone()).filter(|o| !o.is_null())), names)?;
-    let items: Vec<Value> = field(case, "statusItems")?.unwrap_or_default();
-    request.items = items.iter().map(evaluate::status_item).collect::<Result<_, _>>()?;
+    let items: Option<Vec<Value>> = field(case, "statusItems")?;
+    request.items = items.map(|items| items.iter().map(evaluate::status_item).collect()).transpose()?;
     request.replicas = field(case, "inputReplicas")?.unwrap_or(0);
     Ok(request)
 }
