@@ -6,15 +6,18 @@ KARMADA_CRDS ?=
 FLEETS ?= 4
 # Runs only the end-to-end tests whose names contain one of these words.
 ONLY ?=
+# The folder with conformance/ and seeds/: results recorded from Karmada, which are not part of the project.
+SHARED ?= ../shared
 
 TOOLS := $(CURDIR)/.tools/$(KUBERNETES)/bin
 WITH_TOOLS := PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" KARMADA_CRDS="$(abspath $(KARMADA_CRDS))"
 # Every target selects the whole workspace, so that they share one build of the dependencies.
 CARGO_FLAGS := --workspace --locked
+VITALS := $(or $(CARGO_TARGET_DIR),target)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build tools test unit e2e demo manifests image dist fmt lint clean
+.PHONY: help build tools test unit e2e demo conformance manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,6 +41,13 @@ demo: ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
 	@cargo build $(CARGO_FLAGS) --bin vitals --bin demo
 	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --quiet --bin demo -- $(if $(filter-out 0,$(KEEP)),--keep)
+
+conformance: ## Compare the interpreter with results recorded from Karmada [SHARED=../shared]
+	cargo build $(CARGO_FLAGS) --bin vitals
+	$(VITALS) test $(SHARED)/conformance/lua.yaml
+	$(VITALS) test -f $(SHARED)/seeds/helmrelease-customization.yaml $(SHARED)/seeds/helmrelease-cases.yaml
+	$(VITALS) test $(SHARED)/conformance/native
+	$(VITALS) test $(SHARED)/conformance/third-party
 
 manifests: tools ## Render deploy/manifests from the chart
 	$(WITH_TOOLS) hack/manifests.sh
