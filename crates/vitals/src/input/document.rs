@@ -3,12 +3,12 @@
 use std::{collections::HashSet, sync::Arc};
 
 use anyhow::anyhow;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use vitals_core::Kind;
 
 use super::{
     file::File,
+    json,
     lines::Lines,
     tree::{Builder, Content, Entry, Node},
 };
@@ -24,7 +24,7 @@ pub(crate) struct Document {
 impl Document {
     pub(super) fn all_in(file: File) -> anyhow::Result<Vec<Self>> {
         let mut builder = Builder::default();
-        for (base, text) in json_values(&file.text).unwrap_or_else(|| vec![(0, &file.text)]) {
+        for (base, text) in json::split(&file.text).unwrap_or_else(|| vec![(0, &file.text)]) {
             let parsed = builder.parse(text, base);
             parsed.map_err(|fault| anyhow!("{}:{}: {}", file.name, file.line(fault.offset), fault.reason))?;
         }
@@ -85,22 +85,6 @@ impl Document {
     fn descend(&self, path: &[&str]) -> impl Iterator<Item = &Entry> {
         path.iter().scan(&self.node, |node, key| node.entry(key).inspect(|entry| *node = &entry.node))
     }
-}
-
-/// JSON objects may follow each other with no `---` between them. Each is YAML by itself.
-fn json_values(text: &str) -> Option<Vec<(usize, &str)>> {
-    if !text.trim_start().starts_with('{') {
-        return None;
-    }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let (mut values, mut start) = (Vec::new(), 0);
-    while let Some(parsed) = stream.next() {
-        parsed.ok()?;
-        let (end, value) = (stream.byte_offset(), text.get(start..stream.byte_offset())?.trim_start());
-        values.push((end - value.len(), value));
-        start = end;
-    }
-    Some(values)
 }
 
 /// `item_kind` serves the items of a list such as a `DeploymentList`, which do not state their own.

@@ -11,6 +11,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 
+use super::json;
 use crate::output;
 
 /// The path that stands for standard input.
@@ -33,6 +34,7 @@ impl File {
             bytes(path).and_then(|bytes| decode(&bytes, &name)).with_context(|| format!("cannot read {name}"))?;
         // Files joined with `cat` keep their byte-order marks.
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
+        let text = json::escape_unprintable(text);
         let line_starts = iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Ok(Self { name, text, line_starts })
     }

@@ -6,6 +6,7 @@
 
 mod document;
 mod file;
+mod json;
 mod lines;
 pub(crate) mod scalar;
 mod tree;
