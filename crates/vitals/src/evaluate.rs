@@ -85,10 +85,9 @@ impl Request {
             (Operation::InterpretReplica, Rule::Script(script)) => interpreter
                 .replicas(script, object, call)
                 .map(|(count, needs)| vec![("replica", count.into()), ("requires", needs.into())]),
-            (Operation::InterpretComponent, Rule::Script(script)) => interpreter
-                .components(script, object, call)
-                .map(|components| if components.is_empty() { Value::Null } else { components.into() })
-                .map(one("components")),
+            (Operation::InterpretComponent, Rule::Script(script)) => {
+                interpreter.components(script, object, call).map(Value::from).map(one("components"))
+            }
             (Operation::InterpretDependency, Rule::Script(_)) => interpreter
                 .dependencies(registry.scripts(kind, *operation), object, call)
                 .map(Value::from)

@@ -4,24 +4,30 @@ use std::time::Duration;
 
 use vitals_interpreter::Limits;
 
+const HEADING: &str = "Script limits";
+
 /// The limits on one call of a script.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Script limits")]
 pub(crate) struct ScriptLimits {
     /// The time that one call may take
-    #[arg(long = "script-timeout", value_name = "DURATION", value_parser = timeout, default_value = "1s")]
+    #[arg(long = "script-timeout", value_name = "DURATION", help_heading = HEADING)]
+    #[arg(value_parser = timeout, default_value = "1s")]
     time: Duration,
     /// The memory that one call may use, in bytes or with Ki, Mi or Gi
-    #[arg(long = "script-memory", value_name = "SIZE", value_parser = size, default_value = "64Mi")]
+    #[arg(long = "script-memory", value_name = "SIZE", help_heading = HEADING)]
+    #[arg(value_parser = size, default_value = "64Mi")]
     memory: usize,
     /// How deep a script's functions may call each other
-    #[arg(long = "script-call-depth", value_name = "CALLS", value_parser = count, default_value_t = Limits::default().call_depth)]
+    #[arg(long = "script-call-depth", value_name = "CALLS", help_heading = HEADING)]
+    #[arg(value_parser = count, default_value_t = Limits::default().call_depth)]
     call_depth: usize,
     /// How deep the tables of a result may nest
-    #[arg(long = "script-result-depth", value_name = "LEVELS", value_parser = count, default_value_t = Limits::default().result_depth)]
+    #[arg(long = "script-result-depth", value_name = "LEVELS", help_heading = HEADING)]
+    #[arg(value_parser = count, default_value_t = Limits::default().result_depth)]
     result_depth: usize,
     /// How large a result may be, in bytes or with Ki, Mi or Gi
-    #[arg(long = "script-result-size", value_name = "SIZE", value_parser = size, default_value = "3Mi")]
+    #[arg(long = "script-result-size", value_name = "SIZE", help_heading = HEADING)]
+    #[arg(value_parser = size, default_value = "3Mi")]
     result_size: usize,
 }
 
