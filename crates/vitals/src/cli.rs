@@ -13,6 +13,7 @@ pub(crate) const PLUGIN: &str = "kubectl-vitals";
 pub(crate) enum Command {
     Interpret(crate::interpret::Args),
     Test(crate::test::Args),
+    Lint(crate::lint::Args),
     Rules(crate::rules::Args),
     Completion(crate::completion::Args),
 }
@@ -22,6 +23,7 @@ impl Command {
         match self {
             Self::Interpret(args) => args.run(),
             Self::Test(args) => args.run(),
+            Self::Lint(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Completion(args) => args.run(),
         }

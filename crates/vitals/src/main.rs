@@ -6,6 +6,7 @@ mod evaluate;
 mod input;
 mod interpret;
 mod limits;
+mod lint;
 mod output;
 mod rules;
 mod spelling;
