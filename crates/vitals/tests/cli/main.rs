@@ -1,0 +1,10 @@
+//! The commands that need no cluster, driven through the built binary.
+#![cfg(test)]
+
+mod cases;
+mod desk;
+mod files;
+mod interpret;
+mod lint;
+mod rules;
+mod shell;
