@@ -1,11 +1,10 @@
 //! The status rules that ship with Vitals.
 //!
 //! ```text
-//! native/, third_party/        the table of kinds, a file for each family
-//!   draft, merge               a template's next status, built field by field from the members'
-//!   generation, conditions,
-//!   rollout                    the judgements that families share
-//!   read, shape                JSON in, and JSON out as Karmada spells it
+//! native/, third_party/              the table of kinds, a file for each family
+//!   draft, merge                     a template's next status, built field by field from the members'
+//!   conditions, generation, rollout  the judgements that families share
+//!   read, shape                      JSON in, and JSON out as Karmada spells it
 //! ```
 //!
 //! Every aggregation is idempotent: given its own result as the stored status, at any later time, it returns it.

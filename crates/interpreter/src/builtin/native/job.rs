@@ -15,7 +15,7 @@ use crate::{
     builtin::{
         Builtin, conditions,
         draft::Draft,
-        merge::{Members, Merge},
+        merge::{Members, Merge, Plan},
         read::{self, Fields},
         shape,
     },
@@ -26,9 +26,8 @@ pub(super) const KINDS: &[Builtin] = &[
         .with_reflect(reflect)
         .with_aggregate(aggregate),
     Builtin::native("batch/v1", "CronJob").with_reflect(whole_status).with_aggregate(|template, items, _| {
-        let plan: [(Merge, Fields); 2] =
-            [(Merge::Concat, &["active"]), (Merge::Latest, &["lastScheduleTime", "lastSuccessfulTime"])];
-        Ok(Draft::new(template, items).merge(&plan)?.typed(&[]))
+        let plan: &Plan = &[(Merge::Concat, &["active"]), (Merge::Latest, &["lastScheduleTime", "lastSuccessfulTime"])];
+        Ok(Draft::new(template, items).merge(plan)?.typed(&[]))
     }),
 ];
 
@@ -90,9 +89,8 @@ fn aggregate(template: &Value, items: &[StatusItem], call: &mut Call) -> Result<
     if Outcome::of(stored) != Outcome::Running {
         return Ok(stored.clone());
     }
-    let plan: [(Merge, Fields); 3] =
-        [(Merge::Sum, COUNTS), (Merge::Earliest, &[START]), (Merge::Latest, &[COMPLETION])];
-    let mut draft = Draft::new(template, items).merge(&plan)?;
+    let plan: &Plan = &[(Merge::Sum, COUNTS), (Merge::Earliest, &[START]), (Merge::Latest, &[COMPLETION])];
+    let mut draft = Draft::new(template, items).merge(plan)?;
     let outcome = Outcome::across(draft.members, stored);
     for field in ["succeeded", "failed"] {
         draft.set(field, draft.get(field).as_i64().max(Some(read::count(stored, field)?)));
