@@ -79,11 +79,13 @@ impl Args {
         let evidence = Evidence { crds: objects(&self.crd)?, objects: objects(&self.observed_file)? };
         let mut findings = Findings::default();
 
-        let read = structure::check(&documents, &mut findings);
+        let mut read = structure::check(&documents, &mut findings);
         let mut sources = Vec::new();
-        for (document, customization) in &read {
-            for script in &customization.scripts {
-                sources.push(Source::check(document, script, &interpreter, &mut findings));
+        for (document, customization) in &mut read {
+            for script in &mut customization.scripts {
+                let source = Source::check(document, script, &interpreter, &mut findings);
+                script.clone_from(&source.script);
+                sources.push(source);
             }
         }
         let registry = Registry::new(read.iter().map(|(_, customization)| customization.clone()), []);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use full_moon::{
     LuaVersion,
     ast::Ast,
-    tokenizer::{Lexer, LexerResult, Symbol, Token, TokenKind, TokenType},
+    tokenizer::{Lexer, LexerResult, Token, TokenKind},
 };
-use vitals_core::text::shortened;
+use vitals_core::{json::digest_of, text::shortened};
 use vitals_interpreter::{Error, Interpreter, Script};
 
 use super::{
@@ -24,7 +24,8 @@ const LONGEST_QUOTE: usize = 60;
 
 /// A script, where it was written, and what reading it showed.
 pub(super) struct Source<'a> {
-    pub(super) script: &'a Arc<Script>,
+    /// The script, with the line breaks that YAML folded away put back, so that Lua's errors point at one line of the file.
+    pub(super) script: Arc<Script>,
     /// None if the script does not parse.
     pub(super) survey: Option<Survey>,
     document: &'a Document,
@@ -35,12 +36,12 @@ impl<'a> Source<'a> {
     /// Reports all that the script's text alone can show.
     pub(super) fn check(
         document: &'a Document,
-        script: &'a Arc<Script>,
+        script: &Script,
         interpreter: &Interpreter,
         findings: &mut Findings,
     ) -> Self {
-        let mut source = Self { script, survey: None, document, lines: document.lines(&script_path(script.operation)) };
-        let tokens = tokens(&script.source);
+        let (lines, tokens) = (document.lines(&script_path(script.operation)), tokens(&script.source));
+        let mut source = Self { script: Arc::new(unfolded(script, &tokens, &lines)), survey: None, document, lines };
         source.check_comments(&tokens, findings);
         match source.parse(&tokens, interpreter) {
             Ok(ast) => {
@@ -70,7 +71,7 @@ impl<'a> Source<'a> {
 
     /// Lua's own compiler goes first: it has the last word on syntax, and it bounds the nesting.
     fn parse(&self, tokens: &[Token], interpreter: &Interpreter) -> Result<Ast, (usize, String)> {
-        let compiled = interpreter.compile(self.script);
+        let compiled = interpreter.compile(&self.script);
         compiled.map_err(|error| (self.offset_of(&error), format!("does not compile: {}", error.message())))?;
         if let Some(token) = tokens.iter().filter(|token| is_operator(token)).nth(MOST_OPERATORS) {
             let message = format!("the script has more operators than the limit of {MOST_OPERATORS}; shorten it");
@@ -99,6 +100,22 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Turns the space before each token that opens a line of the file into a line break. No byte moves.
+fn unfolded(script: &Script, tokens: &[Token], lines: &Lines) -> Script {
+    let mut source = script.source.clone();
+    for space in tokens.iter().filter(|token| token.token_kind() == TokenKind::Whitespace) {
+        let (start, end) = (space.start_position().bytes(), space.end_position().bytes());
+        let opens_line = start > 0 && lines.line(start - 1) != lines.line(end);
+        // In Lua 5.1, a call's parenthesis must be on the line of its function.
+        let is_safe = source.get(end - 1..).is_some_and(|rest| rest.starts_with(' ') && !rest.starts_with(" ("));
+        if opens_line && is_safe && !source.get(..start).is_some_and(|before| before.ends_with('\n')) {
+            source.replace_range(end - 1..end, "\n");
+        }
+    }
+    let digest = format!("{}, unfolded at {:x}", script.digest, digest_of(&source)).into();
+    Script { origin: script.origin.clone(), operation: script.operation, source, digest }
+}
+
 /// The tokens that can be made out, comments included.
 fn tokens(text: &str) -> Vec<Token> {
     let mut lexer = Lexer::new_lazy(text, LuaVersion::lua52());
@@ -112,11 +129,8 @@ fn tokens(text: &str) -> Vec<Token> {
 }
 
 fn is_operator(token: &Token) -> bool {
-    let TokenType::Symbol { symbol } = token.token_type() else { return false };
-    let text = symbol.to_string();
-    matches!(symbol, Symbol::And | Symbol::Or)
-        || (text != "=" && text.starts_with(|c| "+-*/%^<>=~".contains(c)))
-        || text == ".."
+    const OPERATORS: [&str; 15] = ["+", "-", "*", "/", "%", "^", "..", "<", "<=", ">", ">=", "==", "~=", "and", "or"];
+    token.token_kind() == TokenKind::Symbol && OPERATORS.contains(&token.to_string().as_str())
 }
 
 /// Whether a line reads as Lua, and not as another comment or the wrapped end of a sentence.
@@ -126,7 +140,7 @@ fn is_code(line: &str) -> bool {
     let kinds: Vec<_> = kinds.filter(|kind| *kind != TokenKind::Eof).collect();
     let is_word = |kind: &TokenKind| matches!(kind, TokenKind::Identifier | TokenKind::Number);
     let has_two_words = kinds.windows(2).any(|pair| pair.iter().all(is_word));
-    kinds.contains(&TokenKind::Symbol)
-        && (!line.ends_with('.') || line.ends_with("..") || line.contains("--"))
-        && (!has_two_words || line.contains('='))
+    let ends_sentence = line.ends_with('.') && !line.ends_with("..") && !line.contains("--");
+    let is_prose = ends_sentence || (has_two_words && !line.contains('='));
+    kinds.contains(&TokenKind::Symbol) && !is_prose
 }

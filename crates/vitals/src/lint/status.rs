@@ -162,7 +162,7 @@ impl Pipeline<'_> {
     /// The script that performs an operation, if there is one and it parses.
     fn source(&self, operation: Operation) -> Option<&Source<'_>> {
         let Rule::Script(script) = self.rule(operation) else { return None };
-        self.sources.iter().find(|source| Arc::ptr_eq(source.script, &script) && source.survey.is_some())
+        self.sources.iter().find(|source| Arc::ptr_eq(&source.script, &script) && source.survey.is_some())
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use vitals_core::json;
+use vitals_core::{Kind, json};
 use vitals_interpreter::{Customization, Interpreter, Registry};
 
 use super::compare;
@@ -41,7 +41,9 @@ impl From<anyhow::Error> for Failure {
 
 /// Whether a document is meant as a case. Manifests and status items may lie beside the cases.
 pub(super) fn is_case(document: &Value) -> bool {
-    ["operation", "desiredObj", "observedObj", "output"].iter().any(|key| document.get(key).is_some())
+    let has_case_key =
+        ["operation", "desiredObj", "observedObj", "output"].iter().any(|key| document.get(key).is_some());
+    has_case_key && Kind::of(document).is_none()
 }
 
 pub(super) fn name(case: &Value) -> String {

@@ -147,6 +147,14 @@ fn lines_are_right_in_every_style_of_scalar() {
 }
 
 #[test]
+fn lua_errors_are_placed_within_lines_that_yaml_folded_into_one() {
+    let folded = |lua| customization("widget", &rule(HEALTH, lua).replacen('|', ">", 1));
+    assert_lint(&folded("function InterpretHealth(o)\nlocal a = 1\nlocal = 2\nend"), "", &["11: syntax"]);
+    let failing = folded("function InterpretHealth(o)\nlocal a = type\n(o)\nreturn o.spec.ready\nend");
+    assert_lint(&failing, "--observed-file w.yaml", &["12: script-error"]);
+}
+
+#[test]
 fn code_that_folding_joins_to_a_comment_is_reported() {
     let folded = |lua| customization("widget", &rule(HEALTH, lua).replacen('|', ">", 1));
     let lost = "-- how many\n-- at least\nlocal least = 2\n\nfunction InterpretHealth(o) end";
