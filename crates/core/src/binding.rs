@@ -33,6 +33,7 @@ pub struct Binding {
 
 /// What a binding's Works say, beside what the binding has stored.
 #[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the four facts are independent")]
 pub struct Collected {
     /// One item a Work, by cluster name.
     pub items: Vec<StatusItem>,

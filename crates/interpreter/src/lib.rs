@@ -11,6 +11,7 @@ mod lua;
 mod origin;
 mod quantity;
 mod registry;
+mod settle;
 pub mod webhook;
 
 pub use builtin::Builtin;

@@ -11,6 +11,8 @@ pub(crate) const PLUGIN: &str = "kubectl-vitals";
 #[derive(Parser)]
 #[command(name = "vitals", version, max_term_width = 120)]
 pub(crate) enum Command {
+    Run(crate::run::Args),
+    Agent(crate::agent::Args),
     Interpret(crate::interpret::Args),
     Test(crate::test::Args),
     Lint(crate::lint::Args),
@@ -21,6 +23,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Run(args) => Ok(args.run()),
+            Self::Agent(args) => Ok(args.run()),
             Self::Interpret(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Lint(args) => args.run(),

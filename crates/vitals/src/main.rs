@@ -1,5 +1,6 @@
 //! The `vitals` command.
 
+mod agent;
 mod cli;
 mod completion;
 mod evaluate;
@@ -9,6 +10,8 @@ mod limits;
 mod lint;
 mod output;
 mod rules;
+mod run;
+mod serve;
 mod spelling;
 mod test;
 

@@ -1,0 +1,111 @@
+//! From kinds to URLs.
+
+use std::fmt::Write;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use vitals_core::{Kind, Name};
+
+use super::{Client, Error};
+
+/// A kind as one server serves it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Resource {
+    pub(crate) kind: Kind,
+    pub(crate) plural: String,
+    pub(crate) namespaced: bool,
+    pub(crate) has_status: bool,
+}
+
+/// Which objects of a kind to list or watch. Empty parts select everything.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    pub(crate) namespace: String,
+    pub(crate) name: String,
+    pub(crate) labels: String,
+}
+
+/// Names come from users' objects, so they are escaped.
+fn segment(text: &str) -> impl std::fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
+    utf8_percent_encode(text, RESERVED)
+}
+
+fn root(kind: &Kind) -> String {
+    match kind.group() {
+        "" => format!("/api/{}", segment(kind.version())),
+        group => format!("/apis/{}/{}", segment(group), segment(kind.version())),
+    }
+}
+
+impl Resource {
+    /// A resource that every control plane serves, under its kind's name in lower case with an `s`.
+    pub(crate) fn known(kind: Kind) -> Self {
+        Self { plural: format!("{}s", kind.name().to_lowercase()), kind, namespaced: true, has_status: true }
+    }
+
+    /// The path of the objects in `namespace`, or of all objects if that is empty.
+    pub(crate) fn collection(&self, namespace: &str) -> String {
+        let mut path = root(&self.kind);
+        if self.namespaced && !namespace.is_empty() {
+            _ = write!(path, "/namespaces/{}", segment(namespace));
+        }
+        _ = write!(path, "/{}", segment(&self.plural));
+        path
+    }
+
+    pub(crate) fn object(&self, name: &Name) -> String {
+        format!("{}/{}", self.collection(&name.namespace), segment(&name.name))
+    }
+
+    /// The path and query for `scope`, with `more` parameters; those with no value are left out.
+    pub(crate) fn query(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
+        let fields = if scope.name.is_empty() { String::new() } else { format!("metadata.name={}", scope.name) };
+        let selectors = [("labelSelector", scope.labels.as_str()), ("fieldSelector", &fields)];
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(selectors.iter().chain(more).filter(|(_, value)| !value.is_empty()));
+        format!("{}?{}", self.collection(&scope.namespace), query.finish())
+    }
+
+    /// The RBAC rule that allows `verbs` on this resource or on one of its subresources.
+    pub(crate) fn rule(&self, subresource: &str, verbs: &str) -> String {
+        format!("{{apiGroups: [{:?}], resources: [{}{subresource}], verbs: [{verbs}]}}", self.kind.group(), self.plural)
+    }
+}
+
+impl Client {
+    /// Asks how a kind is served. Only its own group is asked, so a broken aggregated API elsewhere does not matter.
+    pub(crate) async fn discover(&self, kind: &Kind) -> Result<Resource, Error> {
+        #[derive(Deserialize)]
+        struct Listing {
+            resources: Option<Vec<Entry>>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            name: String,
+            kind: String,
+            namespaced: bool,
+        }
+        let entries = self.find::<Listing>(&root(kind)).await?.and_then(|list| list.resources).unwrap_or_default();
+        let entry = entries.iter().find(|entry| entry.kind == kind.name() && !entry.name.contains('/'));
+        let entry = entry.ok_or_else(|| Error::NoSuchKind(kind.clone()))?;
+        let status = format!("{}/status", entry.name);
+        Ok(Resource {
+            kind: kind.clone(),
+            plural: entry.name.clone(),
+            namespaced: entry.namespaced,
+            has_status: entries.iter().any(|entry| entry.name == status),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_change_the_path_or_the_query() {
+        let pods = Resource::known(Kind::new("v1", "Pod"));
+        assert_eq!(pods.object(&Name::new("a", "../b?c")), "/api/v1/namespaces/a/pods/..%2Fb%3Fc");
+    }
+}

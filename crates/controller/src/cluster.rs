@@ -1,0 +1,113 @@
+//! A Karmada `Cluster`, and the client that its spec and its Secret describe.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use serde::Deserialize;
+use serde_json::Value;
+use vitals_core::Name;
+
+use crate::api::{self, Client, Server};
+
+/// What Vitals needs of a Cluster. It has no `Debug`: proxy settings can hold credentials.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Cluster {
+    pub(crate) uid: Box<str>,
+    spec: Spec,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Spec {
+    sync_mode: String,
+    api_endpoint: String,
+    secret_ref: Option<SecretRef>,
+    #[serde(rename = "insecureSkipTLSVerification")]
+    insecure: bool,
+    #[serde(rename = "proxyURL")]
+    proxy_url: String,
+    proxy_header: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Deserialize)]
+struct SecretRef {
+    namespace: String,
+    name: String,
+}
+
+/// The parts of a member's Secret that Karmada uses, in base64.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Credentials {
+    token: String,
+    ca_bundle: String,
+}
+
+impl Credentials {
+    pub(crate) fn of(secret: &Value) -> Self {
+        let key = |key: &str| secret["data"][key].as_str().unwrap_or_default().to_owned();
+        Self { token: key("token"), ca_bundle: key("caBundle") }
+    }
+}
+
+impl Cluster {
+    pub(crate) fn parse(json: &str) -> Result<Self, api::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            metadata: Metadata,
+            #[serde(default)]
+            spec: Spec,
+        }
+        #[derive(Deserialize)]
+        struct Metadata {
+            uid: Box<str>,
+        }
+        let Stored { metadata, spec } = serde_json::from_str(json)?;
+        Ok(Self { uid: metadata.uid, spec })
+    }
+
+    /// Whether the control plane reaches out to this member. The others are Pull members.
+    pub(crate) fn is_push(&self) -> bool {
+        self.spec.sync_mode == "Push"
+    }
+
+    /// The Secret that holds its credentials.
+    pub(crate) fn secret(&self) -> Result<Name, String> {
+        let secret = self.spec.secret_ref.as_ref().filter(|secret| !secret.name.is_empty());
+        secret
+            .map(|secret| Name::new(&secret.namespace, &secret.name))
+            .ok_or("its Cluster has no spec.secretRef".into())
+    }
+
+    /// A client for the member. Errors name the field at fault and never its value.
+    pub(crate) fn connect(&self, credentials: &Credentials) -> Result<Client, String> {
+        let spec = &self.spec;
+        let scheme = if spec.api_endpoint.contains("://") { "" } else { "https://" };
+        let url = format!("{scheme}{}", spec.api_endpoint).parse();
+        let mut config = kube::Config::new(url.map_err(|_| "its Cluster's spec.apiEndpoint is not a URL")?);
+
+        let token = STANDARD.decode(&credentials.token).ok().and_then(|token| String::from_utf8(token).ok());
+        let token = token.as_deref().map(str::trim).filter(|token| !token.is_empty());
+        let token = token.filter(|token| HeaderValue::from_str(token).is_ok());
+        config.auth_info.token = Some(token.ok_or("its Secret has no usable key `token`")?.into());
+
+        config.accept_invalid_certs = spec.insecure;
+        if !spec.insecure {
+            let bundle = STANDARD.decode(&credentials.ca_bundle).unwrap_or_default();
+            config.root_cert = Some(api::certificates(&bundle)?);
+        }
+
+        let mut proxy_headers = HeaderMap::new();
+        if !spec.proxy_url.is_empty() {
+            config.proxy_url = Some(spec.proxy_url.parse().map_err(|_| "its Cluster's spec.proxyURL is not a URL")?);
+            for (name, values) in &spec.proxy_header {
+                let invalid = || format!("its Cluster's spec.proxyHeader {name:?} is not a valid HTTP header");
+                let header = HeaderName::try_from(name).map_err(|_| invalid())?;
+                for value in values.split(',') {
+                    proxy_headers.append(&header, HeaderValue::try_from(value).map_err(|_| invalid())?);
+                }
+            }
+        }
+        Client::new(&Server { config, proxy_headers }, None)
+    }
+}

@@ -1,0 +1,144 @@
+//! Calling interpreter webhooks.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use http::{Request, StatusCode, Uri, header};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tower::ServiceExt;
+use vitals_core::{Kind, Name, Operation};
+use vitals_interpreter::{
+    Webhook,
+    webhook::{Review, ServiceAddress},
+};
+
+use super::{Failure, Input};
+use crate::api::{self, Client, Pool, Resource, Transport, chain};
+
+/// The API server's own limit on a request, so no larger status could be stored.
+const LARGEST_REPLY: usize = 3 << 20;
+/// How long a Service's address is trusted.
+const ADDRESS_LIFETIME: Duration = Duration::from_secs(30);
+
+pub(super) struct Caller {
+    control_plane: Client,
+    /// By the digest of the webhook's entry.
+    endpoints: Mutex<HashMap<Arc<str>, Endpoint>>,
+}
+
+#[derive(Clone)]
+struct Endpoint {
+    pool: Pool,
+    path: String,
+    resolved: Instant,
+}
+
+impl Caller {
+    pub(super) fn new(control_plane: Client) -> Self {
+        Self { control_plane, endpoints: Mutex::default() }
+    }
+
+    pub(super) async fn call(&self, webhook: &Webhook, operation: Operation, input: &Input) -> Result<Value, Failure> {
+        let uid = format!("{:032x}", fastrand::u128(..));
+        let review = Review { uid, operation, object: &input.object, items: &input.items };
+        let result = match tokio::time::timeout(webhook.timeout, self.ask(webhook, &review)).await {
+            Ok(result) => result,
+            Err(_) => Err(Failure::Unanswered(format!("timed out after {:?}", webhook.timeout))),
+        };
+        let named = |cause: String| format!("webhook {}: {operation}: {cause}", webhook.name);
+        result.map_err(|failure| match failure {
+            Failure::Final(cause) => Failure::Final(named(cause)),
+            Failure::Rejected(cause) => Failure::Rejected(named(cause)),
+            Failure::Unanswered(cause) => {
+                self.endpoints.lock().remove(&webhook.digest);
+                Failure::Unanswered(named(cause))
+            }
+        })
+    }
+
+    async fn ask(&self, webhook: &Webhook, review: &Review<'_>) -> Result<Value, Failure> {
+        let Endpoint { pool, path, .. } = self.endpoint(webhook).await?;
+        let request = Request::post(path).header(header::CONTENT_TYPE, "application/json");
+        let request = request.header(header::ACCEPT, "application/json");
+        let request =
+            request.body(Full::from(review.request().to_string())).map_err(|error| Failure::Final(chain(&error)))?;
+        let response = pool.oneshot(request).await.map_err(|error| Failure::Unanswered(chain(&*error)))?;
+        let code = response.status();
+        if !code.is_success() {
+            let busy = matches!(code.as_u16(), 502..=504) || code == StatusCode::TOO_MANY_REQUESTS;
+            let cause = format!("it answered HTTP {code}");
+            return Err(if busy { Failure::Unanswered(cause) } else { Failure::Rejected(cause) });
+        }
+        let body = Limited::new(response.into_body(), LARGEST_REPLY).collect().await.map_err(|error| {
+            if error.is::<LengthLimitError>() {
+                Failure::Rejected(format!("the reply is larger than {} MiB", LARGEST_REPLY >> 20))
+            } else {
+                Failure::Unanswered(chain(&*error))
+            }
+        })?;
+        review.answer(&body.to_bytes()).map_err(Failure::Rejected)
+    }
+
+    async fn endpoint(&self, webhook: &Webhook) -> Result<Endpoint, Failure> {
+        let fresh = |endpoint: &Endpoint| endpoint.resolved.elapsed() < ADDRESS_LIFETIME;
+        if let Some(endpoint) = self.endpoints.lock().get(&webhook.digest).filter(|endpoint| fresh(endpoint)) {
+            return Ok(endpoint.clone());
+        }
+        let (url, server_name) = match (&webhook.client.url, &webhook.client.service) {
+            (Some(url), _) => (url.clone(), None),
+            (None, Some(service)) => {
+                let dns_name = format!("{}.{}.svc", service.name, service.namespace);
+                let (host, port) = (self.host(service).await?, service.port.unwrap_or(443));
+                let path = service.path.as_deref().unwrap_or_default().trim_start_matches('/');
+                (format!("https://{}:{port}/{path}", host.as_ref().unwrap_or(&dns_name)), Some(dns_name))
+            }
+            (None, None) => return Err(Failure::Final("clientConfig needs a url or a service".into())),
+        };
+        let endpoint = connect(&url, server_name, webhook.client.ca_bundle.as_deref()).map_err(Failure::Final)?;
+        let mut endpoints = self.endpoints.lock();
+        endpoints.retain(|_, endpoint| fresh(endpoint));
+        endpoints.insert(webhook.digest.clone(), endpoint.clone());
+        Ok(endpoint)
+    }
+
+    /// The host that a Service on the control plane stands for; `None` if there is no such Service, and DNS decides.
+    async fn host(&self, address: &ServiceAddress) -> Result<Option<String>, Failure> {
+        let name = Name::new(&address.namespace, &address.name);
+        let service =
+            self.control_plane.find::<Value>(&Resource::known(Kind::new("v1", "Service")).object(&name)).await;
+        let service =
+            service.map_err(|error| Failure::Unanswered(format!("cannot read the Service {name}: {error}")))?;
+        let Some(service) = service else { return Ok(None) };
+        let (spec, port) = (&service["spec"], address.port.unwrap_or(443));
+        if spec["type"] == "ExternalName" {
+            return Ok(spec["externalName"].as_str().map(String::from));
+        }
+        if !spec["ports"].as_array().into_iter().flatten().any(|listed| listed["port"] == port) {
+            return Err(Failure::Unanswered(format!("the Service {name} has no port {port}")));
+        }
+        match spec["clusterIP"].as_str() {
+            None | Some("" | "None") => Err(Failure::Unanswered(format!("the Service {name} has no cluster IP"))),
+            Some(ip) if ip.contains(':') => Ok(Some(format!("[{ip}]"))),
+            Some(ip) => Ok(Some(ip.into())),
+        }
+    }
+}
+
+fn connect(url: &str, server_name: Option<String>, ca_bundle: Option<&str>) -> Result<Endpoint, String> {
+    let url = url.parse::<Uri>().ok().filter(|url| url.scheme_str() == Some("https"));
+    let origin = url.as_ref().and_then(|url| format!("https://{}", url.authority()?).parse().ok());
+    let (url, origin) = url.zip(origin).ok_or("clientConfig does not give an https URL")?;
+    let mut config = kube::Config::new(origin);
+    config.tls_server_name = server_name;
+    if let Some(bundle) = ca_bundle.filter(|bundle| !bundle.is_empty()) {
+        config.root_cert = Some(api::certificates(&STANDARD.decode(bundle).unwrap_or_default())?);
+    }
+    let pool = Transport::new(&config.into())?.pool(false);
+    Ok(Endpoint { pool, path: url.path_and_query().map_or("/", |path| path.as_str()).into(), resolved: Instant::now() })
+}

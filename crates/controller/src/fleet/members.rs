@@ -1,0 +1,152 @@
+//! Which members this process watches, and whether they answer.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use vitals_core::{Name, Reference};
+
+use super::{Fleet, Source, cache::State};
+use crate::{
+    Role,
+    api::{self, Client},
+    cluster::Cluster,
+    events::{Notice, Novelty, Reason, Subject},
+    kinds,
+};
+
+#[derive(Default)]
+pub(super) struct Members {
+    clusters: HashMap<Arc<str>, Cluster>,
+    /// The clusters that `--cluster-selector` matches.
+    selected: HashSet<Arc<str>>,
+    /// A client for each watched member, or why there is none; no entry while its Secret is being read.
+    clients: HashMap<Arc<str>, Result<Client, String>>,
+    unreachable: HashSet<Arc<str>>,
+    /// For each member that is left to an agent, whether it has one.
+    pub(super) agents: HashMap<Arc<str>, bool>,
+}
+
+impl Fleet {
+    /// Whether this process runs the Work stage for `cluster`.
+    pub(super) fn serves(&self, cluster: &str) -> bool {
+        match &self.options.role {
+            Role::Agent { cluster: own, .. } => own == cluster,
+            Role::Central { cluster_selector, .. } => {
+                self.members.clusters.get(cluster).is_some_and(Cluster::is_push)
+                    && (cluster_selector.is_empty() || self.members.selected.contains(cluster))
+            }
+        }
+    }
+
+    /// The Clusters that this process watches, or with `served` false, those that it leaves to agents.
+    pub(crate) fn clusters(&self, served: bool) -> impl Iterator<Item = (&Arc<str>, &Cluster)> {
+        self.members.clusters.iter().filter(move |(name, _)| self.serves(name) == served)
+    }
+
+    pub(crate) fn client(&self, cluster: &str) -> Option<&Result<Client, String>> {
+        self.members.clients.get(cluster)
+    }
+
+    pub(crate) fn set_cluster(&mut self, name: &Arc<str>, cluster: Cluster) {
+        if self.members.clusters.get(name) != Some(&cluster) {
+            self.members.clusters.insert(name.clone(), cluster);
+            self.outlets.demand.notify_one();
+        }
+    }
+
+    pub(crate) fn keep_clusters(&mut self, keep: impl Fn(&Arc<str>) -> bool) {
+        self.members.clusters.retain(|name, _| keep(name));
+        self.outlets.demand.notify_one();
+    }
+
+    pub(crate) fn select(&mut self, change: impl FnOnce(&mut HashSet<Arc<str>>)) {
+        change(&mut self.members.selected);
+        self.outlets.demand.notify_one();
+    }
+
+    /// Sets how a member is reached, or with `None`, forgets it.
+    pub(crate) fn set_client(&mut self, cluster: &Arc<str>, client: Option<Result<Client, String>>) {
+        match client {
+            Some(client) => _ = self.members.clients.insert(cluster.clone(), client),
+            None => _ = self.members.clients.remove(cluster),
+        }
+        self.members.unreachable.remove(cluster);
+        self.tell_if_unreachable(cluster);
+        for kind in self.kinds.keys() {
+            self.wake_readers(&Source { kind: kind.clone(), cluster: Some(cluster.clone()) });
+        }
+        self.outlets.demand.notify_one();
+    }
+
+    /// For each member that is watched or cannot be, why its status is not being refreshed, if it is not.
+    pub(super) fn reachability(&self) -> impl Iterator<Item = (&Arc<str>, Option<String>)> {
+        let mut found = HashMap::new();
+        for (cluster, client) in &self.members.clients {
+            found.extend(client.as_ref().err().map(|reason| (cluster, Some(reason.clone()))));
+        }
+        for (source, cache) in &self.caches {
+            let Some(cluster) = &source.cluster else { continue };
+            let trouble = match &cache.state {
+                State::Listing(_) => continue,
+                // The member answered; it only lacks the CRD.
+                State::Synced | State::Failed(api::Error::NoSuchKind(_)) => None,
+                State::Failed(error) => Some(error),
+            };
+            let known = found.entry(cluster).or_default();
+            *known = known.take().or_else(|| trouble.map(ToString::to_string));
+        }
+        found.into_iter()
+    }
+
+    pub(super) fn note_reachability(&mut self, source: &Source) {
+        if let Some(cluster) = &source.cluster {
+            self.tell_if_unreachable(cluster);
+        }
+    }
+
+    /// Tells a new leader's first findings, which as a standby it kept to itself.
+    pub(super) fn retell_members(&mut self) {
+        self.members.unreachable.clear();
+        self.members.agents.clear();
+        for cluster in self.members.clients.keys().cloned().collect::<Vec<_>>() {
+            self.tell_if_unreachable(&cluster);
+        }
+    }
+
+    fn tell_if_unreachable(&mut self, cluster: &Arc<str>) {
+        let trouble = self.reachability().find(|(name, _)| *name == cluster).and_then(|(_, trouble)| trouble);
+        match trouble {
+            None => _ = self.members.unreachable.remove(cluster),
+            Some(trouble) if self.members.unreachable.insert(cluster.clone()) => {
+                let message = format!("cannot watch member {cluster}: {trouble}; its last health and status are kept");
+                self.tell_about(cluster, Reason::MemberUnreachable, message);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Sets which of the members that are left to agents have one.
+    pub(crate) fn set_agents(&mut self, agents: HashMap<Arc<str>, bool>) {
+        for (cluster, present) in &agents {
+            if !present && self.members.agents.get(cluster) != Some(&false) {
+                let pull = self.members.clusters.get(cluster).is_some_and(|cluster| !cluster.is_push());
+                let why = if pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
+                let message = format!(
+                    "{cluster} {why} and no agent holds its Lease, so Vitals does not refresh its health; \
+                     run `vitals agent --cluster-name={cluster}` in it"
+                );
+                self.tell_about(cluster, Reason::AgentMissing, message);
+            }
+        }
+        self.members.agents = agents;
+    }
+
+    fn tell_about(&self, name: &Arc<str>, reason: Reason, message: String) {
+        let Some(cluster) = self.members.clusters.get(name).filter(|_| self.leading.is_some()) else { return };
+        let object = Reference { kind: kinds::cluster(), name: Name::new("", name) };
+        let subject = Subject { object, uid: cluster.uid.clone() };
+        self.outlets.events.tell(&kinds::cluster(), subject, Notice::new(reason, message), Novelty::MaybeTold);
+    }
+}

@@ -1,0 +1,64 @@
+//! Finding out which of the members that are left to agents have one.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use vitals_core::execution_namespace;
+
+use crate::{
+    AGENT_LEASE, Controller,
+    api::{self, Client, Resource, Scope},
+    kinds, lease,
+};
+
+const EVERY: Duration = Duration::from_secs(3);
+/// A Lease's times come from another cluster's clock.
+const SKEW_SECONDS: i64 = 15;
+
+/// The execution namespaces in which an agent holds a live Lease.
+pub(crate) async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, api::Error> {
+    let (mut found, now) = (HashSet::new(), Timestamp::now().as_second());
+    let scope = Scope { name: AGENT_LEASE.into(), ..Scope::default() };
+    let leases = Resource::known(kinds::lease());
+    let listed = client.list(&leases, &scope, |seen| {
+        let lease: Value = serde_json::from_str(seen.json).unwrap_or_default();
+        let renewed = lease["spec"]["renewTime"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
+        let length = lease["spec"]["leaseDurationSeconds"].as_i64().unwrap_or(0).saturating_add(SKEW_SECONDS);
+        if !lease::holder(&lease).is_empty() && renewed.is_some_and(|renewed| now - renewed.as_second() <= length) {
+            found.insert(seen.name.namespace);
+        }
+    });
+    listed.await?;
+    Ok(found)
+}
+
+impl Controller {
+    /// Polls, since a watch would deliver every renewal of every agent. A Lease must be missed twice in a row, so that
+    /// an agent's hand-over is not reported.
+    pub(crate) async fn look_for_agents(self: Arc<Self>) {
+        let (mut missed, mut last_error) = (HashSet::new(), None);
+        loop {
+            let clusters: Vec<_> = self.fleet.lock().clusters(false).map(|(name, _)| name.clone()).collect();
+            let live = if clusters.is_empty() {
+                Ok(HashSet::new())
+            } else {
+                namespaces_with_agents(&self.control_plane).await
+            };
+            match &live {
+                Ok(live) => {
+                    let has_agent = |cluster: &Arc<str>| live.contains(execution_namespace(cluster).as_str());
+                    let certain = clusters.iter().filter(|cluster| has_agent(cluster) || missed.contains(*cluster));
+                    self.fleet
+                        .lock()
+                        .set_agents(certain.map(|cluster| (cluster.clone(), has_agent(cluster))).collect());
+                    missed = clusters.into_iter().filter(|cluster| !has_agent(cluster)).collect();
+                }
+                Err(error) if last_error.as_ref() == Some(error) => {}
+                Err(error) => tracing::warn!("cannot list the agents' Leases: {error}"),
+            }
+            last_error = live.err();
+            tokio::time::sleep(EVERY).await;
+        }
+    }
+}

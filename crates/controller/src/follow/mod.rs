@@ -1,0 +1,7 @@
+//! The watches, and the tasks that start and stop them.
+
+mod agents;
+mod control_plane;
+mod demand;
+
+pub(crate) use control_plane::Feed;

@@ -1,0 +1,28 @@
+//! The kinds that Vitals itself depends on.
+
+use vitals_core::Kind;
+use vitals_interpreter::{Customization, Webhook};
+
+pub(crate) fn configuration(name: &str) -> Kind {
+    Kind::new("config.karmada.io/v1alpha1", name)
+}
+
+pub(crate) fn customization() -> Kind {
+    configuration(Customization::KIND)
+}
+
+pub(crate) fn webhook_configuration() -> Kind {
+    configuration(Webhook::KIND)
+}
+
+pub(crate) fn cluster() -> Kind {
+    Kind::new("cluster.karmada.io/v1alpha1", "Cluster")
+}
+
+pub(crate) fn secret() -> Kind {
+    Kind::new("v1", "Secret")
+}
+
+pub(crate) fn lease() -> Kind {
+    Kind::new("coordination.k8s.io/v1", "Lease")
+}

@@ -1,0 +1,90 @@
+//! How the controller is told what to do.
+
+use std::{net::SocketAddr, time::Duration};
+
+use vitals_core::record::Threshold;
+use vitals_interpreter::Limits;
+
+use crate::Kubeconfig;
+
+/// Everything that a controller process needs to know.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The Karmada API server.
+    pub control_plane: Kubeconfig,
+    /// Whether this is the central controller or an agent.
+    pub role: Role,
+    /// The Karmada controllers that are turned off.
+    pub replace: Replace,
+    /// How long Karmada gets first, on a stage that it still owns.
+    pub grace: Duration,
+    /// How many bindings of one kind are worked on at once, in each lane.
+    pub concurrency: usize,
+    /// A limit on writes a second to the control plane.
+    pub qps: Option<f64>,
+    /// The sandbox's limits.
+    pub limits: Limits,
+    /// The namespace of the Lease and of the record of kinds.
+    pub namespace: String,
+    /// The Lease's name. The record of kinds is this with `-kinds`.
+    pub name: String,
+    /// The timing of leader election; `None` to lead at once.
+    pub election: Option<Election>,
+    /// Where to serve `/metrics`.
+    pub metrics: Option<SocketAddr>,
+    /// Where to serve `/healthz` and `/readyz`.
+    pub probes: Option<SocketAddr>,
+}
+
+/// The name of an agent's Lease, in its cluster's execution namespace.
+pub const AGENT_LEASE: &str = "vitals-agent";
+
+/// Which part of the pipeline a process runs.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// Every stage, with the Work stage for Push members.
+    Central {
+        /// A label selector for the members to watch; empty for all.
+        cluster_selector: String,
+        /// When a sweep is held; `None` for never.
+        hold: Option<Threshold>,
+    },
+    /// The Work stage for one member.
+    Agent {
+        /// The member's name on the control plane.
+        cluster: String,
+        /// The member's own API server.
+        member: Kubeconfig,
+    },
+}
+
+/// Which of Karmada's status controllers Vitals stands in for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Replace {
+    /// `workStatus`: member object to Work.
+    pub work_status: bool,
+    /// `bindingStatus`: Work to binding and template.
+    pub binding_status: bool,
+}
+
+/// The timing of leader election.
+#[derive(Clone, Copy, Debug)]
+pub struct Election {
+    /// How long others wait before they take a Lease that is not renewed.
+    pub lease_duration: Duration,
+    /// How long a leader goes on writing without a renewal.
+    pub renew_deadline: Duration,
+    /// The pause between attempts.
+    pub retry_period: Duration,
+}
+
+impl Options {
+    pub(crate) fn is_central(&self) -> bool {
+        matches!(self.role, Role::Central { .. })
+    }
+
+    /// How long to wait for Karmada before writing a stage that is `replaced` or not.
+    pub(crate) fn grace_unless(&self, replaced: bool) -> Duration {
+        if replaced { Duration::ZERO } else { self.grace }
+    }
+}
