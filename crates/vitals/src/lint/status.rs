@@ -130,11 +130,12 @@ impl Pipeline<'_> {
         raises_generation: bool,
     ) -> Result<(Value, Vec<Path>), Error> {
         let status = self.aggregate(template, items)?;
-        let written = settle::after_write(template, &status, raises_generation);
-        let mut later = Call::at(settle::later(Timestamp::now()));
-        let again =
-            self.interpreter.aggregate_status(&self.rule(Operation::AggregateStatus), &written, items, &mut later)?;
-        let moving = vitals_core::json::differences(&status, &again);
+        let rule = self.rule(Operation::AggregateStatus);
+        let mut moving = self.interpreter.moving_fields(&rule, template, items, Timestamp::now())?;
+        if raises_generation {
+            let again = self.aggregate(&settle::after_write(template, &status, true), items)?;
+            moving.extend(vitals_core::json::differences(&status, &again));
+        }
         Ok((status, moving))
     }
 
