@@ -2,12 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
     process::ExitCode,
     sync::Arc,
 };
 
 use anyhow::Context;
 use serde::Serialize;
+use vitals_controller::{Kubeconfig, inspect};
 use vitals_core::{Kind, Operation};
 use vitals_interpreter::{Customization, Registry, Rule, Webhook};
 
@@ -27,6 +29,12 @@ const EXAMPLES: &str = "Examples:
 pub(crate) struct Args {
     #[command(flatten)]
     files: Files,
+    /// Also list the customizations and webhooks of this control plane
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The control plane's context, in --kubeconfig or else in kubectl's own configuration
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
     /// The format of the list [default: a table]
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
@@ -42,13 +50,18 @@ struct Row {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let registry = with_files(&Registry::default(), &self.files)?;
+        let live = (self.kubeconfig.is_some() || self.context.is_some())
+            .then(|| inspect::registry(&Kubeconfig { path: self.kubeconfig, context: self.context, or_home: true }));
+        let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).collect();
         let rows: Vec<_> = kinds.into_iter().map(|kind| Row::of(kind, &registry)).collect();
         match self.output {
             Some(format) => format.print(&rows)?,
             None => output::print(&table(&rows))?,
+        }
+        for webhook in registry.webhooks() {
+            output::note(&format!("webhook {} also serves any unlisted kind that its rules match", webhook.name));
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -34,3 +34,8 @@ fn each_operation_names_the_source_that_takes_precedence() {
     });
     assert_eq!(widget["operations"], expected);
 }
+
+#[test]
+fn an_unusable_kubeconfig_is_an_error_and_not_an_offline_list() {
+    Desk::new().run("rules --kubeconfig absent").refused("cannot use the kubeconfig absent");
+}
