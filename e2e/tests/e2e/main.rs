@@ -2,6 +2,7 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
 
+mod builtin_rules;
 mod chart;
 mod fleet;
 mod job_status;
