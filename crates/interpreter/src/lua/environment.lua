@@ -2,7 +2,7 @@
 -- each library is a copy, made when it is first read.
 local tables, host, libraries, unavailable = ...
 
-local error, next, pcall, select, type, xpcall = error, next, pcall, select, type, xpcall
+local error, next, pcall, select, tonumber, type, xpcall = error, next, pcall, select, tonumber, type, xpcall
 local fmod, log, modf, pi = math.fmod, math.log, math.modf, math.pi
 local construct, copy_when_read, expect = tables.construct, tables.copy_when_read, tables.expect
 local caught, locate, match_from, number_text = host.caught, host.locate, host.match_from, host.number_text
@@ -17,8 +17,14 @@ local function text(value, written)
   error("attempt to concatenate " .. (written == "" and "" or written .. ", which is ") .. "a " .. kind .. " value", 2)
 end
 
+local function operand(value)
+  return tonumber(value) or error("attempt to perform arithmetic on a " .. type(value) .. " value")
+end
+
 local function modulo(dividend, divisor)
-  dividend, divisor = dividend * 1, divisor * 1
+  if type(dividend) ~= "number" or type(divisor) ~= "number" then
+    dividend, divisor = operand(dividend), operand(divisor)
+  end
   local rest = fmod(dividend, divisor)
   if divisor > 0 and rest < 0 or divisor < 0 and rest > 0 then return rest + divisor end
   return rest
@@ -146,8 +152,10 @@ local function call(chunk, mentioned, entry, ...)
   end
   chunk(globals, text, modulo, construct, pack_arg)()
   local found = globals[entry]
-  if found == nil then error("the script defines no function " .. entry, 0) end
-  if type(found) ~= "function" then error(entry .. " is a " .. type(found) .. ", not a function", 0) end
+  if type(found) ~= "function" then
+    host.forget_line()
+    error("the script defines no function " .. entry, 0)
+  end
   return found(...)
 end
 

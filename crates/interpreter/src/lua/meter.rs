@@ -16,6 +16,8 @@ pub(super) const OUT_OF_MEMORY: &str = "not enough memory";
 const CHECK_INTERVAL: u32 = 200;
 /// Room for the sandbox's own frames, below and above a script's.
 const RUNTIME_FRAMES: usize = 8;
+/// Each level of Rust calling back into Lua takes many kilobytes of the thread's stack.
+const MAX_HELD: usize = 16;
 
 /// The state of one call.
 pub(super) struct Meter {
@@ -29,8 +31,8 @@ pub(super) struct Meter {
     pub(super) line: Option<usize>,
     /// The limit that ended the call. Once set, no `pcall` can clear it.
     pub(super) broken: Option<Failure>,
-    /// Bytes in the buffers that [`Held`] stands for.
-    held: usize,
+    /// The size of each buffer that a [`Held`] stands for, outermost first.
+    held: Vec<usize>,
     started: Instant,
 }
 
@@ -38,7 +40,16 @@ impl Meter {
     /// Starts metering. With `tracing`, which is slow, each line is noted as it runs.
     pub(super) fn start(lua: &Lua, limits: Limits, call: Call, started: Instant, tracing: bool) -> mlua::Result<()> {
         let identities = HashMap::new();
-        lua.set_app_data(Self { call, limits, identities, printed: 0, line: None, broken: None, held: 0, started });
+        lua.set_app_data(Self {
+            call,
+            limits,
+            identities,
+            printed: 0,
+            line: None,
+            broken: None,
+            held: Vec::new(),
+            started,
+        });
         let triggers =
             HookTriggers { every_line: tracing, ..HookTriggers::new().every_nth_instruction(CHECK_INTERVAL) };
         lua.set_global_hook(triggers, on_hook)?;
@@ -84,43 +95,62 @@ pub(super) fn check_time(lua: &Lua) -> mlua::Result<()> {
     meter.broken.as_ref().map_or(Ok(()), |failure| Err(mlua::Error::runtime(&failure.message)))
 }
 
+/// Converts input without mlua's guard against a refused allocation, which doubles the cost of each field. The input
+/// bounds what this takes, and it counts against the script's next allocation.
+pub(super) fn unguarded<T>(lua: &Lua, convert: impl FnOnce() -> mlua::Result<T>) -> mlua::Result<T> {
+    let limit = lua.set_memory_limit(0)?;
+    let converted = convert();
+    lua.set_memory_limit(limit).and(converted)
+}
+
 /// Fails if a buffer of this size would not fit the memory limit. Lua counts only what it allocates itself.
 pub(super) fn check_size(lua: &Lua, bytes: usize) -> mlua::Result<()> {
     if bytes > Meter::of(lua)?.limits.memory { Err(mlua::Error::MemoryError(OUT_OF_MEMORY.to_owned())) } else { Ok(()) }
 }
 
-/// A buffer that lives while Lua runs. Such buffers can nest, so together they must fit the memory limit.
-pub(super) struct Held<'a> {
-    lua: &'a Lua,
-    bytes: usize,
-}
+/// A buffer of `gsub`, which lives while a replacement function runs. That can call `gsub` again, so the buffers must
+/// fit the memory limit together.
+pub(super) struct Held<'a>(&'a Lua);
 
 impl<'a> Held<'a> {
-    pub(super) fn new(lua: &'a Lua) -> Self {
-        Self { lua, bytes: 0 }
+    pub(super) fn new(lua: &'a Lua) -> mlua::Result<Self> {
+        let held = &mut Meter::of(lua)?.held;
+        if held.len() == MAX_HELD {
+            return Err(mlua::Error::runtime(format!("stack overflow: gsub is nested more than {MAX_HELD} deep")));
+        }
+        held.push(0);
+        Ok(Self(lua))
     }
 
-    pub(super) fn grow_to(&mut self, bytes: usize) -> mlua::Result<()> {
-        let total = {
-            let mut meter = Meter::of(self.lua)?;
-            meter.held = meter.held - self.bytes + bytes;
-            meter.held
-        };
-        self.bytes = bytes;
-        check_size(self.lua, total)
+    pub(super) fn grow_to(&self, bytes: usize) -> mlua::Result<()> {
+        let total = Meter::of(self.0).map(|mut meter| {
+            meter.held.pop();
+            meter.held.push(bytes);
+            meter.held.iter().sum()
+        });
+        check_size(self.0, total?)
     }
 }
 
 impl Drop for Held<'_> {
     fn drop(&mut self) {
-        _ = self.grow_to(0);
+        if let Ok(mut meter) = Meter::of(self.0) {
+            meter.held.pop();
+        }
     }
 }
 
 /// Notes the line of an error that is about to end the call.
 pub(super) fn locate(lua: &Lua, error: Value) -> mlua::Result<Value> {
-    Meter::of(lua)?.line = current_line(lua);
+    if let Some(line) = current_line(lua) {
+        Meter::of(lua)?.line = Some(line);
+    }
     Ok(error)
+}
+
+/// Marks the coming error as one that no line is to blame for.
+pub(super) fn forget_line(lua: &Lua, (): ()) -> mlua::Result<()> {
+    Meter::of(lua).map(|mut meter| meter.line = None)
 }
 
 /// What `pcall` returns for an error, unless it is a broken limit.

@@ -14,7 +14,7 @@ use super::{
 use crate::Limits;
 
 /// Roughly what a value, and the first node of a map, take in memory beyond their text.
-const VALUE_FOOTPRINT: usize = 64;
+const VALUE_FOOTPRINT: usize = 96;
 const MAP_FOOTPRINT: usize = 640;
 const MAX_WARNINGS: usize = 16;
 
@@ -172,7 +172,7 @@ impl<'a> Encoder<'a> {
         table.get::<Value>(TOP)?;
 
         let (mut elements, mut fields, mut foreign) = (Vec::new(), Vec::new(), false);
-        let room = self.limits.result_size / 2;
+        let room = (self.limits.result_size / 2).min(self.limits.memory / VALUE_FOOTPRINT);
         table.for_each(|key: Value, value: Value| {
             match key {
                 _ if elements.len() + fields.len() > room => {}
@@ -183,8 +183,10 @@ impl<'a> Encoder<'a> {
             }
             Ok(())
         })?;
-        if elements.len() + fields.len() > room {
-            return Err(self.too_large());
+        let count = elements.len() + fields.len();
+        if count > room {
+            // One of the two limits is broken, and charging the least that so many values take says which.
+            self.charge(count * 2, count * VALUE_FOOTPRINT)?;
         }
         if foreign || !(elements.is_empty() || fields.is_empty()) {
             return Err(Fault::here("has keys that are neither all strings nor all list positions"));

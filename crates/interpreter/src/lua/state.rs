@@ -18,6 +18,9 @@ use crate::{Call, Limits, Script};
 
 /// Compiling cannot be interrupted, so its input is bounded instead.
 const SOURCE_LIMIT: usize = 512 << 10;
+/// Lua takes quadratic time over a chain of jumps, so the words that make them are bounded too.
+const JUMP_LIMIT: usize = 10_000;
+const JUMPS: [&str; 5] = ["and", "or", "elseif", "break", "goto"];
 /// Past this many scripts, most are old versions, and the cache starts again.
 const CACHED_SCRIPTS: usize = 256;
 /// A state that holds more than this between calls is closed.
@@ -92,7 +95,7 @@ impl State {
         self.metered(&attempt, call, false).map_err(|mut failure| {
             // A wrong result or a refused allocation leaves no stack to look at. Calls are repeatable, so running this
             // one again, in the time that is left, finds the line.
-            if failure.line.is_none() {
+            if failure.line.is_none() && self.lua.gc_collect().is_ok() {
                 let now = if call.read_clock() { call.now() } else { Timestamp::UNIX_EPOCH };
                 let again = self.metered(&attempt, &mut Call::at(now), true).err();
                 failure.line = again.and_then(|again| again.line);
@@ -120,9 +123,11 @@ impl State {
         let lua = &self.lua;
         let inputs = Inputs::default();
         let argument = |index: usize| arguments.get(index).map_or(Ok(Value::Nil), |given| inputs.pass(lua, given));
+        let arguments = meter::unguarded(lua, || Ok((argument(0)?, argument(1)?)))?;
         let (ok, first, second): (bool, Value, Value) = lua.scope(|scope| {
-            let fill = scope.create_function(|lua, (table, source)| inputs.fill(lua, &table, source))?;
-            self.enter.call((fill, &compiled.chunk, compiled.mentioned.as_ref(), function, argument(0)?, argument(1)?))
+            let fill = scope
+                .create_function(|lua, (table, source)| meter::unguarded(lua, || inputs.fill(lua, &table, source)))?;
+            self.enter.call((fill, &compiled.chunk, compiled.mentioned.as_ref(), function, arguments.0, arguments.1))
         })?;
         if !ok {
             return Err(meter::uncaught(&first));
@@ -138,6 +143,9 @@ fn compile(lua: &Lua, source: &str) -> Result<Compiled, Failure> {
     }
     let load = |text: String| lua.load(text).set_name(SCRIPT_CHUNK).set_mode(ChunkMode::Text).into_function();
     let tokens = lexer::tokens(source)?;
+    if let Some(token) = tokens.iter().filter(|token| JUMPS.contains(&&*token.text)).nth(JUMP_LIMIT) {
+        return Err(Failure::at(token.line, format!("the script has more than {JUMP_LIMIT} of {}", JUMPS.join(", "))));
+    }
     load(translate::verbatim(&tokens))?;
     let chunk = load(translate::translated(&tokens))?;
     let is_mentioned = |name: &&str| tokens.iter().any(|token| token.text == *name);

@@ -87,7 +87,7 @@ local function read(t)
   local source = rawget(t, SOURCE)
   if type(source) == "number" then
     fill_input(t, source)
-  else
+  elseif source then
     for key, value in next, source do rawset(t, key, value) end
   end
   t[SOURCE] = nil

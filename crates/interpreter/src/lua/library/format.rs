@@ -9,6 +9,8 @@ use crate::lua::{decoded, meter, number};
 
 /// Go refuses a width or a precision above this.
 const MAX_WIDTH: usize = 1_000_000;
+/// Escaping a string multiplies its size, in one step that the limits cannot interrupt.
+const MAX_ESCAPED: usize = 2 << 20;
 /// A double has no digit beyond this many decimals.
 const MAX_DECIMALS: usize = 1100;
 
@@ -98,6 +100,13 @@ impl<'a> Directive<'a> {
 
     fn apply(self, lua: &Lua, value: &Value) -> mlua::Result<Vec<u8>> {
         let text = base::display(lua, value)?;
+        if text.len() > MAX_ESCAPED && matches!(self.verb, 'q' | 'x' | 'X') {
+            return Err(mlua::Error::runtime(format!(
+                "%{} takes at most {}",
+                self.verb,
+                meter::byte_count(MAX_ESCAPED)
+            )));
+        }
         Ok(match (self.verb, value, number::of(value)) {
             ('T', ..) => self.with('s').string(go_type(value).as_bytes()),
             ('s' | 'q', ..) | ('v' | 'x' | 'X', _, None) => self.string(&text),

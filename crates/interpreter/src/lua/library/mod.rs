@@ -31,6 +31,7 @@ pub(super) fn all(lua: &Lua) -> mlua::Result<Table> {
 pub(super) fn host(lua: &Lua) -> mlua::Result<Table> {
     let host = Library { lua, table: lua.create_table()? };
     host.table.set("caught", lua.create_function(meter::caught)?)?;
+    host.table.set("forget_line", lua.create_function(meter::forget_line)?)?;
     host.table.set("locate", lua.create_function(meter::locate)?)?;
     host.table.set("number_text", lua.create_function(|_, double| Ok(number::text(double)))?)?;
     host.table.set("match_from", host.function("gmatch", string::match_from)?)?;

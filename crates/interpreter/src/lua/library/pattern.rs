@@ -1,6 +1,6 @@
 //! Lua patterns, as Karmada reads them. Lua's own matcher cannot be stopped, and some patterns backtrack for hours.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use mlua::Lua;
 
@@ -38,16 +38,25 @@ enum Item {
 struct Set([u64; 4]);
 
 impl Set {
-    fn of(member: impl Fn(u8) -> bool) -> Self {
-        (0..=u8::MAX).filter(|byte| member(*byte)).map(Self::only).fold(Self::default(), Self::union)
+    fn of(members: impl IntoIterator<Item = u8>) -> Self {
+        let mut set = Self::default();
+        for byte in members {
+            set.0[usize::from(byte / 64)] |= 1 << (byte % 64);
+        }
+        set
     }
 
     fn only(byte: u8) -> Self {
-        Self(std::array::from_fn(|word| u64::from(word == usize::from(byte / 64)) << (byte % 64)))
+        Self::of([byte])
     }
 
     /// What `%` and this byte stand for.
     fn escaped(byte: u8) -> Self {
+        static CLASSES: LazyLock<Vec<Set>> = LazyLock::new(|| (0..=u8::MAX).map(Set::class).collect());
+        CLASSES[usize::from(byte)]
+    }
+
+    fn class(byte: u8) -> Self {
         let class: fn(&u8) -> bool = match byte.to_ascii_lowercase() {
             b'a' => u8::is_ascii_alphabetic,
             b'c' => u8::is_ascii_control,
@@ -61,7 +70,7 @@ impl Set {
             b'z' => |byte| *byte == 0,
             _ => return Self::only(byte),
         };
-        Self::of(|member| class(&member) == byte.is_ascii_lowercase())
+        Self::of((0..=u8::MAX).filter(|member| class(member) == byte.is_ascii_lowercase()))
     }
 
     fn union(self, other: Self) -> Self {
@@ -193,7 +202,7 @@ fn bracketed(mut rest: &[u8]) -> Result<(Set, &[u8]), &'static str> {
             ([], _) => return Err("missing ']'"),
         };
         latest = Some(match (std::mem::take(&mut joining), latest, member) {
-            (true, Some((_, Some(low))), (_, Some(high))) => (Set::of(|byte| (low..=high).contains(&byte)), None),
+            (true, Some((_, Some(low))), (_, Some(high))) => (Set::of(low..=high), None),
             (true, ..) => (Set::default(), None),
             (false, ..) => {
                 earlier = earlier.union(latest.unwrap_or_default().0);

@@ -142,8 +142,7 @@ fn substitute(arguments: &Arguments) -> mlua::Result<(LuaString, i64)> {
     let limit = arguments.optional_integer(4)?.filter(|limit| *limit >= 0).unwrap_or(i64::MAX);
     let limit = if pattern.is_anchored() { limit.min(1) } else { limit };
     let (mut result, mut copied, mut from, mut count) = (Vec::new(), 0, 0, 0);
-    // What is built here lies outside Lua's count, and a replacement function can start another `gsub`.
-    let mut held = meter::Held::new(lua);
+    let held = meter::Held::new(lua)?;
     while count < limit
         && let Some(found) = pattern.find(lua, &text, from)?
     {
