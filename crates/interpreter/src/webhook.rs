@@ -92,6 +92,21 @@ impl Webhook {
         object["webhooks"].as_array().into_iter().flatten().map(parse).collect()
     }
 
+    /// The kinds that its rules name outright, with no wildcard.
+    pub fn named_kinds(&self) -> Vec<Kind> {
+        let named = |list: &[String]| list.iter().filter(|entry| *entry != "*").cloned().collect::<Vec<_>>();
+        let mut kinds = Vec::new();
+        for rule in &self.rules {
+            for group in named(&rule.api_groups) {
+                for version in named(&rule.api_versions) {
+                    let api_version = if group.is_empty() { version } else { format!("{group}/{version}") };
+                    kinds.extend(named(&rule.kinds).iter().map(|kind| Kind::new(&api_version, kind)));
+                }
+            }
+        }
+        kinds
+    }
+
     pub(crate) fn matches(&self, kind: &Kind, operation: Operation) -> bool {
         let holds = |list: &[String], wanted: &str| list.iter().any(|entry| entry == "*" || entry == wanted);
         self.rules.iter().any(|rule| {

@@ -54,7 +54,8 @@ impl Args {
             .then(|| inspect::registry(&Kubeconfig { path: self.kubeconfig, context: self.context, or_home: true }));
         let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
-        let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).collect();
+        let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());
+        let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).chain(named).collect();
         let rows: Vec<_> = kinds.into_iter().map(|kind| Row::of(kind, &registry)).collect();
         match self.output {
             Some(format) => format.print(&rows)?,
