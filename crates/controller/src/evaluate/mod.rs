@@ -1,19 +1,23 @@
 //! The one path by which rules are run, for the controller and for the commands that explain it.
 
+mod local;
 mod member;
 mod rules;
 mod template;
 mod webhook;
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use jiff::Timestamp;
 pub(crate) use member::Judgement;
 pub(crate) use rules::Rules;
 use serde_json::Value;
 pub(crate) use template::{Aggregation, pruned};
-use vitals_core::{Operation, StatusItem, text::printable};
-use vitals_interpreter::{Call, Interpreter, Limits, Rule};
+use vitals_core::{Operation, StatusItem};
+use vitals_interpreter::{Limits, Rule};
 
 use crate::{api::Client, metrics::Metrics};
 
@@ -59,7 +63,7 @@ struct Input {
 }
 
 pub(crate) struct Evaluator {
-    interpreter: Interpreter,
+    local: Arc<local::Local>,
     webhooks: webhook::Caller,
     metrics: Option<Arc<Metrics>>,
 }
@@ -67,7 +71,7 @@ pub(crate) struct Evaluator {
 impl Evaluator {
     /// `control_plane` is asked for the Services that webhooks name.
     pub(crate) fn new(limits: Limits, control_plane: Client, metrics: Option<Arc<Metrics>>) -> Self {
-        Self { interpreter: Interpreter::new(limits), webhooks: webhook::Caller::new(control_plane), metrics }
+        Self { local: Arc::new(local::Local::new(limits)), webhooks: webhook::Caller::new(control_plane), metrics }
     }
 
     async fn run(&self, rules: &Rules, operation: Operation, input: Input) -> Outcome {
@@ -79,40 +83,15 @@ impl Evaluator {
                 (value.map(|value| Answer { value, read_clock: false }), started.elapsed())
             }
             Rule::Script(_) => {
-                let (interpreter, rule) = (self.interpreter.clone(), rule.clone());
-                let run = rules.off_thread(move || interpret(&interpreter, &rule, operation, &input)).await?;
-                run.unwrap_or_else(|| {
-                    (Err(Failure::Final("the interpreter crashed".into())), std::time::Duration::ZERO)
-                })
+                let (local, rule) = (self.local.clone(), rule.clone());
+                let run = rules.off_thread(move || local.run_script(&rule, operation, &input)).await?;
+                run.unwrap_or_else(|| (Err(Failure::Final("the interpreter crashed".into())), Duration::ZERO))
             }
-            Rule::Builtin(_) | Rule::Default => interpret(&self.interpreter, rule, operation, &input),
+            Rule::Builtin(_) | Rule::Default => self.local.run(rule, operation, &input),
         };
         if let Some(metrics) = &self.metrics {
             metrics.evaluation(&rules.kind, operation, result.is_ok(), took);
         }
         Ok(result)
     }
-}
-
-fn interpret(
-    interpreter: &Interpreter,
-    rule: &Rule,
-    operation: Operation,
-    Input { object, items, now }: &Input,
-) -> (Result<Answer, Failure>, std::time::Duration) {
-    let (started, mut call) = (Instant::now(), Call::at(*now));
-    let value = match operation {
-        Operation::InterpretStatus => interpreter.reflect(rule, object, &mut call).map(Option::unwrap_or_default),
-        Operation::InterpretHealth => interpreter.health(rule, object, &mut call).map(Value::Bool),
-        _ => interpreter.aggregate_status(rule, object, items, &mut call),
-    };
-    let name = || printable(object["metadata"]["name"].as_str().unwrap_or_default());
-    for line in &call.printed {
-        tracing::debug!(%rule, %operation, object = %name(), "print: {}", printable(line));
-    }
-    for warning in &call.warnings {
-        tracing::warn!(%rule, %operation, object = %name(), "{}", printable(warning));
-    }
-    let answer = value.map(|value| Answer { value, read_clock: call.read_clock() });
-    (answer.map_err(|error| Failure::Final(error.to_string())), started.elapsed())
 }

@@ -54,9 +54,9 @@ impl Aggregation<'_> {
         let retained = resource.has_status
             || match self.rules.of(Operation::Retain) {
                 Rule::Script(script) => {
-                    let interpreter = self.evaluator.interpreter.clone();
+                    let local = self.evaluator.local.clone();
                     let (script, template) = (script.clone(), self.template.clone());
-                    self.rules.off_thread(move || interpreter.may_retain_status(&script, &template)).await?
+                    self.rules.off_thread(move || local.interpreter.may_retain_status(&script, &template)).await?
                         == Some(true)
                 }
                 Rule::Webhook(_) => true,
