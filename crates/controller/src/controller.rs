@@ -93,7 +93,7 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Arc<Controll
     }
     let controller = Arc::new(Controller {
         evaluator: Evaluator::new(options.limits, control_plane.clone(), Some(metrics.clone())),
-        writers: Lane::BOTH.map(|_| Semaphore::new(options.concurrency)),
+        writers: Lane::BOTH.map(|_| Semaphore::new(options.writers())),
         fleet: Mutex::new(fleet),
         fence: Fence::default(),
         ready: watch::Sender::new(false),

@@ -83,6 +83,13 @@ impl Options {
         matches!(self.role, Role::Central { .. })
     }
 
+    /// How many status writes each lane may have in flight. Under a rate limit, each one holds a turn that the other
+    /// lane has to wait for, so a quarter of a second's worth is enough.
+    pub(crate) fn writers(&self) -> usize {
+        let within_limit = |count: &u16| self.qps.is_none_or(|qps| f64::from(*count) <= qps / 4.0);
+        (1..=u16::MAX).take(self.concurrency).take_while(within_limit).count().max(1)
+    }
+
     /// How long to wait for Karmada before writing a stage that is `replaced` or not.
     pub(crate) fn grace_unless(&self, replaced: bool) -> Duration {
         if replaced { Duration::ZERO } else { self.grace }

@@ -87,9 +87,11 @@ impl Sweep {
 }
 
 impl Fleet {
-    /// The epoch for a pass that begins now, and whether a sweep is waiting for it.
-    pub(crate) fn begin_pass(&self, key: &Key) -> (u64, bool) {
-        (self.epoch, self.sweeps.values().any(|sweep| sweep.covers(key)))
+    /// The epoch for a pass that begins now, and whether a sweep is waiting for it. A live change to a group that is
+    /// blocked, perhaps for days, is an ordinary change.
+    pub(crate) fn begin_pass(&self, key: &Key, lane: Lane) -> (u64, bool) {
+        let awaited = |sweep: &Sweep| sweep.pending.contains(key) || (lane == Lane::Sweep && sweep.covers(key));
+        (self.epoch, self.sweeps.values().any(awaited))
     }
 
     pub(crate) fn end_pass(&mut self, key: &Key, epoch: u64, progress: Progress, tally: Tally) {

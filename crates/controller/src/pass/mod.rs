@@ -90,7 +90,7 @@ impl Controller {
         self.metrics.waited(job.lane, job.since.elapsed());
         let ((epoch, hurried), mut memo) = {
             let fleet = self.fleet.lock();
-            (fleet.begin_pass(&job.key), fleet.memo(&job.key))
+            (fleet.begin_pass(&job.key, job.lane), fleet.memo(&job.key))
         };
         let novelty = if memo.evaluated { Novelty::Transition } else { Novelty::MaybeTold };
         let mut step = Pass { controller: self, job, hurried, novelty }.run(&mut memo).await;
