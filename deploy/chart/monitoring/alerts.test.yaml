@@ -122,7 +122,7 @@ tests:
     input_series:
       - {series: 'vitals_writes_total{object="template", result="ok"}', values: 0+3x30}
       - {series: 'vitals_writes_total{object="template", result="error"}', values: 0+1x30}
-      - {series: 'vitals_evaluations_total{kind="Pod", operation="InterpretHealth", result="error"}', values: 0 20x30}
+      - {series: 'vitals_evaluations_total{kind="Pod", operation="InterpretHealth", result="error"}', values: 0+2x30}
       - {series: 'vitals_status_problems{kind="Pod", problem="failed"}', values: 2x30}
     alert_rule_test:
       - alertname: VitalsWritesFailing

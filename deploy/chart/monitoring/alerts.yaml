@@ -70,11 +70,11 @@ groups:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.object }} status writes fail."
           description: The leader's log has the API server's answer.
 
-      # A failed script runs again only when an input changes, so its errors can be far apart.
+      # For a rule that fails now and then, as a slow webhook does. A lasting failure is a VitalsStatusProblem.
       - alert: VitalsEvaluationsFailing
         expr: |
-          sum by (namespace, job, kind, operation) (rate(vitals_evaluations_total{result="error"}[30m]))
-          / sum by (namespace, job, kind, operation) (rate(vitals_evaluations_total[30m])) > 0.1
+          sum by (namespace, job, kind, operation) (rate(vitals_evaluations_total{result="error"}[5m]))
+          / sum by (namespace, job, kind, operation) (rate(vitals_evaluations_total[5m])) > 0.1
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -78,7 +78,7 @@ fn a_standby_writes_what_changed_while_no_one_led() {
 }
 
 #[test]
-fn a_leader_that_cannot_renew_stops_writing_before_its_lease_ends() {
+fn a_leader_that_cannot_renew_stops_writing_before_its_lease_ends_and_can_lead_again() {
     let fleet = Fleet::lease();
     let widget = summed_widget(&fleet);
     let (leader, proxy) = replica(&fleet, &[]);
@@ -94,8 +94,8 @@ fn a_leader_that_cannot_renew_stops_writing_before_its_lease_ends() {
     // Renewals hang while status writes still pass, so nothing but the leader's own clock can stop it.
     let hang = proxy.inject(Requests::all().to("leases"), Fault::Hold);
     hang.wait_for_hit();
-    assert_eq!(leader.wait_for_exit(), 1);
     standby.wait_until_leading();
+    assert!(!leads(&leader));
     drop(changes);
     widget.member(MEMBER1).set_status(json!({"ready": 0}));
     widget.template.wait_for("/status/ready", 3);
@@ -106,6 +106,11 @@ fn a_leader_that_cannot_renew_stops_writing_before_its_lease_ends() {
     assert!(last_renewal < last_write, "it was busy when its renewals stopped");
     assert!(last_write < last_renewal + lease_length, "it wrote after its Lease had ended");
     assert!(last_write < standbys_proxy.requests(Requests::writes())[0].at, "both wrote at once");
+
+    drop(hang);
+    standby.stop();
+    widget.member(MEMBER1).set_status(json!({"ready": 1}));
+    widget.template.wait_for("/status/ready", 4);
     fleet.assert_settled();
 }
 
@@ -125,11 +130,12 @@ fn a_leader_that_wakes_after_its_lease_was_taken_writes_nothing() {
     let holder = lease(&fleet).at("/spec/holderIdentity");
 
     leader.signal("CONT");
-    assert_eq!(leader.wait_for_exit(), 1);
+    leader.wait_for_log("the Lease was not renewed in time");
+    fleet.assert_settled();
     assert_eq!(proxy.requests(Requests::writes()).len(), writes);
     assert_eq!(lease(&fleet).at("/spec/holderIdentity"), holder);
-    assert!(leads(&standby));
-    fleet.assert_settled();
+    assert!(leads(&standby) && !leads(&leader));
+    leader.wait_until_ready();
 }
 
 #[test]

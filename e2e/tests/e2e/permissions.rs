@@ -1,8 +1,8 @@
 //! The shipped RBAC: the step that hands it out, where it stops, and what happens beyond it.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use vitals_e2e::*;
 
 use crate::outcome::Outcome;
@@ -14,7 +14,9 @@ fn kubeconfig_step(fleet: &Fleet, server: &Server, arguments: &[&str]) -> Output
 
 fn may(fleet: &Fleet, kubeconfig: &Path, action: &str) -> bool {
     let mut kubectl = fleet.command(tool("kubectl"));
-    let answer = Output::of(kubectl.env("KUBECONFIG", kubeconfig).args(["auth", "can-i"]).args(action.split(' ')));
+    // Past the proxy, which would count the question as a write.
+    kubectl.env("KUBECONFIG", kubeconfig).args(["--server", &fleet.control_plane().url()]);
+    let answer = Output::of(kubectl.args(["auth", "can-i"]).args(action.split(' ')));
     assert!(["yes", "no"].contains(&answer.stdout.trim()), "{action}: {answer:?}");
     answer.code == 0
 }
@@ -26,11 +28,50 @@ fn documented_grant() -> String {
     blocks.find(|block| block.contains("vitals-own-kinds")).unwrap().to_owned()
 }
 
+fn shipped_rbac() -> Vec<Value> {
+    documents(&fs::read_to_string(repository().join("deploy/rbac/run.yaml")).unwrap())
+}
+
+fn plural(kind: &str) -> String {
+    let name = kind.to_lowercase();
+    match name.strip_suffix('y') {
+        Some(stem) => format!("{stem}ies"),
+        None if name.ends_with('s') => format!("{name}es"),
+        None => format!("{name}s"),
+    }
+}
+
+#[test]
+fn the_shipped_rbac_grants_exactly_the_kinds_that_have_a_built_in_aggregation() {
+    let rules = Output::of(Command::new(binary()).env_clear().args(["rules", "--output=json"])).succeeded();
+    let mut needed = BTreeSet::new();
+    for rule in serde_json::from_str::<Vec<Value>>(&rules).unwrap() {
+        if rule["operations"]["AggregateStatus"].as_str().unwrap().starts_with("built-in") {
+            let kind = Kind::of(&rule);
+            let (group, plural) = (kind.api_version.split_once('/').unwrap_or_default().0, plural(kind.name));
+            needed.extend(["get", "list", "watch"].map(|verb| format!("{verb} {group}/{plural}")));
+            needed.insert(format!("patch {group}/{plural}/status"));
+        }
+    }
+
+    let role = shipped_rbac().into_iter().find(|object| object["metadata"]["name"] == "vitals-templates").unwrap();
+    let mut granted = BTreeSet::new();
+    for rule in role["rules"].as_array().unwrap() {
+        let list = |field| rule[field].as_array().unwrap().iter().filter_map(Value::as_str);
+        for group in list("apiGroups") {
+            for resource in list("resources") {
+                granted.extend(list("verbs").map(|verb| format!("{verb} {group}/{resource}")));
+            }
+        }
+    }
+    assert_eq!(granted, needed);
+}
+
 #[test]
 fn one_step_makes_kubeconfigs_that_do_the_job_and_no_more() {
     let fleet = Fleet::lease();
     let karmada = fleet.control_plane();
-    for object in documents(&fs::read_to_string(repository().join("deploy/rbac/run.yaml")).unwrap()) {
+    for object in shipped_rbac() {
         karmada.object(&object).delete();
     }
     let server = format!("--server={}", karmada.proxy().url());
@@ -56,9 +97,10 @@ fn one_step_makes_kubeconfigs_that_do_the_job_and_no_more() {
 
     fleet.cluster(MEMBER1).update(|cluster| cluster["spec"]["syncMode"] = json!("Pull"));
     let widget = fleet.propagate(&WIDGET.named("web"), [json!({"ready": 2}), json!({"ready": 3})]);
-    fleet.customize(Customization::new("widget", WIDGET).reflect("return object.status").sum("ready"));
+    fleet.customize(Customization::new("widget", WIDGET).sum("ready"));
     let _run = fleet.vitals().replacing_both().flag(&format!("--kubeconfig={}", run.display())).start();
-    let _agent = fleet.agent(MEMBER1).flag(&format!("--karmada-kubeconfig={}", agent.display())).start();
+    let agent = fleet.agent(MEMBER1).flag(&format!("--karmada-kubeconfig={}", agent.display()));
+    let _agent = agent.flag("--replace=workStatus").start();
     widget.template.wait_for("/status/ready", 5);
     fleet.assert_settled();
 
