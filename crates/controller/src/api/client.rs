@@ -31,10 +31,22 @@ struct Inner {
     /// Reads and watches share HTTP/2 connections; each holds a reference to its pool while it lasts.
     reads: Mutex<Vec<Arc<Pool>>>,
     /// Writes have connections of their own, so that they never wait behind a list.
-    writes: Pool,
+    writes: Mutex<Option<Pool>>,
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
     overloaded_until: Mutex<Instant>,
+}
+
+/// Discards the connections for writes when one write fails or is given up with no answer. The idle ones are likely
+/// to be dead too, and HTTP/1.1 has no ping, so each would otherwise cost a write or a Lease renewal its time-out.
+struct Unanswered<'a>(Option<&'a Mutex<Option<Pool>>>);
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        if let Some(writes) = self.0 {
+            writes.lock().take();
+        }
+    }
 }
 
 /// What a write sends.
@@ -75,7 +87,7 @@ impl Client {
         };
         Ok(Self(Arc::new(Inner {
             address: format!("{scheme}://{host}{}", url.port().map(|port| format!(":{port}")).unwrap_or_default()),
-            writes: transport.pool(false),
+            writes: Mutex::default(),
             reads: Mutex::default(),
             transport,
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
@@ -158,7 +170,11 @@ impl Client {
         };
         let request = Request::builder().method(method).uri(path);
         let request = request.header(header::CONTENT_TYPE, content_type).header(header::ACCEPT, accept);
-        let answer = send(&self.0.writes, request, text.into()).await.inspect_err(|error| {
+        let pool = self.0.writes.lock().get_or_insert_with(|| self.0.transport.pool(false)).clone();
+        let mut unanswered = Unanswered(Some(&self.0.writes));
+        let answer = send(&pool, request, text.into()).await;
+        unanswered.0.take_if(|_| !matches!(answer, Err(Error::Unreachable(_))));
+        let answer = answer.inspect_err(|error| {
             if let Some(pause) = error.retry_after().filter(|_| error.is(StatusCode::TOO_MANY_REQUESTS)) {
                 let mut until = self.0.overloaded_until.lock();
                 *until = (*until).max(Instant::now() + pause);
