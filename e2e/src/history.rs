@@ -8,6 +8,7 @@ use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
+    kinds::Kind,
     net::{BoxError, CLIENT, runtime},
     object::entries,
     server::Server,
@@ -15,25 +16,43 @@ use crate::{
 };
 
 /// A watch that runs until it is dropped. After a restart of the API server it resumes with the objects as they are.
+#[must_use = "dropping it ends the watch"]
+pub struct Watch {
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Watch {
+    /// Hands `each` the objects of a kind as they are, and then every new version as it arrives.
+    pub fn of(server: &Server, kind: Kind, each: impl FnMut(Value) + Send + 'static) -> Self {
+        Self::start(server, &format!("{}?", server.collection(kind, None)), each)
+    }
+
+    fn start(server: &Server, path: &str, mut each: impl FnMut(Value) + Send + 'static) -> Self {
+        let list = server.request("GET", path, &Value::Null).unwrap_or_else(|refusal| panic!("{refusal}"));
+        entries(&list["items"]).iter().cloned().for_each(&mut each);
+        let mut from = list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
+        let url = format!("{}{path}&watch=true", server.url());
+        let task = runtime().spawn(async move {
+            loop {
+                follow(&format!("{url}&resourceVersion={}", std::mem::take(&mut from)), &mut each).await.ok();
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        });
+        Self { _task: AbortOnDropHandle::new(task) }
+    }
+}
+
+/// A [`Watch`] that keeps what it sees.
 pub struct History {
     versions: Arc<Mutex<Vec<Value>>>,
-    _watch: AbortOnDropHandle<()>,
+    _watch: Watch,
 }
 
 impl History {
     pub(crate) fn record(server: &Server, collection: &str, field_selector: &str) -> Self {
-        let path = format!("{collection}?fieldSelector={field_selector}");
-        let list = server.request("GET", &path, &Value::Null).unwrap_or_else(|refusal| panic!("{refusal}"));
-        let versions = Arc::new(Mutex::new(entries(&list["items"]).to_vec()));
-        let mut from = list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
-        let (url, seen) = (format!("{}{path}&watch=true", server.url()), versions.clone());
-        let watch = runtime().spawn(async move {
-            loop {
-                follow(&format!("{url}&resourceVersion={}", std::mem::take(&mut from)), &seen).await.ok();
-                tokio::time::sleep(Duration::from_millis(100)).await;
-            }
-        });
-        Self { versions, _watch: AbortOnDropHandle::new(watch) }
+        let versions = Arc::new(Mutex::new(Vec::new()));
+        let (path, seen) = (format!("{collection}?fieldSelector={field_selector}"), versions.clone());
+        Self { versions, _watch: Watch::start(server, &path, move |version| seen.lock().push(version)) }
     }
 
     /// The versions seen so far, oldest first.
@@ -50,7 +69,7 @@ impl History {
     }
 }
 
-async fn follow(url: &str, seen: &Mutex<Vec<Value>>) -> Result<(), BoxError> {
+async fn follow(url: &str, each: &mut impl FnMut(Value)) -> Result<(), BoxError> {
     let mut body = CLIENT.request(as_admin(url).body(Full::default())?).await?.into_body();
     let mut pending = Vec::new();
     while let Some(frame) = body.frame().await {
@@ -58,7 +77,7 @@ async fn follow(url: &str, seen: &Mutex<Vec<Value>>) -> Result<(), BoxError> {
         while let Some(end) = pending.iter().position(|byte| *byte == b'\n') {
             let mut event: Value = serde_json::from_slice(pending.drain(..=end).as_slice())?;
             if event["type"] == "ADDED" || event["type"] == "MODIFIED" {
-                seen.lock().push(event["object"].take());
+                each(event["object"].take());
             }
         }
     }

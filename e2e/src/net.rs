@@ -40,7 +40,8 @@ pub fn get(url: &str) -> Result<(u16, String), String> {
     send(http::Request::get(url), String::new())
 }
 
-pub(crate) fn send(request: http::request::Builder, body: String) -> Result<(u16, String), String> {
+/// The same for any request.
+pub fn send(request: http::request::Builder, body: String) -> Result<(u16, String), String> {
     let exchange = async {
         let response = CLIENT.request(request.body(body.into())?).await?;
         let code = response.status().as_u16();

@@ -70,6 +70,11 @@ impl Proxy {
             .collect()
     }
 
+    /// Empties the record of requests, which would otherwise grow throughout a long run.
+    pub fn forget_requests(&self) {
+        self.state.record.lock().clear();
+    }
+
     /// Applies a fault to the matching requests from now on.
     pub fn inject(&self, requests: Requests, fault: Fault) -> Injected {
         self.state.rules.add(requests, fault)

@@ -87,8 +87,11 @@ async fn answer(state: Arc<State>, incoming: http::Request<Incoming>) -> Result<
         record.push(request.clone());
         record.len() - 1
     };
+    let arrived = request.at;
     let response = pass_on(&state, request, outgoing).await?;
-    state.record.lock()[index].code = Some(response.status().as_u16());
+    if let Some(recorded) = state.record.lock().get_mut(index).filter(|recorded| recorded.at == arrived) {
+        recorded.code = Some(response.status().as_u16());
+    }
     Ok(response)
 }
 

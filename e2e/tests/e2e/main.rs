@@ -4,6 +4,7 @@
 
 mod builtin_rules;
 mod chart;
+mod faults;
 mod fleet;
 mod job_status;
 mod leadership;
