@@ -8,6 +8,15 @@ FLEETS ?= 4
 ONLY ?=
 # The folder with conformance/ and seeds/: results recorded from Karmada, which are not part of the project.
 SHARED ?= ../shared
+# How many seconds `make soak` lasts, and the seed of its faults and changes.
+DURATION ?= 600
+SEED ?= $(shell date +%s)
+# The size of the sweep in `make bench`, and the numbers of members at which it counts sockets, threads and memory.
+BINDINGS ?= 1000
+MEMBERS ?= 2
+GROWTH ?= 2 10 100
+# The Cargo profile of `make soak` and `make bench`. VITALS_BIN names another binary for them to run.
+PROFILE ?= release
 
 TOOLS := $(CURDIR)/.tools/$(KUBERNETES)/bin
 WITH_TOOLS := PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" KARMADA_CRDS="$(abspath $(KARMADA_CRDS))"
@@ -17,7 +26,7 @@ VITALS := $(or $(CARGO_TARGET_DIR),target)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build tools test unit e2e demo conformance manifests image dist fmt lint clean
+.PHONY: help build tools test unit e2e soak bench bench-scripts bench-sweep demo conformance manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +45,23 @@ unit: tools ## Run the tests that need no API server
 e2e: tools ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
 	cargo build $(CARGO_FLAGS) --bin vitals --test e2e
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
+
+soak: ## Run the fault test for longer, and report memory [DURATION=600] [SEED=number]
+	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
+	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --test e2e
+	$(WITH_TOOLS) VITALS_SOAK_SECONDS=$(DURATION) VITALS_SOAK_SEED=$(SEED) \
+		cargo test $(CARGO_FLAGS) --profile $(PROFILE) --test e2e -- --nocapture --quiet after_each_fault
+
+bench: bench-scripts bench-sweep ## Run both benchmarks
+
+bench-scripts: ## Time the interpreter
+	cargo bench $(CARGO_FLAGS) --profile $(PROFILE) --bench scripts
+
+bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [GROWTH="2 10 100"]
+	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
+	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin bench
+	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --profile $(PROFILE) --quiet --bin bench -- \
+		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
 demo: ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl

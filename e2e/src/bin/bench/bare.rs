@@ -1,0 +1,67 @@
+//! The floor under any controller: the writes of a sweep, prepared in advance and sent with nothing else to do.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use vitals_e2e::{BINDING, Server, WIDGET, WORK, net};
+
+use crate::{outcome::health_of, stage::Stage};
+
+/// Vitals' default for `--concurrent-syncs`.
+const AT_ONCE: usize = 16;
+
+/// Makes the writes of one more edit, with Vitals' account and in Vitals' form. Gives the time until all showed.
+pub(crate) fn sweep(stage: &mut Stage) -> Duration {
+    stage.revision += 1;
+    let writes = Mutex::new(writes(stage.fleet.control_plane(), stage.revision).into_iter());
+    let bearer = format!("Bearer {}", stage.fleet.vitals_account().token());
+    let next = || writes.lock().next();
+    let start = Instant::now();
+    thread::scope(|scope| {
+        for _ in 0..AT_ONCE {
+            scope.spawn(|| {
+                while let Some((url, patch)) = next() {
+                    let request = http::Request::patch(url)
+                        .header("authorization", &bearer)
+                        .header("content-type", "application/json-patch+json")
+                        .header("accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1");
+                    let reply = net::send(request, patch);
+                    assert!(matches!(reply, Ok((200, _))), "a write of the bare client failed: {reply:?}");
+                }
+            });
+        }
+    });
+    stage.wait_until_current() - start
+}
+
+/// The URL and the JSON Patch for every Work, binding and template.
+fn writes(server: &Server, revision: u64) -> Vec<(String, String)> {
+    let mut writes = Vec::new();
+    for kind in [WORK, BINDING, WIDGET] {
+        for mut object in server.list(kind) {
+            let status = &mut object["status"];
+            for list in ["manifestStatuses", "aggregatedStatus"] {
+                for entry in status.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+                    entry["health"] = health_of(revision).into();
+                }
+            }
+            if kind == WIDGET {
+                status["revision"] = revision.into();
+            }
+            let path = if kind == WORK { "/status/manifestStatuses" } else { "/status" };
+            let patch = json!([
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": object["metadata"]["resourceVersion"]},
+                {"op": "add", "path": path, "value": object.pointer(path)},
+            ]);
+            let [namespace, name] =
+                ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap_or_default());
+            let url = format!("{}{}/{name}/status", server.url(), server.collection(kind, Some(namespace)));
+            writes.push((format!("{url}?fieldManager=vitals"), patch.to_string()));
+        }
+    }
+    writes
+}
