@@ -150,6 +150,7 @@ local function call(chunk, mentioned, entry, ...)
     add_everything(globals, strings)
     construct(globals)
   end
+  tables.keep_order(globals.pairs or globals.next)
   chunk(globals, text, modulo, construct, pack_arg)()
   local found = globals[entry]
   if type(found) ~= "function" then

@@ -8,7 +8,8 @@
 local TOP, KEYS, SOURCE, number_text = ...
 
 local error, next, rawget, rawset, select, setmetatable, type = error, next, rawget, rawset, select, setmetatable, type
-local join, sort, unpack, max, min, modf = table.concat, table.sort, table.unpack, math.max, math.min, math.modf
+local insert, join, remove, sort, unpack = table.insert, table.concat, table.remove, table.sort, table.unpack
+local max, min, modf = math.max, math.min, math.modf
 
 -- From here up, Karmada treats a whole number as any other key.
 local INDEX_LIMIT = 2 ^ 26
@@ -64,6 +65,9 @@ local function length(t)
   return top
 end
 
+-- A script that has no way to `pairs` or `next` cannot see the order of keys, so its calls do not record it.
+local keeping_order = true
+
 local Ordered = { __len = length }
 
 function Ordered.__newindex(t, key, value)
@@ -71,7 +75,7 @@ function Ordered.__newindex(t, key, value)
   if value == nil then return end
   if is_index(key) then
     if key > (t[TOP] or top_of(t)) then t[TOP] = key end
-  else
+  elseif keeping_order then
     local keys = t[KEYS] or keys_of(t)
     if not keys[key] then
       local position = #keys + 1
@@ -103,7 +107,7 @@ local Unread = {
 -- Finishes a table constructor. `written` lists its keys, with `false` for each computed one; those are still in the
 -- table as `{position, key}`.
 local function construct(t, written, any_computed)
-  if written then
+  if any_computed or written and keeping_order then
     if any_computed then
       for box in next, t do
         if type(box) == "table" then written[box[1]] = box end
@@ -184,8 +188,10 @@ function library.insert(t, ...)
     position, value = count + 1, position
   else
     position = modf(expect("number", position, 2, "insert"))
-    if position >= 1 then
-      for index = count, position, -1 do t[index + 1] = t[index] end
+    if position >= 1 and position <= count then
+      insert(t, position, value)
+      t[TOP] = count + 1
+      return
     end
   end
   t[position] = value
@@ -196,9 +202,7 @@ function library.remove(t, position)
   position = position == nil and count or modf(expect("number", position, 2, "remove"))
   if position < 1 then position = count end
   if count == 0 or position > count then return nil end
-  local removed = t[position]
-  for index = position, count do t[index] = t[index + 1] end
-  return removed
+  return remove(t, position)
 end
 
 function library.concat(t, separator, first, last)
@@ -265,4 +269,5 @@ return {
   expect = expect,
   copy_when_read = function(source) return setmetatable({ [SOURCE] = source }, Unread) end,
   fill_inputs_with = function(fill) fill_input = fill end,
+  keep_order = function(wanted) keeping_order = wanted end,
 }
