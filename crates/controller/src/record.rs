@@ -17,7 +17,7 @@ use crate::{
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
-fn config_maps() -> Resource {
+pub(crate) fn config_maps() -> Resource {
     Resource::known(Kind::new("v1", "ConfigMap"))
 }
 

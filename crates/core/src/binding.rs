@@ -6,7 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value, json, value::RawValue};
 
-use crate::{Applied, Health, Kind, Name, Reference, StatusItem, Version, Work, json, object::Metadata};
+use crate::{
+    Applied, Health, Kind, Name, Reference, StatusItem, Version, Work, json,
+    object::{Metadata, permanent_id_label},
+};
 
 /// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
 #[derive(Clone, Debug)]
@@ -143,6 +146,12 @@ impl Binding {
     /// Whether `work` counts towards this binding. One left over from an earlier binding of the same name does not.
     pub fn owns(&self, work: &Work) -> bool {
         !work.terminating && work.binding_id == self.permanent_id && work.binding.as_ref() == Some(&self.name)
+    }
+
+    /// A label selector for the Works that it owns, if it has a permanent id.
+    pub fn works_selector(&self) -> Option<String> {
+        let label = permanent_id_label(self.name.namespace.is_empty());
+        (!self.permanent_id.is_empty()).then(|| format!("{label}={}", self.permanent_id))
     }
 
     /// Whether `template` is the very object that was scheduled, and not a later one of the same name.

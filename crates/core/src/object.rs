@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Kind;
 
 /// An object's namespace and name. The namespace is empty at cluster scope. Cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Name {
     /// The namespace, or nothing.
     pub namespace: Arc<str>,
@@ -88,12 +88,15 @@ pub(crate) struct Metadata {
 impl Metadata {
     /// The label that ties a binding to its Works; the two binding kinds spell it differently.
     pub(crate) fn permanent_id(&self, cluster_scoped: bool) -> Box<str> {
-        let key = if cluster_scoped {
-            "clusterresourcebinding.karmada.io/permanent-id"
-        } else {
-            "resourcebinding.karmada.io/permanent-id"
-        };
-        self.labels.get(key).map(|id| id.as_str().into()).unwrap_or_default()
+        self.labels.get(permanent_id_label(cluster_scoped)).map(|id| id.as_str().into()).unwrap_or_default()
+    }
+}
+
+pub(crate) fn permanent_id_label(cluster_scoped: bool) -> &'static str {
+    if cluster_scoped {
+        "clusterresourcebinding.karmada.io/permanent-id"
+    } else {
+        "resourcebinding.karmada.io/permanent-id"
     }
 }
 

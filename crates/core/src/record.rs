@@ -42,6 +42,13 @@ pub struct Hold {
     pub member_versions: BTreeMap<Arc<str>, Version>,
 }
 
+impl Hold {
+    /// Whether a member object at `version` is as it was when the script was edited.
+    pub fn covers(&self, cluster: &str, version: &Version) -> bool {
+        self.member_versions.get(cluster).is_none_or(|newest| version <= newest)
+    }
+}
+
 /// Among the Healthy placements of bindings with application failover, how many a script would turn Unhealthy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Count {

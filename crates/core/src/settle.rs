@@ -108,6 +108,11 @@ impl Moving {
         &self.paths
     }
 
+    /// Whether `wanted` is to be written over `stored`. Moving fields count only after a `real` change of the inputs.
+    pub fn calls_for_write(&self, stored: &Value, wanted: &Value, real: bool) -> bool {
+        !json::same(stored, wanted) && (real || !self.explains(stored, wanted))
+    }
+
     /// Whether `stored` and `wanted` differ in moving fields alone. A field that every run gives, with whatever
     /// value, must be there: its absence is no movement.
     pub fn explains(&self, stored: &Value, wanted: &Value) -> bool {

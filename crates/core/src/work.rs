@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{Health, Kind, Name, Reference, Version, object::Metadata};
@@ -52,7 +52,7 @@ pub enum Applied {
 }
 
 /// The reflected status and the health of one member object.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Report {
     /// The reflected status; null for none.
     pub status: Value,

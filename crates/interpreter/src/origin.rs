@@ -41,6 +41,12 @@ impl Origin {
         Self { kind, name: text("name"), uid: text("uid"), generation, confirmed: confirmed == Some(generation) }
     }
 
+    /// The command that releases a hold on this generation.
+    pub fn confirmation(&self) -> String {
+        let Self { kind, name, generation, .. } = self;
+        format!("kubectl annotate --overwrite {} {name} {CONFIRM_ANNOTATION}={generation}", kind.to_lowercase())
+    }
+
     pub(crate) fn malformed(&self, reason: impl Into<String>) -> Malformed {
         Malformed { kind: self.kind, name: self.name.clone(), reason: reason.into() }
     }

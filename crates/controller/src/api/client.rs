@@ -27,6 +27,7 @@ pub(crate) struct Client(Arc<Inner>);
 
 struct Inner {
     address: String,
+    namespace: String,
     transport: Transport,
     /// Reads and watches share HTTP/2 connections; each holds a reference to its pool while it lasts.
     reads: Mutex<Vec<Arc<Pool>>>,
@@ -88,6 +89,7 @@ impl Client {
         Ok(Self(Arc::new(Inner {
             address: format!("{scheme}://{host}{}", url.port().map(|port| format!(":{port}")).unwrap_or_default()),
             writes: Mutex::default(),
+            namespace: server.config.default_namespace.clone(),
             reads: Mutex::default(),
             transport,
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
@@ -99,6 +101,11 @@ impl Client {
     /// The server's URL, without any credentials in it.
     pub(crate) fn address(&self) -> &str {
         &self.0.address
+    }
+
+    /// The namespace of the kubeconfig's context.
+    pub(crate) fn namespace(&self) -> &str {
+        &self.0.namespace
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

@@ -54,6 +54,16 @@ impl Resource {
         path
     }
 
+    /// The path of the list of resources in its group and version.
+    pub(crate) fn discovery(&self) -> String {
+        root(&self.kind)
+    }
+
+    /// The path of their schemas.
+    pub(crate) fn openapi(&self) -> String {
+        format!("/openapi/v3{}", root(&self.kind))
+    }
+
     pub(crate) fn object(&self, name: &Name) -> String {
         format!("{}/{}", self.collection(&name.namespace), segment(&name.name))
     }
@@ -70,6 +80,16 @@ impl Resource {
     /// The RBAC rule that allows `verbs` on this resource or on one of its subresources.
     pub(crate) fn rule(&self, subresource: &str, verbs: &str) -> String {
         format!("{{apiGroups: [{:?}], resources: [{}{subresource}], verbs: [{verbs}]}}", self.kind.group(), self.plural)
+    }
+}
+
+/// As kubectl names it: `deployments.apps`, or `services` in the core group.
+impl std::fmt::Display for Resource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.kind.group() {
+            "" => f.write_str(&self.plural),
+            group => write!(f, "{}.{group}", self.plural),
+        }
     }
 }
 

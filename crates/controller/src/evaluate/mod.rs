@@ -13,9 +13,9 @@ use std::{
 
 use jiff::Timestamp;
 pub(crate) use member::Judgement;
-pub(crate) use rules::Rules;
+pub(crate) use rules::{OPERATIONS, Rules};
 use serde_json::Value;
-pub(crate) use template::{Aggregation, pruned};
+pub(crate) use template::{Aggregation, fields, is_empty, is_typed, pruned};
 use vitals_core::{Operation, StatusItem};
 use vitals_interpreter::{Limits, Rule};
 

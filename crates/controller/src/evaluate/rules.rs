@@ -13,7 +13,8 @@ use super::Superseded;
 /// some CPU, and never their turn.
 const THREADS_PER_KIND: usize = 2;
 
-const OPERATIONS: [Operation; 4] =
+/// The operations that bear on status.
+pub(crate) const OPERATIONS: [Operation; 4] =
     [Operation::InterpretStatus, Operation::InterpretHealth, Operation::AggregateStatus, Operation::Retain];
 
 pub(crate) struct Rules {

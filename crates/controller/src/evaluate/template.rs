@@ -45,6 +45,12 @@ impl Aggregation<'_> {
         Ok(Moving::between(status, reruns.into_iter().flatten().map(|rerun| rerun.value).collect()))
     }
 
+    /// Whether `result` is one that the binding's `former` items would not have given.
+    pub(crate) async fn moved_from(&self, former: Arc<[StatusItem]>, result: &Value) -> Result<bool, Superseded> {
+        let before = Self { items: former, ..self.clone() }.run().await?;
+        Ok(!before.is_ok_and(|before| json::same(&before.value, result)))
+    }
+
     pub(crate) fn generation(&self) -> i64 {
         self.template["metadata"]["generation"].as_i64().unwrap_or(0)
     }
@@ -76,15 +82,29 @@ impl Aggregation<'_> {
 
 /// The fields of `sent` that the API server did not keep in `stored`.
 pub(crate) fn pruned(kind: &Kind, sent: &Value, stored: &Value) -> Vec<Path> {
-    // Kubernetes' own kinds leave out empty values, which loses nothing.
-    let typed = !kind.group().contains('.') || kind.group().ends_with(".k8s.io");
-    let empty = |value: &Value| {
-        *value == 0
-            || *value == false
-            || *value == ""
-            || value.as_array().is_some_and(Vec::is_empty)
-            || value.as_object().is_some_and(serde_json::Map::is_empty)
-    };
-    let lost = |path: &Path| path.get(stored).is_none() && path.get(sent).is_some_and(|value| !(typed && empty(value)));
+    let matters = |value: &Value| !(is_typed(kind) && is_empty(value));
+    let lost = |path: &Path| path.get(stored).is_none() && path.get(sent).is_some_and(matters);
     json::differences(sent, stored).into_iter().filter(lost).collect()
+}
+
+/// Whether it is one of Kubernetes' own kinds. They leave out empty values, which loses nothing.
+pub(crate) fn is_typed(kind: &Kind) -> bool {
+    !kind.group().contains('.') || kind.group().ends_with(".k8s.io")
+}
+
+/// Whether it is the zero value of its type.
+pub(crate) fn is_empty(value: &Value) -> bool {
+    *value == 0
+        || *value == false
+        || *value == ""
+        || value.as_array().is_some_and(Vec::is_empty)
+        || value.as_object().is_some_and(serde_json::Map::is_empty)
+}
+
+/// The first few of some fields under `status`, for a message.
+pub(crate) fn fields(paths: &[Path]) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("status{path}")).collect();
+    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0);
+    shown.join(", ") + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use vitals_core::{
     json::digest_of,
     record::{Count, Hold, Threshold},
 };
-use vitals_interpreter::{CONFIRM_ANNOTATION, Rule, Script};
+use vitals_interpreter::{Rule, Script};
 
 use super::{Cached, Fleet, Found, Plan, Source, cache::State};
 use crate::{
@@ -73,10 +73,7 @@ impl Fleet {
     pub(crate) fn holds(&self, kind: &Kind, cluster: &str, version: &Version, differs: bool) -> bool {
         let reflection_changed =
             || self.sweeps.get(kind).is_some_and(|sweep| sweep.operations.contains(&Operation::InterpretStatus));
-        self.hold(kind).is_some_and(|hold| {
-            hold.member_versions.get(cluster).is_none_or(|newest| version <= newest)
-                && (!differs || reflection_changed())
-        })
+        self.hold(kind).is_some_and(|hold| hold.covers(cluster, version) && (!differs || reflection_changed()))
     }
 
     /// Starts, keeps, replaces or lifts the hold, after a change of rules or annotations.
@@ -172,11 +169,11 @@ impl Fleet {
         }
         self.kind_state(kind).entry.hold.iter_mut().for_each(|hold| hold.count = Some(count));
         self.resume_sweep(kind);
-        let (Count { turning, healthy }, name, generation) = (count, &script.origin.name, counting.generation);
+        let (Count { turning, healthy }, generation) = (count, counting.generation);
         let message = format!(
             "the health script would turn {turning} of {healthy} Healthy placements of {kind} with application \
-             failover Unhealthy, so those changes are held; correct the script, or confirm with: kubectl annotate \
-             --overwrite resourceinterpretercustomization {name} {CONFIRM_ANNOTATION}={generation}"
+             failover Unhealthy, so those changes are held; correct the script, or confirm with: {}",
+            script.origin.confirmation(),
         );
         let notice = Notice { reason: Reason::ReevaluationHeld, message, identity: digest_of(&generation) };
         self.outlets.events.tell(kind, script.origin.as_ref().into(), notice, Novelty::MaybeTold);

@@ -1,35 +1,115 @@
 //! Read-only views of a live fleet, for the commands that work with or without a running controller.
+//!
+//! ```text
+//! groups: bindings, Works --+                                  +--> diagnosis --> explain, status
+//! members: their objects ---+--> forecast: the controller's ---+
+//! templates, schema --------+    pass, with no write           +--> diff
+//! ```
+//!
+//! Every request to an API server is a GET.
 
-use serde_json::Value;
-use vitals_core::Kind;
-use vitals_interpreter::{Customization, Registry, Webhook};
+mod configuration;
+mod diagnosis;
+mod diff;
+mod explain;
+mod finding;
+mod forecast;
+mod groups;
+mod members;
+mod naming;
+mod objects;
+mod schema;
+mod status;
+mod templates;
+
+use std::{cell::RefCell, collections::BTreeSet, time::Duration};
+
+use configuration::Configuration;
+pub use diff::{Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition};
+pub use explain::{Aggregate, Explanation, Placement, Stale};
+pub use finding::{Cause, Finding};
+pub use status::{Namespaces, Summary};
+use vitals_core::Name;
+use vitals_interpreter::{Limits, Registry};
 
 use crate::{
     Error, Kubeconfig,
-    api::{Client, Scope},
-    kinds, startup,
+    api::{self, Client},
+    evaluate::{Evaluator, Superseded},
+    startup,
 };
+
+/// A fleet to look at, and how.
+pub struct Inspection<'a> {
+    /// The Karmada API server.
+    pub control_plane: Kubeconfig,
+    /// The sandbox's limits.
+    pub limits: Limits,
+    /// How long a member has to answer before it counts as unreachable.
+    pub member_timeout: Duration,
+    /// The `ConfigMap` in which the controller keeps its record of kinds.
+    pub record: Name,
+    /// Who hears how it goes.
+    pub observer: &'a dyn Observer,
+}
+
+/// Hears from an inspection while it runs.
+pub trait Observer {
+    /// It has begun to read something, such as `Works`.
+    fn reading(&self, what: &str);
+    /// It has evaluated `done` of `total` objects.
+    fn evaluated(&self, done: usize, total: usize);
+    /// Something makes the result less than complete. No warning is repeated.
+    fn warn(&self, warning: &str);
+}
+
+/// An inspection that is under way.
+struct Session<'a> {
+    inspection: &'a Inspection<'a>,
+    client: Client,
+    evaluator: Evaluator,
+    warnings: RefCell<BTreeSet<String>>,
+}
 
 /// The customizations and webhooks that are in force on a control plane.
 pub fn registry(control_plane: &Kubeconfig) -> Result<Registry, Error> {
-    crate::controller::runtime()?.block_on(async {
-        let client = control_plane.connect(None).await?;
-        let customizations = objects(&client, &kinds::customization()).await?;
-        let configurations = objects(&client, &kinds::webhook_configuration()).await?;
-        // The controller too goes on without an object that it cannot read.
-        Ok(Registry::new(
-            customizations.iter().filter_map(|object| Customization::parse(object).ok()),
-            configurations.iter().filter_map(|object| Webhook::parse_all(object).ok()).flatten(),
-        ))
-    })
+    crate::controller::runtime()?
+        .block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?).await?.registry()) })
 }
 
-async fn objects(client: &Client, kind: &Kind) -> Result<Vec<Value>, Error> {
-    let mut objects = Vec::new();
-    let listed = async {
-        let resource = client.discover(kind).await?;
-        client.list(&resource, &Scope::default(), |seen| objects.extend(serde_json::from_str(seen.json).ok())).await
-    };
-    listed.await.map_err(|error| startup::unusable(client, &error))?;
-    Ok(objects)
+impl Inspection<'_> {
+    fn run<T>(&self, work: impl AsyncFnOnce(&Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        let runtime = crate::controller::runtime()?;
+        let result = runtime.block_on(async {
+            let client = self.control_plane.connect(None).await?;
+            let evaluator = Evaluator::new(self.limits, client.clone(), None);
+            work(&Session { inspection: self, client, evaluator, warnings: RefCell::default() }).await
+        });
+        // A lookup of a dead member's name may still be waiting on a thread.
+        runtime.shutdown_background();
+        result
+    }
+}
+
+impl Session<'_> {
+    fn warn(&self, warning: &str) {
+        if self.warnings.borrow_mut().insert(warning.into()) {
+            self.inspection.observer.warn(warning);
+        }
+    }
+}
+
+/// What to do about a read from the control plane without which there is no answer.
+fn unreadable(client: &Client, error: &api::Error) -> Error {
+    if error.is(http::StatusCode::FORBIDDEN) {
+        return Error::new(format!("{error}; ask for that permission on {}", client.address()));
+    }
+    startup::unusable(client, error)
+}
+
+/// An inspection reads the rules once, so nothing supersedes them.
+impl From<Superseded> for Error {
+    fn from(_: Superseded) -> Self {
+        Self::new("the rules changed meanwhile; try again")
+    }
 }

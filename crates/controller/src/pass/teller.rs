@@ -4,7 +4,10 @@ use vitals_core::{Kind, json::Path, pace::Turn};
 use vitals_interpreter::Rule;
 
 use super::{Pass, Step, memo::Told};
-use crate::events::{Notice, Novelty, Reason, Subject};
+use crate::{
+    evaluate::fields,
+    events::{Notice, Novelty, Reason, Subject},
+};
 
 /// Tells about one status: each problem once, when it appears.
 pub(super) struct Teller<'a> {
@@ -76,12 +79,4 @@ impl Teller<'_> {
             Turn::Yield(length) => Some(Step { again: Some(length), ..Step::default() }),
         }
     }
-}
-
-/// The first few of some fields under `status`, for a message.
-pub(super) fn fields(paths: &[Path]) -> String {
-    const SHOWN: usize = 8;
-    let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("status{path}")).collect();
-    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0);
-    shown.join(", ") + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
 }

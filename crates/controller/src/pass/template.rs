@@ -19,12 +19,12 @@ use super::{
     Pass, Retry, Step,
     binding::{self, Placed, items_digest},
     memo::{Baseline, TemplateMemo, Written},
-    teller::{Teller, fields},
+    teller::Teller,
     write::{Stage, Write},
 };
 use crate::{
     api::{self, Resource, Seen},
-    evaluate::{Aggregation, Answer, Failure, Superseded, pruned},
+    evaluate::{Aggregation, Answer, Failure, Superseded, fields, pruned},
     events::{Notice, Reason, Subject},
     fleet::{Cached, Found, Progress, Tally},
 };
@@ -156,9 +156,7 @@ impl Template<'_> {
         self.memo.owed = real.then_some(stored);
         let moving = self.aggregation.moving(&result.value).await?;
         self.tell_moving(&moving);
-        let needless =
-            |stored: &Value, status: &Value| json::same(stored, status) || (!real && moving.explains(stored, status));
-        if needless(self.stored(), &result.value) {
+        if !moving.calls_for_write(self.stored(), &result.value, real) {
             return self.rest(Some(&result)).await;
         }
 
@@ -172,7 +170,7 @@ impl Template<'_> {
         let brand_new = self.stored().is_null() && self.placed.previous.is_some() && self.memo.told.refusal.is_none();
         if !self.memo.verbatim && !brand_new {
             let (would_be, _) = self.write(&result.value, true).await?;
-            if needless(self.stored(), &would_be["status"]) {
+            if !moving.calls_for_write(self.stored(), &would_be["status"], real) {
                 return self.rest(Some(&result)).await;
             }
         }
@@ -189,8 +187,7 @@ impl Template<'_> {
     /// Without a baseline, a real change shows as a result that the binding's former items would not have given.
     async fn items_moved_it(&self, result: &Answer) -> Result<bool, Superseded> {
         let Some(items) = self.placed.previous.clone() else { return Ok(false) };
-        let before = Aggregation { items, ..self.aggregation.clone() }.run().await?;
-        Ok(!before.is_ok_and(|before| json::same(&before.value, &result.value)))
+        self.aggregation.moved_from(items, &result.value).await
     }
 
     /// A digest of what the rule gives with the clock `at` a time, and with the echo of Vitals' own write undone.

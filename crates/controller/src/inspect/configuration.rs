@@ -1,0 +1,103 @@
+//! The customizations and webhook configurations: as they are, and as they would be with some more applied.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+use vitals_core::{
+    Operation, json,
+    record::{self, Record},
+};
+use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Registry, Webhook};
+
+use super::{Session, unreadable};
+use crate::{
+    Error,
+    api::{Client, Scope},
+    kinds,
+    record::config_maps,
+};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// The objects that rules come from, by kind and name.
+#[derive(Clone)]
+pub(super) struct Configuration(BTreeMap<(String, String), Value>);
+
+impl Configuration {
+    pub(super) async fn read(client: &Client) -> Result<Self, Error> {
+        let mut objects = BTreeMap::new();
+        for kind in [kinds::customization(), kinds::webhook_configuration()] {
+            let listed = async {
+                let resource = client.discover(&kind).await?;
+                let keep = |seen: crate::api::Seen<'_>| {
+                    let key = (kind.name().to_owned(), seen.name.name.to_string());
+                    objects.extend(serde_json::from_str(seen.json).ok().map(|object| (key, object)));
+                };
+                client.list(&resource, &Scope::default(), keep).await
+            };
+            listed.await.map_err(|error| unreadable(client, &error))?;
+        }
+        Ok(Self(objects))
+    }
+
+    /// The controller too goes on without an object that it cannot read.
+    pub(super) fn registry(&self) -> Registry {
+        let of = |wanted| self.0.iter().filter(move |((kind, _), _)| kind == wanted).map(|(_, object)| object);
+        Registry::new(
+            of(Customization::KIND).filter_map(|object| Customization::parse(object).ok()),
+            of(Webhook::KIND).filter_map(|object| Webhook::parse_all(object).ok()).flatten(),
+        )
+    }
+
+    /// Puts `object` in place of the one of its name, with the generation that the API server would give it.
+    pub(super) fn apply(&mut self, object: &Value) {
+        let live = self.0.get(&key(object)).unwrap_or(&Value::Null);
+        let edited = ["spec", "webhooks"].iter().any(|part| !json::same(&live[part], &object[part]));
+        let generation = live["metadata"]["generation"].as_i64().unwrap_or(0).saturating_add(edited.into());
+        let confirmation = [object, live].map(|object| &object["metadata"]["annotations"][CONFIRM_ANNOTATION]);
+        let applied = serde_json::json!({
+            "metadata": {
+                "name": object["metadata"]["name"],
+                "generation": generation,
+                "annotations": {CONFIRM_ANNOTATION: confirmation.into_iter().find(|value| !value.is_null())},
+            },
+            "spec": object["spec"],
+            "webhooks": object["webhooks"],
+        });
+        self.0.insert(key(object), applied);
+    }
+
+    /// The scripts that `object` leaves out, and that `kubectl apply` keeps all the same since it did not add them.
+    pub(super) fn kept_by_kubectl(&self, object: &Value) -> Vec<Operation> {
+        let live = self.0.get(&key(object)).unwrap_or(&Value::Null);
+        let last = live["metadata"]["annotations"][LAST_APPLIED].as_str();
+        let Some(last) = last.and_then(|text| serde_json::from_str::<Value>(text).ok()) else { return Vec::new() };
+        let kept = |operation: &Operation| {
+            let has = |object: &Value| object["spec"]["customizations"].get(operation.key()).is_some();
+            has(live) && !has(object) && !has(&last)
+        };
+        Operation::ALL.into_iter().filter(kept).collect()
+    }
+}
+
+fn key(object: &Value) -> (String, String) {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    (text(&object["kind"]), text(&object["metadata"]["name"]))
+}
+
+impl Session<'_> {
+    /// The controller's record of kinds, unless there is none or it cannot be read.
+    pub(super) async fn record(&self) -> Option<Record> {
+        let name = &self.inspection.record;
+        let read = match self.client.find::<Value>(&config_maps().object(name)).await {
+            Ok(stored) => record::decode(&BTreeMap::deserialize(&stored?["data"]).unwrap_or_default())
+                .map_err(|error| error.to_string()),
+            Err(error) => Err(error.to_string()),
+        };
+        let warn = |cause: &String| {
+            self.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
+        };
+        read.inspect_err(warn).ok()
+    }
+}

@@ -1,0 +1,272 @@
+//! One template: what is stored, what the rules give now, and why they differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+use vitals_core::{Binding, Kind, Name, Operation, Reference, Report};
+use vitals_interpreter::{Customization, Registry, Rule};
+
+use super::{
+    Cause, Finding, Inspection, Session,
+    configuration::Configuration,
+    diagnosis::Diagnosis,
+    forecast::{Question, Questions},
+    unreadable,
+};
+use crate::{
+    Error,
+    api::{self, Resource, Scope},
+    evaluate::Rules,
+};
+
+/// All that there is to say of one template.
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    /// Its kind, at the version that is propagated.
+    #[serde(flatten)]
+    pub kind: Kind,
+    /// Its namespace and name.
+    #[serde(flatten)]
+    pub name: Name,
+    /// The name of its binding, if it has one.
+    pub binding: Option<String>,
+    /// By operation, the rule in force.
+    pub rules: BTreeMap<&'static str, String>,
+    /// Its copies, by cluster name.
+    pub clusters: Vec<Placement>,
+    /// Its own status, if a rule aggregates one.
+    pub status: Option<Aggregate>,
+    /// The stored results that differ from the computed ones.
+    pub stale: BTreeSet<Stale>,
+    /// The causes.
+    pub findings: Vec<Finding>,
+}
+
+/// A template's copy in one cluster.
+#[derive(Debug, Serialize)]
+pub struct Placement {
+    /// The cluster.
+    pub cluster: String,
+    /// Whether it has a Work that is applied.
+    pub applied: bool,
+    /// What the binding says.
+    pub stored: Report,
+    /// What the rules give now, if the member object can be read.
+    pub computed: Option<Report>,
+}
+
+/// A template's status.
+#[derive(Debug, Serialize)]
+pub struct Aggregate {
+    /// As it is; null for none.
+    pub stored: Value,
+    /// As the rule gives it and the API server would keep it, unless the rule fails.
+    pub computed: Option<Value>,
+}
+
+/// A stored result that can be out of date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Stale {
+    /// A cluster's health, on the Work or the binding.
+    Health,
+    /// A cluster's reflected status, on the Work or the binding.
+    Status,
+    /// The template's status.
+    Template,
+}
+
+impl Explanation {
+    pub(super) fn of(template: &Reference, rules: &Rules) -> Self {
+        Self {
+            kind: template.kind.clone(),
+            name: template.name.clone(),
+            binding: None,
+            rules: Operation::STATUS.map(|operation| (operation.name(), rules.of(operation).to_string())).into(),
+            clusters: Vec::new(),
+            status: None,
+            stale: BTreeSet::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// Adds a finding, in the order of causes. The same one in several clusters is told once.
+    pub(super) fn add(&mut self, mut new: Finding) {
+        let same =
+            |known: &&mut Finding| (known.cause, &known.message, &known.cure) == (new.cause, &new.message, &new.cure);
+        if let Some(known) = self.findings.iter_mut().find(same) {
+            known.clusters.append(&mut new.clusters);
+        } else {
+            self.findings.insert(self.findings.partition_point(|known| known.cause <= new.cause), new);
+        }
+    }
+}
+
+/// What a name on the command line stands for.
+enum Located {
+    Bound(Box<Binding>),
+    Unbound(Reference),
+}
+
+impl Inspection<'_> {
+    /// Explains a template, or the template of a binding. `kind` is spelt as for kubectl, and with no `namespace`,
+    /// the context's is used.
+    pub fn explain(&self, kind: &str, name: &str, namespace: Option<&str>) -> Result<Explanation, Error> {
+        self.run(async |session| {
+            let registry = Configuration::read(&session.client).await?.registry();
+            let name = Name::new(namespace.unwrap_or(session.client.namespace()), name);
+            let binding = match session.locate(kind, &name).await? {
+                Located::Bound(binding) => *binding,
+                Located::Unbound(template) => return Ok(session.unbound(&template, &registry).await),
+            };
+            let (uid, mut explained) = (binding.template_uid.clone(), None);
+            session.explain_all(vec![binding], &registry, |_, explanation| explained = Some(explanation)).await?;
+            let mut explanation = explained.ok_or_else(|| Error::new(format!("{name} has no binding")))?;
+            if explanation.stale.contains(&Stale::Template) {
+                session.cite_refusal(&uid, &mut explanation).await;
+            }
+            Ok(explanation)
+        })
+    }
+}
+
+impl Session<'_> {
+    /// Explains each binding's template, in the order of the bindings' names.
+    pub(super) async fn explain_all(
+        &self,
+        bindings: Vec<Binding>,
+        registry: &Registry,
+        mut take: impl FnMut(&Binding, Explanation),
+    ) -> Result<(), Error> {
+        let (mut questions, mut misaimed) = (Questions::new(), BTreeMap::new());
+        for kind in bindings.iter().map(|binding| &binding.template.kind).collect::<BTreeSet<_>>() {
+            let (rules, operations) = (Rules::new(registry, kind), Operation::STATUS.into());
+            questions.insert(kind.clone(), Question { rules, former: None, operations });
+            misaimed.insert(kind.clone(), self.misaimed(registry, kind).await);
+        }
+        let groups = self.groups(bindings, false).await?;
+        let record = self.record().await.unwrap_or_default();
+        let forecast = self.forecast(&groups, &questions, |forecast| {
+            let Some(binding) = &forecast.group.binding else { return };
+            let kind = &binding.template.kind;
+            let Some(Question { rules, .. }) = questions.get(kind) else { return };
+            let mut explanation =
+                Diagnosis { binding, forecast: &forecast, rules, entry: record.get(kind) }.explanation();
+            for finding in misaimed.get(kind).into_iter().flatten() {
+                explanation.add(finding.clone());
+            }
+            take(binding, explanation);
+        });
+        Ok(forecast.await?)
+    }
+
+    /// The customizations that seem meant for `kind`, and miss it. One for a namesake in another group that the
+    /// control plane also serves is not among them.
+    pub(super) async fn misaimed(&self, registry: &Registry, kind: &Kind) -> Vec<Finding> {
+        let unscripted = |operation| !matches!(registry.rule(kind, operation), Rule::Script(_));
+        let mut findings = Vec::new();
+        for customization @ Customization { target, scripts, .. } in registry.customizations() {
+            let near = target != kind
+                && target.name().eq_ignore_ascii_case(kind.name())
+                && scripts.iter().any(|script| unscripted(script.operation));
+            if near
+                && (target.group() == kind.group()
+                    || matches!(self.client.discover(target).await, Err(api::Error::NoSuchKind(_))))
+            {
+                findings.push(Finding::other_version(customization, kind));
+            }
+        }
+        findings
+    }
+
+    async fn unbound(&self, template: &Reference, registry: &Registry) -> Explanation {
+        let mut explanation = Explanation::of(template, &Rules::new(registry, &template.kind));
+        explanation.add(Finding::new(
+            Cause::NotPropagated,
+            "no policy propagates the template, so it has no binding and no status from any member",
+            format!(
+                "select it in a {}PropagationPolicy, with apiVersion {} and kind {}",
+                if template.name.namespace.is_empty() { "Cluster" } else { "" },
+                template.kind.api_version(),
+                template.kind.name(),
+            ),
+        ));
+        for finding in self.misaimed(registry, &template.kind).await {
+            explanation.add(finding);
+        }
+        explanation
+    }
+
+    async fn locate(&self, spelling: &str, wanted: &Name) -> Result<Located, Error> {
+        let mut missing = None;
+        for resource in self.resolve(spelling).await? {
+            let name = if resource.namespaced { wanted.clone() } else { Name::new("", &wanted.name) };
+            let object = Reference { kind: resource.kind.clone(), name };
+            if let Some(binding) = self.binding_of(&object).await? {
+                return Ok(Located::Bound(binding.into()));
+            }
+            let found = self.client.find::<serde::de::IgnoredAny>(&resource.object(&object.name)).await;
+            if found.map_err(|error| unreadable(&self.client, &error))?.is_some() {
+                return Ok(Located::Unbound(object));
+            }
+            missing.get_or_insert(resource);
+        }
+        let name = &wanted.name;
+        Err(Error::new(match missing {
+            Some(resource) if !resource.namespaced => format!("{resource} {name:?} not found"),
+            resource => format!(
+                "{} {name:?} not found in namespace {}; choose another with --namespace",
+                resource.map_or(spelling.into(), |resource| resource.to_string()),
+                wanted.namespace,
+            ),
+        }))
+    }
+
+    /// The binding that `object` is, or that schedules it at any version of its kind.
+    async fn binding_of(&self, Reference { kind, name }: &Reference) -> Result<Option<Binding>, Error> {
+        let cluster_scoped = name.namespace.is_empty();
+        let same_kind = |other: &Kind| (other.group(), other.name()) == (kind.group(), kind.name());
+        let named =
+            |binding: String| Scope { namespace: name.namespace.to_string(), name: binding, ..Scope::default() };
+        if same_kind(&Binding::kind(cluster_scoped)) {
+            return Ok(self.bindings(cluster_scoped, &named(name.name.to_string())).await?.pop());
+        }
+        // Karmada's name for it is tried first, which spares a list of the whole namespace.
+        let usual = format!("{}-{}", name.name, kind.name()).to_lowercase().replace([':', ',', '=', '\\'], ".");
+        for scope in [named(usual), named(String::new())] {
+            let mut bindings = self.bindings(cluster_scoped, &scope).await?.into_iter();
+            let found = bindings.find(|binding| binding.template.name == *name && same_kind(&binding.template.kind));
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Only a write shows that the API server refuses a status, so the controller's word is taken for that.
+    async fn cite_refusal(&self, uid: &str, explanation: &mut Explanation) {
+        let waiting = |finding: &Finding| {
+            matches!(finding.cause, Cause::Behind | Cause::SweepPending) && finding.clusters.is_empty()
+        };
+        let Some(position) = explanation.findings.iter().position(waiting) else { return };
+        let scope = Scope { namespace: explanation.name.namespace.to_string(), ..Scope::default() };
+        let about = format!("involvedObject.uid={uid},type=Warning");
+        let path = Resource::known(Kind::new("v1", "Event")).query(&scope, &[("fieldSelector", &about)]);
+        let events = self.client.find::<Value>(&path).await.ok().flatten().unwrap_or_default();
+        let refusals = events["items"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|event| event["reason"] == "AggregateStatusFailed" || event["reason"] == "ResultsDisagree");
+        let last = refusals.max_by_key(|event| event["lastTimestamp"].as_str());
+        if let Some(message) = last.and_then(|event| event["message"].as_str()) {
+            explanation.findings.remove(position);
+            explanation.add(Finding::new(
+                Cause::NotWritten,
+                format!("the template's status is not written, and its last warning says: {message}"),
+                "remove that cause; the write is tried again by itself",
+            ));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Bindings, each with its Works.
+
+use std::{collections::HashMap, sync::Arc};
+
+use vitals_core::{Binding, Kind, Reference, Work};
+
+use super::{Session, unreadable};
+use crate::{
+    Error,
+    api::{Resource, Scope},
+};
+
+/// What one pass of the controller covers: a binding and its Works, or a Work that has no binding.
+pub(super) struct Group {
+    pub(super) binding: Option<Binding>,
+    pub(super) works: Vec<Arc<Work>>,
+}
+
+impl Group {
+    /// Each member object, with its Work.
+    pub(super) fn member_objects(&self) -> impl Iterator<Item = (&Work, &Reference)> {
+        self.works.iter().flat_map(|work| work.member_objects().map(move |(_, object)| (&**work, object)))
+    }
+
+    /// The kinds of its template and its member objects, with repeats.
+    pub(super) fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        let template = self.binding.iter().map(|binding| &binding.template.kind);
+        template.chain(self.member_objects().map(|(_, object)| &object.kind))
+    }
+}
+
+impl Session<'_> {
+    /// The `ClusterResourceBinding`s, or the `ResourceBinding`s, in `scope`.
+    pub(super) async fn bindings(&self, cluster_scoped: bool, scope: &Scope) -> Result<Vec<Binding>, Error> {
+        let mut bindings = Vec::new();
+        self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding| bindings.push(binding)).await?;
+        Ok(bindings)
+    }
+
+    /// The bindings of both kinds.
+    pub(super) async fn all_bindings(&self) -> Result<Vec<Binding>, Error> {
+        let mut bindings = self.bindings(true, &Scope::default()).await?;
+        bindings.append(&mut self.bindings(false, &Scope::default()).await?);
+        Ok(bindings)
+    }
+
+    /// The groups of these bindings, by name; then, `with_strays`, one for each Work that none of them owns.
+    pub(super) async fn groups(&self, mut bindings: Vec<Binding>, with_strays: bool) -> Result<Vec<Group>, Error> {
+        let labels = match (bindings.as_slice(), with_strays) {
+            ([], false) => return Ok(Vec::new()),
+            ([only], false) => only.works_selector().unwrap_or_default(),
+            _ => String::new(),
+        };
+        bindings.sort_by(|a, b| a.name.cmp(&b.name));
+        let places: HashMap<_, _> = bindings.iter().map(|binding| binding.name.clone()).zip(0..).collect();
+        let mut groups: Vec<_> =
+            bindings.into_iter().map(|binding| Group { binding: Some(binding), works: Vec::new() }).collect();
+        let assign = |work: Work| {
+            let place: Option<&usize> = work.binding.as_ref().and_then(|name| places.get(name));
+            let group = place.and_then(|place| groups.get_mut(*place));
+            match group.filter(|group| group.binding.as_ref().is_some_and(|binding| binding.owns(&work))) {
+                Some(group) => group.works.push(Arc::new(work)),
+                None if with_strays => groups.push(Group { binding: None, works: vec![Arc::new(work)] }),
+                None => {}
+            }
+        };
+        self.each(Work::kind(), &Scope { labels, ..Scope::default() }, Work::parse, assign).await?;
+        Ok(groups)
+    }
+
+    async fn each<T>(
+        &self,
+        kind: Kind,
+        scope: &Scope,
+        parse: fn(&str) -> serde_json::Result<T>,
+        mut take: impl FnMut(T),
+    ) -> Result<(), Error> {
+        self.inspection.observer.reading(&format!("{}s", kind.name()));
+        let resource = Resource::known(kind);
+        let listed = self.client.list(&resource, scope, |seen| match parse(seen.json) {
+            Ok(object) => take(object),
+            Err(error) => self.warn(&format!("{} {} is left out: {error}", resource.kind.name(), seen.name)),
+        });
+        listed.await.map(drop).map_err(|error| unreadable(&self.client, &error))
+    }
+}
