@@ -2,12 +2,26 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
 
+mod at_rest;
+mod beside_karmada;
 mod builtin_rules;
 mod chart;
+mod customizations;
+mod demo;
 mod faults;
 mod fleet;
+mod isolation;
 mod job_status;
+mod last_values;
 mod leadership;
 mod monitoring;
+mod no_subresource;
+mod only_status;
 mod outcome;
 mod permissions;
+mod pipeline;
+mod reporting;
+mod scene;
+mod settling;
+mod start_up;
+mod sweeps;

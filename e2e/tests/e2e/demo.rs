@@ -1,0 +1,32 @@
+//! `make demo`.
+
+use std::path::Path;
+
+use vitals_e2e::*;
+
+use crate::scene::assert_mentions;
+
+#[test]
+fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
+    let fleet = Fleet::lease();
+    let demo = fleet.spawn(fleet.command(env!("CARGO_BIN_EXE_demo")).arg("--keep").env("VITALS_BIN", binary()));
+    eventually("the demo's last line", || {
+        assert!(demo.exit_status().is_none(), "{}", demo.log());
+        demo.log().contains("/metrics")
+    });
+    let output = demo.log();
+    assert_mentions(
+        &output,
+        &["Rejected    Healthy", "template: none", "Rejected    Unhealthy", r#""member2":"Rejected""#],
+    );
+
+    let word = |prefix| output.split_whitespace().find_map(|word| word.strip_prefix(prefix)).unwrap();
+    let kubeconfig = Path::new(word("KUBECONFIG="));
+    let config = documents(&std::fs::read_to_string(kubeconfig).unwrap()).remove(0);
+    let urls = [config["clusters"][0]["cluster"]["server"].as_str().unwrap(), &format!("http://{}", word("http://"))];
+    assert!(urls.iter().all(|url| net::get(url).is_ok()));
+
+    demo.signal("KILL");
+    eventually("the API server and Vitals to end", || urls.iter().all(|url| net::get(url).is_err()));
+    eventually("the fleet's folder to go", || !kubeconfig.parent().unwrap().exists());
+}
