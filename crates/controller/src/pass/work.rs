@@ -142,15 +142,17 @@ impl Pass<'_> {
         }
 
         let (wanted_digest, stored_digest) = (report_digest(wanted), report_digest(&stored));
+        // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
+        let inputs = digest_of(&(wanted_digest, plan.reflect, plan.health));
         if wanted_digest == stored_digest {
-            memo.turns.current(wanted_digest);
+            memo.turns.current(inputs);
             teller.current(&mut memo.told);
         } else {
             let grace = self.grace(self.controller.options.replace.work_status);
-            let turn = memo.turns.stale(wanted_digest, stored_digest, grace, Instant::now());
+            let turn = memo.turns.stale(inputs, stored_digest, grace, Instant::now());
             teller.unless_ours(&mut memo.told, &turn).map_or(Ok(()), Err)?;
             *work = Arc::new(self.write_work(work.with_report(*ordinal, wanted), plan, &teller, memo).await?);
-            memo.turns.wrote(wanted_digest, wanted_digest, Instant::now());
+            memo.turns.wrote(inputs, wanted_digest, Instant::now());
             step.tally.works += 1;
         }
         memo.judged = (step.progress == Progress::Done).then(|| judged(work));
