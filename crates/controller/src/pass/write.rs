@@ -1,7 +1,9 @@
 //! Status writes: one field, under a version guard, behind the leader's fence.
 
 use bytes::Bytes;
+use futures::future::try_join_all;
 use http::StatusCode;
+use serde_json::value::RawValue;
 use vitals_core::{Binding, Name, Version, Work};
 
 use super::{Pass, Retry, Step, memo::Told, teller::Teller};
@@ -117,10 +119,26 @@ impl Pass<'_> {
         let seen = Seen::in_reply(&body)?;
         match write.stage {
             Stage::Work => self.keep_work(Work::parse(seen.json)?, Some(self.job.lane)),
-            Stage::Binding => self.keep_binding(Binding::parse(seen.json)?, Some(self.job.lane)),
+            Stage::Binding => {
+                self.refresh_works().await?;
+                self.keep_binding(Binding::parse(seen.json)?, Some(self.job.lane));
+            }
             Stage::Template => self.controller.fleet.lock().refresh_template(&write.resource.kind, &seen),
         }
         Ok(seen.version != *write.version)
+    }
+
+    /// Fetches the binding's Works. Whoever wrote the binding first may have seen later ones than the watch has brought.
+    async fn refresh_works(&self) -> Result<(), api::Error> {
+        let (_, works) = self.controller.fleet.lock().group(&self.job.key);
+        let fetches = works.iter().map(|work| async {
+            let path = Resource::known(Work::kind()).object(&work.name);
+            if let Some(text) = self.controller.control_plane.find::<Box<RawValue>>(&path).await? {
+                self.keep_work(Work::parse(text.get())?, Some(self.job.lane));
+            }
+            Ok(())
+        });
+        try_join_all(fetches).await.map(drop)
     }
 
     /// Stores a Work that was written or fetched, unless the watch has already brought something later.
