@@ -26,13 +26,21 @@ VITALS := $(or $(CARGO_TARGET_DIR),target)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
+<<<<<<< HEAD
 .PHONY: help build tools test unit e2e soak bench bench-scripts bench-sweep demo conformance manifests image dist fmt lint clean
+=======
+.PHONY: help build debug tools test unit e2e demo conformance manifests image dist fmt lint clean
+>>>>>>> e65db47 (Reset a fleet by keys alone, and share one debug build)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build target/release/vitals
 	cargo build --locked --release --package vitals
+
+# Naming a test brings in the tests' features, so that `make test` does not compile the dependencies a second time.
+debug: ## Build target/debug/vitals and the demo
+	cargo build $(CARGO_FLAGS) --bins --test e2e
 
 tools: ## Put etcd, kube-apiserver and the other programs that the tests run in .tools/
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl helm kustomize prometheus promtool
@@ -42,10 +50,10 @@ test: unit e2e ## Run every test
 unit: tools ## Run the tests that need no API server
 	$(WITH_TOOLS) cargo test $(CARGO_FLAGS) --exclude vitals-e2e
 
-e2e: tools ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
-	cargo build $(CARGO_FLAGS) --bin vitals --test e2e
+e2e: tools debug ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
 
+<<<<<<< HEAD
 soak: ## Run the fault test for longer, and report memory [DURATION=600] [SEED=number]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --test e2e
@@ -64,12 +72,13 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
 demo: ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
+=======
+demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
+>>>>>>> e65db47 (Reset a fleet by keys alone, and share one debug build)
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
-	@cargo build $(CARGO_FLAGS) --bin vitals --bin demo
-	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --quiet --bin demo -- $(if $(filter-out 0,$(KEEP)),--keep)
+	@$(WITH_TOOLS) $(dir $(VITALS))demo $(if $(filter-out 0,$(KEEP)),--keep)
 
-conformance: ## Compare the interpreter with results recorded from Karmada [SHARED=../shared]
-	cargo build $(CARGO_FLAGS) --bin vitals
+conformance: debug ## Compare the interpreter with results recorded from Karmada [SHARED=../shared]
 	$(VITALS) test $(SHARED)/conformance/lua.yaml
 	$(VITALS) test -f $(SHARED)/seeds/helmrelease-customization.yaml $(SHARED)/seeds/helmrelease-cases.yaml
 	$(VITALS) test $(SHARED)/conformance/native

@@ -92,7 +92,8 @@ fn listing<'a>(requests: impl IntoIterator<Item = &'a Request>) -> String {
 }
 
 fn is_bookkeeping(write: &Request) -> bool {
-    write.resource == "events" || (write.resource == "configmaps" && write.namespace.starts_with("karmada-"))
+    let is_record = write.body["metadata"]["name"].as_str().is_some_and(|name| name.ends_with("-kinds"));
+    write.resource == "events" || (write.resource == "configmaps" && is_record)
 }
 
 fn is_guarded_status(write: &Request) -> bool {

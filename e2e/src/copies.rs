@@ -19,7 +19,7 @@ impl Fleet {
         };
 
         let etcd = &self.stack().etcd;
-        for (key, value) in etcd.snapshot().0 {
+        for (key, value) in etcd.snapshot().entries {
             if objects.iter().any(|object| key.rsplit('/').next() == Some(object.name())) {
                 let value = String::from_utf8(value).expect("a custom kind, which is stored as JSON");
                 etcd.put((1..=count).map(|number| (rewrite(&key, number), rewrite(&value, number))));

@@ -23,9 +23,12 @@ pub(crate) struct Etcd {
     _peer: Address,
 }
 
-/// Keys and their values.
+/// Keys and their values, at one revision.
 #[derive(Default)]
-pub(crate) struct Snapshot(pub(crate) BTreeMap<String, Vec<u8>>);
+pub(crate) struct Snapshot {
+    pub(crate) entries: BTreeMap<String, Vec<u8>>,
+    revision: u64,
+}
 
 impl Etcd {
     pub(crate) fn start(sandbox: &Sandbox) -> Self {
@@ -53,23 +56,32 @@ impl Etcd {
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
-        let all =
-            self.call("range", &json!({"key": BASE64_STANDARD.encode("/"), "range_end": BASE64_STANDARD.encode("0")}));
-        let entries = all["kvs"].as_array().into_iter().flatten().filter_map(|entry| {
-            let [key, value] = ["key", "value"].map(|field| BASE64_STANDARD.decode(entry[field].as_str()?).ok());
-            let key = String::from_utf8(key?).ok().filter(|key| !HOUSEKEEPING.iter().any(|part| key.contains(part)));
-            key.zip(value)
-        });
-        Snapshot(entries.collect())
+        let (entries, revision) = self.range(json!({}));
+        Snapshot { entries, revision }
     }
 
     /// Undoes every change since `wanted`. The API servers see ordinary updates and deletions, and no finalizer or
-    /// terminating namespace stands in the way.
-    pub(crate) fn restore(&self, Snapshot(wanted): &Snapshot) {
-        let Snapshot(current) = self.snapshot();
-        let added = current.keys().filter(|key| !wanted.contains_key(*key));
+    /// terminating namespace stands in the way. `wanted` then stands for the new revision.
+    pub(crate) fn restore(&self, wanted: &mut Snapshot) {
+        let (untouched, _) = self.range(json!({"keys_only": true, "max_mod_revision": wanted.revision}));
+        let (touched, _) = self.range(json!({"keys_only": true, "min_mod_revision": wanted.revision + 1}));
+        let added = touched.keys().filter(|key| !wanted.entries.contains_key(*key));
         self.commit(added.map(|key| json!({"request_delete_range": {"key": BASE64_STANDARD.encode(key)}})));
-        self.put(wanted.iter().filter(|(key, value)| current.get(*key) != Some(value)));
+        self.put(wanted.entries.iter().filter(|(key, _)| !untouched.contains_key(*key)));
+        (_, wanted.revision) = self.range(json!({"count_only": true}));
+    }
+
+    /// The entries that `filter` selects, and etcd's revision.
+    fn range(&self, mut filter: Value) -> (BTreeMap<String, Vec<u8>>, u64) {
+        (filter["key"], filter["range_end"]) = ["/", "0"].map(|bound| json!(BASE64_STANDARD.encode(bound))).into();
+        let reply = self.call("range", &filter);
+        let entries = reply["kvs"].as_array().into_iter().flatten().filter_map(|entry| {
+            let decode = |field: &str| BASE64_STANDARD.decode(entry[field].as_str().unwrap_or_default()).ok();
+            let key = String::from_utf8(decode("key")?).ok();
+            key.filter(|key| !HOUSEKEEPING.iter().any(|part| key.contains(part))).zip(decode("value"))
+        });
+        let revision = reply["header"]["revision"].as_str().and_then(|revision| revision.parse().ok());
+        (entries.collect(), revision.expect("a revision"))
     }
 
     pub(crate) fn put(&self, entries: impl Iterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>) {

@@ -35,7 +35,7 @@ impl Fleet {
     pub fn lease() -> Self {
         let mut place = Place::take();
         // A stack that cannot be reset is dropped by the panic, and the next lease starts another.
-        let stack = place.0.take().inspect(Stack::reset).unwrap_or_else(furnished_stack);
+        let stack = place.0.take().map_or_else(furnished_stack, Stack::reset);
         let servers = stack.servers.iter().map(Server::new).collect();
         place.0 = Some(stack);
         let fleet = Self { servers, place };

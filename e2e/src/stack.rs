@@ -35,9 +35,10 @@ impl Stack {
         stack
     }
 
-    pub(crate) fn reset(&self) {
-        self.etcd.restore(&self.baseline);
+    pub(crate) fn reset(mut self) -> Self {
+        self.etcd.restore(&mut self.baseline);
         self.start_servers();
+        self
     }
 
     fn start_servers(&self) {

@@ -14,12 +14,13 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// Retries until `attempt` succeeds, and panics with its last error when `patience` runs out.
 #[track_caller]
 pub(crate) fn retry<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + patience;
+    let start = Instant::now();
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(problem) if Instant::now() > deadline => panic!("gave up after {patience:?}: {problem}"),
-            Err(_) => thread::sleep(PAUSE),
+            Err(problem) if start.elapsed() > patience => panic!("gave up after {patience:?}: {problem}"),
+            // A long wait means a busy machine, which polling would only make busier.
+            Err(_) => thread::sleep((start.elapsed() / 10).clamp(PAUSE / 2, PAUSE * 10)),
         }
     }
 }

@@ -10,10 +10,12 @@ use crate::scene::assert_mentions;
 fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
     let fleet = Fleet::lease();
     let demo = fleet.spawn(fleet.command(env!("CARGO_BIN_EXE_demo")).arg("--keep").env("VITALS_BIN", binary()));
-    eventually("the demo's last line", || {
-        assert!(demo.exit_status().is_none(), "{}", demo.log());
-        demo.log().contains("/metrics")
-    });
+    for milestone in ["Propagating", "Starting vitals", "/metrics"] {
+        eventually(milestone, || {
+            assert!(demo.exit_status().is_none(), "{}", demo.log());
+            demo.log().contains(milestone)
+        });
+    }
     let output = demo.log();
     assert_mentions(
         &output,

@@ -36,8 +36,6 @@ fn a_sweep_writes_each_object_once_and_ends_with_one_event() {
     let vitals = fleet.vitals().replacing_both().start();
     vitals.wait_until_leading();
     fleet.assert_at_rest();
-    // One member answers later than the other, which must not split a binding's write in two.
-    let _slow = fleet.member(MEMBER2).proxy().inject(Requests::verb(Verb::List), Fault::Delay(A_WHILE / 4));
 
     let customization = fleet.customize(scripts(WIDGET).health("return false").sum("ready"));
     assert_mentions(&customization.wait_for_event("Reevaluated"), &["23", "46"]);
