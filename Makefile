@@ -26,11 +26,7 @@ VITALS := $(or $(CARGO_TARGET_DIR),target)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-<<<<<<< HEAD
-.PHONY: help build tools test unit e2e soak bench bench-scripts bench-sweep demo conformance manifests image dist fmt lint clean
-=======
-.PHONY: help build debug tools test unit e2e demo conformance manifests image dist fmt lint clean
->>>>>>> e65db47 (Reset a fleet by keys alone, and share one debug build)
+.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep demo conformance manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -53,7 +49,6 @@ unit: tools ## Run the tests that need no API server
 e2e: tools debug ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
 
-<<<<<<< HEAD
 soak: ## Run the fault test for longer, and report memory [DURATION=600] [SEED=number]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --test e2e
@@ -71,10 +66,7 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --profile $(PROFILE) --quiet --bin bench -- \
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
-demo: ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
-=======
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
->>>>>>> e65db47 (Reset a fleet by keys alone, and share one debug build)
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
 	@$(WITH_TOOLS) $(dir $(VITALS))demo $(if $(filter-out 0,$(KEEP)),--keep)
 
