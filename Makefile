@@ -22,7 +22,8 @@ TOOLS := $(CURDIR)/.tools/$(KUBERNETES)/bin
 WITH_TOOLS := PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" KARMADA_CRDS="$(abspath $(KARMADA_CRDS))"
 # Every target selects the whole workspace, so that they share one build of the dependencies.
 CARGO_FLAGS := --workspace --locked
-VITALS := $(or $(CARGO_TARGET_DIR),target)/debug/vitals
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+VITALS := $(TARGET)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
@@ -63,12 +64,12 @@ bench-scripts: ## Time the interpreter
 bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [GROWTH="2 10 100"]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin bench
-	@$(WITH_TOOLS) cargo run $(CARGO_FLAGS) --profile $(PROFILE) --quiet --bin bench -- \
+	@$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/bench \
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
-	@$(WITH_TOOLS) $(dir $(VITALS))demo $(if $(filter-out 0,$(KEEP)),--keep)
+	@$(WITH_TOOLS) $(TARGET)/debug/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 conformance: debug ## Compare the interpreter with results recorded from Karmada [SHARED=../shared]
 	$(VITALS) test $(SHARED)/conformance/lua.yaml
