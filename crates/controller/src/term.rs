@@ -96,9 +96,9 @@ impl Controller {
             match to_count {
                 ToCount::Obsolete => return,
                 ToCount::NotYet => tokio::time::sleep(LIST_POLL).await,
-                ToCount::Objects(plan, objects) => {
+                ToCount::Objects { plan, objects, unseen } => {
                     if let Ok(count) = self.turning(&plan, &objects).await {
-                        return self.fleet.lock().counted(&counting, count);
+                        return self.fleet.lock().counted(&counting, count, unseen);
                     }
                 }
             }

@@ -163,7 +163,7 @@ impl Fleet {
                 if matches!(std::mem::replace(&mut cache.state, State::Synced), State::Failed(_)) {
                     tracing::info!(kind = %source.kind, cluster = source.cluster.as_deref(), "watching again");
                 }
-                self.mark_member_version(source);
+                self.review_listed(source);
                 self.note_reachability(source);
                 self.wake_readers(source);
             }

@@ -78,8 +78,11 @@ impl Fleet {
             state.swept_for = Operation::STATUS.map(|operation| state.entry.rules.get(operation.name()).cloned());
         }
         for kind in self.kinds.keys().cloned().collect::<Vec<_>>() {
-            self.resume_count(&kind);
+            let inherited = self.hold(&kind).cloned();
             self.replan(&kind);
+            if self.hold(&kind) == inherited.as_ref() {
+                self.resume_hold(&kind);
+            }
         }
         // In order, so that each start spends its allowance of Events on the same objects.
         let mut keys: Vec<_> = self.groups.keys().collect();
