@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use http::StatusCode;
 use vitals_core::{Name, Reference};
 
 use super::{Fleet, Source, cache::State};
@@ -23,7 +24,8 @@ pub(super) struct Members {
     selected: HashSet<Arc<str>>,
     /// A client for each watched member, or why there is none; no entry while its Secret is being read.
     clients: HashMap<Arc<str>, Result<Client, String>>,
-    unreachable: HashSet<Arc<str>>,
+    /// For each member that has answered or failed in this term, which it did last.
+    reachable: HashMap<Arc<str>, bool>,
     /// For each member that is left to an agent, whether it has one.
     pub(super) agents: HashMap<Arc<str>, bool>,
 }
@@ -58,6 +60,7 @@ impl Fleet {
 
     pub(crate) fn keep_clusters(&mut self, keep: impl Fn(&Arc<str>) -> bool) {
         self.members.clusters.retain(|name, _| keep(name));
+        self.members.reachable.retain(|name, _| keep(name));
         self.outlets.demand.notify_one();
     }
 
@@ -72,7 +75,9 @@ impl Fleet {
             Some(client) => _ = self.members.clients.insert(cluster.clone(), client),
             None => _ = self.members.clients.remove(cluster),
         }
-        self.members.unreachable.remove(cluster);
+        // What the old client's watches found says nothing of the new one, whose failure is news.
+        self.caches.retain(|source, _| source.cluster.as_ref() != Some(cluster));
+        self.members.reachable.retain(|name, reachable| *reachable || name != cluster);
         self.tell_if_unreachable(cluster);
         for kind in self.kinds.keys() {
             self.wake_readers(&Source { kind: kind.clone(), cluster: Some(cluster.clone()) });
@@ -92,6 +97,7 @@ impl Fleet {
                 State::Listing(_) => continue,
                 // The member answered; it only lacks the CRD.
                 State::Synced | State::Failed(api::Error::NoSuchKind(_)) => None,
+                State::Failed(error) if error.is(StatusCode::NOT_FOUND) => None,
                 State::Failed(error) => Some(error),
             };
             let known = found.entry(cluster).or_default();
@@ -108,7 +114,7 @@ impl Fleet {
 
     /// Tells a new leader's first findings, which as a standby it kept to itself.
     pub(super) fn retell_members(&mut self) {
-        self.members.unreachable.clear();
+        self.members.reachable.clear();
         self.members.agents.clear();
         for cluster in self.members.clients.keys().cloned().collect::<Vec<_>>() {
             self.tell_if_unreachable(&cluster);
@@ -116,37 +122,42 @@ impl Fleet {
     }
 
     fn tell_if_unreachable(&mut self, cluster: &Arc<str>) {
-        let trouble = self.reachability().find(|(name, _)| *name == cluster).and_then(|(_, trouble)| trouble);
-        match trouble {
-            None => _ = self.members.unreachable.remove(cluster),
-            Some(trouble) if self.members.unreachable.insert(cluster.clone()) => {
-                let message = format!("cannot watch member {cluster}: {trouble}; its last health and status are kept");
-                self.tell_about(cluster, Reason::MemberUnreachable, message);
-            }
-            Some(_) => {}
+        let Some((_, trouble)) = self.reachability().find(|(name, _)| *name == cluster) else { return };
+        let before = self.members.reachable.insert(cluster.clone(), trouble.is_none());
+        if let Some(trouble) = trouble {
+            let message = format!("cannot watch member {cluster}: {trouble}; its last health and status are kept");
+            self.tell_of_loss(cluster, before, Notice::new(Reason::MemberUnreachable, message));
         }
     }
 
-    /// Sets which of the members that are left to agents have one.
-    pub(crate) fn set_agents(&mut self, agents: HashMap<Arc<str>, bool>) {
-        for (cluster, present) in &agents {
-            if !present && self.members.agents.get(cluster) != Some(&false) {
-                let pull = self.members.clusters.get(cluster).is_some_and(|cluster| !cluster.is_push());
-                let why = if pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
-                let message = format!(
-                    "{cluster} {why} and no agent holds its Lease, so Vitals does not refresh its health; \
+    /// Sets which of the members that are left to agents have one. With no verdict, the last one stands.
+    pub(crate) fn set_agents<'a>(&mut self, verdicts: impl Iterator<Item = (&'a Arc<str>, Option<bool>)>) {
+        let last = |cluster| self.members.agents.get(cluster).copied();
+        let agents: HashMap<_, _> =
+            verdicts.filter_map(|(cluster, present)| Some((cluster.clone(), present.or(last(cluster))?))).collect();
+        for (cluster, _) in agents.iter().filter(|(_, present)| !**present) {
+            let pull = self.members.clusters.get(cluster).is_some_and(|cluster| !cluster.is_push());
+            let why = if pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
+            let message = format!(
+                "{cluster} {why} and no agent holds its Lease, so Vitals does not refresh its health; \
                      run `vitals agent --cluster-name={cluster}` in it"
-                );
-                self.tell_about(cluster, Reason::AgentMissing, message);
-            }
+            );
+            let before = self.members.agents.get(cluster).copied();
+            self.tell_of_loss(cluster, before, Notice::new(Reason::AgentMissing, message));
         }
         self.members.agents = agents;
     }
 
-    fn tell_about(&self, name: &Arc<str>, reason: Reason, message: String) {
+    /// Tells that a member or its agent is away, unless it is known not to have been `there_before` either.
+    fn tell_of_loss(&self, name: &Arc<str>, there_before: Option<bool>, notice: Notice) {
+        let novelty = match there_before {
+            Some(false) => return,
+            Some(true) => Novelty::Transition,
+            None => Novelty::MaybeTold,
+        };
         let Some(cluster) = self.members.clusters.get(name).filter(|_| self.leading.is_some()) else { return };
         let object = Reference { kind: kinds::cluster(), name: Name::new("", name) };
         let subject = Subject { object, uid: cluster.uid.clone() };
-        self.outlets.events.tell(&kinds::cluster(), subject, Notice::new(reason, message), Novelty::MaybeTold);
+        self.outlets.events.tell(&kinds::cluster(), subject, notice, novelty);
     }
 }

@@ -48,10 +48,9 @@ impl Controller {
             match &live {
                 Ok(live) => {
                     let has_agent = |cluster: &Arc<str>| live.contains(execution_namespace(cluster).as_str());
-                    let certain = clusters.iter().filter(|cluster| has_agent(cluster) || missed.contains(*cluster));
-                    self.fleet
-                        .lock()
-                        .set_agents(certain.map(|cluster| (cluster.clone(), has_agent(cluster))).collect());
+                    let verdict =
+                        |cluster| (has_agent(cluster) || missed.contains(cluster)).then(|| has_agent(cluster));
+                    self.fleet.lock().set_agents(clusters.iter().map(|cluster| (cluster, verdict(cluster))));
                     missed = clusters.into_iter().filter(|cluster| !has_agent(cluster)).collect();
                 }
                 Err(error) if last_error.as_ref() == Some(error) => {}
