@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kube::client::ConfigExt;
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore, SignatureScheme,
     client::{
         WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
@@ -48,6 +48,10 @@ struct Verifier {
     chains: Arc<WebPkiServerVerifier>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the server's certificate is not signed by an authority in the CA bundle, or is unfit for a server ({0})")]
+struct Untrusted(CertificateError);
+
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
@@ -66,6 +70,10 @@ impl ServerCertVerifier for Verifier {
                 verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
                 Ok(ServerCertVerified::assertion())
             }
+            // rustls names these causes in its own terms, which do not say what to check.
+            Err(Error::InvalidCertificate(
+                cause @ (CertificateError::UnknownIssuer | CertificateError::BadSignature | CertificateError::Other(_)),
+            )) => Err(Error::Other(OtherError(Arc::new(Untrusted(cause))))),
             verdict => verdict,
         }
     }

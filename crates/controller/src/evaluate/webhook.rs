@@ -66,8 +66,9 @@ impl Caller {
         let Endpoint { pool, path, .. } = self.endpoint(webhook).await?;
         let request = Request::post(path).header(header::CONTENT_TYPE, "application/json");
         let request = request.header(header::ACCEPT, "application/json");
-        let request =
-            request.body(Full::from(review.request().to_string())).map_err(|error| Failure::Final(chain(&error)))?;
+        let request = request
+            .body(Full::from(review.request().to_string()))
+            .map_err(|error| Failure::Unanswered(chain(&error)))?;
         let response = pool.oneshot(request).await.map_err(|error| Failure::Unanswered(chain(&*error)))?;
         let code = response.status();
         if !code.is_success() {
@@ -98,9 +99,9 @@ impl Caller {
                 let path = service.path.as_deref().unwrap_or_default().trim_start_matches('/');
                 (format!("https://{}:{port}/{path}", host.as_ref().unwrap_or(&dns_name)), Some(dns_name))
             }
-            (None, None) => return Err(Failure::Final("clientConfig needs a url or a service".into())),
+            (None, None) => return Err(Failure::Unanswered("clientConfig needs a url or a service".into())),
         };
-        let endpoint = connect(&url, server_name, webhook.client.ca_bundle.as_deref()).map_err(Failure::Final)?;
+        let endpoint = connect(&url, server_name, webhook.client.ca_bundle.as_deref()).map_err(Failure::Unanswered)?;
         let mut endpoints = self.endpoints.lock();
         endpoints.retain(|_, endpoint| fresh(endpoint));
         endpoints.insert(webhook.digest.clone(), endpoint.clone());
