@@ -14,7 +14,12 @@ use hyper_util::{
     client::legacy::{Client, connect::HttpConnector},
     rt::TokioExecutor,
 };
-use tokio::runtime::{Builder, Runtime};
+use tokio::{
+    net::TcpStream,
+    runtime::{Builder, Runtime},
+    task::JoinSet,
+};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{tls, wait::PATIENCE};
 
@@ -49,6 +54,32 @@ pub fn send(request: http::request::Builder, body: String) -> Result<(u16, Strin
         Ok::<_, BoxError>((code, String::from_utf8_lossy(&body).into_owned()))
     };
     runtime().block_on(async { tokio::time::timeout(PATIENCE, exchange).await? }).map_err(|error| format!("{error:?}"))
+}
+
+/// A server on a loopback port. Dropping it closes the port and every connection.
+pub(crate) struct Listener {
+    pub(crate) address: SocketAddr,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Listener {
+    pub(crate) fn serve<F>(connection: impl Fn(TcpStream) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = Result<(), BoxError>> + Send + 'static,
+    {
+        let listener = runtime().block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).expect("a loopback port");
+        let address = listener.local_addr().expect("the listener's address");
+        let task = runtime().spawn(async move {
+            let mut connections = JoinSet::new();
+            loop {
+                let Ok((socket, _)) = listener.accept().await else { continue };
+                socket.set_nodelay(true).ok();
+                connections.spawn(connection(socket));
+                while connections.try_join_next().is_some() {}
+            }
+        });
+        Self { address, _task: AbortOnDropHandle::new(task) }
+    }
 }
 
 /// A loopback address that is kept free for a child process to listen on. Prints as `127.0.0.1:PORT`.

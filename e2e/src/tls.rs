@@ -29,6 +29,19 @@ pub fn ca_bundle() -> String {
 /// TLS for a server with these DNS names or IP addresses.
 pub fn server_config(names: &[&str]) -> ServerConfig {
     let (certificate, key) = issue(names);
+    serving(&certificate, &key)
+}
+
+/// TLS for a server whose certificate signs itself, and that certificate as a bundle. `openssl req -x509` marks such
+/// a certificate as a CA, and other tools do not.
+pub fn self_signed(names: &[&str], marked_as_ca: bool) -> (ServerConfig, String) {
+    let (mut params, key) = (params(names), new_key());
+    params.is_ca = if marked_as_ca { IsCa::Ca(BasicConstraints::Unconstrained) } else { IsCa::NoCa };
+    let certificate = params.self_signed(&key).expect("a self-signed certificate");
+    (serving(&certificate, &key), BASE64_STANDARD.encode(certificate.pem()))
+}
+
+fn serving(certificate: &Certificate, key: &KeyPair) -> ServerConfig {
     let key = PrivatePkcs8KeyDer::from(key.serialize_der());
     ServerConfig::builder()
         .with_no_client_auth()
@@ -44,9 +57,11 @@ pub(crate) fn client_config() -> ClientConfig {
 
 pub(crate) fn issue(names: &[&str]) -> (Certificate, KeyPair) {
     let key = new_key();
-    let names: Vec<String> = names.iter().map(ToString::to_string).collect();
-    let certificate = CertificateParams::new(names).and_then(|params| params.signed_by(&key, &AUTHORITY));
-    (certificate.expect("a server certificate"), key)
+    (params(names).signed_by(&key, &AUTHORITY).expect("a server certificate"), key)
+}
+
+fn params(names: &[&str]) -> CertificateParams {
+    CertificateParams::new(names.iter().map(ToString::to_string).collect::<Vec<_>>()).expect("DNS names or addresses")
 }
 
 fn new_key() -> KeyPair {

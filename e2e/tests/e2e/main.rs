@@ -2,6 +2,7 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
 
+mod agent;
 mod at_rest;
 mod beside_karmada;
 mod builtin_rules;
@@ -10,10 +11,12 @@ mod customizations;
 mod demo;
 mod faults;
 mod fleet;
+mod hold;
 mod isolation;
 mod job_status;
 mod last_values;
 mod leadership;
+mod membership;
 mod monitoring;
 mod no_subresource;
 mod only_status;
@@ -25,3 +28,4 @@ mod scene;
 mod settling;
 mod start_up;
 mod sweeps;
+mod webhooks;

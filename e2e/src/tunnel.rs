@@ -1,0 +1,67 @@
+//! A forward proxy, as a Cluster's `proxyURL` names one.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional},
+    net::TcpStream,
+};
+
+use crate::{
+    net::{BoxError, Listener},
+    server::Server,
+};
+
+/// An HTTP proxy that answers `CONNECT` for one server and no other. It runs until it is dropped.
+pub struct Tunnel {
+    listener: Listener,
+    admitted: Arc<Mutex<Vec<Vec<String>>>>,
+}
+
+impl Tunnel {
+    /// One that leads to the proxy of `server`, for callers that send the header line `password`, such as `key: value`.
+    pub fn to(server: &Server, password: &str) -> Self {
+        let target = server.proxy().url().trim_start_matches("https://").parse().expect("an address");
+        let admitted = Arc::<Mutex<_>>::default();
+        let (record, password) = (admitted.clone(), password.to_owned());
+        let listener = Listener::serve(move |socket| relay(socket, target, password.clone(), record.clone()));
+        Self { listener, admitted }
+    }
+
+    /// Its host and port.
+    pub fn address(&self) -> SocketAddr {
+        self.listener.address
+    }
+
+    /// The header lines of each `CONNECT` that it has let through, with the names in lower case.
+    pub fn admitted(&self) -> Vec<Vec<String>> {
+        self.admitted.lock().clone()
+    }
+}
+
+async fn relay(
+    socket: TcpStream,
+    target: SocketAddr,
+    password: String,
+    admitted: Arc<Mutex<Vec<Vec<String>>>>,
+) -> Result<(), BoxError> {
+    let mut lines = BufReader::new(socket).lines();
+    let request = lines.next_line().await?.unwrap_or_default();
+    let mut headers = Vec::new();
+    while let Some((name, value)) = lines.next_line().await?.unwrap_or_default().split_once(':') {
+        headers.push(format!("{}: {}", name.to_lowercase(), value.trim()));
+    }
+    let mut caller = lines.into_inner();
+    if request != format!("CONNECT {target} HTTP/1.1") {
+        return Ok(caller.write_all(b"HTTP/1.1 403 Forbidden\r\n\r\n").await?);
+    }
+    if !headers.contains(&password) {
+        return Ok(caller.write_all(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n").await?);
+    }
+    admitted.lock().push(headers);
+    let mut server = TcpStream::connect(target).await?;
+    caller.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
+    copy_bidirectional(&mut caller, &mut server).await?;
+    Ok(())
+}
