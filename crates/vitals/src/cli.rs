@@ -13,6 +13,9 @@ pub(crate) const PLUGIN: &str = "kubectl-vitals";
 pub(crate) enum Command {
     Run(crate::run::Args),
     Agent(crate::agent::Args),
+    Explain(crate::inspect::explain::Args),
+    Status(crate::inspect::status::Args),
+    Diff(crate::inspect::diff::Args),
     Interpret(crate::interpret::Args),
     Test(crate::test::Args),
     Lint(crate::lint::Args),
@@ -25,6 +28,9 @@ impl Command {
         match self {
             Self::Run(args) => Ok(args.run()),
             Self::Agent(args) => Ok(args.run()),
+            Self::Explain(args) => args.run(),
+            Self::Status(args) => args.run(),
+            Self::Diff(args) => Ok(args.run()),
             Self::Interpret(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Lint(args) => args.run(),

@@ -5,6 +5,7 @@ mod cli;
 mod completion;
 mod evaluate;
 mod input;
+mod inspect;
 mod interpret;
 mod limits;
 mod lint;

@@ -29,6 +29,15 @@ pub(crate) struct Args {
     /// The Lease's name; the record of kinds is NAME-kinds
     #[arg(long, value_name = "NAME", default_value = "vitals", help_heading = "Leader election")]
     leader_elect_resource_name: String,
+    #[command(flatten)]
+    hold: HoldFlags,
+    #[command(flatten)]
+    serve: ServeFlags,
+}
+
+/// When a sweep is held, which `diff` must know too.
+#[derive(clap::Args)]
+pub(crate) struct HoldFlags {
     /// Hold a new health script's sweep, until it is confirmed, if it would start a mass failover
     #[arg(long, value_name = "BOOL", value_parser = boolean, default_value = "true", help_heading = "Hold")]
     #[arg(action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -39,17 +48,20 @@ pub(crate) struct Args {
     /// Hold only if they are more than this share of the kind's Healthy placements with application failover
     #[arg(long, value_name = "FRACTION", value_parser = fraction, default_value = "0.5", help_heading = "Hold")]
     hold_min_fraction: f64,
-    #[command(flatten)]
-    serve: ServeFlags,
+}
+
+impl HoldFlags {
+    pub(crate) fn threshold(&self) -> Option<Threshold> {
+        self.hold.then_some(Threshold { placements: self.hold_min_placements, fraction: self.hold_min_fraction })
+    }
 }
 
 impl Args {
     pub(crate) fn run(self) -> ExitCode {
-        let threshold = Threshold { placements: self.hold_min_placements, fraction: self.hold_min_fraction };
         let cluster_selector = self.cluster_selector.unwrap_or_default();
         self.serve.run(Placement {
             control_plane: Kubeconfig { path: self.kubeconfig, context: self.context, or_home: false },
-            role: Role::Central { cluster_selector, hold: self.hold.then_some(threshold) },
+            role: Role::Central { cluster_selector, hold: self.hold.threshold() },
             replace: self.replace,
             namespace: self.leader_elect_resource_namespace,
             name: self.leader_elect_resource_name,

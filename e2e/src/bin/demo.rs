@@ -30,6 +30,9 @@ fn main() {
     show(&shop);
     println!("\n    This is where Karmada leaves it: member2 is still Healthy, and the template has no status.");
 
+    step("Asking why: vitals explain virtualservice/shop");
+    explain(&fleet);
+
     step("Starting vitals run --replace=workStatus,bindingStatus");
     let vitals = fleet.vitals().replacing_both().start();
     shop.wait_for_health(["Healthy", "Unhealthy"]);
@@ -77,6 +80,16 @@ fn show(shop: &Workload) {
     println!("    Status of the template: {}", if status.is_null() { "none".to_owned() } else { status.to_string() });
 }
 
+fn explain(fleet: &Fleet) {
+    let output = fleet.cli(["explain", "virtualservice/shop"]);
+    println!();
+    for line in output.stdout.lines() {
+        println!("{}", format!("    {line}").trim_end());
+    }
+    let found = ["StaleSinceEdit", "NoStatusSubresource"].iter().all(|cause| output.stdout.contains(cause));
+    assert!(found, "explain missed a fault: {}", output.stderr);
+}
+
 fn suggest_commands(fleet: &Fleet, vitals: &Vitals) {
     let [control_plane, member] = [fleet.control_plane(), fleet.member(MEMBER2)].map(Server::admin_kubeconfig);
     let programs = [binary(), vitals_e2e::tool("kubectl")];
@@ -90,6 +103,7 @@ fn suggest_commands(fleet: &Fleet, vitals: &Vitals) {
     kubectl --kubeconfig {member} patch virtualservice shop --type merge -p '{{"status":{{"state":"Pending"}}}}'
     kubectl edit resourceinterpretercustomization virtualservices
     kubectl get events
+    vitals explain virtualservice/shop
     curl http://{metrics}/metrics"#,
         control_plane = control_plane.display(),
         member = member.display(),

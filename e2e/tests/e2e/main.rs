@@ -12,6 +12,7 @@ mod demo;
 mod faults;
 mod fleet;
 mod hold;
+mod inspect;
 mod isolation;
 mod job_status;
 mod last_values;

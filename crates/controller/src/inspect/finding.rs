@@ -163,7 +163,7 @@ impl Finding {
     fn failure(rule: &Rule, failure: &Failure) -> Self {
         let (cause, cure) = match rule {
             Rule::Webhook(_) => (Cause::WebhookError, "check the webhook's log, and that this machine can reach it"),
-            Rule::Script(_) => (Cause::ScriptError, "correct the script, and try it with `vitals diff -f FILE`"),
+            Rule::Script(_) => (Cause::ScriptError, "correct the script; `vitals interpret` runs it on one object"),
             Rule::Builtin(_) | Rule::Default => {
                 (Cause::ScriptError, "correct the object, or give its kind a customization")
             }
@@ -186,7 +186,11 @@ impl Finding {
             Self::new(
                 Cause::FieldsPruned,
                 format!("{resource} has no field {} in its schema, so the API server drops it", fields(paths)),
-                "add the field to the CRD on the control plane, or leave it out of the script",
+                if resource.kind.group().contains('.') {
+                    "add the field to the CRD on the control plane, or leave it out of the script"
+                } else {
+                    "leave it out of the script, since the schema of this kind is Kubernetes' own"
+                },
             )
         })
     }

@@ -90,6 +90,8 @@ pub(super) struct Computed {
     pub(super) status: Value,
     /// Whether it calls for a write.
     pub(super) stale: bool,
+    /// Whether the former rules, or the items that the binding has stored, give another result.
+    pub(super) moved: bool,
     /// Whether the stored status is right for the items that the binding has stored.
     pub(super) follows_items: bool,
     /// Whether the write is withheld, since it would erase the members' status.
@@ -244,7 +246,7 @@ impl Survey<'_> {
             None => false,
         };
         let unretained = stale && aggregation.obstacle(&templates.resource).await?.is_some();
-        Ok(Computed { status, stale, follows_items, unretained, pruned, moving: moving.paths().to_vec() })
+        Ok(Computed { status, stale, moved: real, follows_items, unretained, pruned, moving: moving.paths().to_vec() })
     }
 }
 

@@ -55,7 +55,9 @@ impl Inspection<'_> {
             let mut tallies: BTreeMap<_, _> =
                 questions.iter().map(|(kind, question)| (kind, Tally::new(question))).collect();
             let forecast = session.forecast(&groups, &questions, |forecast| {
-                tallies.values_mut().for_each(|tally| tally.add(&forecast));
+                for tally in tallies.values_mut() {
+                    tally.add(&forecast);
+                }
             });
             forecast.await?;
             let kinds = tallies.into_iter().map(|(kind, tally)| {

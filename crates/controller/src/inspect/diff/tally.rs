@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
 use vitals_core::{
     Health, Name, Operation, Report, json,
     record::{Count, Threshold},
@@ -45,7 +46,7 @@ impl<'a> Tally<'a> {
                 findings.extend(Finding::of_member(judged, rules));
             }
             if let Some(template) = forecast.template.as_ref().filter(|_| binding.is_some()) {
-                change.status = template.as_ref().ok().and_then(written);
+                change.status = template.as_ref().ok().and_then(|template| self.written(template));
                 if !template.as_ref().is_ok_and(|template| self.fails_regardless(template)) {
                     findings.extend(Finding::of_template(template, rules));
                 }
@@ -56,6 +57,15 @@ impl<'a> Tally<'a> {
                 self.changes.push(change);
             }
         }
+    }
+
+    /// The template's status before and after, if the edit has it written. One that is stale anyway is no change.
+    fn written(&self, template: &Aggregated<'_>) -> Option<Delta<Value>> {
+        let computed = template.outcome.as_ref().ok().filter(|computed| computed.stale && !computed.unretained)?;
+        let edits = |operation| self.question.operations.contains(&operation);
+        let unblocked = edits(Operation::Retain) && !template.resource.has_status;
+        (computed.moved || unblocked || edits(Operation::AggregateStatus))
+            .then(|| Delta { from: template.stored.clone(), to: computed.status.clone() })
     }
 
     /// Whether an aggregation that the edit leaves alone fails without the edit too.
@@ -103,14 +113,14 @@ impl<'a> Tally<'a> {
     }
 
     /// `accepted` is the digest of the last health script that was let through.
-    pub(super) fn finish(self, hold: Option<Threshold>, accepted: Option<&str>) -> KindPrediction {
+    pub(super) fn finish(self, threshold: Option<Threshold>, accepted: Option<&str>) -> KindPrediction {
         let Question { rules, former, operations } = self.question;
         let mut transitions = BTreeMap::new();
         for health in self.changes.iter().flat_map(|change| &change.clusters).filter_map(|placement| placement.health) {
             *transitions.entry(health).or_default() += 1;
         }
         let held = match rules.of(Operation::InterpretHealth) {
-            Rule::Script(script) if Some(&*script.digest) != accepted && !script.origin.confirmed => hold
+            Rule::Script(script) if Some(&*script.digest) != accepted && !script.origin.confirmed => threshold
                 .filter(|threshold| threshold.holds(self.failing_over))
                 .map(|_| Held { count: self.failing_over, confirmation: script.origin.confirmation() }),
             _ => None,
@@ -129,10 +139,4 @@ impl<'a> Tally<'a> {
             problems: self.problems.into_values().collect(),
         }
     }
-}
-
-/// The template's status before and after, if the controller would write it.
-fn written(template: &Aggregated<'_>) -> Option<Delta<serde_json::Value>> {
-    let computed = template.outcome.as_ref().ok().filter(|computed| computed.stale && !computed.unretained)?;
-    Some(Delta { from: template.stored.clone(), to: computed.status.clone() })
 }

@@ -1,0 +1,121 @@
+//! The commands that look at a live fleet and write nothing, and the flags that they share.
+
+pub(crate) mod diff;
+pub(crate) mod explain;
+mod progress;
+pub(crate) mod status;
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::builder::styling::AnsiColor;
+use progress::Progress;
+use vitals_controller::{
+    Error, Kubeconfig,
+    inspect::{Finding, Inspection},
+};
+use vitals_core::{Name, text::printable};
+
+use crate::{
+    limits::{ScriptLimits, duration},
+    output::{self, Format},
+};
+
+const CONTROLLER: &str = "As given to vitals run";
+const SHOWN_CLUSTERS: usize = 5;
+
+#[derive(clap::Args)]
+struct FleetFlags {
+    /// The Karmada API server's kubeconfig [default: KUBECONFIG, else ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The format of the result [default: text]
+    #[arg(short, long, value_name = "FORMAT")]
+    output: Option<Format>,
+    /// How long a member has to answer before it is reported as unreachable
+    #[arg(long, value_name = "DURATION", value_parser = patience, default_value = "5s")]
+    member_timeout: Duration,
+    /// The namespace of the controller's record of kinds
+    #[arg(long, value_name = "NAMESPACE", default_value = "karmada-system", help_heading = CONTROLLER)]
+    leader_elect_resource_namespace: String,
+    /// The name of the controller's Lease; the record of kinds is NAME-kinds
+    #[arg(long, value_name = "NAME", default_value = "vitals", help_heading = CONTROLLER)]
+    leader_elect_resource_name: String,
+    #[command(flatten)]
+    limits: ScriptLimits,
+}
+
+impl FleetFlags {
+    /// Puts a question to the fleet, and prints the answer: in the format of `-o`, or else as `text` words it.
+    fn answer<T: serde::Serialize>(
+        &self,
+        ask: impl FnOnce(&Inspection<'_>) -> Result<T, Error>,
+        text: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<T> {
+        let progress = Progress::new();
+        let answer = ask(&Inspection {
+            control_plane: Kubeconfig { path: self.kubeconfig.clone(), context: self.context.clone(), or_home: true },
+            limits: self.limits.limits(),
+            member_timeout: self.member_timeout,
+            record: Name::new(
+                &self.leader_elect_resource_namespace,
+                &format!("{}-kinds", self.leader_elect_resource_name),
+            ),
+            observer: &progress,
+        });
+        progress.clear();
+        let answer = answer?;
+        match self.output {
+            Some(format) => format.print(&answer)?,
+            None => output::print(&text(&answer))?,
+        }
+        Ok(answer)
+    }
+}
+
+fn patience(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "expected more than 0".into())
+}
+
+/// Text for a terminal, a line at a time.
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    fn line(&mut self, line: &str) {
+        self.styled(&printable(line));
+    }
+
+    /// Adds a line that is printable already, apart from its colours.
+    fn styled(&mut self, line: &str) {
+        self.0.extend([line, "\n"]);
+    }
+
+    /// Starts a paragraph.
+    fn heading(&mut self, heading: &str) {
+        if !self.0.is_empty() {
+            self.0.push('\n');
+        }
+        self.line(heading);
+    }
+
+    /// Adds lines from [`output`], which has made them printable.
+    fn block(&mut self, indent: &str, lines: &str) {
+        self.0.extend(lines.lines().flat_map(|line| [indent, line, "\n"]));
+    }
+
+    /// Adds a finding. `extent` follows its cause and its clusters.
+    fn finding(&mut self, Finding { cause, clusters, message, cure }: &Finding, extent: &str) {
+        let place = match clusters.split_at_checked(SHOWN_CLUSTERS) {
+            _ if clusters.is_empty() => String::new(),
+            Some((shown, rest @ [_, ..])) => format!(" in {} and {} more", shown.join(", "), rest.len()),
+            _ => format!(" in {}", clusters.join(", ")),
+        };
+        let cause = output::paint(AnsiColor::Yellow, &cause.to_string());
+        self.styled(&format!("  {cause}{}{}", printable(&place), printable(extent)));
+        self.line(&format!("    Cause: {message}"));
+        self.line(&format!("    Cure:  {cure}"));
+    }
+}

@@ -1,0 +1,56 @@
+//! A line on a terminal that shows how far an inspection is.
+
+use std::{
+    cell::Cell,
+    env,
+    io::{self, IsTerminal, Write},
+    time::{Duration, Instant},
+};
+
+use vitals_controller::inspect::Observer;
+
+use crate::output;
+
+const REDRAW: Duration = Duration::from_millis(100);
+
+/// It writes to stderr, and only warnings unless that is a terminal.
+pub(super) struct Progress {
+    on_terminal: bool,
+    drawn: Cell<Instant>,
+}
+
+impl Progress {
+    pub(super) fn new() -> Self {
+        let on_terminal = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb");
+        Self { on_terminal, drawn: Cell::new(Instant::now()) }
+    }
+
+    pub(super) fn clear(&self) {
+        self.draw("");
+    }
+
+    fn draw(&self, text: &str) {
+        if self.on_terminal {
+            // There is nowhere left to report a broken stderr.
+            _ = write!(io::stderr(), "\r\x1b[K{text}");
+            self.drawn.set(Instant::now());
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn reading(&self, what: &str) {
+        self.draw(&format!("Reading {what}"));
+    }
+
+    fn evaluated(&self, done: usize, total: usize) {
+        if done == 1 || self.drawn.get().elapsed() >= REDRAW {
+            self.draw(&format!("Evaluated {done} of {total}"));
+        }
+    }
+
+    fn warn(&self, warning: &str) {
+        self.clear();
+        output::warn(warning);
+    }
+}

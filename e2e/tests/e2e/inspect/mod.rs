@@ -1,0 +1,67 @@
+//! `explain`, `status` and `diff`.
+
+mod diff;
+mod explain;
+mod habits;
+mod status;
+
+use std::{env, fs};
+
+use serde_json::{Value, json};
+use vitals_e2e::*;
+
+use crate::outcome::Outcome;
+
+const READY: &str = "return object.status.ready > 0";
+const ADDING: &str = "template.status = {ready = (template.status and template.status.ready or 0) + 1}";
+
+/// Compares `text` with a file in `snapshots`. With `UPDATE_SNAPSHOTS` set, it writes the file first.
+#[track_caller]
+fn assert_snapshot(file: &str, text: &str) {
+    let path = repository().join("e2e/tests/e2e/inspect/snapshots").join(file);
+    if env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        fs::write(&path, text).unwrap();
+    }
+    let held = fs::read_to_string(&path).unwrap_or_default();
+    assert!(text == held, "{file} holds\n{held}\nbut the output is\n{text}\nUPDATE_SNAPSHOTS=1 accepts it");
+}
+
+/// A workload with 2 ready in one member and 0 in the other, which Karmada has judged Healthy in both.
+fn half_ready(fleet: &Fleet, template: &Value) -> Workload {
+    let workload = fleet.propagate(template, [json!({"ready": 2}), json!({"ready": 0})]);
+    workload.reflect_as_karmada("Healthy");
+    workload
+}
+
+fn with_failover(workload: &Workload) {
+    let failover = json!({"application": {"decisionConditions": {"tolerationSeconds": 60}}});
+    workload.binding.update(|binding| binding["spec"]["failover"] = failover.clone());
+}
+
+/// Runs a command line that must succeed.
+#[track_caller]
+fn run(fleet: &Fleet, line: &str) -> String {
+    fleet.cli(line.split(' ')).succeeded()
+}
+
+/// Runs a command line with an account that may get and list these API groups' resources, and no others.
+fn run_as_reader_of(fleet: &Fleet, groups: &[&str], line: &str) -> Output {
+    let server = fleet.control_plane();
+    let account = Account::new(server, "default", "developer");
+    account.grant("developer", &json!([{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list"]}]));
+    let kubeconfig = server.kubeconfig(&server.proxy().url(), &account.token());
+    Output::of(fleet.command(binary()).args(line.split(' ')).arg("--kubeconfig").arg(kubeconfig))
+}
+
+fn parsed(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or_else(|error| panic!("{error}: {json}"))
+}
+
+fn entries(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+/// The causes of an explanation's findings.
+fn causes(explanation: &Value) -> Vec<String> {
+    entries(&explanation["findings"]).iter().map(|finding| finding["cause"].as_str().unwrap().to_owned()).collect()
+}

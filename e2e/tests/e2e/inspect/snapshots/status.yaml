@@ -1,0 +1,12 @@
+items:
+- apiVersion: example.com/v1
+  binding: front-virtualservice
+  causes:
+  - NoStatusSubresource
+  healthy: 2
+  kind: VirtualService
+  name: front
+  namespace: shop
+  stale:
+  - template
+  total: 2
