@@ -1,6 +1,6 @@
 //! `make demo`.
 
-use std::path::Path;
+use std::{net::TcpStream, path::Path};
 
 use vitals_e2e::*;
 
@@ -25,10 +25,12 @@ fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
     let word = |prefix| output.split_whitespace().find_map(|word| word.strip_prefix(prefix)).unwrap();
     let kubeconfig = Path::new(word("KUBECONFIG="));
     let config = documents(&std::fs::read_to_string(kubeconfig).unwrap()).remove(0);
-    let urls = [config["clusters"][0]["cluster"]["server"].as_str().unwrap(), &format!("http://{}", word("http://"))];
-    assert!(urls.iter().all(|url| net::get(url).is_ok()));
+    let server = config["clusters"][0]["cluster"]["server"].as_str().unwrap();
+    let addresses = [server.trim_start_matches("https://"), word("http://").trim_end_matches("/metrics")];
+    let listening = || addresses.map(|address| TcpStream::connect(address).is_ok());
+    assert_eq!(listening(), [true, true], "the API server and Vitals");
 
     demo.signal("KILL");
-    eventually("the API server and Vitals to end", || urls.iter().all(|url| net::get(url).is_err()));
+    eventually_eq(listening, [false, false]);
     eventually("the fleet's folder to go", || !kubeconfig.parent().unwrap().exists());
 }
