@@ -52,10 +52,10 @@ fn writes(server: &Server, revision: u64) -> Vec<(String, String)> {
             if kind == WIDGET {
                 status["revision"] = revision.into();
             }
-            let path = if kind == WORK { "/status/manifestStatuses" } else { "/status" };
+            let field = if kind == WORK { "/status/manifestStatuses" } else { "/status" };
             let patch = json!([
                 {"op": "replace", "path": "/metadata/resourceVersion", "value": object["metadata"]["resourceVersion"]},
-                {"op": "add", "path": path, "value": object.pointer(path)},
+                {"op": "add", "path": field, "value": object.pointer(field)},
             ]);
             let [namespace, name] =
                 ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap_or_default());
