@@ -85,6 +85,7 @@ fn silence_the_control_plane(scene: &mut Scene) {
 
 /// While Vitals is between two watches, a Work and a customization are deleted and their history is lost.
 fn compact_under_a_watch(scene: &mut Scene) {
+    const CRD: Kind = Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition");
     const RESOURCES: [(&str, &str); 2] =
         [("works", "work.karmada.io"), ("resourceinterpretercustomizations", "config.karmada.io")];
     let server = scene.fleet.control_plane().clone();
@@ -96,14 +97,15 @@ fn compact_under_a_watch(scene: &mut Scene) {
     let since = Instant::now();
     let later = |verb, resource| Requests::verb(verb).to(resource).matching(move |request| request.at > since);
     let held = RESOURCES.map(|(resource, _)| server.proxy().inject(later(Verb::Watch, resource), Fault::Hold));
-    for (resource, group) in RESOURCES {
-        let crd =
-            Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition").named(&format!("{resource}.{group}"));
-        let description = json!(scene.random.u64(..).to_string());
-        server.object(&crd).update(|crd| {
-            crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["description"] = description.clone();
-        });
-    }
+    let end_caches = |random: &mut Rng| {
+        for (resource, group) in RESOURCES {
+            let description = json!(random.u64(..).to_string());
+            server.object(&CRD.named(&format!("{resource}.{group}"))).update(|crd| {
+                crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["description"] = description.clone();
+            });
+        }
+    };
+    end_caches(&mut scene.random);
     eventually("both replicas to be between watches", || held.iter().all(|held| held.hits() >= 2));
 
     never_healthy.delete();
@@ -111,6 +113,7 @@ fn compact_under_a_watch(scene: &mut Scene) {
     moved.binding.update(|binding| binding["spec"]["clusters"] = json!([{"name": MEMBER1}]));
     moved.work(MEMBER2).delete();
     scene.stop_edits();
+    end_caches(&mut scene.random);
     scene.fleet.compact_etcd();
 
     // The proxy does not record a watch's events, so the test asks for the same watches and sees the answer itself.

@@ -89,6 +89,9 @@ impl Scene {
     /// Runs a fault amid changes, and checks the outcome. Gives the writes made, and the time from its end until every
     /// status was right.
     pub(super) fn survive(&mut self, fault: fn(&mut Self)) -> (usize, Duration) {
+        for replica in &self.replicas {
+            eventually_eq(|| replica.vitals.metric("vitals_control_plane_reachable", &[]), 1.0);
+        }
         self.place_everywhere();
         self.wait_until_right();
         let replicas = self.replicas.iter().map(|replica| &replica.proxy);
