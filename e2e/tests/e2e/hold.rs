@@ -142,7 +142,7 @@ fn a_first_start_is_held_but_agents_deletions_and_webhooks_are_not() {
     let widgets = failing_over(&fleet, 2);
     fleet.cluster(MEMBER2).update(|cluster| cluster["spec"]["syncMode"] = json!("Pull"));
     let customization = edit(&fleet, WRONG);
-    let vitals = fleet.vitals().flag("--hold-min-placements=2").start();
+    let vitals = fleet.vitals().flag("--replace=bindingStatus").flag("--hold-min-placements=2").start();
     let _agent = fleet.agent(MEMBER2).start();
     wait_for_hold(&customization, "2 of 2");
     wait_for_held(&vitals, 2);

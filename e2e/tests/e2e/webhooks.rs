@@ -235,6 +235,7 @@ fn beside_karmada_a_changed_configuration_is_swept_once_and_the_rest_is_karmadas
     web.member(MEMBER1).set_status(json!({"ready": 0}));
     vitals.stop();
     let vitals = fleet.vitals().start();
+    vitals.wait_until_leading();
     fleet.assert_settled();
     assert_eq!(webhook.calls().len(), calls, "neither a member's change nor a restart is Vitals' to act on");
 
