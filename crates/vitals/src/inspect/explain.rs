@@ -60,7 +60,7 @@ fn text(explanation: &Explanation) -> String {
     for Placement { cluster, stored, computed, .. } in clusters {
         if let Some(computed) = computed.as_ref().filter(|computed| !same(&stored.status, &computed.status)) {
             let rule = rule(Operation::InterpretStatus);
-            page.heading(&format!("Status of {cluster} ({rule}): - stored, + computed"));
+            page.heading(&format!("Status of {cluster}, by {rule}: - stored, + computed"));
             page.block("  ", &status_diff(&stored.status, &computed.status));
         }
     }
@@ -87,14 +87,14 @@ fn row(Placement { cluster, applied, stored, computed }: &Placement, rule: &str)
 fn aggregate(page: &mut Page, Aggregate { stored, computed }: &Aggregate, rule: &str, stale: bool) {
     let verdict = match computed {
         Some(computed) if stale => {
-            page.heading(&format!("Aggregated status ({rule}): - stored, + computed"));
+            page.heading(&format!("Aggregated status, by {rule}: - stored, + computed"));
             return page.block("  ", &status_diff(stored, computed));
         }
         Some(computed) if same(stored, computed) => "up to date",
         Some(_) => "up to date, apart from fields that move by themselves",
         None => "as stored, since the rule fails",
     };
-    page.heading(&format!("Aggregated status ({rule}): {verdict}"));
+    page.heading(&format!("Aggregated status, by {rule}: {verdict}"));
     page.block("  ", &output::yaml(&json!({"status": stored})));
 }
 

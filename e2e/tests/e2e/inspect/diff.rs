@@ -65,7 +65,7 @@ fn new_edited_retargeted_and_removed_scripts_do_what_was_predicted() {
     let fleet = Fleet::lease();
     let workloads = [WIDGET.named("web"), GADGET.named("tool")].map(|template| half_ready(&fleet, &template));
     let _vitals = leading(fleet.vitals());
-    let scripts = |kind| Customization::new("scripts", kind).health(READY).sum("ready");
+    let scripts = |kind| Customization::new("scripts", kind).health(IS_READY).sum("ready");
     let doubling = |kind| scripts(kind).reflect("return {ready = object.status.ready * 2}");
     assert_comes_true(&fleet, &workloads, scripts(WIDGET), 1);
     assert_comes_true(&fleet, &workloads, doubling(WIDGET), 1);
@@ -155,7 +155,7 @@ fn works_with_no_binding_are_counted_and_a_dead_member_is_only_reported() {
         fleet.dispatch(cluster, &WIDGET.named("loose"), json!({"ready": 0})).reflect_as_karmada("Healthy");
     }
     let _outage = fleet.member(MEMBER2).proxy().cut();
-    let output = diff(&fleet, &Customization::new("widgets", WIDGET).health(READY), "");
+    let output = diff(&fleet, &Customization::new("widgets", WIDGET).health(IS_READY), "");
     let said =
         ["1 Healthy → Unhealthy", "MemberUnreachable in member2"].iter().all(|text| output.stdout.contains(text));
     assert!(output.code == 1 && said, "{output:?}");
@@ -165,7 +165,7 @@ fn works_with_no_binding_are_counted_and_a_dead_member_is_only_reported() {
 fn a_file_that_changes_nothing_exits_0_and_says_why_if_it_misses() {
     let fleet = Fleet::lease();
     half_ready(&fleet, &WIDGET.named("web"));
-    let live = Customization::new("first", WIDGET).health(READY);
+    let live = Customization::new("first", WIDGET).health(IS_READY);
     fleet.customize(live.clone());
     for (customization, warning) in [
         (live, ""),
@@ -192,7 +192,7 @@ fn a_template_that_is_stale_anyway_is_not_put_down_to_the_edit() {
 fn a_script_that_kubectl_apply_would_not_remove_gets_a_warning() {
     let fleet = Fleet::lease();
     let applied = Customization::new("widgets", WIDGET).sum("ready");
-    let mut live = applied.clone().health(READY);
+    let mut live = applied.clone().health(IS_READY);
     live.0["metadata"]["annotations"] =
         json!({"kubectl.kubernetes.io/last-applied-configuration": applied.0.to_string()});
     fleet.customize(live);
@@ -203,7 +203,7 @@ fn a_script_that_kubectl_apply_would_not_remove_gets_a_warning() {
 #[test]
 fn every_error_exits_above_1() {
     let fleet = Fleet::lease();
-    let good = Customization::new("widgets", WIDGET).health(READY);
+    let good = Customization::new("widgets", WIDGET).health(IS_READY);
     let mut outputs = vec![
         (fleet.cli(["diff"]), "--filename"),
         (fleet.cli(["diff", "-f", "absent.yaml"]), "absent.yaml"),

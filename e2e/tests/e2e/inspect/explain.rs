@@ -11,15 +11,14 @@ fn explain(fleet: &Fleet, object: &str) -> Value {
 fn assert_finds(explanation: &Value, cause: &str, words: &[&str]) {
     assert_eq!(causes(explanation), [cause], "{explanation:#}");
     let finding = &explanation["findings"][0];
-    let text = format!("{} {}", finding["message"], finding["cure"]);
-    assert!(words.iter().all(|word| text.contains(word)), "{words:?} are not all in {text}");
+    assert_mentions(&format!("{} {}", finding["message"], finding["cure"]), words);
 }
 
 #[test]
 fn both_of_karmadas_faults_are_named_until_vitals_cures_them() {
     let fleet = Fleet::lease();
     let shop = half_ready(&fleet, &VIRTUAL_SERVICE.named("shop"));
-    fleet.customize(Customization::new("routes", VIRTUAL_SERVICE).health(READY).sum("ready").retain_status());
+    fleet.customize(Customization::new("routes", VIRTUAL_SERVICE).health(IS_READY).sum("ready").retain_status());
     assert_snapshot("explain-stale.txt", &run(&fleet, "explain virtualservice/shop"));
     assert_snapshot("explain-stale.json", &run(&fleet, "explain virtualservice/shop -o json"));
 
@@ -123,7 +122,7 @@ fn a_customization_for_another_api_version_is_named() {
     let fleet = Fleet::lease();
     half_ready(&fleet, &WIDGET.named("web"));
     for version in ["example.com/v1beta1", "exmaple.com/v1"] {
-        fleet.customize(Customization::new("widgets", Kind::new(version, "Widget")).health(READY));
+        fleet.customize(Customization::new("widgets", Kind::new(version, "Widget")).health(IS_READY));
         assert_finds(&explain(&fleet, "widget/web"), "OtherApiVersion", &[version, "apiVersion example.com/v1 "]);
     }
 }
@@ -198,7 +197,7 @@ fn a_sweep_that_has_not_reached_the_object_is_named() {
     half_ready(&fleet, &WIDGET.named("web"));
     let _refusal = fleet.control_plane().proxy().inject(Requests::writes().to("works"), Fault::Status(503));
     let _vitals = fleet.vitals().start();
-    fleet.customize(Customization::new("widgets", WIDGET).health(READY));
+    fleet.customize(Customization::new("widgets", WIDGET).health(IS_READY));
     eventually_eq(|| causes(&explain(&fleet, "widget/web")), ["SweepPending"]);
 }
 

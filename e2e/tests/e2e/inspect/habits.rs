@@ -7,7 +7,7 @@ fn no_command_sends_anything_but_gets() {
     let fleet = Fleet::lease();
     half_ready(&fleet, &GAUGE.named("meter"));
     half_ready(&fleet, &VIRTUAL_SERVICE.named("shop"));
-    let gauges = Customization::new("gauges", GAUGE).health(READY).sum("ready");
+    let gauges = Customization::new("gauges", GAUGE).health(IS_READY).sum("ready");
     fleet.customize(gauges.clone());
     fleet.customize(Customization::new("routes", VIRTUAL_SERVICE).sum("ready").retain_status());
     for line in ["explain gauge/meter", "explain virtualservice/shop", "status -A"] {

@@ -10,9 +10,11 @@ use std::{env, fs};
 use serde_json::{Value, json};
 use vitals_e2e::*;
 
-use crate::outcome::Outcome;
+use crate::{
+    outcome::Outcome,
+    scene::{IS_READY, assert_mentions},
+};
 
-const READY: &str = "return object.status.ready > 0";
 const ADDING: &str = "template.status = {ready = (template.status and template.status.ready or 0) + 1}";
 
 /// Compares `text` with a file in `snapshots`. With `UPDATE_SNAPSHOTS` set, it writes the file first.

@@ -15,8 +15,8 @@ fn each_binding_shows_its_healthy_clusters_and_what_is_stale() {
     let mut route = VIRTUAL_SERVICE.named("front");
     route["metadata"]["namespace"] = json!("shop");
     half_ready(&fleet, &route);
-    fleet.customize(Customization::new("widgets", WIDGET).health(READY).sum("ready"));
-    fleet.customize(Customization::new("gadgets", GADGET).health(READY));
+    fleet.customize(Customization::new("widgets", WIDGET).health(IS_READY).sum("ready"));
+    fleet.customize(Customization::new("gadgets", GADGET).health(IS_READY));
     fleet.customize(Customization::new("routes", VIRTUAL_SERVICE).sum("ready"));
 
     assert_snapshot("status.txt", &run(&fleet, "status"));
