@@ -53,6 +53,6 @@ pub use server::{Refusal, Server, documents};
 pub use tunnel::Tunnel;
 pub use usage::Usage;
 pub use vitals::{Launch, Output, Vitals, binary};
-pub use wait::{Background, eventually, eventually_eq, eventually_some, keep_doing, stays};
+pub use wait::{Background, eventually, eventually_eq, eventually_some, eventually_within, keep_doing, stays};
 pub use webhook::{Reply, Webhook};
 pub use workload::{Placement, Reapply, Workload};

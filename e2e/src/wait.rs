@@ -33,8 +33,14 @@ pub fn eventually_some<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T 
 
 /// Waits until `holds` does.
 #[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    eventually_some(what, || holds().then_some(()));
+pub fn eventually(what: &str, holds: impl FnMut() -> bool) {
+    eventually_within(PATIENCE, what, holds);
+}
+
+/// Waits until `holds` does, for something unusually slow.
+#[track_caller]
+pub fn eventually_within(patience: Duration, what: &str, mut holds: impl FnMut() -> bool) {
+    retry(patience, || holds().then_some(()).ok_or_else(|| format!("still waiting for {what}")));
 }
 
 /// Waits until `observe` gives `expected`.

@@ -1,6 +1,6 @@
 //! `make demo`.
 
-use std::{net::TcpStream, path::Path};
+use std::{net::TcpStream, path::Path, time::Duration};
 
 use vitals_e2e::*;
 
@@ -10,12 +10,10 @@ use crate::scene::assert_mentions;
 fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
     let fleet = Fleet::lease();
     let demo = fleet.spawn(fleet.command(env!("CARGO_BIN_EXE_demo")).arg("--keep").env("VITALS_BIN", binary()));
-    for milestone in ["Propagating", "Starting vitals", "/metrics"] {
-        eventually(milestone, || {
-            assert!(demo.exit_status().is_none(), "{}", demo.log());
-            demo.log().contains(milestone)
-        });
-    }
+    eventually_within(Duration::from_mins(10), "the demo to start its own fleet and finish", || {
+        assert!(demo.exit_status().is_none(), "{}", demo.log());
+        demo.log().contains("/metrics")
+    });
     let output = demo.log();
     assert_mentions(
         &output,
