@@ -6,9 +6,10 @@ use std::{
 };
 
 use futures::future::join_all;
+use serde_json::Value;
 use vitals_core::{
     Health, Operation, Reference, Report, Work,
-    json::{self, digest_of},
+    json::{self, Path, digest_of},
     pace::remaining,
 };
 
@@ -40,6 +41,14 @@ struct Manifest<'a> {
 
 fn report_digest(report: &Report) -> u64 {
     digest_of(&(json::digest(&report.status), report.health))
+}
+
+/// Whether a member object has changed, as far as its reflected status tells. A generation that the stored status
+/// lacks tells nothing: Karmada reflects fewer of them than the built-in rules do.
+fn shows_change(stored: &Value, reflected: &Value) -> bool {
+    let newly_reflected =
+        |path: &Path| path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation");
+    !json::differences(stored, reflected).iter().all(newly_reflected)
 }
 
 impl Pass<'_> {
@@ -133,7 +142,7 @@ impl Pass<'_> {
         memo.held = manifest.fails_over
             && (stored.health, wanted.health) == (Some(Health::Healthy), Some(Health::Unhealthy))
             && {
-                let differs = !json::same(&stored.status, &wanted.status);
+                let differs = shows_change(&stored.status, &wanted.status);
                 self.controller.fleet.lock().holds(&object.kind, &work.cluster, &member.version, differs)
             };
         if memo.held {
@@ -228,5 +237,20 @@ impl From<&Failure> for Step {
         } else {
             Self::counting(Tally { failures: 1, ..Tally::default() })
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn generations_that_karmada_left_out_are_no_change_of_the_member() {
+        let stored = json!({"readyReplicas": 2, "generation": 1});
+        assert!(!shows_change(&stored, &json!({"readyReplicas": 2, "generation": 1, "observedGeneration": 1})));
+        assert!(shows_change(&stored, &json!({"readyReplicas": 2, "generation": 2})));
+        assert!(shows_change(&stored, &json!({"generation": 1})));
     }
 }
