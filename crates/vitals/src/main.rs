@@ -3,6 +3,7 @@
 mod agent;
 mod cli;
 mod completion;
+mod control_plane;
 mod evaluate;
 mod input;
 mod inspect;

@@ -2,18 +2,18 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
     process::ExitCode,
     sync::Arc,
 };
 
 use anyhow::Context;
 use serde::Serialize;
-use vitals_controller::{Kubeconfig, inspect};
+use vitals_controller::inspect;
 use vitals_core::{Kind, Operation};
 use vitals_interpreter::{Customization, Registry, Rule, Webhook};
 
 use crate::{
+    control_plane::ControlPlane,
     input::Files,
     output::{self, Format},
 };
@@ -24,17 +24,15 @@ const EXAMPLES: &str = "Examples:
   vitals rules --context karmada-apiserver -o json";
 
 /// List each kind with the source of each operation
+///
+/// With --kubeconfig or --context, the list includes the customizations and webhooks of that control plane.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
     files: Files,
-    /// Also list the customizations and webhooks of this control plane
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The control plane's context, in --kubeconfig or else in kubectl's own configuration
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
+    #[command(flatten)]
+    control_plane: ControlPlane,
     /// The format of the list [default: a table]
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
@@ -50,8 +48,7 @@ struct Row {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let live = (self.kubeconfig.is_some() || self.context.is_some())
-            .then(|| inspect::registry(&Kubeconfig { path: self.kubeconfig, context: self.context, or_home: true }));
+        let live = self.control_plane.is_named().then(|| inspect::registry(&self.control_plane.kubeconfig()));
         let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());

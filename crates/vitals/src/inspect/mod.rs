@@ -5,17 +5,18 @@ pub(crate) mod explain;
 mod progress;
 pub(crate) mod status;
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use clap::builder::styling::AnsiColor;
 use progress::Progress;
 use vitals_controller::{
-    Error, Kubeconfig,
+    Error,
     inspect::{Finding, Inspection},
 };
 use vitals_core::{Name, text::printable};
 
 use crate::{
+    control_plane::ControlPlane,
     limits::{ScriptLimits, duration},
     output::{self, Format},
 };
@@ -25,12 +26,8 @@ const SHOWN_CLUSTERS: usize = 5;
 
 #[derive(clap::Args)]
 struct FleetFlags {
-    /// The Karmada API server's kubeconfig [default: KUBECONFIG, else ~/.kube/config]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context to use
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
+    #[command(flatten)]
+    control_plane: ControlPlane,
     /// The format of the result [default: text]
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
@@ -56,7 +53,7 @@ impl FleetFlags {
     ) -> anyhow::Result<T> {
         let progress = Progress::new();
         let answer = ask(&Inspection {
-            control_plane: Kubeconfig { path: self.kubeconfig.clone(), context: self.context.clone(), or_home: true },
+            control_plane: self.control_plane.kubeconfig(),
             limits: self.limits.limits(),
             member_timeout: self.member_timeout,
             record: Name::new(
