@@ -51,7 +51,8 @@ pub(super) fn subject(binding: &Binding) -> Subject {
 }
 
 impl Pass<'_> {
-    pub(super) async fn binding(&self, memo: &mut BindingMemo, in_sweep: bool) -> (Step, Option<Placed>) {
+    /// Collects what the Works say now, unless the pass ends here.
+    pub(super) fn collect(&self, memo: &mut BindingMemo, in_sweep: bool) -> Result<(Collected, Placed), Step> {
         let replaced = self.controller.options.replace.binding_status;
         let (binding, works) = self.controller.fleet.lock().group(&self.job.key);
         let found = binding.filter(|binding| !binding.terminating).and_then(|binding| {
@@ -61,7 +62,7 @@ impl Pass<'_> {
         });
         let Some((collected, binding, plan)) = found else {
             *memo = BindingMemo::default();
-            return (Step::default(), None);
+            return Err(Step::default());
         };
 
         let now = Instant::now();
@@ -69,26 +70,30 @@ impl Pass<'_> {
         if let Some(left) =
             memo.incomplete_since.filter(|_| !in_sweep).and_then(|since| remaining(since, GATHERING, now))
         {
-            return (Step::wait(left), None);
+            return Err(Step::wait(left));
         }
+        let items = collected.items.as_slice().into();
+        let previous = collected.items_changed.then(|| collected.stored.as_slice().into());
+        Ok((collected, Placed { binding, works, plan, items, previous }))
+    }
 
+    pub(super) async fn binding(&self, collected: &Collected, placed: &Placed, memo: &mut BindingMemo) -> Step {
+        let Placed { binding, plan, .. } = placed;
         // Beside Karmada, the condition is not Vitals' to correct: v1.10 and v1.18 differ on it during an eviction.
-        let stale = if replaced {
+        let stale = if self.controller.options.replace.binding_status {
             collected.items_changed || collected.condition_changed
         } else {
             collected.items_changed && plan.reads_members()
         };
-        let teller = Teller { pass: self, kind: &binding.template.kind, subjects: vec![subject(&binding)] };
+        let teller = Teller { pass: self, kind: &binding.template.kind, subjects: vec![subject(binding)] };
         let inputs = digest_of(&(items_digest(&collected.items), &binding.clusters));
-        let step = if stale {
-            self.write_binding(&binding, &collected, inputs, &plan, &teller, memo).await.unwrap_or_else(|step| step)
+        if stale {
+            self.write_binding(binding, collected, inputs, plan, &teller, memo).await.unwrap_or_else(|step| step)
         } else {
             memo.turns.current(inputs);
             teller.current(&mut memo.told);
             Step::default()
-        };
-        let previous = collected.items_changed.then(|| collected.stored.into());
-        (step, Some(Placed { binding, works, plan, items: collected.items.into(), previous }))
+        }
     }
 
     async fn write_binding(

@@ -10,7 +10,10 @@ mod template;
 mod work;
 mod write;
 
-use std::{ops::AddAssign, time::Duration};
+use std::{
+    ops::{Add, AddAssign},
+    time::Duration,
+};
 
 pub(crate) use memo::Memo;
 
@@ -19,7 +22,7 @@ use crate::{
     evaluate::Superseded,
     events::Novelty,
     fleet::{Progress, Tally},
-    queue::Job,
+    queue::{Job, Lane},
 };
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -78,6 +81,15 @@ impl AddAssign for Step {
     }
 }
 
+impl Add for Step {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
+    }
+}
+
 /// Whatever superseded the rules has queued every object again.
 impl From<Superseded> for Step {
     fn from(_: Superseded) -> Self {
@@ -126,13 +138,19 @@ impl Pass<'_> {
             return step;
         }
         self.hurried |= step.tally.works > 0;
-        let (binding_step, placed) = self.binding(&mut memo.binding, in_sweep).await;
-        step += binding_step;
-        self.hurried |= step.tally.bindings > 0;
-        if let Some(placed) = placed.filter(|_| !stops(&step)) {
-            step += self.template(&placed, &mut memo.template).await;
+        let (collected, placed) = match self.collect(&mut memo.binding, in_sweep) {
+            Ok(found) => found,
+            Err(end) => return step + end,
+        };
+        let binding = self.binding(&collected, &placed, &mut memo.binding);
+        // Both come from the Works as they are stored, so a live change need not wait for one write to start the other.
+        if self.job.lane == Lane::Live && self.controller.options.replace.binding_status && memo.failures == 0 {
+            let (binding, template) = tokio::join!(binding, self.template(&placed, &mut memo.template));
+            return step + binding + template;
         }
-        step
+        step += binding.await;
+        self.hurried |= step.tally.bindings > 0;
+        if stops(&step) { step } else { step + self.template(&placed, &mut memo.template).await }
     }
 
     /// How long Karmada goes first on a stage that is `replaced` or not.
