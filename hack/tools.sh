@@ -3,7 +3,7 @@
 #
 #   hack/tools.sh VERSION PROGRAM...        for example: hack/tools.sh 1.34 etcd kube-apiserver
 #
-# Each is taken from KUBEBUILDER_ASSETS or PATH, else from conda-forge, else from its own project's releases.
+# Each is taken from KUBEBUILDER_ASSETS or PATH, else from Debian or conda-forge, else from its own project's releases.
 set -euo pipefail
 
 readonly ETCD=3.5.21 HELM=3.19.0 KUSTOMIZE=5.7.1 PROMETHEUS=3.5.0
@@ -50,7 +50,7 @@ from_conda() {
     kube-apiserver) package=kubernetes-server=$version ;;
     kubectl) package=kubernetes-client ;;
     helm) package=kubernetes-helm ;;
-    promtool) package=prometheus ;;
+    promtool) return 1 ;;
     *) package=$1 ;;
   esac
   local prefix=$store/conda/${package%=*}
@@ -61,6 +61,22 @@ from_conda() {
       return 1
   fi
   link_first "$1" "$prefix/bin"
+}
+
+# For Prometheus, as conda-forge has no promtool. The packages are only unpacked: no root, and no service starts.
+from_debian() {
+  [[ $1 == prom* ]] && command -v apt-get >/dev/null || return 1
+  local scratch=$store/debian package
+  local apt=(apt-get -qq -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o APT::Sandbox::User=root)
+  # From Debian 13, promtool is a package of its own.
+  for package in prometheus "$1"; do
+    [[ ! -x $scratch/usr/bin/$1 ]] || break
+    echo "Unpacking Debian's $package" >&2
+    mkdir -p "$scratch/lists/partial"
+    (cd "$scratch" && "${apt[@]}" update && "${apt[@]}" download "$package" && dpkg-deb -x "$package"_*.deb .) >&2 ||
+      return 1
+  done
+  link_first "$1" "$scratch/usr/bin"
 }
 
 get() {
@@ -120,5 +136,6 @@ from_release() {
 }
 
 for program in "$@"; do
-  suits "$bin/$program" || from_this_machine "$program" || from_conda "$program" || from_release "$program"
+  suits "$bin/$program" || from_this_machine "$program" || from_debian "$program" || from_conda "$program" ||
+    from_release "$program"
 done
