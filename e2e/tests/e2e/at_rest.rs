@@ -82,7 +82,6 @@ fn the_stored_status_is_an_input_to_aggregation() {
     assert!(web.template.events("StatusDoesNotSettle").is_empty());
 }
 
-/// Karmada's issue 5978.
 #[test]
 fn after_a_restart_with_thousands_of_bindings_only_the_one_that_changes_is_written() {
     let fleet = Fleet::lease();

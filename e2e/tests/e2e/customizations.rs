@@ -7,7 +7,6 @@ use crate::scene::*;
 
 const WORK_HEALTH: &str = "/status/manifestStatuses/0/health";
 
-/// Karmada's issue 5238.
 #[test]
 fn an_idle_object_follows_its_health_script_through_an_edit_and_a_deletion() {
     let fleet = Fleet::lease();

@@ -35,7 +35,6 @@ fn an_unreachable_member_keeps_its_last_values_and_catches_up() {
     assert_never_unknown(&history);
 }
 
-/// Karmada's issue 7431.
 #[test]
 fn a_steadily_unhealthy_object_is_never_unknown_across_a_restart_and_an_edit() {
     let fleet = Fleet::lease();
@@ -57,7 +56,6 @@ fn a_steadily_unhealthy_object_is_never_unknown_across_a_restart_and_an_edit() {
     histories.iter().for_each(assert_never_unknown);
 }
 
-/// Karmada's issue 6600.
 #[test]
 fn nothing_is_written_until_every_input_has_been_listed() {
     let fleet = Fleet::lease();

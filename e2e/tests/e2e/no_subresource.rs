@@ -8,7 +8,6 @@ use crate::scene::*;
 const COPY_GENERATION: &str = "template.status = {
     ready = items[1].status.ready + items[2].status.ready, observedGeneration = template.metadata.generation}";
 
-/// Karmada's issue 3551.
 #[test]
 fn with_retain_the_status_alone_is_written_through_the_main_resource() {
     let fleet = Fleet::lease();
@@ -25,7 +24,6 @@ fn with_retain_the_status_alone_is_written_through_the_main_resource() {
     assert_eq!(web.template.at("/metadata/generation"), 2);
 }
 
-/// Karmada's issue 3551.
 #[test]
 fn without_retain_nothing_is_written_and_an_event_gives_the_cures() {
     let fleet = Fleet::lease();
@@ -63,7 +61,6 @@ fn adding_the_subresource_to_the_crd_is_the_other_cure() {
     assert_eq!(web.template.at("/metadata/generation"), 1);
 }
 
-/// Karmada's issue 3564.
 #[test]
 fn a_script_that_copies_the_generation_settles_beside_karmada() {
     let fleet = Fleet::lease();

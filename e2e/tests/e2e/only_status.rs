@@ -79,7 +79,6 @@ fn other_writers_conditions_and_unknown_fields_are_kept() {
     fleet.assert_settled();
 }
 
-/// Karmada's issue 7320.
 #[test]
 fn after_a_conflict_the_binding_is_recomputed_and_the_old_health_is_not_written() {
     let fleet = Fleet::lease();
@@ -105,7 +104,6 @@ fn after_a_conflict_the_binding_is_recomputed_and_the_old_health_is_not_written(
     assert_eq!(web.binding.at("/status/schedulerObservedGeneration"), 1);
 }
 
-/// Karmada's issue 4093.
 #[test]
 fn a_count_that_returns_to_its_old_value_is_written_while_the_watches_lag() {
     let fleet = Fleet::lease();

@@ -118,7 +118,6 @@ fn a_binding_that_loses_its_last_work_is_aggregated_with_no_items() {
     fleet.assert_settled();
 }
 
-/// Karmada's issue 6858.
 #[test]
 fn a_work_that_fails_to_apply_is_unknown_with_its_message_and_stops_nothing_else() {
     let fleet = Fleet::lease();
