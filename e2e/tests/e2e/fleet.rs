@@ -10,6 +10,9 @@ use vitals_e2e::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// From the server's cache as it is. With no version, a server may refuse the watch while its cache is behind etcd.
+const WATCH_WIDGETS: &str = "get --raw /apis/example.com/v1/widgets?watch=true&resourceVersion=0";
+
 fn kubectl(fleet: &Fleet, url: &str, arguments: &str) -> Process {
     let kubeconfig = fleet.control_plane().kubeconfig(url, &fleet.vitals_account().token());
     fleet.spawn(fleet.command(tool("kubectl")).env("KUBECONFIG", kubeconfig).args(arguments.split(' ')))
@@ -62,7 +65,7 @@ fn the_proxy_refuses_holds_and_expires_what_it_is_told_to() {
     }
     assert_eq!(refusal.hits(), 1);
 
-    let watch = kubectl(&fleet, &proxy.url(), &format!("get --raw {widgets}?watch=true"));
+    let watch = kubectl(&fleet, &proxy.url(), WATCH_WIDGETS);
     server.apply(&WIDGET.named("early"));
     eventually("the first event", || watch.log().contains("early"));
     let lag = proxy.inject(Requests::verb(Verb::Watch).to("widgets"), Fault::Hold);
@@ -83,7 +86,7 @@ fn a_silent_proxy_keeps_connections_open_and_a_cut_one_closes_them() {
     let proxy = fleet.control_plane().proxy();
     fleet.control_plane().apply(&WIDGET.named("early"));
     let watch = || {
-        let watch = kubectl(&fleet, &proxy.url(), "get --raw /apis/example.com/v1/widgets?watch=true");
+        let watch = kubectl(&fleet, &proxy.url(), WATCH_WIDGETS);
         eventually("the first event", || watch.log().contains("early"));
         watch
     };
