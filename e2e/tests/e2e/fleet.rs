@@ -10,12 +10,20 @@ use vitals_e2e::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// From the server's cache as it is. With no version, a server may refuse the watch while its cache is behind etcd.
-const WATCH_WIDGETS: &str = "get --raw /apis/example.com/v1/widgets?watch=true&resourceVersion=0";
-
 fn kubectl(fleet: &Fleet, url: &str, arguments: &str) -> Process {
     let kubeconfig = fleet.control_plane().kubeconfig(url, &fleet.vitals_account().token());
     fleet.spawn(fleet.command(tool("kubectl")).env("KUBECONFIG", kubeconfig).args(arguments.split(' ')))
+}
+
+/// A watch through the proxy that has delivered an event. A server may end a watch at any time, and kubectl then exits.
+fn watch_widgets(fleet: &Fleet) -> Process {
+    let server = fleet.control_plane();
+    server.apply(&WIDGET.named("early"));
+    eventually_some("a watch that delivers", || {
+        let watch = kubectl(fleet, &server.proxy().url(), "get --raw /apis/example.com/v1/widgets?watch=true");
+        eventually("the first event", || watch.log().contains("early") || watch.exit_status().is_some());
+        watch.exit_status().inspect(|_| eprintln!("the watch ended: {}", watch.log())).is_none().then_some(watch)
+    })
 }
 
 #[test]
@@ -65,9 +73,7 @@ fn the_proxy_refuses_holds_and_expires_what_it_is_told_to() {
     }
     assert_eq!(refusal.hits(), 1);
 
-    let watch = kubectl(&fleet, &proxy.url(), WATCH_WIDGETS);
-    server.apply(&WIDGET.named("early"));
-    eventually("the first event", || watch.log().contains("early"));
+    let watch = watch_widgets(&fleet);
     let lag = proxy.inject(Requests::verb(Verb::Watch).to("widgets"), Fault::Hold);
     server.apply(&WIDGET.named("late"));
     lag.wait_for_hit();
@@ -84,20 +90,13 @@ fn the_proxy_refuses_holds_and_expires_what_it_is_told_to() {
 fn a_silent_proxy_keeps_connections_open_and_a_cut_one_closes_them() {
     let fleet = Fleet::lease();
     let proxy = fleet.control_plane().proxy();
-    fleet.control_plane().apply(&WIDGET.named("early"));
-    let watch = || {
-        let watch = kubectl(&fleet, &proxy.url(), WATCH_WIDGETS);
-        eventually("the first event", || watch.log().contains("early"));
-        watch
-    };
-
-    let deaf = watch();
+    let deaf = watch_widgets(&fleet);
     let silence = proxy.silence();
     fleet.control_plane().apply(&WIDGET.named("late"));
     stays("nothing arrives", SECOND, || deaf.exit_status().is_none() && !deaf.log().contains("late"));
     drop(silence);
 
-    let doomed = watch();
+    let doomed = watch_widgets(&fleet);
     let _cut = proxy.cut();
     assert!(!doomed.wait().success());
 }
