@@ -34,7 +34,9 @@ impl Watch {
         let url = format!("{}{path}&watch=true", server.url());
         let task = runtime().spawn(async move {
             loop {
-                follow(&format!("{url}&resourceVersion={}", std::mem::take(&mut from)), &mut each).await.ok();
+                follow(&format!("{url}&resourceVersion={from}"), &mut each).await.ok();
+                // The server's cache as it is. With no version it would wait to catch up with etcd, and can time out.
+                from = "0".into();
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }
         });

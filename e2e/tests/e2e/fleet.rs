@@ -15,15 +15,19 @@ fn kubectl(fleet: &Fleet, url: &str, arguments: &str) -> Process {
     fleet.spawn(fleet.command(tool("kubectl")).env("KUBECONFIG", kubeconfig).args(arguments.split(' ')))
 }
 
-/// A watch through the proxy that has delivered an event. A server may end a watch at any time, and kubectl then exits.
+/// A watch through the proxy that has delivered an event.
 fn watch_widgets(fleet: &Fleet) -> Process {
     let server = fleet.control_plane();
     server.apply(&WIDGET.named("early"));
-    eventually_some("a watch that delivers", || {
-        let watch = kubectl(fleet, &server.proxy().url(), "get --raw /apis/example.com/v1/widgets?watch=true");
-        eventually("the first event", || watch.log().contains("early") || watch.exit_status().is_some());
-        watch.exit_status().inspect(|_| eprintln!("the watch ended: {}", watch.log())).is_none().then_some(watch)
-    })
+    // Any write may put etcd ahead of the widgets' cache, and a server then refuses a watch that names no version.
+    server.apply(&GADGET.named("unrelated"));
+    let watch =
+        kubectl(fleet, &server.proxy().url(), "get --raw /apis/example.com/v1/widgets?watch=true&resourceVersion=0");
+    eventually("the first event", || {
+        assert!(watch.exit_status().is_none(), "the watch ended: {}", watch.log());
+        watch.log().contains("early")
+    });
+    watch
 }
 
 #[test]
