@@ -19,6 +19,10 @@ mod test;
 
 use std::process::ExitCode;
 
+/// Every evaluation builds and drops a tree of small values, which is the slow case of the C library's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::parse().run().unwrap_or_else(|error| {
         output::report(&error);
