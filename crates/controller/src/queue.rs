@@ -9,6 +9,10 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use vitals_core::{Kind, Name};
 
+/// For this long after a live change is written, sweeps run at half width. More are likely to follow, and each write
+/// of a sweep is one that they wait behind in the API server.
+const MAKING_WAY: Duration = Duration::from_secs(1);
+
 /// What one pass works on: a binding with its Works and template, or a Work that has no binding.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Key {
@@ -55,6 +59,7 @@ pub(crate) struct Queue {
 #[derive(Default)]
 struct Lines {
     paused: bool,
+    making_way_until: Option<Instant>,
     slots: HashMap<Key, Slot>,
     by_kind: [HashMap<Kind, Line>; 2],
     timers: BTreeSet<(Instant, Key)>,
@@ -92,6 +97,11 @@ impl Queue {
     /// While paused, keys are taken but none is handed out.
     pub(crate) fn pause(&self, paused: bool) {
         self.change(|lines| lines.paused = paused);
+    }
+
+    /// Has the sweeps leave room for live changes, the last of which was `written` then.
+    pub(crate) fn make_way(&self, written: Instant) {
+        self.change(|lines| lines.making_way_until = Some(written + MAKING_WAY));
     }
 
     pub(crate) fn push(&self, key: &Key, kind: &Kind, lane: Lane) {
@@ -176,8 +186,10 @@ impl Lines {
                 self.push(&key, &kind, lane);
             }
         }
+        let making_way = self.making_way_until.is_some_and(|until| Instant::now() < until);
         for lane in Lane::BOTH.into_iter().filter(|_| !self.paused) {
-            for (kind, line) in self.by_kind[lane as usize].iter_mut().filter(|(_, line)| line.running < concurrency) {
+            let width = if making_way && lane == Lane::Sweep { concurrency.div_ceil(2) } else { concurrency };
+            for (kind, line) in self.by_kind[lane as usize].iter_mut().filter(|(_, line)| line.running < width) {
                 while let Some(key) = line.waiting.pop_front() {
                     let Some(slot) = self.slots.get_mut(&key).filter(|slot| !slot.running) else { continue };
                     let Some((_, since)) = slot.wanted.take_if(|wanted| wanted.0 == lane) else { continue };
@@ -237,6 +249,22 @@ mod tests {
         queue.finish(&job, None);
         queue.finish(&take(&queue, "a"), Some(Duration::ZERO));
         take(&queue, "a");
+    }
+
+    #[test]
+    fn a_sweep_runs_at_half_width_only_while_live_changes_are_written() {
+        let queue = Queue::new(3);
+        queue.open();
+        for name in ["a", "b", "c", "d"] {
+            push(&queue, name, "Swept", Lane::Sweep);
+            push(&queue, &name.to_uppercase(), "Busy", Lane::Live);
+        }
+        let started = || std::iter::from_fn(|| queue.next().now_or_never()).map(|job| job.lane).collect::<Vec<_>>();
+
+        queue.make_way(Instant::now() + Duration::from_hours(1));
+        assert_eq!(started(), [Lane::Live, Lane::Live, Lane::Live, Lane::Sweep, Lane::Sweep]);
+        queue.make_way(Instant::now().checked_sub(MAKING_WAY).unwrap());
+        assert_eq!(started(), [Lane::Sweep]);
     }
 
     #[test]

@@ -47,6 +47,12 @@ pub(crate) struct Tally {
     pub(crate) failures: usize,
 }
 
+impl Tally {
+    pub(crate) fn writes(self) -> usize {
+        self.works + self.bindings + self.templates
+    }
+}
+
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.works += other.works;

@@ -12,7 +12,7 @@ mod write;
 
 use std::{
     ops::{Add, AddAssign},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 pub(crate) use memo::Memo;
@@ -116,6 +116,9 @@ impl Controller {
             memo.failures = memo.failures.saturating_add(1);
         } else {
             memo.failures = 0;
+        }
+        if job.lane == Lane::Live && step.tally.writes() > 0 {
+            self.queue.make_way(Instant::now());
         }
         let mut fleet = self.fleet.lock();
         fleet.remember(&job.key, memo);
