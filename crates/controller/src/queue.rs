@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use vitals_core::{Kind, Name};
+use vitals_core::{Kind, Name, pace::remaining};
 
 /// For this long after a live change is written, sweeps run at half width. More are likely to follow, and each write
 /// of a sweep is one that they wait behind in the API server.
@@ -59,7 +59,7 @@ pub(crate) struct Queue {
 #[derive(Default)]
 struct Lines {
     paused: bool,
-    making_way_until: Option<Instant>,
+    last_live_write: Option<Instant>,
     slots: HashMap<Key, Slot>,
     by_kind: [HashMap<Kind, Line>; 2],
     timers: BTreeSet<(Instant, Key)>,
@@ -101,7 +101,7 @@ impl Queue {
 
     /// Has the sweeps leave room for live changes, the last of which was `written` then.
     pub(crate) fn make_way(&self, written: Instant) {
-        self.change(|lines| lines.making_way_until = Some(written + MAKING_WAY));
+        self.change(|lines| lines.last_live_write = Some(written));
     }
 
     pub(crate) fn push(&self, key: &Key, kind: &Kind, lane: Lane) {
@@ -186,7 +186,8 @@ impl Lines {
                 self.push(&key, &kind, lane);
             }
         }
-        let making_way = self.making_way_until.is_some_and(|until| Instant::now() < until);
+        let making_way =
+            self.last_live_write.and_then(|written| remaining(written, MAKING_WAY, Instant::now())).is_some();
         for lane in Lane::BOTH.into_iter().filter(|_| !self.paused) {
             let width = if making_way && lane == Lane::Sweep { concurrency.div_ceil(2) } else { concurrency };
             for (kind, line) in self.by_kind[lane as usize].iter_mut().filter(|(_, line)| line.running < width) {
