@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Error, Options, Role,
-    api::{self, Body, Client, Reply},
+    client::{self, Body, Client, Reply},
     evaluate::Evaluator,
     events::Events,
     fleet::{Fleet, Outlets},
@@ -141,10 +141,10 @@ impl Controller {
     }
 
     /// Every write but the Lease's goes through here, so none is sent once the Lease may have passed on.
-    pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, api::Error> {
+    pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, client::Error> {
         self.control_plane.turn().await;
         if !self.fence.is_open() {
-            return Err(api::Error::Unreachable("this process is not the leader".into()));
+            return Err(client::Error::Unreachable("this process is not the leader".into()));
         }
         self.control_plane.write(path, body, reply).await
     }

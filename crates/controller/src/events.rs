@@ -19,7 +19,7 @@ use vitals_interpreter::Origin;
 
 use crate::{
     Controller,
-    api::{self, Body, Reply, Resource},
+    client::{self, Body, Reply, Resource},
     metrics::Metrics,
 };
 
@@ -155,7 +155,7 @@ impl Controller {
     }
 
     /// An Event's name comes from what it says, so a new process finds the one that the last process wrote.
-    async fn record(&self, Pending { subject, notice, novelty }: &Pending) -> Result<(), api::Error> {
+    async fn record(&self, Pending { subject, notice, novelty }: &Pending) -> Result<(), client::Error> {
         let Reference { kind, name: object } = &subject.object;
         let reason = format!("{:?}", notice.reason);
         let stem: String = object.name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(200).collect();

@@ -13,7 +13,7 @@ use vitals_core::Name;
 
 use crate::{
     Election,
-    api::{Body, Client, Error, Reply, Resource},
+    client::{Body, Client, Error, Reply, Resource},
     kinds,
 };
 

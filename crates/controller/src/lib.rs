@@ -6,8 +6,7 @@
 //!                        '--> the record of kinds           '--> Events, metrics
 //! ```
 
-mod api;
-mod cluster;
+mod client;
 mod controller;
 mod evaluate;
 mod events;
@@ -25,7 +24,7 @@ mod serve;
 mod startup;
 mod term;
 
-pub use api::Kubeconfig;
+pub use client::Kubeconfig;
 use controller::Controller;
 pub use controller::run;
 pub use options::{AGENT_LEASE, Election, Options, Replace, Role};

@@ -12,7 +12,7 @@ use vitals_core::{
 
 use crate::{
     Controller, Error,
-    api::{self, Body, Reply, Resource},
+    client::{self, Body, Reply, Resource},
 };
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
@@ -53,7 +53,7 @@ impl Controller {
         }
     }
 
-    async fn store_record(&self) -> Result<Record, api::Error> {
+    async fn store_record(&self) -> Result<Record, client::Error> {
         let name = self.record_name();
         let existing: Option<Value> = self.control_plane.find(&config_maps().object(&name)).await?;
         let record = self.fleet.lock().record();
@@ -68,7 +68,7 @@ impl Controller {
         self.write(&path, body, Reply::Metadata).await.map(|_| record)
     }
 
-    async fn persevere<T>(&self, attempt: impl AsyncFn() -> Result<T, api::Error>) -> T {
+    async fn persevere<T>(&self, attempt: impl AsyncFn() -> Result<T, client::Error>) -> T {
         let (mut failures, mut last_error) = (0, None);
         loop {
             let error = match attempt().await {
@@ -84,7 +84,7 @@ impl Controller {
                 tracing::warn!("cannot keep the ConfigMap {name}: {error}");
             }
             last_error = Some(error);
-            tokio::time::sleep(api::backoff(failures, LONGEST_BACKOFF)).await;
+            tokio::time::sleep(client::backoff(failures, LONGEST_BACKOFF)).await;
             failures += 1;
         }
     }

@@ -7,7 +7,7 @@ use vitals_core::Kind;
 
 use crate::{
     Error,
-    api::{self, Client, Scope},
+    client::{self, Client, Scope},
 };
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -57,10 +57,10 @@ async fn obstacle(client: &Client, inputs: &[(Kind, Scope)]) -> Result<Option<St
 }
 
 /// What to do about an error from the control plane.
-pub(crate) fn unusable(client: &Client, error: &api::Error) -> Error {
+pub(crate) fn unusable(client: &Client, error: &client::Error) -> Error {
     let server = client.address();
     Error::new(match error {
-        api::Error::NoSuchKind(kind) => format!(
+        client::Error::NoSuchKind(kind) => format!(
             "{server} does not serve {kind}, so Karmada's CRDs are not installed there; \
              point the kubeconfig at the Karmada API server, not at the host cluster"
         ),

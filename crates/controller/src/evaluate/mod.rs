@@ -19,7 +19,7 @@ pub(crate) use template::{Aggregation, fields, is_empty, is_typed, pruned};
 use vitals_core::{Operation, StatusItem};
 use vitals_interpreter::{Limits, Rule};
 
-use crate::{api::Client, metrics::Metrics};
+use crate::{client::Client, metrics::Metrics};
 
 /// Why a rule gave no result.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -12,7 +12,7 @@ use vitals_core::{
 use vitals_interpreter::Rule;
 
 use super::{Evaluator, Input, Outcome, Rules, Superseded};
-use crate::api::Resource;
+use crate::client::Resource;
 
 /// One template and its items, ready to be aggregated.
 #[derive(Clone)]

@@ -19,7 +19,7 @@ use vitals_interpreter::{
 };
 
 use super::{Failure, Input};
-use crate::api::{self, Client, Pool, Resource, Transport, chain};
+use crate::client::{self, Client, Pool, Resource, Transport, chain};
 
 /// The API server's own limit on a request, so no larger status could be stored.
 const LARGEST_REPLY: usize = 3 << 20;
@@ -138,7 +138,7 @@ fn connect(url: &str, server_name: Option<String>, ca_bundle: Option<&str>) -> R
     let mut config = kube::Config::new(origin);
     config.tls_server_name = server_name;
     if let Some(bundle) = ca_bundle.filter(|bundle| !bundle.is_empty()) {
-        config.root_cert = Some(api::certificates(&STANDARD.decode(bundle).unwrap_or_default())?);
+        config.root_cert = Some(client::certificates(&STANDARD.decode(bundle).unwrap_or_default())?);
     }
     let pool = Transport::new(&config.into())?.pool(false);
     Ok(Endpoint { pool, path: url.path_and_query().map_or("/", |path| path.as_str()).into(), resolved: Instant::now() })

@@ -7,7 +7,7 @@ use vitals_core::{Kind, Name, Reference, Version, json::digest_of};
 
 use super::{Fleet, key_of};
 use crate::{
-    api::{self, Change, Resource, Seen},
+    client::{self, Change, Resource, Seen},
     queue::{Key, Lane},
 };
 
@@ -65,7 +65,7 @@ pub(super) struct Cache {
 pub(super) enum State {
     Listing(Instant),
     Synced,
-    Failed(api::Error),
+    Failed(client::Error),
 }
 
 /// The answer to looking for an object.
@@ -81,7 +81,7 @@ pub(crate) enum Found {
     NotYet(Instant),
     /// Its watch is failing, so that nothing is known.
     Unavailable {
-        error: api::Error,
+        error: client::Error,
         resource: Option<Arc<Resource>>,
     },
 }
@@ -94,7 +94,7 @@ impl Fleet {
                 return Found::Absent;
             }
             if let Some(Err(reason)) = self.client(cluster) {
-                return Found::Unavailable { error: api::Error::Unreachable(reason.clone()), resource: None };
+                return Found::Unavailable { error: client::Error::Unreachable(reason.clone()), resource: None };
             }
         }
         let Some(cache) = self.caches.get(&Source { kind: wanted.kind.clone(), cluster: cluster.cloned() }) else {

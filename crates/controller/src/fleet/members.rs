@@ -11,8 +11,8 @@ use vitals_core::{Name, Reference};
 use super::{Fleet, Source, cache::State};
 use crate::{
     Role,
-    api::{self, Client},
-    cluster::Cluster,
+    client::member::Cluster,
+    client::{self, Client},
     events::{Notice, Novelty, Reason, Subject},
     kinds,
 };
@@ -96,7 +96,7 @@ impl Fleet {
             let trouble = match &cache.state {
                 State::Listing(_) => continue,
                 // The member answered; it only lacks the CRD.
-                State::Synced | State::Failed(api::Error::NoSuchKind(_)) => None,
+                State::Synced | State::Failed(client::Error::NoSuchKind(_)) => None,
                 State::Failed(error) if error.is(StatusCode::NOT_FOUND) => None,
                 State::Failed(error) => Some(error),
             };

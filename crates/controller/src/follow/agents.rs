@@ -8,7 +8,7 @@ use vitals_core::execution_namespace;
 
 use crate::{
     AGENT_LEASE, Controller,
-    api::{self, Client, Resource, Scope},
+    client::{self, Client, Resource, Scope},
     kinds, lease,
 };
 
@@ -17,7 +17,7 @@ const EVERY: Duration = Duration::from_secs(3);
 const SKEW_SECONDS: i64 = 15;
 
 /// The execution namespaces in which an agent holds a live Lease.
-pub(crate) async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, api::Error> {
+pub(crate) async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, client::Error> {
     let (mut found, now) = (HashSet::new(), Timestamp::now().as_second());
     let scope = Scope { name: AGENT_LEASE.into(), ..Scope::default() };
     let leases = Resource::known(kinds::lease());

@@ -10,8 +10,8 @@ use vitals_interpreter::{Customization, Registry, Webhook};
 
 use crate::{
     Controller, Options, Role,
-    api::{Change, Resource, Scope, Seen},
-    cluster::Cluster,
+    client::member::Cluster,
+    client::{Change, Resource, Scope, Seen},
     fleet::Fleet,
     kinds,
     queue::Lane,

@@ -7,8 +7,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     Controller,
-    api::{Change, Client, Resource, Scope},
-    cluster::{Cluster, Credentials},
+    client::member::{Cluster, Credentials},
+    client::{Change, Client, Resource, Scope},
     fleet::Source,
     kinds,
 };

@@ -13,7 +13,7 @@ use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Registry, Webhook};
 use super::{Session, unreadable};
 use crate::{
     Error,
-    api::{Client, Scope},
+    client::{Client, Scope},
     kinds,
     record::config_maps,
 };
@@ -30,7 +30,7 @@ impl Configuration {
         for kind in [kinds::customization(), kinds::webhook_configuration()] {
             let listed = async {
                 let resource = client.discover(&kind).await?;
-                let keep = |seen: crate::api::Seen<'_>| {
+                let keep = |seen: crate::client::Seen<'_>| {
                     let key = (kind.name().to_owned(), seen.name.name.to_string());
                     objects.extend(serde_json::from_str(seen.json).ok().map(|object| (key, object)));
                 };

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Error,
-    api::{self, Resource, Scope},
+    client::{self, Resource, Scope},
     evaluate::Rules,
 };
 
@@ -172,7 +172,7 @@ impl Session<'_> {
                 && scripts.iter().any(|script| unscripted(script.operation));
             if near
                 && (target.group() == kind.group()
-                    || matches!(self.client.discover(target).await, Err(api::Error::NoSuchKind(_))))
+                    || matches!(self.client.discover(target).await, Err(client::Error::NoSuchKind(_))))
             {
                 findings.push(Finding::other_version(customization, kind));
             }

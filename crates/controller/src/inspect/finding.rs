@@ -11,7 +11,7 @@ use super::{
     members::Gap,
 };
 use crate::{
-    api::Resource,
+    client::Resource,
     evaluate::{Failure, Rules, fields},
 };
 

@@ -21,7 +21,7 @@ use super::{
     templates::Templates,
 };
 use crate::{
-    api::{self, Resource},
+    client::{self, Resource},
     evaluate::{Aggregation, Failure, Judgement, Rules, Superseded},
 };
 
@@ -104,7 +104,7 @@ pub(super) struct Computed {
 struct Survey<'a> {
     session: &'a Session<'a>,
     questions: &'a Questions,
-    templates: BTreeMap<&'a Kind, Result<Templates, api::Error>>,
+    templates: BTreeMap<&'a Kind, Result<Templates, client::Error>>,
     members: Members,
 }
 
@@ -252,11 +252,11 @@ impl Survey<'_> {
 
 /// The very template that `binding` schedules.
 fn scheduled<'a>(
-    templates: &'a Result<Templates, api::Error>,
+    templates: &'a Result<Templates, client::Error>,
     binding: &Binding,
 ) -> Result<(&'a Templates, Arc<Value>), NoTemplate> {
     let templates = templates.as_ref().map_err(|error| match error {
-        api::Error::NoSuchKind(_) => NoTemplate::Gone,
+        client::Error::NoSuchKind(_) => NoTemplate::Gone,
         error => NoTemplate::Unreadable(error.to_string()),
     })?;
     let template = templates.objects.get(&binding.template.name).ok_or(NoTemplate::Gone)?;

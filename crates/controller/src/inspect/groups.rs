@@ -7,7 +7,7 @@ use vitals_core::{Binding, Kind, Reference, Work};
 use super::{Session, unreadable};
 use crate::{
     Error,
-    api::{Resource, Scope},
+    client::{Resource, Scope},
 };
 
 /// What one pass of the controller covers: a binding and its Works, or a Work that has no binding.

@@ -16,8 +16,8 @@ use super::{
     objects::{self, Objects},
 };
 use crate::{
-    api::{self, Client, Resource, Scope},
-    cluster::{Cluster, Credentials},
+    client::member::{Cluster, Credentials},
+    client::{self, Client, Resource, Scope},
     follow::{MANAGED, namespaces_with_agents},
     kinds,
 };
@@ -55,8 +55,8 @@ impl Members {
     }
 }
 
-impl From<api::Error> for Gap {
-    fn from(error: api::Error) -> Self {
+impl From<client::Error> for Gap {
+    fn from(error: client::Error) -> Self {
         let gap = if error.is(StatusCode::FORBIDDEN) { Self::Forbidden } else { Self::Unreachable };
         gap(error.to_string())
     }
@@ -111,7 +111,7 @@ impl Session<'_> {
         let client = cluster.connect(&Credentials::of(&secret)).map_err(Gap::Unreachable)?;
         let read = async |(kind, names): (&Kind, _)| {
             let objects = match managed(&client, kind, names, self.inspection.member_timeout).await {
-                Err(api::Error::NoSuchKind(_)) => Err(Gap::Missing),
+                Err(client::Error::NoSuchKind(_)) => Err(Gap::Missing),
                 objects => objects.map_err(|error| Gap::Unreachable(error.to_string())),
             };
             (kind.clone(), objects)
@@ -126,8 +126,8 @@ async fn managed(
     kind: &Kind,
     names: &BTreeSet<Name>,
     patience: Duration,
-) -> Result<Objects, api::Error> {
-    let late = |_| api::Error::timed_out(patience);
+) -> Result<Objects, client::Error> {
+    let late = |_| client::Error::timed_out(patience);
     let resource = tokio::time::timeout(patience, client.discover(kind)).await.map_err(late)??;
     let listed = objects::read(client, &resource, names, MANAGED);
     if names.len() == 1 { tokio::time::timeout(patience, listed).await.map_err(late)? } else { listed.await }

@@ -34,7 +34,7 @@ use vitals_interpreter::{Limits, Registry};
 
 use crate::{
     Error, Kubeconfig,
-    api::{self, Client},
+    client::{self, Client},
     evaluate::{Evaluator, Superseded},
     startup,
 };
@@ -100,7 +100,7 @@ impl Session<'_> {
 }
 
 /// What to do about a read from the control plane without which there is no answer.
-fn unreadable(client: &Client, error: &api::Error) -> Error {
+fn unreadable(client: &Client, error: &client::Error) -> Error {
     if error.is(http::StatusCode::FORBIDDEN) {
         return Error::new(format!("{error}; ask for that permission on {}", client.address()));
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use vitals_core::Kind;
 
 use super::{Session, unreadable};
-use crate::{Error, api::Resource};
+use crate::{Error, client::Resource};
 
 const GROUPS_AT_ONCE: usize = 32;
 /// An aggregated API that is down may keep a request waiting, and must not hold up the kinds of other groups.

@@ -6,7 +6,7 @@ use http::StatusCode;
 use vitals_core::Name;
 
 use crate::{
-    api::{self, Client, Resource, Scope, Seen},
+    client::{self, Client, Resource, Scope, Seen},
     fleet::Cached,
 };
 
@@ -18,7 +18,7 @@ pub(super) async fn read(
     resource: &Resource,
     wanted: &BTreeSet<Name>,
     labels: &str,
-) -> Result<Objects, api::Error> {
+) -> Result<Objects, client::Error> {
     let mut objects = Objects::new();
     let (Some(first), Some(last)) = (wanted.first(), wanted.last()) else { return Ok(objects) };
     let scope = Scope {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use vitals_core::{Kind, Name, schema::Schema};
 
 use super::Session;
-use crate::{api::Resource, evaluate::is_typed};
+use crate::{client::Resource, evaluate::is_typed};
 
 /// Deeper than any status of Kubernetes' own. Below it, every field is taken to be kept.
 const DEEPEST_REFERENCE: usize = 8;

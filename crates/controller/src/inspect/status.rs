@@ -6,7 +6,7 @@ use serde::Serialize;
 use vitals_core::{Binding, Health, Kind, Name};
 
 use super::{Cause, Explanation, Finding, Inspection, Stale, configuration::Configuration};
-use crate::{Error, api::Scope};
+use crate::{Error, client::Scope};
 
 /// Which bindings to show.
 #[derive(Clone, Copy, Debug)]

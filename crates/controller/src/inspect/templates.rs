@@ -12,7 +12,7 @@ use super::{
     schema,
 };
 use crate::{
-    api::{self, Resource},
+    client::{self, Resource},
     evaluate::{is_empty, is_typed, pruned},
 };
 
@@ -24,7 +24,11 @@ pub(super) struct Templates {
 }
 
 impl Templates {
-    pub(super) async fn read(session: &Session<'_>, kind: &Kind, names: &BTreeSet<Name>) -> Result<Self, api::Error> {
+    pub(super) async fn read(
+        session: &Session<'_>,
+        kind: &Kind,
+        names: &BTreeSet<Name>,
+    ) -> Result<Self, client::Error> {
         let resource = session.client.discover(kind).await?;
         let objects = objects::read(&session.client, &resource, names, "").await?;
         Ok(Self { resource, objects, schema: OnceCell::new() })

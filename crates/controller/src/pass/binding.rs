@@ -19,7 +19,7 @@ use super::{
     write::{Stage, Write},
 };
 use crate::{
-    api::{Resource, Seen},
+    client::{Resource, Seen},
     events::Subject,
     fleet::{Plan, Tally},
 };

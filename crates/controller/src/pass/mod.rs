@@ -18,7 +18,7 @@ use std::{
 pub(crate) use memo::Memo;
 
 use crate::{
-    Controller, api,
+    Controller, client,
     evaluate::Superseded,
     events::Novelty,
     fleet::{Progress, Tally},
@@ -110,7 +110,7 @@ impl Controller {
         memo.evaluated |= step.progress == Progress::Done;
         if step.retry.is_some() {
             let immediate = step.retry == Some(Retry::Conflict) && memo.failures == 0;
-            let pause = if immediate { Duration::ZERO } else { api::backoff(memo.failures, LONGEST_BACKOFF) };
+            let pause = if immediate { Duration::ZERO } else { client::backoff(memo.failures, LONGEST_BACKOFF) };
             let progress = if memo.failures < HOPEFUL_RETRIES { Progress::Waiting } else { Progress::Blocked };
             step += Step { again: Some(pause), ..Step::at(progress) };
             memo.failures = memo.failures.saturating_add(1);

@@ -23,7 +23,7 @@ use super::{
     write::{Stage, Write},
 };
 use crate::{
-    api::{self, Resource, Seen},
+    client::{self, Resource, Seen},
     evaluate::{Aggregation, Answer, Failure, Superseded, fields, pruned},
     events::{Notice, Reason, Subject},
     fleet::{Cached, Found, Progress, Tally},
@@ -49,7 +49,7 @@ impl Pass<'_> {
             Teller { pass: self, kind: &binding.template.kind, subjects: vec![subject, binding::subject(binding)] };
         let found = self.controller.fleet.lock().find(None, &binding.template);
         match (plan.aggregate, found) {
-            (None, _) | (_, Found::Absent | Found::Unavailable { error: api::Error::NoSuchKind(_), .. }) => {
+            (None, _) | (_, Found::Absent | Found::Unavailable { error: client::Error::NoSuchKind(_), .. }) => {
                 *memo = TemplateMemo::default();
                 Step::default()
             }

@@ -20,7 +20,7 @@ use super::{
     write::{Stage, Write},
 };
 use crate::{
-    api::{Resource, Seen},
+    client::{Resource, Seen},
     evaluate::{Failure, Judgement},
     events::{Reason, Subject},
     fleet::{Cached, Found, Plan, Progress, Tally},

@@ -8,7 +8,7 @@ use vitals_core::{Binding, Name, Version, Work};
 
 use super::{Pass, Retry, Step, memo::Told, teller::Teller};
 use crate::{
-    api::{self, Body, Reply, Resource, Seen},
+    client::{self, Body, Reply, Resource, Seen},
     evaluate::Rules,
     events::{Notice, Reason},
     queue::Lane,
@@ -56,7 +56,7 @@ impl Write<'_> {
     }
 
     /// The refusal, with its cure where that is known.
-    fn explain(&self, error: &api::Error) -> String {
+    fn explain(&self, error: &client::Error) -> String {
         if error.is(StatusCode::FORBIDDEN) {
             let rule = self.resource.rule(self.subresource(), "patch");
             format!("Vitals may not write this status; add {rule} to its ClusterRole: {error}")
@@ -86,7 +86,7 @@ impl Pass<'_> {
         }
         drop(permit);
         if !write.dry_run {
-            let conflict = |error: &api::Error| if error.is(StatusCode::CONFLICT) { "conflict" } else { "error" };
+            let conflict = |error: &client::Error| if error.is(StatusCode::CONFLICT) { "conflict" } else { "error" };
             controller.metrics.write(object, result.as_ref().map_or_else(conflict, |_| "ok"));
         }
         let error = match result {
@@ -111,7 +111,7 @@ impl Pass<'_> {
     }
 
     /// Fetches the object, since its watch may lag, and tells whether it has moved on from the write's version.
-    async fn refresh(&self, write: &Write<'_>) -> Result<bool, api::Error> {
+    async fn refresh(&self, write: &Write<'_>) -> Result<bool, client::Error> {
         let body = match self.controller.control_plane.read(&write.resource.object(write.name)).await {
             Err(error) if error.is(StatusCode::NOT_FOUND) => return Ok(true),
             body => body?,
@@ -129,7 +129,7 @@ impl Pass<'_> {
     }
 
     /// Fetches the binding's Works. Whoever wrote the binding first may have seen later ones than the watch has brought.
-    async fn refresh_works(&self) -> Result<(), api::Error> {
+    async fn refresh_works(&self) -> Result<(), client::Error> {
         let (_, works) = self.controller.fleet.lock().group(&self.job.key);
         let fetches = works.iter().map(|work| async {
             let path = Resource::known(Work::kind()).object(&work.name);

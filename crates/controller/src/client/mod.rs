@@ -4,9 +4,10 @@
 //! only HTTP/1.1 (no pings to find a silent peer), cannot send proxy headers, retries writes that should be
 //! recomputed, and logs bodies that it cannot decode; and its watcher does not tell when a server is back.
 
-mod client;
+mod connection;
 mod error;
 mod kubeconfig;
+pub(crate) mod member;
 mod resource;
 mod tls;
 mod transport;
@@ -14,7 +15,7 @@ mod watch;
 
 use std::time::Duration;
 
-pub(crate) use client::{Body, Client, Reply};
+pub(crate) use connection::{Body, Client, Reply};
 pub(crate) use error::{Error, chain};
 pub use kubeconfig::Kubeconfig;
 pub(crate) use resource::{Resource, Scope};

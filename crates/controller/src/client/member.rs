@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use vitals_core::Name;
 
-use crate::api::{self, Client, Server};
+use crate::client::{self, Client, Server};
 
 /// What Vitals needs of a Cluster. It has no `Debug`: proxy settings can hold credentials.
 #[derive(Clone, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Credentials {
 }
 
 impl Cluster {
-    pub(crate) fn parse(json: &str) -> Result<Self, api::Error> {
+    pub(crate) fn parse(json: &str) -> Result<Self, client::Error> {
         #[derive(Deserialize)]
         struct Stored {
             metadata: Metadata,
@@ -94,7 +94,7 @@ impl Cluster {
         config.accept_invalid_certs = spec.insecure;
         if !spec.insecure {
             let bundle = STANDARD.decode(&credentials.ca_bundle).unwrap_or_default();
-            config.root_cert = Some(api::certificates(&bundle)?);
+            config.root_cert = Some(client::certificates(&bundle)?);
         }
 
         let mut proxy_headers = HeaderMap::new();

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use tokio::time::{sleep, timeout};
 use vitals_core::{Kind, Name, Version};
 
-use super::{Client, Error, Resource, Scope, backoff, client::Stream};
+use super::{Client, Error, Resource, Scope, backoff, connection::Stream};
 
 const PAGE: &str = "250";
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
