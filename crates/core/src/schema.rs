@@ -47,6 +47,11 @@ impl Schema {
         self.subresource
     }
 
+    /// Whether the kind says that it has a status, by a subresource or by a field.
+    pub fn declares_status(&self) -> bool {
+        self.subresource || matches!(self.status, Status::Declared(_))
+    }
+
     /// The status that the API server would store: unknown fields pruned, defaults filled in. Null stands for none.
     pub fn stored_status(&self, status: &Value) -> Value {
         match &self.status {

@@ -1,12 +1,14 @@
 //! What one call of a rule may see of the world, and what it leaves behind.
 
 use jiff::Timestamp;
+use vitals_core::Outlook;
 
 /// The surroundings of one call. The clock is an input, so that a caller can tell which results depend on it.
 #[derive(Debug)]
 pub struct Call {
     now: Timestamp,
     read_clock: bool,
+    pub(crate) outlook: Outlook,
     /// Things that did not fail the call but that its author should know.
     pub warnings: Vec<String>,
     /// The lines that the script printed.
@@ -16,7 +18,13 @@ pub struct Call {
 impl Call {
     /// A call during which the clock stands at `now`.
     pub fn at(now: Timestamp) -> Self {
-        Self { now, read_clock: false, warnings: Vec::new(), printed: Vec::new() }
+        Self { now, read_clock: false, outlook: Outlook::default(), warnings: Vec::new(), printed: Vec::new() }
+    }
+
+    /// The call, for a template whose placement has this outlook.
+    #[must_use]
+    pub fn under(self, outlook: Outlook) -> Self {
+        Self { outlook, ..self }
     }
 
     /// Whether the rule looked at the clock.

@@ -1,0 +1,18 @@
+//! Whether a template's placement is the one that it will end in.
+
+/// What an aggregation must know before it says something that cannot be taken back, such as a Job's end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Outlook {
+    /// Whether a failover may still come, or one has begun and the scheduler has yet to find another cluster.
+    pub may_move: bool,
+    /// The clusters that the template is evicted from. How a copy ends there says nothing of the template's end.
+    pub leaving: Vec<String>,
+}
+
+impl Outlook {
+    /// An outlook with these facts. The default is that of a template that stays where it is.
+    pub fn new(may_move: bool, leaving: Vec<String>) -> Self {
+        Self { may_move, leaving }
+    }
+}

@@ -1,0 +1,139 @@
+//! What a rule makes of one object in one member.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Health,
+    text::{printable, shortened},
+};
+
+/// How an object fares. States order from worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum State {
+    /// It has failed.
+    Degraded,
+    /// It is applied, but the member does not have it.
+    Missing,
+    /// It is on its way, or behind its generation.
+    Progressing,
+    /// There is no signal, its rule failed, or it has been out of reach for too long.
+    Unknown,
+    /// It is paused, as asked.
+    Suspended,
+    /// It has done what its spec asks.
+    Healthy,
+}
+
+impl State {
+    /// Every state, worst first.
+    pub const ALL: &[Self] =
+        &[Self::Degraded, Self::Missing, Self::Progressing, Self::Unknown, Self::Suspended, Self::Healthy];
+
+    /// Its spelling in conditions, metrics and output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Degraded => "Degraded",
+            Self::Missing => "Missing",
+            Self::Progressing => "Progressing",
+            Self::Unknown => "Unknown",
+            Self::Suspended => "Suspended",
+            Self::Healthy => "Healthy",
+        }
+    }
+
+    /// The state with this spelling.
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|state| state.name() == name)
+    }
+
+    /// Karmada's health for it. Only Unhealthy starts a failover and only Healthy ends an eviction, so a rollout is
+    /// neither.
+    pub fn health(self) -> Health {
+        match self {
+            Self::Degraded | Self::Missing => Health::Unhealthy,
+            Self::Progressing | Self::Unknown => Health::Unknown,
+            Self::Suspended | Self::Healthy => Health::Healthy,
+        }
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A state, with why and by which rule. Its texts are one bounded line each, whatever a member put in them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// How the object fares.
+    pub state: State,
+    /// A word for the cause, such as `ProgressDeadlineExceeded`.
+    pub reason: String,
+    /// The cause for a person, in the member's own words where it has any.
+    pub message: String,
+    /// The rule that decided; empty if that is not known.
+    pub rule: String,
+}
+
+impl Verdict {
+    /// The most bytes that a message keeps.
+    pub const LONGEST_MESSAGE: usize = 512;
+    const LONGEST_REASON: usize = 128;
+
+    /// A verdict that names no rule yet. With no `reason`, the state stands for it.
+    pub fn new(state: State, reason: &str, message: &str) -> Self {
+        let reason = if reason.trim().is_empty() { state.name() } else { reason };
+        let (reason, message) = (line(reason, Self::LONGEST_REASON), line(message, Self::LONGEST_MESSAGE));
+        Self { state, reason, message, rule: String::new() }
+    }
+
+    /// The verdict, as decided by `rule`.
+    #[must_use]
+    pub fn by(self, rule: impl fmt::Display) -> Self {
+        Self { rule: printable(&rule.to_string()).into(), ..self }
+    }
+}
+
+/// The text with each run of white space as one space, made printable, and cut to `limit` bytes.
+fn line(text: &str, limit: usize) -> String {
+    let words: Vec<_> = text.split_whitespace().take(limit).map(|word| shortened(word, limit + 1)).collect();
+    shortened(&printable(&words.join(" ")), limit).into()
+}
+
+/// How one cluster's copy of a template fares.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The cluster.
+    pub cluster: String,
+    /// Its verdict. A copy that has no Work, or is yet to be applied or judged, is Progressing.
+    pub verdict: Verdict,
+    /// Whether the copy was made from the template's current generation, and its controller has observed it.
+    pub current: bool,
+}
+
+impl Standing {
+    /// The standing of the copy in `cluster`.
+    pub fn new(cluster: &str, verdict: Verdict, current: bool) -> Self {
+        Self { cluster: cluster.into(), verdict, current }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_members_text_becomes_one_bounded_line() {
+        let verdict = Verdict::new(State::Degraded, "", " disk\n\tfull \u{1b}[2J");
+        assert_eq!((&*verdict.reason, &*verdict.message), ("Degraded", "disk full \\u{1b}[2J"));
+        let long = Verdict::new(State::Degraded, "Long", &"世 ".repeat(100_000));
+        assert!(long.message.len() <= Verdict::LONGEST_MESSAGE && long.message.ends_with('…'));
+        assert_eq!(Verdict::new(State::Degraded, "Long", &long.message), long, "a stored message reads back the same");
+    }
+}
