@@ -50,7 +50,9 @@ async fn metrics(State(controller): State<Arc<Controller>>) -> impl IntoResponse
 
 /// A later outage does not take readiness away: that would hide the metrics that report it.
 async fn ready(State(controller): State<Arc<Controller>>) -> impl IntoResponse {
-    if *controller.ready.borrow() {
+    if controller.control_plane.is_refused() {
+        (StatusCode::SERVICE_UNAVAILABLE, "the control plane refuses the kubeconfig's credentials\n")
+    } else if *controller.ready.borrow() {
         (StatusCode::OK, "ok\n")
     } else {
         (StatusCode::SERVICE_UNAVAILABLE, "the control plane's watches have not synced\n")

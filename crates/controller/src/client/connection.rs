@@ -1,6 +1,12 @@
 //! Requests to one API server.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use bytes::Bytes;
 use http::{Method, Request, StatusCode, header};
@@ -36,6 +42,7 @@ struct Inner {
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
     overloaded_until: Mutex<Instant>,
+    refused: AtomicBool,
 }
 
 /// Discards the connections for writes when one write fails or is given up with no answer. The idle ones are likely
@@ -92,6 +99,7 @@ impl Client {
             namespace: server.config.default_namespace.clone(),
             reads: Mutex::default(),
             transport,
+            refused: AtomicBool::new(false),
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
             next_turn: Mutex::new(Instant::now()),
             overloaded_until: Mutex::new(Instant::now()),
@@ -110,6 +118,11 @@ impl Client {
 
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether the server's last answer was 401.
+    pub(crate) fn is_refused(&self) -> bool {
+        self.0.refused.load(Ordering::Relaxed)
     }
 
     /// Waits until `--kube-api-qps` and the last 429 allow another request.
@@ -153,7 +166,10 @@ impl Client {
             let connection = self.connection();
             let request = Request::get(path).header(header::ACCEPT, "application/json");
             attempts += 1;
-            match send(&connection, request, Bytes::new()).await {
+            let answer = send(&connection, request, Bytes::new()).await;
+            let refused = answer.as_ref().is_err_and(|error| error.is(StatusCode::UNAUTHORIZED));
+            self.0.refused.store(refused, Ordering::Relaxed);
+            match answer {
                 Ok(body) => return Ok(Stream { body, _connection: connection }),
                 Err(error) if error.is(StatusCode::TOO_MANY_REQUESTS) && attempts < READ_ATTEMPTS => {
                     sleep(error.retry_after().unwrap_or_default()).await;

@@ -41,8 +41,13 @@ impl Error {
         Self::Unreachable(format!("no answer within {after:.0?}"))
     }
 
+    /// The HTTP status, if the server answered with one.
+    pub(crate) fn code(&self) -> Option<u16> {
+        if let Self::Refused { code, .. } = self { Some(code.as_u16()) } else { None }
+    }
+
     pub(crate) fn is(&self, wanted: StatusCode) -> bool {
-        matches!(self, Self::Refused { code, .. } if *code == wanted)
+        self.code() == Some(wanted.as_u16())
     }
 
     /// Whether the same request may succeed later with nothing else changed.

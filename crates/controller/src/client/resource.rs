@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIGroup;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use vitals_core::{Kind, Name};
@@ -23,6 +24,8 @@ pub(crate) struct Scope {
     pub(crate) namespace: String,
     pub(crate) name: String,
     pub(crate) labels: String,
+    /// Asks for each object's metadata alone.
+    pub(crate) metadata_only: bool,
 }
 
 /// Names come from users' objects, so they are escaped.
@@ -94,6 +97,24 @@ impl std::fmt::Display for Resource {
 }
 
 impl Client {
+    /// Whether any version of the kind's group has a kind of that name.
+    pub(crate) async fn serves_any_version(&self, kind: &Kind) -> Result<bool, Error> {
+        let versions = match kind.group() {
+            "" => vec!["v1".into()],
+            group => {
+                let group = self.find::<APIGroup>(&format!("/apis/{}", segment(group))).await?;
+                group.unwrap_or_default().versions.into_iter().map(|version| version.group_version).collect()
+            }
+        };
+        for version in versions {
+            match self.discover(&Kind::new(&version, kind.name())).await {
+                Err(Error::NoSuchKind(_)) => {}
+                found => return found.map(|_| true),
+            }
+        }
+        Ok(false)
+    }
+
     /// Asks how a kind is served. Only its own group is asked, so a broken aggregated API elsewhere does not matter.
     pub(crate) async fn discover(&self, kind: &Kind) -> Result<Resource, Error> {
         #[derive(Deserialize)]

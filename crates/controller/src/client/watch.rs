@@ -45,8 +45,10 @@ pub(crate) enum Change<'a> {
     Synced(&'a HashSet<Name>),
     Updated(Seen<'a>),
     Deleted(Seen<'a>),
-    /// Nothing is known until the next `Synced`.
+    /// Nothing is known until the next `Resumed` or `Synced`.
     Failed(&'a Error),
+    /// After `Failed`: what was reported before holds again, and every change since has been or will be reported.
+    Resumed,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,28 +97,50 @@ impl Client {
         scope: &Scope,
         mut each: impl FnMut(Seen<'_>),
     ) -> Result<Version, Error> {
+        let mut token = String::new();
+        loop {
+            let metadata = self.fetch(resource, scope, &token, &mut each).await?;
+            token = metadata.r#continue;
+            if token.is_empty() {
+                return Ok(metadata.resource_version);
+            }
+        }
+    }
+
+    /// Reads the page at `token`, which is empty for the first. Returns the next one's token, empty at the end.
+    pub(crate) async fn page(
+        &self,
+        resource: &Resource,
+        scope: &Scope,
+        token: &str,
+        each: impl FnMut(Seen<'_>),
+    ) -> Result<String, Error> {
+        Ok(self.fetch(resource, scope, token, each).await?.r#continue)
+    }
+
+    async fn fetch(
+        &self,
+        resource: &Resource,
+        scope: &Scope,
+        token: &str,
+        mut each: impl FnMut(Seen<'_>),
+    ) -> Result<Metadata, Error> {
         #[derive(Deserialize)]
         struct Page<'a> {
             metadata: Metadata,
             #[serde(borrow)]
             items: Option<Vec<&'a RawValue>>,
         }
-        let mut token = String::new();
-        loop {
-            let body = self.read(&resource.query(scope, &[("limit", PAGE), ("continue", &token)])).await?;
-            let page: Page = serde_json::from_slice(&body)?;
-            for item in page.items.unwrap_or_default() {
-                readable(&resource.kind, item).map(&mut each);
-            }
-            token = page.metadata.r#continue;
-            if token.is_empty() {
-                return Ok(page.metadata.resource_version);
-            }
+        let body = self.read(&resource.query(scope, &[("limit", PAGE), ("continue", token)])).await?;
+        let page: Page = serde_json::from_slice(&body)?;
+        for item in page.items.unwrap_or_default() {
+            readable(&resource.kind, item).map(&mut each);
         }
+        Ok(page.metadata)
     }
 
     /// Reports the objects in `scope` and every change to them, for ever.
-    pub(crate) async fn follow(&self, kind: &Kind, scope: &Scope, mut report: impl FnMut(Change<'_>)) -> Infallible {
+    pub(crate) async fn watch(&self, kind: &Kind, scope: &Scope, mut report: impl FnMut(Change<'_>)) -> Infallible {
         let mut failures = 0;
         loop {
             let Err(error) = self.list_and_watch(kind, scope, &mut failures, &mut report).await;
@@ -136,6 +160,7 @@ impl Client {
     ) -> Result<Infallible, Error> {
         let mut resource = Arc::new(self.discover(kind).await?);
         report(Change::Served(&resource));
+        report(Change::Listing);
         let mut present = HashSet::new();
         let listed = self.list(&resource, scope, |seen| {
             present.insert(seen.name.clone());

@@ -146,7 +146,14 @@ impl Fleet {
     pub(crate) fn observe(&mut self, source: &Source, change: Change<'_>) {
         let Some(cache) = self.caches.get_mut(source) else { return };
         match change {
+            Change::Listing if matches!(cache.state, State::Failed(_)) => {}
             Change::Listing => cache.state = State::Listing(Instant::now()),
+            Change::Resumed => {
+                cache.state = State::Synced;
+                tracing::info!(kind = %source.kind, cluster = source.cluster.as_deref(), "watching again");
+                self.note_reachability(source);
+                self.wake_readers(source);
+            }
             Change::Served(resource) => {
                 cache.discoveries += 1;
                 cache.resource = Some(resource.clone());

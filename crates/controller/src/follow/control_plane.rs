@@ -87,7 +87,7 @@ impl Controller {
                         tracing::warn!(%kind, "ignoring a version of an object: {}", printable(&error));
                     }
                     match change {
-                        Change::Synced(_) => {
+                        Change::Synced(_) | Change::Resumed => {
                             if last_error.take().is_some() {
                                 tracing::info!(%kind, "watching again");
                             }
@@ -109,7 +109,7 @@ impl Controller {
                         _ => {}
                     }
                 };
-                match this.control_plane.follow(&kind, &scope, report).await {}
+                match this.control_plane.watch(&kind, &scope, report).await {}
             });
         }
     }
@@ -145,7 +145,7 @@ fn take_in(feed: Feed, change: &Change<'_>, fleet: &mut Fleet, rules: &mut Confi
             Feed::Clusters => fleet.keep_clusters(|cluster| present.contains(&Name::new("", cluster))),
             Feed::SelectedClusters => fleet.select(|all| *all = present.iter().map(|name| name.name.clone()).collect()),
         },
-        Change::Listing | Change::Served(_) | Change::Failed(_) => return Ok(()),
+        Change::Listing | Change::Served(_) | Change::Failed(_) | Change::Resumed => return Ok(()),
     }
     // Half a list must never be put in force.
     if matches!(feed, Feed::Customizations | Feed::Webhooks) && !matches!(change, Change::Listed(_)) {

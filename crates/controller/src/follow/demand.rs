@@ -74,7 +74,7 @@ impl Controller {
     async fn fill(self: Arc<Self>, source: Source, client: Client) {
         let labels = if source.cluster.is_some() { MANAGED } else { "" };
         let scope = Scope { labels: labels.into(), ..Scope::default() };
-        match client.follow(&source.kind, &scope, |change| self.fleet.lock().observe(&source, change)).await {}
+        match client.watch(&source.kind, &scope, |change| self.fleet.lock().observe(&source, change)).await {}
     }
 
     /// Keeps a member's client in step with its Secret.
@@ -109,6 +109,6 @@ impl Controller {
                 known = Some(found);
             }
         };
-        match self.control_plane.follow(&kinds::secret(), &scope, report).await {}
+        match self.control_plane.watch(&kinds::secret(), &scope, report).await {}
     }
 }
