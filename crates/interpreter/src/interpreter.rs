@@ -48,7 +48,7 @@ impl Interpreter {
                 return self.sandbox.run(script, &[Argument::Json(object)], call, |result| result.boolean());
             }
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
-            Rule::Builtin(builtin) => builtin.health.map_or(Ok(true), |health| health(object)),
+            Rule::Builtin(builtin) => builtin.is_healthy(object),
             Rule::Default => Ok(true),
         };
         outcome.map_err(|message| Error::in_rule(rule, Operation::InterpretHealth, &message))

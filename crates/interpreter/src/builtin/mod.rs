@@ -22,7 +22,7 @@ mod tests;
 mod third_party;
 
 use serde_json::Value;
-use vitals_core::{Kind, Operation, StatusItem};
+use vitals_core::{Kind, Operation, State, StatusItem, Verdict};
 
 use crate::Call;
 
@@ -40,7 +40,7 @@ pub struct Builtin {
     kind: &'static str,
     native: bool,
     pub(crate) reflect: Option<Reflect>,
-    pub(crate) health: Option<Judge>,
+    health: Option<Judge>,
     pub(crate) aggregate: Option<Aggregate>,
     second_choice: Option<fn(&Value) -> Option<Value>>,
 }
@@ -81,6 +81,23 @@ impl Builtin {
     /// differs so much between versions that no one status suits them all. Once stored, it stays.
     pub fn second_choice(&self, refused: &Value) -> Option<Value> {
         self.second_choice?(refused)
+    }
+
+    /// Whether Karmada has a hook of its own for this operation, on this very version of the kind.
+    pub fn known_to_karmada(&self, operation: Operation) -> bool {
+        self.performs(operation)
+    }
+
+    /// How a member object fares; `None` if the kind has no health rule. The verdict names no rule yet.
+    pub(crate) fn verdict(&self, object: &Value) -> Option<Result<Verdict, String>> {
+        let state = |healthy| if healthy { State::Healthy } else { State::Progressing };
+        Some(self.health?(object).map(|healthy| Verdict::new(state(healthy), "", "")))
+    }
+
+    /// The answer to Karmada's `InterpretHealth`. It can be true of an object that is still Progressing, such as a
+    /// running Job.
+    pub(crate) fn is_healthy(&self, object: &Value) -> Result<bool, String> {
+        self.verdict(object).map_or(Ok(true), |verdict| Ok(verdict?.state == State::Healthy))
     }
 
     pub(crate) fn is_native(&self) -> bool {
