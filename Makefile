@@ -71,11 +71,12 @@ demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
 	@$(WITH_TOOLS) $(TARGET)/debug/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
-conformance: debug ## Compare the interpreter with results recorded from Karmada [SHARED=../shared]
+conformance: tools debug ## Check the rules against results recorded from Karmada, and against real CRDs [SHARED=../shared]
 	$(VITALS) test $(SHARED)/conformance/lua.yaml
 	$(VITALS) test -f $(SHARED)/seeds/helmrelease-customization.yaml $(SHARED)/seeds/helmrelease-cases.yaml
 	$(VITALS) test $(SHARED)/conformance/native
 	$(VITALS) test $(SHARED)/conformance/third-party
+	$(WITH_TOOLS) SHARED="$(abspath $(SHARED))" cargo test $(CARGO_FLAGS) --test conformance
 
 manifests: tools ## Render deploy/manifests from the chart
 	$(WITH_TOOLS) hack/manifests.sh

@@ -1,7 +1,12 @@
 //! What the API server does to a custom resource's status on its way to storage.
 
+mod format;
+mod validate;
+
 use serde_json::{Map, Value};
 
+use self::validate::Patterns;
+pub use self::validate::Violation;
 use crate::json::{self, Path};
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
@@ -12,6 +17,7 @@ const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 pub struct Schema {
     subresource: bool,
     status: Status,
+    patterns: Patterns,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +45,7 @@ impl Schema {
         } else {
             Status::Dropped
         };
-        Some(Self { subresource: served["subresources"]["status"].is_object(), status })
+        Some(Self { subresource: served["subresources"]["status"].is_object(), status, patterns: Patterns::default() })
     }
 
     /// Whether status is written through `/status`.
@@ -50,6 +56,23 @@ impl Schema {
     /// Whether the kind says that it has a status, by a subresource or by a field.
     pub fn declares_status(&self) -> bool {
         self.subresource || matches!(self.status, Status::Declared(_))
+    }
+
+    /// The `OpenAPI` schema of `status`, if the definition declares one.
+    pub fn status_schema(&self) -> Option<&Value> {
+        match &self.status {
+            Status::Declared(schema) => Some(schema),
+            Status::Kept | Status::Dropped => None,
+        }
+    }
+
+    /// Why the API server would refuse this status, once it has pruned it and filled in defaults. Rules written in
+    /// CEL (`x-kubernetes-validations`) are not evaluated.
+    pub fn violations(&self, status: &Value) -> Vec<Violation> {
+        match (self.status_schema(), self.stored_status(status)) {
+            (None, _) | (_, Value::Null) => Vec::new(),
+            (Some(schema), stored) => validate::violations(&stored, schema, &self.patterns),
+        }
     }
 
     /// The status that the API server would store: unknown fields pruned, defaults filled in. Null stands for none.
@@ -194,6 +217,53 @@ mod tests {
         let stored = schema.stored_status(&json!({"null": null, "nullable": null, "plain": null}));
         assert_eq!(stored, json!({"absent": {"n": -1}, "null": "d", "nullable": null}));
         assert_eq!(schema.stored_status(&Value::Null), Value::Null);
+    }
+
+    #[test]
+    fn each_kind_of_violation_is_named_with_its_place() {
+        let entry = json!({"type": "object", "properties": {"type": {"type": "string"}}});
+        let list = |kind| json!({"type": "array", "items": entry, "x-kubernetes-list-type": kind, "x-kubernetes-list-map-keys": ["type"]});
+        let twice = json!([{"type": "A"}, {"type": "B"}, {"type": "A"}]);
+        for (field, sound, unsound, expected) in [
+            (json!({"type": "integer"}), json!(2.0), json!(2.5), " must be a whole number"),
+            (json!({"x-kubernetes-int-or-string": true}), json!("1%"), json!(true), " must be a whole number or text"),
+            (
+                json!({"type": "object", "required": ["a"], PRESERVE: true}),
+                json!({"a": 1}),
+                json!({}),
+                ".a is required",
+            ),
+            (json!({"type": "string", "enum": ["A", "B"]}), json!("B"), json!(""), r#" must be one of "A", "B""#),
+            (
+                json!({"format": "date-time"}),
+                json!("2026-01-01T00:00:00.5+01:00"),
+                json!(""),
+                " is not a valid date-time",
+            ),
+            (json!({"format": "int32"}), json!(i32::MAX), json!(1_i64 << 31), " is not a valid int32"),
+            (json!({"pattern": "^a+$"}), json!("aa"), json!("ab"), " must match ^a+$"),
+            (json!({"maxLength": 2}), json!("世界"), json!("abc"), " has 3 characters, and may have at most 2"),
+            (json!({"minItems": 1}), json!([1]), json!([]), " has 0 items, and must have at least 1"),
+            (json!({"minimum": 0}), json!(0), json!(-1), " must be at least 0"),
+            (json!({"maximum": 1, "exclusiveMaximum": true}), json!(0), json!(1), " must be below 1"),
+            (json!({"items": {"type": "string"}}), json!(["a"]), json!([null]), "[0] must be text"),
+            (json!({"not": {"enum": [1]}}), json!(2), json!(1), " has a form that the schema rules out"),
+            (list("map"), json!([{"type": "A"}]), twice.clone(), "[2] has the same type as an earlier item"),
+            (list("set"), json!([{"type": "A"}]), twice.clone(), "[2] repeats an earlier item"),
+        ] {
+            let schema = with_status(&json!({"x": field}));
+            assert_eq!(schema.violations(&json!({"x": sound, "pruned": 1})), []);
+            let found: Vec<_> = schema.violations(&json!({"x": unsound})).iter().map(ToString::to_string).collect();
+            assert_eq!(found, [format!("status.x{expected}")]);
+        }
+    }
+
+    #[test]
+    fn a_default_supplies_a_required_field_and_a_null_does_not() {
+        let properties = json!({"a": {"type": "string", "default": ""}, "b/c": {"type": "string"}});
+        let schema = with_status(&json!({"x": {"type": "object", "required": ["a", "b/c"], "properties": properties}}));
+        let found = schema.violations(&json!({"x": {"b/c": null}}));
+        assert_eq!(found.iter().map(|found| &*found.pointer).collect::<Vec<_>>(), ["/x/b~1c"]);
     }
 
     #[test]
