@@ -3,11 +3,13 @@
 mod api;
 mod builtin;
 mod call;
+mod convention;
 mod customization;
 mod error;
 mod interpreter;
 mod limits;
 mod lua;
+mod merge;
 mod origin;
 mod quantity;
 mod registry;
@@ -16,11 +18,13 @@ pub mod webhook;
 
 pub use builtin::Builtin;
 pub use call::Call;
+pub use convention::observed;
 pub use customization::{Customization, Script};
 pub use error::Error;
 pub use interpreter::Interpreter;
 pub use limits::Limits;
 pub use lua::names;
+pub use merge::{Merging, merge, merges};
 pub use origin::{CONFIRM_ANNOTATION, Malformed, Origin};
 pub use quantity::{Quantity, QuantityError};
 pub use registry::{Registry, Rule};
