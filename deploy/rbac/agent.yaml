@@ -16,6 +16,9 @@ rules:
   - apiGroups: [config.karmada.io]
     resources: [resourceinterpretercustomizations, resourceinterpreterwebhookconfigurations]
     verbs: [list, watch]
+  - apiGroups: [vitals.dev]
+    resources: [statuspolicies]
+    verbs: [get, list, watch]
   # The address of an interpreter webhook.
   - apiGroups: [""]
     resources: [services]

@@ -22,6 +22,16 @@ rules:
   - apiGroups: [cluster.karmada.io]
     resources: [clusters]
     verbs: [list, watch]
+  - apiGroups: [vitals.dev]
+    resources: [statuspolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [vitals.dev]
+    resources: [statuspolicies/status]
+    verbs: [patch]
+  # The schema that a merged status must fit.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
   # The address of an interpreter webhook.
   - apiGroups: [""]
     resources: [services]

@@ -109,6 +109,17 @@ impl Fleet {
         vitals_account(self.control_plane())
     }
 
+    /// The kubeconfig of someone who has the shipped viewer's role in one namespace, and nothing else.
+    pub fn viewer(&self, namespace: &str) -> PathBuf {
+        let server = self.control_plane();
+        for object in rbac::shipped("viewer.yaml") {
+            server.apply(&object);
+        }
+        let account = Account::new(server, namespace, "viewer");
+        account.bind_in_its_namespace("vitals-viewer");
+        server.kubeconfig(&server.proxy().url(), &account.token())
+    }
+
     /// Creates a customization, or replaces the one of that name.
     #[expect(clippy::needless_pass_by_value, reason = "callers build it in place")]
     pub fn customize(&self, customization: Customization) -> Object {

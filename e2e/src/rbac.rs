@@ -59,10 +59,18 @@ impl Account {
     }
 
     pub(crate) fn bind(&self, binding: &str, role: &str) -> Object {
+        self.binding("ClusterRoleBinding", &json!({"name": binding}), role)
+    }
+
+    pub(crate) fn bind_in_its_namespace(&self, role: &str) -> Object {
+        self.binding("RoleBinding", &json!({"name": role, "namespace": self.namespace}), role)
+    }
+
+    fn binding(&self, kind: &str, metadata: &Value, role: &str) -> Object {
         self.server.apply(&json!({
             "apiVersion": RBAC,
-            "kind": "ClusterRoleBinding",
-            "metadata": {"name": binding},
+            "kind": kind,
+            "metadata": metadata,
             "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role},
             "subjects": [{"kind": "ServiceAccount", "namespace": self.namespace, "name": self.name}],
         }))

@@ -71,6 +71,11 @@ fn the_shipped_rbac_grants_exactly_the_kinds_that_have_a_built_in_aggregation() 
 fn one_step_makes_kubeconfigs_that_do_the_job_and_no_more() {
     let fleet = Fleet::lease();
     let karmada = fleet.control_plane();
+    // kubectl can ask only about kinds that are served.
+    let mut policies = Kind::new("vitals.dev/v1alpha1", "StatusPolicy").crd().cluster_scoped();
+    policies.0["metadata"]["name"] = json!("statuspolicies.vitals.dev");
+    policies.0["spec"]["names"]["plural"] = json!("statuspolicies");
+    karmada.install(&policies);
     for object in shipped_rbac() {
         karmada.object(&object).delete();
     }
@@ -82,6 +87,10 @@ fn one_step_makes_kubeconfigs_that_do_the_job_and_no_more() {
     // Launching an agent binds its account too, so the step's own work is checked first.
     for (action, expected) in [
         ("list resourceinterpretercustomizations", [true, true]),
+        ("watch statuspolicies.vitals.dev -A", [true, true]),
+        ("patch statuspolicies.vitals.dev --subresource=status -A", [true, false]),
+        ("patch statuspolicies.vitals.dev -A", [false, false]),
+        ("get customresourcedefinitions -A", [true, false]),
         ("patch works --subresource=status -n karmada-es-member1", [true, true]),
         ("patch works --subresource=status -n karmada-es-member2", [true, false]),
         ("patch deployments --subresource=status", [true, false]),
@@ -106,6 +115,23 @@ fn one_step_makes_kubeconfigs_that_do_the_job_and_no_more() {
 
     let refused = karmada.proxy().requests(Requests::all().matching(|request| request.code == Some(403)));
     assert!(refused.is_empty(), "the shipped RBAC lacks {}", refused[0]);
+}
+
+#[test]
+fn a_viewer_reads_the_bindings_templates_and_events_of_one_namespace_and_no_more() {
+    let fleet = Fleet::lease();
+    let viewer = fleet.viewer("default");
+    for (action, expected) in [
+        ("watch resourcebindings -n default", true),
+        ("watch deployments -n default", true),
+        ("list events -n default", true),
+        ("list resourcebindings -n karmada-system", false),
+        ("list works -n karmada-es-member1", false),
+        ("get secrets -n default", false),
+        ("patch deployments -n default", false),
+    ] {
+        assert_eq!(may(&fleet, &viewer, action), expected, "{action}");
+    }
 }
 
 #[test]
