@@ -23,9 +23,15 @@ impl Tunnel {
     /// One that leads to the proxy of `server`, for callers that send the header line `password`, such as `key: value`.
     pub fn to(server: &Server, password: &str) -> Self {
         let target = server.proxy().url().trim_start_matches("https://").parse().expect("an address");
+        Self::resolving(server.proxy().url().trim_start_matches("https://"), target, password)
+    }
+
+    /// One that leads to `target` when it is asked for `name`, a host and port that nothing else knows.
+    pub fn resolving(name: &str, target: SocketAddr, password: &str) -> Self {
         let admitted = Arc::<Mutex<_>>::default();
-        let (record, password) = (admitted.clone(), password.to_owned());
-        let listener = Listener::serve(move |socket| relay(socket, target, password.clone(), record.clone()));
+        let (record, name, password) = (admitted.clone(), name.to_owned(), password.to_owned());
+        let listener =
+            Listener::serve(move |socket| relay(socket, name.clone(), target, password.clone(), record.clone()));
         Self { listener, admitted }
     }
 
@@ -42,6 +48,7 @@ impl Tunnel {
 
 async fn relay(
     socket: TcpStream,
+    name: String,
     target: SocketAddr,
     password: String,
     admitted: Arc<Mutex<Vec<Vec<String>>>>,
@@ -53,7 +60,7 @@ async fn relay(
         headers.push(format!("{}: {}", name.to_lowercase(), value.trim()));
     }
     let mut caller = lines.into_inner();
-    if request != format!("CONNECT {target} HTTP/1.1") {
+    if request != format!("CONNECT {name} HTTP/1.1") {
         return Ok(caller.write_all(b"HTTP/1.1 403 Forbidden\r\n\r\n").await?);
     }
     if !headers.contains(&password) {

@@ -24,6 +24,7 @@ mod only_status;
 mod outcome;
 mod permissions;
 mod pipeline;
+mod reaching;
 mod reporting;
 mod scene;
 mod settling;

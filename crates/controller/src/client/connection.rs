@@ -2,30 +2,35 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
 use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use http::{Method, Request, StatusCode, header};
-use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
+use http_body_util::BodyExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tower::ServiceExt;
+use tokio_util::sync::CancellationToken;
 
-use super::{Error, Server, Transport, chain, transport::Pool};
+use super::{Error, Server, Transport, chain};
 
-/// Karmada's own limit for a request to a member.
-const ANSWER_WITHIN: Duration = Duration::from_secs(32);
+pub(super) const JSON: &str = "application/json";
+pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+/// Karmada's own limit for a request to a member. Here it bounds each silence, and not the whole reply.
+pub(super) const ANSWER_WITHIN: Duration = Duration::from_secs(32);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_mins(1);
 const READ_ATTEMPTS: u32 = 5;
 /// An API server allows 100 streams on a connection, and hyper queues the next one rather than open another.
 const STREAMS_PER_CONNECTION: usize = 64;
+
+/// The body of a reply, still arriving.
+pub(super) type Chunks = BoxStream<'static, Result<Bytes, Error>>;
 
 /// A client for one API server. Cheap to clone.
 #[derive(Clone)]
@@ -34,25 +39,64 @@ pub(crate) struct Client(Arc<Inner>);
 struct Inner {
     address: String,
     namespace: String,
-    transport: Transport,
-    /// Reads and watches share HTTP/2 connections; each holds a reference to its pool while it lasts.
-    reads: Mutex<Vec<Arc<Pool>>>,
-    /// Writes have connections of their own, so that they never wait behind a list.
-    writes: Mutex<Option<Pool>>,
+    link: Arc<Mutex<Arc<Link>>>,
+    refused: AtomicBool,
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
     overloaded_until: Mutex<Instant>,
-    refused: AtomicBool,
+}
+
+/// The connections that are made with one set of credentials.
+pub(super) struct Link {
+    pub(super) address: String,
+    /// The URL and the authorities. Another origin may be another cluster, whose versions mean something else.
+    pub(super) origin: Arc<(http::Uri, Option<Vec<Vec<u8>>>)>,
+    /// Cancelled once a request gets a 401 or no answer, which newer credentials might cure.
+    pub(super) doubted: CancellationToken,
+    /// Cancelled once another link takes over.
+    pub(super) replaced: CancellationToken,
+    transport: Transport,
+    /// Reads and watches share HTTP/2 connections; each holds a reference to its pool while it lasts.
+    reads: Mutex<Vec<Arc<kube::Client>>>,
+    /// Writes have connections of their own, so that they never wait behind a list.
+    writes: Mutex<Option<kube::Client>>,
+}
+
+impl Link {
+    pub(super) fn new(server: &Server) -> Result<Arc<Self>, String> {
+        let url = &server.config.cluster_url;
+        let (Some(scheme), Some(host)) = (url.scheme_str(), url.host()) else {
+            return Err("the server's address must be a URL such as https://host:port".into());
+        };
+        Ok(Arc::new(Self {
+            address: format!("{scheme}://{host}{}", url.port().map(|port| format!(":{port}")).unwrap_or_default()),
+            origin: Arc::new((url.clone(), server.config.root_cert.clone())),
+            doubted: CancellationToken::new(),
+            replaced: CancellationToken::new(),
+            transport: Transport::new(server)?,
+            reads: Mutex::default(),
+            writes: Mutex::default(),
+        }))
+    }
+
+    fn reader(&self) -> Arc<kube::Client> {
+        let mut pools = self.reads.lock();
+        pools.iter().find(|pool| Arc::strong_count(pool) <= STREAMS_PER_CONNECTION).cloned().unwrap_or_else(|| {
+            let pool = Arc::new(self.transport.pool(true));
+            pools.push(pool.clone());
+            pool
+        })
+    }
 }
 
 /// Discards the connections for writes when one write fails or is given up with no answer. The idle ones are likely
 /// to be dead too, and HTTP/1.1 has no ping, so each would otherwise cost a write or a Lease renewal its time-out.
-struct Unanswered<'a>(Option<&'a Mutex<Option<Pool>>>);
+struct Unanswered<'a>(Option<&'a Link>);
 
 impl Drop for Unanswered<'_> {
     fn drop(&mut self) {
-        if let Some(writes) = self.0 {
-            writes.lock().take();
+        if let Some(link) = self.0 {
+            link.writes.lock().take();
         }
     }
 }
@@ -72,33 +116,13 @@ pub(crate) enum Reply {
     Metadata,
 }
 
-/// The body of a successful read, still arriving.
-pub(super) struct Stream {
-    body: Incoming,
-    _connection: Arc<Pool>,
-}
-
-impl Stream {
-    /// The next bytes, or `None` at the end.
-    pub(super) async fn next(&mut self) -> Result<Option<Bytes>, Error> {
-        let frame = self.body.frame().await.transpose().map_err(|error| Error::Unreachable(chain(&error)))?;
-        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
-    }
-}
-
 impl Client {
-    pub(crate) fn new(server: &Server, qps: Option<f64>) -> Result<Self, String> {
-        let transport = Transport::new(server)?;
-        let url = &server.config.cluster_url;
-        let (Some(scheme), Some(host)) = (url.scheme_str(), url.host()) else {
-            return Err("the server's address must be a URL such as https://host:port".into());
-        };
+    pub(super) fn new(server: &Server, qps: Option<f64>) -> Result<Self, String> {
+        let link = Link::new(server)?;
         Ok(Self(Arc::new(Inner {
-            address: format!("{scheme}://{host}{}", url.port().map(|port| format!(":{port}")).unwrap_or_default()),
-            writes: Mutex::default(),
+            address: link.address.clone(),
             namespace: server.config.default_namespace.clone(),
-            reads: Mutex::default(),
-            transport,
+            link: Arc::new(Mutex::new(link)),
             refused: AtomicBool::new(false),
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
             next_turn: Mutex::new(Instant::now()),
@@ -106,7 +130,7 @@ impl Client {
         })))
     }
 
-    /// The server's URL, without any credentials in it.
+    /// The server's URL when the client was made, without any credentials in it.
     pub(crate) fn address(&self) -> &str {
         &self.0.address
     }
@@ -123,6 +147,15 @@ impl Client {
     /// Whether the server's last answer was 401.
     pub(crate) fn is_refused(&self) -> bool {
         self.0.refused.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn link(&self) -> Arc<Link> {
+        self.0.link.lock().clone()
+    }
+
+    /// Where to put another link, for as long as the client is in use.
+    pub(super) fn slot(&self) -> Weak<Mutex<Arc<Link>>> {
+        Arc::downgrade(&self.0.link)
     }
 
     /// Waits until `--kube-api-qps` and the last 429 allow another request.
@@ -147,7 +180,7 @@ impl Client {
 
     /// Reads what is at `path`.
     pub(crate) async fn read(&self, path: &str) -> Result<Bytes, Error> {
-        collect(self.open(path).await?.body).await
+        collect(self.open(path, JSON, ANSWER_WITHIN).await?).await
     }
 
     /// Reads and parses an object, unless there is none.
@@ -159,18 +192,15 @@ impl Client {
         }
     }
 
-    /// Starts a read, waiting and asking again when the server is busy.
-    pub(super) async fn open(&self, path: &str) -> Result<Stream, Error> {
+    /// Starts a read, waiting and asking again when the server is busy. It fails after a silence of `patience`.
+    pub(super) async fn open(&self, path: &str, accept: &str, patience: Duration) -> Result<Chunks, Error> {
         let mut attempts = 0;
         loop {
-            let connection = self.connection();
-            let request = Request::get(path).header(header::ACCEPT, "application/json");
+            let link = self.link();
+            let pool = link.reader();
             attempts += 1;
-            let answer = send(&connection, request, Bytes::new()).await;
-            let refused = answer.as_ref().is_err_and(|error| error.is(StatusCode::UNAUTHORIZED));
-            self.0.refused.store(refused, Ordering::Relaxed);
-            match answer {
-                Ok(body) => return Ok(Stream { body, _connection: connection }),
+            match self.send(&link, &pool, Request::get(path).header(header::ACCEPT, accept), Bytes::new()).await {
+                Ok(body) => return Ok(chunks(body, patience, pool)),
                 Err(error) if error.is(StatusCode::TOO_MANY_REQUESTS) && attempts < READ_ATTEMPTS => {
                     sleep(error.retry_after().unwrap_or_default()).await;
                 }
@@ -182,20 +212,18 @@ impl Client {
     /// Writes, once. A write is never repeated here, since what to write may have changed meanwhile.
     pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, Error> {
         let (method, content_type, text) = match body {
-            Body::Create(object) => (Method::POST, "application/json", object.to_string()),
-            Body::Replace(object) => (Method::PUT, "application/json", object.to_string()),
+            Body::Create(object) => (Method::POST, JSON, object.to_string()),
+            Body::Replace(object) => (Method::PUT, JSON, object.to_string()),
             Body::MergePatch(edit) => (Method::PATCH, "application/merge-patch+json", edit.to_string()),
             Body::JsonPatch(edit) => (Method::PATCH, "application/json-patch+json", edit),
         };
-        let accept = match reply {
-            Reply::Whole => "application/json",
-            Reply::Metadata => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json",
-        };
+        let accept = if matches!(reply, Reply::Whole) { JSON } else { METADATA };
         let request = Request::builder().method(method).uri(path);
         let request = request.header(header::CONTENT_TYPE, content_type).header(header::ACCEPT, accept);
-        let pool = self.0.writes.lock().get_or_insert_with(|| self.0.transport.pool(false)).clone();
-        let mut unanswered = Unanswered(Some(&self.0.writes));
-        let answer = send(&pool, request, text.into()).await;
+        let link = self.link();
+        let pool = link.writes.lock().get_or_insert_with(|| link.transport.pool(false)).clone();
+        let mut unanswered = Unanswered(Some(&link));
+        let answer = self.send(&link, &pool, request, text.into()).await;
         unanswered.0.take_if(|_| !matches!(answer, Err(Error::Unreachable(_))));
         let answer = answer.inspect_err(|error| {
             if let Some(pause) = error.retry_after().filter(|_| error.is(StatusCode::TOO_MANY_REQUESTS)) {
@@ -203,36 +231,42 @@ impl Client {
                 *until = (*until).max(Instant::now() + pause);
             }
         });
-        collect(answer?).await
+        collect(chunks(answer?, ANSWER_WITHIN, ())).await
     }
 
-    fn connection(&self) -> Arc<Pool> {
-        let mut pools = self.0.reads.lock();
-        pools.iter().find(|pool| Arc::strong_count(pool) <= STREAMS_PER_CONNECTION).cloned().unwrap_or_else(|| {
-            let pool = Arc::new(self.0.transport.pool(true));
-            pools.push(pool.clone());
-            pool
-        })
+    async fn send(
+        &self,
+        link: &Link,
+        pool: &kube::Client,
+        request: http::request::Builder,
+        body: Bytes,
+    ) -> Result<kube::client::Body, Error> {
+        let request = request.body(body.into()).map_err(|error| Error::Unreachable(chain(&error)))?;
+        let answer = timeout(ANSWER_WITHIN, pool.send(request)).await.map_err(|_| Error::timed_out(ANSWER_WITHIN));
+        let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.cancel())?.into_parts();
+        self.0.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);
+        match head.status {
+            status if status.is_success() => return Ok(body),
+            StatusCode::UNAUTHORIZED => link.doubted.cancel(),
+            _ => {}
+        }
+        let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = seconds.map(|seconds| Duration::from_secs(seconds).min(LONGEST_RETRY_AFTER));
+        let status = collect(chunks(body, ANSWER_WITHIN, ())).await.unwrap_or_default();
+        Err(Error::refused(head.status.as_u16(), &serde_json::from_slice(&status).unwrap_or_default(), retry_after))
     }
 }
 
-async fn send(pool: &Pool, request: http::request::Builder, body: Bytes) -> Result<Incoming, Error> {
-    let request = request.header(header::USER_AGENT, concat!("vitals/", env!("CARGO_PKG_VERSION")));
-    let request = request.body(Full::new(body)).map_err(|error| Error::Unreachable(chain(&error)))?;
-    let response = timeout(ANSWER_WITHIN, pool.clone().oneshot(request))
-        .await
-        .map_err(|_| Error::timed_out(ANSWER_WITHIN))?
-        .map_err(|error| Error::Unreachable(chain(error.source().unwrap_or(&*error))))?;
-    let (head, body) = response.into_parts();
-    if head.status.is_success() {
-        return Ok(body);
-    }
-    let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    let retry_after = seconds.map(|seconds| Duration::from_secs(seconds).min(LONGEST_RETRY_AFTER));
-    Err(Error::refused(Some(head.status), &collect(body).await.unwrap_or_default(), retry_after))
+/// A body that fails after a silence of `patience`, however long it takes in all. It keeps `held` while it lasts.
+pub(super) fn chunks(body: kube::client::Body, patience: Duration, held: impl Send + 'static) -> Chunks {
+    let chunks = futures::stream::try_unfold((body, held), move |(mut body, held)| async move {
+        let frame = timeout(patience, body.frame()).await.map_err(|_| Error::timed_out(patience))?.transpose()?;
+        Ok(frame.map(|frame| (frame.into_data().unwrap_or_default(), (body, held))))
+    });
+    chunks.boxed()
 }
 
-async fn collect(body: Incoming) -> Result<Bytes, Error> {
-    let collected = timeout(ANSWER_WITHIN, body.collect()).await.map_err(|_| Error::timed_out(ANSWER_WITHIN))?;
-    Ok(collected.map_err(|error| Error::Unreachable(chain(&error)))?.to_bytes())
+pub(super) async fn collect(chunks: Chunks) -> Result<Bytes, Error> {
+    let mut chunks: Vec<_> = chunks.try_collect().await?;
+    Ok(if chunks.len() > 1 { chunks.concat().into() } else { chunks.pop().unwrap_or_default() })
 }

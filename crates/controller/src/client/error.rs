@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use http::StatusCode;
-use serde::Deserialize;
+use kube::{client::AuthError, core::Status};
 use vitals_core::{
     Kind,
     text::{printable, shortened},
 };
+
+/// The cause is left out, since it can quote a credential plugin's output.
+pub(super) const NO_CREDENTIALS: &str = "its credentials cannot be loaded; try them with kubectl";
 
 /// A failed request. No variant holds a request's headers or a stored object, so none can hold a credential.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,17 +27,15 @@ pub(crate) enum Error {
 
 impl Error {
     /// The error for a reply or a watch event that carries a `Status`.
-    pub(super) fn refused(code: Option<StatusCode>, body: &[u8], retry_after: Option<Duration>) -> Self {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Status {
-            code: u16,
-            message: Option<String>,
-        }
-        let status: Status = serde_json::from_slice(body).unwrap_or_default();
-        let code = code.or(StatusCode::from_u16(status.code).ok()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let message = status.message.as_deref().or(code.canonical_reason()).unwrap_or("refused");
-        Self::Refused { code, message: shortened(&printable(message), 700).into(), retry_after }
+    pub(super) fn refused(code: u16, status: &Status, retry_after: Option<Duration>) -> Self {
+        let code = StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let message = Some(&*status.message).filter(|message| !message.is_empty()).or(code.canonical_reason());
+        Self::Refused { code, message: shortened(&printable(message.unwrap_or("refused")), 700).into(), retry_after }
+    }
+
+    /// A watch cannot go on from its last version.
+    pub(super) fn gone() -> Self {
+        Self::refused(StatusCode::GONE.as_u16(), &Status::default(), None)
     }
 
     pub(crate) fn timed_out(after: Duration) -> Self {
@@ -70,6 +71,17 @@ impl Error {
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Garbled { line: error.line(), column: error.column() }
+    }
+}
+
+/// A request that `kube::Client::send` could not make, or a body that broke off.
+impl From<kube::Error> for Error {
+    fn from(error: kube::Error) -> Self {
+        Self::Unreachable(match error {
+            kube::Error::Service(error) if error.is::<AuthError>() => NO_CREDENTIALS.into(),
+            kube::Error::Service(error) => chain(error.source().unwrap_or(&*error)),
+            other => chain(&other),
+        })
     }
 }
 

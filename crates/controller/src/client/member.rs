@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use vitals_core::Name;
 
-use crate::client::{self, Client, Server};
+use super::{Client, Error, Server, authorities, kubeconfig::bearer, proxy};
 
 /// What Vitals needs of a Cluster. It has no `Debug`: proxy settings can hold credentials.
 #[derive(Clone, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Credentials {
 }
 
 impl Cluster {
-    pub(crate) fn parse(json: &str) -> Result<Self, client::Error> {
+    pub(crate) fn parse(json: &str) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Stored {
             metadata: Metadata,
@@ -82,23 +82,20 @@ impl Cluster {
     /// A client for the member. Errors name the field at fault and never its value.
     pub(crate) fn connect(&self, credentials: &Credentials) -> Result<Client, String> {
         let spec = &self.spec;
-        let scheme = if spec.api_endpoint.contains("://") { "" } else { "https://" };
-        let url = format!("{scheme}{}", spec.api_endpoint).parse();
-        let mut config = kube::Config::new(url.map_err(|_| "its Cluster's spec.apiEndpoint is not a URL")?);
-
-        let token = STANDARD.decode(&credentials.token).ok().and_then(|token| String::from_utf8(token).ok());
-        let token = token.as_deref().map(str::trim).filter(|token| !token.is_empty());
-        let token = token.filter(|token| HeaderValue::from_str(token).is_ok());
-        config.auth_info.token = Some(token.ok_or("its Secret has no usable key `token`")?.into());
-
+        let url = proxy::url(&spec.api_endpoint, "https");
+        let mut config = kube::Config::new(url.ok_or("its Cluster's spec.apiEndpoint is not a URL")?);
+        let [token, bundle] = [&credentials.token, &credentials.ca_bundle].map(|data| STANDARD.decode(data));
+        config.auth_info.token =
+            Some(bearer(&token.unwrap_or_default()).ok_or("its Secret has no usable key `token`")?);
         config.accept_invalid_certs = spec.insecure;
         if !spec.insecure {
-            let bundle = STANDARD.decode(&credentials.ca_bundle).unwrap_or_default();
-            config.root_cert = Some(client::certificates(&bundle)?);
+            config.root_cert = authorities(&bundle.map_err(|_| "its caBundle is not base64")?)?;
         }
 
         let mut proxy_headers = HeaderMap::new();
-        if !spec.proxy_url.is_empty() {
+        if spec.proxy_url.is_empty() {
+            config.proxy_url = proxy::from_env(&config.cluster_url)?;
+        } else {
             config.proxy_url = Some(spec.proxy_url.parse().map_err(|_| "its Cluster's spec.proxyURL is not a URL")?);
             for (name, values) in &spec.proxy_header {
                 let invalid = || format!("its Cluster's spec.proxyHeader {name:?} is not a valid HTTP header");
@@ -108,6 +105,6 @@ impl Cluster {
                 }
             }
         }
-        Client::new(&Server { config, proxy_headers }, None)
+        Client::new(&Server { proxy_headers, ..config.into() }, None)
     }
 }

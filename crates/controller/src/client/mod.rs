@@ -1,14 +1,21 @@
 //! Talking to Kubernetes API servers, in JSON text.
 //!
-//! `kube` reads kubeconfigs and supplies credentials. Requests and watches are made here, because its client speaks
-//! only HTTP/1.1 (no pings to find a silent peer), cannot send proxy headers, retries writes that should be
-//! recomputed, and logs bodies that it cannot decode; and its watcher does not tell when a server is back.
+//! ```text
+//! watch (kube-runtime's watcher), list, discovery --> Client --> kube::Client --> credentials, TLS, proxy
+//! ```
+//!
+//! Requests go through `kube::Client::send`, since its typed calls log a body that they cannot decode.
 
 mod connection;
 mod error;
 mod kubeconfig;
+mod list;
 pub(crate) mod member;
+pub(crate) mod proxy;
+mod raw;
 mod resource;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod transport;
 mod watch;
@@ -18,10 +25,11 @@ use std::time::Duration;
 pub(crate) use connection::{Body, Client, Reply};
 pub(crate) use error::{Error, chain};
 pub use kubeconfig::Kubeconfig;
+pub(crate) use list::Seen;
 pub(crate) use resource::{Resource, Scope};
-pub(crate) use tls::certificates;
-pub(crate) use transport::{Pool, Server, Transport};
-pub(crate) use watch::{Change, Seen};
+pub(crate) use tls::authorities;
+pub(crate) use transport::{Server, Transport};
+pub(crate) use watch::Change;
 
 /// The pause after `failures` failures in a row: doubling from a tenth of a second, with jitter.
 pub(crate) fn backoff(failures: u32, longest: Duration) -> Duration {

@@ -28,6 +28,12 @@ pub(crate) struct Scope {
     pub(crate) metadata_only: bool,
 }
 
+impl Scope {
+    pub(super) fn fields(&self) -> Option<String> {
+        (!self.name.is_empty()).then(|| format!("metadata.name={}", self.name))
+    }
+}
+
 /// Names come from users' objects, so they are escaped.
 fn segment(text: &str) -> impl std::fmt::Display {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
@@ -73,7 +79,7 @@ impl Resource {
 
     /// The path and query for `scope`, with `more` parameters; those with no value are left out.
     pub(crate) fn query(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
-        let fields = if scope.name.is_empty() { String::new() } else { format!("metadata.name={}", scope.name) };
+        let fields = scope.fields().unwrap_or_default();
         let selectors = [("labelSelector", scope.labels.as_str()), ("fieldSelector", &fields)];
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.extend_pairs(selectors.iter().chain(more).filter(|(_, value)| !value.is_empty()));
@@ -115,7 +121,7 @@ impl Client {
         Ok(false)
     }
 
-    /// Asks how a kind is served. Only its own group is asked, so a broken aggregated API elsewhere does not matter.
+    /// Asks how a kind is served. Only its own group is asked: kube's `Discovery` fails if any one group does.
     pub(crate) async fn discover(&self, kind: &Kind) -> Result<Resource, Error> {
         #[derive(Deserialize)]
         struct Listing {

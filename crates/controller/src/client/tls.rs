@@ -1,8 +1,8 @@
-//! Trusting what Go's TLS client trusts.
+//! Trusting what Go's TLS client trusts, and presenting what it presents. kube's settings are stricter.
 
 use std::sync::Arc;
 
-use kube::client::ConfigExt;
+use kube::client::{ConfigExt, RustlsTlsError};
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore, SignatureScheme,
     client::{
@@ -10,25 +10,44 @@ use rustls::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_name,
     },
-    pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+    crypto::CryptoProvider,
+    pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
+    sign::{CertifiedKey, SingleCertAndKey},
 };
 
 use super::chain;
 
-/// The certificates of a PEM bundle, in DER.
-pub(crate) fn certificates(pem: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-    let found: Vec<_> = CertificateDer::pem_slice_iter(pem).flatten().map(|der| der.to_vec()).collect();
-    if found.is_empty() { Err("its caBundle holds no PEM certificate".into()) } else { Ok(found) }
+const USABLE_KEYS: &str = "RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519";
+
+/// The certificates of a PEM bundle, in DER. An empty bundle gives `None`, which stands for the system's.
+pub(crate) fn authorities(pem: &[u8]) -> Result<Option<Vec<Vec<u8>>>, String> {
+    let found: Vec<_> = CertificateDer::pem_slice_iter(without_bom(pem)).flatten().map(|der| der.to_vec()).collect();
+    match (found.is_empty(), pem.trim_ascii().is_empty()) {
+        (true, false) => Err("its caBundle holds no PEM certificate".into()),
+        (empty, _) => Ok((!empty).then_some(found)),
+    }
 }
 
-pub(super) fn client_config(config: &kube::Config) -> Result<ClientConfig, String> {
+fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
+pub(super) fn client_config(config: &kube::Config, identity: Option<&[Vec<u8>; 2]>) -> Result<ClientConfig, String> {
     let mut config = config.clone();
     if config.accept_invalid_certs {
         // Otherwise the system's trust store is loaded, and an image may have none.
         config.root_cert = Some(Vec::new());
     }
-    let mut tls = config.rustls_client_config().map_err(|error| chain(&error))?;
+    let mut tls = config.rustls_client_config().map_err(|error| match error {
+        kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(cause)) => {
+            format!("its plugin must give an X.509 v3 certificate and its key, of {USABLE_KEYS} ({cause})")
+        }
+        other => chain(&other),
+    })?;
+    if let Some(identity) = identity {
+        tls.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(certified(identity, tls.crypto_provider())?));
+    }
     if let Some(roots) = config.root_cert.filter(|roots| !roots.is_empty()) {
         let mut store = RootCertStore::empty();
         store.add_parsable_certificates(roots.iter().map(|der| CertificateDer::from(der.as_slice())));
@@ -38,6 +57,22 @@ pub(super) fn client_config(config: &kube::Config) -> Result<ClientConfig, Strin
         tls.dangerous().set_certificate_verifier(Arc::new(Verifier { roots, chains }));
     }
     Ok(tls)
+}
+
+/// rustls cannot read an X.509 v1 certificate, as `openssl x509 -req` makes, but it need only pass it on.
+fn certified([certificate, key]: &[Vec<u8>; 2], provider: &CryptoProvider) -> Result<CertifiedKey, String> {
+    let certificates = CertificateDer::pem_slice_iter(without_bom(certificate)).flatten().collect();
+    let key =
+        PrivateKeyDer::from_pem_slice(without_bom(key)).map_err(|_| "its client key is missing, or is not PEM")?;
+    let key = provider.key_provider.load_private_key(key).map_err(|_| {
+        format!("its client key is of an unsupported kind, such as P-521; issue a certificate for {USABLE_KEYS}")
+    })?;
+    let certified = CertifiedKey::new(certificates, key);
+    match certified.keys_match() {
+        Err(Error::NoCertificatesPresented) => Err("its client certificate is missing, or is not PEM".into()),
+        Err(Error::InconsistentKeys(_)) => Err("its client key does not belong to its client certificate".into()),
+        _ => Ok(certified),
+    }
 }
 
 /// Also accepts a server whose own certificate is in the bundle and is marked as a CA. `openssl req -x509` makes such

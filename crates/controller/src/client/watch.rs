@@ -1,36 +1,39 @@
-//! Following every object of a kind: list, watch, and list again when the watch cannot be resumed.
+//! Watching every object of a kind, with kube-runtime's `watcher`.
+//!
+//! The watcher pages, decodes, and knows where to resume. It tells nothing of a reconnection, so its requests come
+//! back here to be sent: that is where pages are sized, pauses are made, and a returning server is checked.
 
-use std::{
-    collections::HashSet,
-    convert::Infallible,
-    sync::Arc,
-    time::{Duration, Instant},
+use std::{collections::HashSet, convert::Infallible, pin::pin, sync::Arc, time::Duration};
+
+use futures::{Stream, StreamExt, TryStreamExt};
+use http::{Request, Response, StatusCode, Uri};
+use http_body_util::StreamBody;
+use hyper::body::Frame;
+use kube::runtime::watcher::{self, Event, watcher};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep, timeout},
 };
-
-use http::StatusCode;
-use serde::Deserialize;
-use serde_json::value::RawValue;
-use tokio::time::{sleep, timeout};
+use tower::BoxError;
+use tracing::Instrument;
 use vitals_core::{Kind, Name, Version};
 
-use super::{Client, Error, Resource, Scope, backoff, connection::Stream};
+use super::{
+    Client, Error, Resource, Scope, Seen, backoff, chain,
+    connection::{Chunks, JSON, METADATA},
+    list::FIRST_ITEMS,
+    raw::Raw,
+};
 
-const PAGE: &str = "250";
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 /// Servers send a bookmark every minute. Without HTTP/2 pings, missing one is the only sign of a dead peer.
 const QUIET_AT_MOST: Duration = Duration::from_secs(90);
 /// A watch that lasted this long shows that the server works, and resets the backoff.
 const STEADY: Duration = Duration::from_secs(5);
-
-/// One object from a list, a watch or the reply to a write.
-pub(crate) struct Seen<'a> {
-    pub(crate) name: Name,
-    pub(crate) version: Version,
-    /// On a member object, the Work that it came from.
-    pub(crate) work: Option<Name>,
-    /// The whole object. In a list of a built-in kind it has no `apiVersion` or `kind`.
-    pub(crate) json: &'a str,
-}
+/// A broken connection is no failure if the watch is open again this soon.
+const GRACE: Duration = Duration::from_secs(3);
+/// A resumed watch starts with what it missed, and nothing marks the end of that but a pause.
+const CAUGHT_UP: Duration = Duration::from_millis(500);
 
 /// What a watch reports.
 pub(crate) enum Change<'a> {
@@ -39,7 +42,7 @@ pub(crate) enum Change<'a> {
     /// The server serves the kind like this. Sent before a list and after each reconnection, since a server closes
     /// its watches when a CRD changes.
     Served(&'a Arc<Resource>),
-    /// An object of the list.
+    /// An object of the list. After a restore of the server, its version may be lower than one seen before.
     Listed(Seen<'a>),
     /// The list is complete, and any object that is not among these is gone.
     Synced(&'a HashSet<Name>),
@@ -47,189 +50,210 @@ pub(crate) enum Change<'a> {
     Deleted(Seen<'a>),
     /// Nothing is known until the next `Resumed` or `Synced`.
     Failed(&'a Error),
-    /// After `Failed`: what was reported before holds again, and every change since has been or will be reported.
+    /// After `Failed`: the changes that were missed have been reported, with no new list.
     Resumed,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Metadata {
-    name: Arc<str>,
-    namespace: Arc<str>,
-    resource_version: Version,
-    r#continue: String,
-    annotations: Option<Link>,
-}
-
-#[derive(Deserialize)]
-struct Link {
-    #[serde(rename = "work.karmada.io/namespace")]
-    namespace: Option<Arc<str>>,
-    #[serde(rename = "work.karmada.io/name")]
-    name: Option<Arc<str>>,
-}
-
-impl<'a> Seen<'a> {
-    pub(crate) fn parse(json: &'a str) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Object {
-            metadata: Metadata,
-        }
-        let Object { metadata } = serde_json::from_str(json)?;
-        Ok(Self {
-            name: Name { namespace: metadata.namespace, name: metadata.name },
-            version: metadata.resource_version,
-            work: metadata.annotations.and_then(|link| Some(Name { namespace: link.namespace?, name: link.name? })),
-            json,
-        })
-    }
-
-    pub(crate) fn in_reply(body: &'a [u8]) -> Result<Self, Error> {
-        Self::parse(str::from_utf8(body).unwrap_or_default())
-    }
-}
-
 impl Client {
-    /// Lists the objects in `scope`, a page at a time. Returns the version to watch from.
-    pub(crate) async fn list(
-        &self,
-        resource: &Resource,
-        scope: &Scope,
-        mut each: impl FnMut(Seen<'_>),
-    ) -> Result<Version, Error> {
-        let mut token = String::new();
-        loop {
-            let metadata = self.fetch(resource, scope, &token, &mut each).await?;
-            token = metadata.r#continue;
-            if token.is_empty() {
-                return Ok(metadata.resource_version);
-            }
-        }
-    }
-
-    /// Reads the page at `token`, which is empty for the first. Returns the next one's token, empty at the end.
-    pub(crate) async fn page(
-        &self,
-        resource: &Resource,
-        scope: &Scope,
-        token: &str,
-        each: impl FnMut(Seen<'_>),
-    ) -> Result<String, Error> {
-        Ok(self.fetch(resource, scope, token, each).await?.r#continue)
-    }
-
-    async fn fetch(
-        &self,
-        resource: &Resource,
-        scope: &Scope,
-        token: &str,
-        mut each: impl FnMut(Seen<'_>),
-    ) -> Result<Metadata, Error> {
-        #[derive(Deserialize)]
-        struct Page<'a> {
-            metadata: Metadata,
-            #[serde(borrow)]
-            items: Option<Vec<&'a RawValue>>,
-        }
-        let body = self.read(&resource.query(scope, &[("limit", PAGE), ("continue", token)])).await?;
-        let page: Page = serde_json::from_slice(&body)?;
-        for item in page.items.unwrap_or_default() {
-            readable(&resource.kind, item).map(&mut each);
-        }
-        Ok(page.metadata)
-    }
-
     /// Reports the objects in `scope` and every change to them, for ever.
-    pub(crate) async fn watch(&self, kind: &Kind, scope: &Scope, mut report: impl FnMut(Change<'_>)) -> Infallible {
-        let mut failures = 0;
+    pub(crate) async fn watch(&self, kind: &Kind, scope: &Scope, report: impl FnMut(Change<'_>)) -> Infallible {
+        let (state, since) = (State::Current, Instant::now());
+        let mut watch = Watch { client: self, kind, scope, report, state, failures: 0, since };
         loop {
-            let Err(error) = self.list_and_watch(kind, scope, &mut failures, &mut report).await;
-            let expired = error.is(StatusCode::GONE);
-            report(if expired { Change::Listing } else { Change::Failed(&error) });
-            sleep(backoff(failures, LONGEST_BACKOFF).max(error.retry_after().unwrap_or_default())).await;
-            failures += 1;
-        }
-    }
-
-    async fn list_and_watch(
-        &self,
-        kind: &Kind,
-        scope: &Scope,
-        failures: &mut u32,
-        report: &mut impl FnMut(Change<'_>),
-    ) -> Result<Infallible, Error> {
-        let mut resource = Arc::new(self.discover(kind).await?);
-        report(Change::Served(&resource));
-        report(Change::Listing);
-        let mut present = HashSet::new();
-        let listed = self.list(&resource, scope, |seen| {
-            present.insert(seen.name.clone());
-            report(Change::Listed(seen));
-        });
-        let mut version = listed.await?;
-        report(Change::Synced(&present));
-        drop(present);
-
-        loop {
-            let (started, seconds) = (Instant::now(), fastrand::u32(300..600).to_string());
-            let parameters = [
-                ("watch", "true"),
-                ("allowWatchBookmarks", "true"),
-                ("resourceVersion", version.as_str()),
-                ("timeoutSeconds", &seconds),
-            ];
-            let stream = self.open(&resource.query(scope, &parameters)).await?;
-            let ended = relay(stream, kind, &mut version, report).await;
-            if started.elapsed() >= STEADY {
-                *failures = 0;
-            }
-            ended?;
-            sleep(backoff(*failures, LONGEST_BACKOFF)).await;
-            *failures += 1;
-            resource = Arc::new(self.discover(kind).await?);
-            report(Change::Served(&resource));
+            let span = tracing::info_span!("watch", %kind, server = %self.link().address);
+            let once = async {
+                let Err(error) = watch.run().await;
+                if error.is(StatusCode::GONE) {
+                    watch.listing()
+                } else {
+                    watch.fail(&error)
+                }
+                watch.pause(error.retry_after()).await;
+            };
+            Box::pin(once.instrument(span)).await;
         }
     }
 }
 
-/// Reports a watch's events until it ends. Success means that it can be resumed from `version`.
-async fn relay(
-    mut stream: Stream,
-    kind: &Kind,
-    version: &mut Version,
-    report: &mut impl FnMut(Change<'_>),
-) -> Result<(), Error> {
-    #[derive(Deserialize)]
-    struct Event<'a> {
-        r#type: &'a str,
-        #[serde(borrow)]
-        object: &'a RawValue,
-    }
-    let mut line = Vec::new();
-    while let Ok(next) = timeout(QUIET_AT_MOST, stream.next()).await
-        && let Some(bytes) = next?
-    {
-        let mut rest = &bytes[..];
-        // Reading from a slice cannot fail.
-        while std::io::BufRead::read_until(&mut rest, b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
-            let event: Event = serde_json::from_slice(&line)?;
-            if event.r#type == "ERROR" {
-                return Err(Error::refused(None, event.object.get().as_bytes(), None));
+struct Watch<'a, R> {
+    client: &'a Client,
+    kind: &'a Kind,
+    scope: &'a Scope,
+    report: R,
+    state: State,
+    /// The attempts in a row that did not last, and when the latest began.
+    failures: u32,
+    since: Instant,
+}
+
+enum State {
+    Listing,
+    Current,
+    /// The connection broke, which is not yet reported.
+    Broken(Error),
+    Failed,
+    /// Open again after a failure, on a server that has reached this version.
+    CatchingUp(Version),
+}
+
+impl<R: FnMut(Change<'_>)> Watch<'_, R> {
+    /// Lists, and then watches until only another list will do.
+    async fn run(&mut self) -> Result<Infallible, Error> {
+        let origin = self.client.link().origin.clone();
+        let resource = Arc::new(self.client.discover(self.kind).await?);
+        (self.report)(Change::Served(&resource));
+        let (asks, mut asked) = mpsc::unbounded_channel();
+        let mut events = pin!(events(&resource, self.scope, asks));
+        let (mut present, mut limit, mut resuming) = (HashSet::new(), FIRST_ITEMS, false);
+        loop {
+            tokio::select! {
+                biased;
+                Some(event) = events.next() => self.take(event, &mut present)?,
+                Some((uri, reply)) = asked.recv() => {
+                    let body = if matches!(self.state, State::Listing) {
+                        let page = self.client.fetch(&uri.to_string(), self.scope, &mut limit).await?;
+                        futures::stream::iter([Ok(page)]).boxed()
+                    } else {
+                        self.open(&uri, std::mem::replace(&mut resuming, true)).await?
+                    };
+                    if self.client.link().origin != origin {
+                        return Err(Error::gone());
+                    }
+                    _ = reply.send(body);
+                }
+                () = async { sleep(CAUGHT_UP).await }, if matches!(self.state, State::CatchingUp(_)) => self.resume(),
             }
-            if let Some(seen) = readable(kind, event.object) {
-                version.clone_from(&seen.version);
-                match event.r#type {
-                    "ADDED" | "MODIFIED" => report(Change::Updated(seen)),
-                    "DELETED" => report(Change::Deleted(seen)),
-                    _ => {}
+        }
+    }
+
+    fn take(&mut self, event: watcher::Result<Event<Raw>>, present: &mut HashSet<Name>) -> Result<(), Error> {
+        let deleted = matches!(event, Ok(Event::Delete(_)));
+        match event {
+            Ok(Event::Init) => self.listing(),
+            Ok(Event::InitApply(mut object)) => {
+                let Some(seen) = object.seen() else { return Ok(()) };
+                present.insert(seen.name.clone());
+                (self.report)(Change::Listed(seen));
+            }
+            Ok(Event::InitDone) => {
+                self.state = State::Current;
+                (self.report)(Change::Synced(&std::mem::take(present)));
+            }
+            Ok(Event::Apply(mut object) | Event::Delete(mut object)) => {
+                let Some(seen) = object.seen() else { return Ok(()) };
+                let caught_up = matches!(&self.state, State::CatchingUp(newest) if seen.version >= *newest);
+                (self.report)(if deleted { Change::Deleted(seen) } else { Change::Updated(seen) });
+                if caught_up {
+                    self.resume();
                 }
             }
-            line.clear();
+            Err(watcher::Error::WatchError(status)) if status.code == StatusCode::GONE => return Err(Error::gone()),
+            Err(watcher::Error::WatchError(status)) => self.fail(&Error::refused(status.code, &status, None)),
+            Err(watcher::Error::WatchFailed(kube::Error::ReadEvents(cause))) => {
+                let cause = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
+                let error = Error::Unreachable(cause.last().map(chain).unwrap_or_default());
+                let keeps_breaking = self.failures > 1 && self.since.elapsed() < STEADY;
+                match self.state {
+                    State::Current if !keeps_breaking => self.state = State::Broken(error),
+                    _ => self.fail(&error),
+                }
+            }
+            // The cause can quote an object. The watcher would pass over the event, and so lose a change.
+            Err(_) => return Err(Error::Unreachable("the server sent a list or an event that does not parse".into())),
+        }
+        Ok(())
+    }
+
+    /// Opens the watch at `uri`, however many attempts that takes.
+    async fn open(&mut self, uri: &Uri, mut resuming: bool) -> Result<Chunks, Error> {
+        let (client, kind, scope, mut retry_after) = (self.client, self.kind, self.scope, None);
+        loop {
+            if resuming {
+                self.pause(retry_after).await;
+            }
+            let attempt = async {
+                let found = if resuming { Some(check(client, kind, scope, uri).await?) } else { None };
+                let replaced = client.link().replaced.clone().cancelled_owned();
+                let accept = if scope.metadata_only { METADATA } else { JSON };
+                Ok((client.open(&uri.to_string(), accept, QUIET_AT_MOST).await?.take_until(replaced).boxed(), found))
+            };
+            let opened = match &self.state {
+                State::Broken(error) => timeout(GRACE, attempt).await.unwrap_or_else(|_| Err(error.clone())),
+                _ => attempt.await,
+            };
+            match opened {
+                Ok((body, found)) => {
+                    if let Some((resource, newest)) = found {
+                        let failed = matches!(self.state, State::Failed | State::CatchingUp(_));
+                        self.state = if failed { State::CatchingUp(newest) } else { State::Current };
+                        (self.report)(Change::Served(&Arc::new(resource)));
+                    }
+                    return Ok(body);
+                }
+                Err(error) if matches!(error, Error::NoSuchKind(_)) || matches!(error.code(), Some(404 | 410)) => {
+                    return Err(error);
+                }
+                Err(error) => {
+                    self.fail(&error);
+                    (resuming, retry_after) = (true, error.retry_after());
+                }
+            }
         }
     }
-    Ok(())
+
+    /// kube-runtime's own backoff starts afresh with each list, so a failing list would never slow down.
+    async fn pause(&mut self, at_least: Option<Duration>) {
+        if self.since.elapsed() >= STEADY {
+            self.failures = 0;
+        }
+        sleep(backoff(self.failures, LONGEST_BACKOFF).max(at_least.unwrap_or_default())).await;
+        (self.failures, self.since) = (self.failures.saturating_add(1), Instant::now());
+    }
+
+    fn listing(&mut self) {
+        if !matches!(std::mem::replace(&mut self.state, State::Listing), State::Listing) {
+            (self.report)(Change::Listing);
+        }
+    }
+
+    fn fail(&mut self, error: &Error) {
+        self.state = State::Failed;
+        (self.report)(Change::Failed(error));
+    }
+
+    fn resume(&mut self) {
+        self.state = State::Current;
+        (self.report)(Change::Resumed);
+    }
 }
 
-fn readable<'a>(kind: &Kind, object: &'a RawValue) -> Option<Seen<'a>> {
-    Seen::parse(object.get()).inspect_err(|error| tracing::warn!(%kind, "skipping an object: {error}")).ok()
+/// Whether the watch at `uri` can resume. A server that was restored or replaced accepts a version that it has not
+/// reached, and then says nothing.
+async fn check(client: &Client, kind: &Kind, scope: &Scope, uri: &Uri) -> Result<(Resource, Version), Error> {
+    let resource = client.discover(kind).await?;
+    let newest = client.newest(&resource, scope).await?;
+    let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    let too_new = query.any(|(key, version)| key == "resourceVersion" && Version::from(&*version) > newest);
+    if too_new { Err(Error::gone()) } else { Ok((resource, newest)) }
+}
+
+/// A watcher that sends each of its requests to `asks`, with a place for the reply's body.
+fn events(
+    resource: &Resource,
+    scope: &Scope,
+    asks: mpsc::UnboundedSender<(Uri, oneshot::Sender<Chunks>)>,
+) -> impl Stream<Item = watcher::Result<Event<Raw>>> + use<> {
+    let service = tower::service_fn(move |request: Request<kube::client::Body>| {
+        let (reply, body) = oneshot::channel();
+        _ = asks.send((request.into_parts().0.uri, reply));
+        async { Ok::<_, BoxError>(Response::new(StreamBody::new(body.await?.map_ok(Frame::data)))) }
+    });
+    let config = watcher::Config {
+        label_selector: Some(scope.labels.clone()).filter(|labels| !labels.is_empty()),
+        field_selector: scope.fields(),
+        timeout: Some(fastrand::u32(300..600)),
+        page_size: None,
+        ..watcher::Config::default()
+    };
+    watcher(kube::Api::namespaced_with(kube::Client::new(service, ""), &scope.namespace, resource), config)
 }

@@ -8,10 +8,9 @@ use std::{
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{Request, StatusCode, Uri, header};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use parking_lot::Mutex;
 use serde_json::Value;
-use tower::ServiceExt;
 use vitals_core::{Kind, Name, Operation};
 use vitals_interpreter::{
     Webhook,
@@ -19,7 +18,7 @@ use vitals_interpreter::{
 };
 
 use super::{Failure, Input};
-use crate::client::{self, Client, Pool, Resource, Transport, chain};
+use crate::client::{self, Client, Resource, Transport, chain, proxy};
 
 /// The API server's own limit on a request, so no larger status could be stored.
 const LARGEST_REPLY: usize = 3 << 20;
@@ -34,7 +33,7 @@ pub(super) struct Caller {
 
 #[derive(Clone)]
 struct Endpoint {
-    pool: Pool,
+    pool: kube::Client,
     path: String,
     resolved: Instant,
 }
@@ -67,9 +66,10 @@ impl Caller {
         let request = Request::post(path).header(header::CONTENT_TYPE, "application/json");
         let request = request.header(header::ACCEPT, "application/json");
         let request = request
-            .body(Full::from(review.request().to_string()))
+            .body(review.request().to_string().into_bytes().into())
             .map_err(|error| Failure::Unanswered(chain(&error)))?;
-        let response = pool.oneshot(request).await.map_err(|error| Failure::Unanswered(chain(&*error)))?;
+        let response = pool.send(request).await.map_err(client::Error::from);
+        let response = response.map_err(|error| Failure::Unanswered(error.to_string()))?;
         let code = response.status();
         if !code.is_success() {
             let busy = matches!(code.as_u16(), 502..=504) || code == StatusCode::TOO_MANY_REQUESTS;
@@ -136,10 +136,12 @@ fn connect(url: &str, server_name: Option<String>, ca_bundle: Option<&str>) -> R
     let origin = url.as_ref().and_then(|url| format!("https://{}", url.authority()?).parse().ok());
     let (url, origin) = url.zip(origin).ok_or("clientConfig does not give an https URL")?;
     let mut config = kube::Config::new(origin);
+    // `NO_PROXY` may exempt a Service by its name, as it does for Karmada, or by the address that stands for it.
+    let by_name = server_name.as_ref().and_then(|name| format!("https://{name}:{}", url.port_u16()?).parse().ok());
+    config.proxy_url = proxy::from_env(by_name.as_ref().unwrap_or(&url))?.and(proxy::from_env(&url)?);
     config.tls_server_name = server_name;
-    if let Some(bundle) = ca_bundle.filter(|bundle| !bundle.is_empty()) {
-        config.root_cert = Some(client::certificates(&STANDARD.decode(bundle).unwrap_or_default())?);
-    }
+    let bundle = STANDARD.decode(ca_bundle.unwrap_or_default()).map_err(|_| "its caBundle is not base64")?;
+    config.root_cert = client::authorities(&bundle)?;
     let pool = Transport::new(&config.into())?.pool(false);
     Ok(Endpoint { pool, path: url.path_and_query().map_or("/", |path| path.as_str()).into(), resolved: Instant::now() })
 }

@@ -122,7 +122,9 @@ fn compact_under_a_watch(scene: &mut Scene) {
         let again = format!("{path}?watch=true&timeoutSeconds=1&resourceVersion={version}");
         eventually_eq(|| server.request("GET", &again, &Value::Null).unwrap_or_default()["object"]["code"].take(), 410);
     }
-    let lists = || RESOURCES.map(|(resource, _)| server.proxy().requests(later(Verb::List, resource)).len());
+    // A watch that resumes asks for one item first, which is no relist.
+    let full = |resource| later(Verb::List, resource).matching(|list| list.parameter("limit").as_deref() != Some("1"));
+    let lists = || RESOURCES.map(|(resource, _)| server.proxy().requests(full(resource)).len());
     let before = lists();
     drop(held);
     eventually("Vitals to list again", || lists().iter().zip(before).all(|(now, before)| *now > before));

@@ -1,0 +1,139 @@
+//! Listing objects as raw JSON, in pages whose length follows the size of their items.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures::TryStreamExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use vitals_core::{Name, Version};
+
+use super::{
+    Client, Error, Resource, Scope,
+    connection::{ANSWER_WITHIN, JSON, collect},
+};
+
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+pub(super) const FIRST_ITEMS: usize = 8;
+const MOST_ITEMS: usize = 500;
+/// The most by which one page's length differs from the last's.
+const STEP: usize = 8;
+const PAGE_BYTES: usize = 2 << 20;
+/// Large items can follow small ones. A page that passes this size is given up, and asked for again in parts.
+const MOST_PAGE_BYTES: usize = 4 * PAGE_BYTES;
+
+/// One object from a list, a watch or the reply to a write.
+pub(crate) struct Seen<'a> {
+    pub(crate) name: Name,
+    pub(crate) version: Version,
+    /// On a member object, the Work that it came from.
+    pub(crate) work: Option<Name>,
+    /// The whole object. In a list of a built-in kind it has no `apiVersion` or `kind`.
+    pub(crate) json: &'a str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Metadata {
+    name: Arc<str>,
+    namespace: Arc<str>,
+    resource_version: Version,
+    r#continue: String,
+    annotations: Option<WorkName>,
+}
+
+#[derive(Deserialize)]
+struct WorkName {
+    #[serde(rename = "work.karmada.io/namespace")]
+    namespace: Option<Arc<str>>,
+    #[serde(rename = "work.karmada.io/name")]
+    name: Option<Arc<str>>,
+}
+
+impl<'a> Seen<'a> {
+    pub(crate) fn parse(json: &'a str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Object {
+            metadata: Metadata,
+        }
+        let Object { metadata } = serde_json::from_str(json)?;
+        Ok(Self {
+            name: Name { namespace: metadata.namespace, name: metadata.name },
+            version: metadata.resource_version,
+            work: metadata.annotations.and_then(|work| Some(Name { namespace: work.namespace?, name: work.name? })),
+            json,
+        })
+    }
+
+    pub(crate) fn in_reply(body: &'a [u8]) -> Result<Self, Error> {
+        Self::parse(str::from_utf8(body).unwrap_or_default())
+    }
+
+    /// One bad item does not fail its list.
+    pub(super) fn or_skip(item: &'a RawValue) -> Option<Self> {
+        Self::parse(item.get()).inspect_err(|error| tracing::warn!("skipping an object: {error}")).ok()
+    }
+}
+
+impl Client {
+    /// Lists the objects in `scope`, a page at a time.
+    pub(crate) async fn list(
+        &self,
+        resource: &Resource,
+        scope: &Scope,
+        mut each: impl FnMut(Seen<'_>),
+    ) -> Result<(), Error> {
+        let mut token = self.page(resource, scope, "", &mut each).await?;
+        while !token.is_empty() {
+            token = self.page(resource, scope, &token, &mut each).await?;
+        }
+        Ok(())
+    }
+
+    /// Reads the page at `token`, which is empty for the first. Returns the next one's token, empty at the end.
+    pub(crate) async fn page(
+        &self,
+        resource: &Resource,
+        scope: &Scope,
+        token: &str,
+        each: impl FnMut(Seen<'_>),
+    ) -> Result<String, Error> {
+        #[derive(Deserialize)]
+        struct Page<'a> {
+            metadata: Metadata,
+            #[serde(borrow)]
+            items: Option<Vec<&'a RawValue>>,
+        }
+        // Our token is the page's length, and then the server's token.
+        let (limit, token) = token.split_once(' ').unwrap_or_default();
+        let mut limit = limit.parse().unwrap_or(FIRST_ITEMS);
+        let body = self.fetch(&resource.query(scope, &[("continue", token)]), scope, &mut limit).await?;
+        let Page { metadata, items } = serde_json::from_slice(&body)?;
+        items.into_iter().flatten().filter_map(Seen::or_skip).for_each(each);
+        Ok(if metadata.r#continue.is_empty() { String::new() } else { format!("{limit} {}", metadata.r#continue) })
+    }
+
+    /// Reads at most `limit` items at `query`, and sets `limit` for the next page.
+    pub(super) async fn fetch(&self, query: &str, scope: &Scope, limit: &mut usize) -> Result<Bytes, Error> {
+        let accept = if scope.metadata_only { METADATA_LIST } else { JSON };
+        'ask: loop {
+            let mut chunks = self.open(&format!("{query}&limit={limit}"), accept, ANSWER_WITHIN).await?;
+            let mut page = Vec::new();
+            while let Some(chunk) = chunks.try_next().await? {
+                page.extend_from_slice(&chunk);
+                if page.len() > MOST_PAGE_BYTES && *limit > 1 {
+                    *limit = limit.div_ceil(STEP);
+                    continue 'ask;
+                }
+            }
+            *limit = (*limit * PAGE_BYTES / page.len().max(1)).clamp(1, MOST_ITEMS.min(*limit * STEP));
+            return Ok(page.into());
+        }
+    }
+
+    /// The version that the server has reached. Labels are left out, since they could make it read every object.
+    pub(super) async fn newest(&self, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
+        let query = resource.query(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
+        Ok(Seen::in_reply(&collect(self.open(&query, METADATA_LIST, ANSWER_WITHIN).await?).await?)?.version)
+    }
+}
