@@ -2,10 +2,23 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use vitals_core::{Kind, Operation};
 
 use crate::origin::{Malformed, Origin, fingerprint};
+
+/// The annotation of a customization that is there only to give Karmada a hook. Vitals passes over it.
+pub const PLACEHOLDER_ANNOTATION: &str = "vitals/placeholder";
+/// Starts the digest of each script of a placeholder.
+const PLACEHOLDER_MARK: &str = "placeholder-";
+
+/// Karmada's `workStatus` runs this. True is what Karmada assumes of a kind with no hook, and starts no failover.
+const PLACEHOLDER_SCRIPT: &str = "\
+-- Karmada fails over only kinds that have a health hook. Vitals ignores this one: a StatusPolicy decides.
+function InterpretHealth(object)
+  return true
+end
+";
 
 /// The scripts that one customization gives one kind.
 #[derive(Clone, Debug)]
@@ -27,7 +40,7 @@ pub struct Script {
     pub operation: Operation,
     /// The source, as written.
     pub source: String,
-    /// SHA-256 of the source, in hex.
+    /// SHA-256 of the source, in hex; after a mark if the customization is a placeholder.
     pub digest: Arc<str>,
 }
 
@@ -40,6 +53,8 @@ impl Customization {
         let origin = Arc::new(Origin::of(Self::KIND, object));
         let target = Kind::of(&object["spec"]["target"])
             .ok_or_else(|| origin.malformed("spec.target needs an apiVersion and a kind"))?;
+        let is_placeholder = object["metadata"]["annotations"][PLACEHOLDER_ANNOTATION] == "true";
+        let mark = if is_placeholder { PLACEHOLDER_MARK } else { "" };
         let mut scripts = Vec::new();
         for operation in Operation::ALL {
             let key = operation.key();
@@ -53,12 +68,32 @@ impl Customization {
                     origin: origin.clone(),
                     operation,
                     source: source.clone(),
-                    digest: fingerprint(source.as_bytes()),
+                    digest: format!("{mark}{}", fingerprint(source.as_bytes())).into(),
                 })),
                 Value::String(_) | Value::Null => {}
                 _ => return Err(origin.malformed(format!("spec.customizations.{key}.luaScript must be a string"))),
             }
         }
         Ok(Self { origin, target, scripts })
+    }
+
+    /// Whether it has scripts, and [`PLACEHOLDER_ANNOTATION`] says that they are for Karmada alone.
+    pub fn is_placeholder(&self) -> bool {
+        self.scripts.iter().any(|script| script.digest.starts_with(PLACEHOLDER_MARK))
+    }
+
+    /// The placeholder that lets Karmada fail `kind` over, as an object to apply.
+    pub fn placeholder(kind: &Kind) -> Value {
+        let parts = ["vitals-placeholder", kind.name(), kind.version(), kind.group()];
+        let name = parts.join(".").trim_end_matches('.').to_lowercase();
+        json!({
+            "apiVersion": "config.karmada.io/v1alpha1",
+            "kind": Self::KIND,
+            "metadata": {"name": name, "annotations": {PLACEHOLDER_ANNOTATION: "true"}},
+            "spec": {
+                "target": kind,
+                "customizations": {Operation::InterpretHealth.key(): {"luaScript": PLACEHOLDER_SCRIPT}},
+            },
+        })
     }
 }

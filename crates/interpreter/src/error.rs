@@ -7,7 +7,7 @@ use vitals_core::{
     text::{printable, shortened},
 };
 
-use crate::{Rule, Script};
+use crate::{Origin, Rule, Script};
 
 /// A script chooses its own error text, so only this much of it is kept.
 const MESSAGE_LIMIT: usize = 800;
@@ -27,6 +27,11 @@ impl Error {
 
     pub(crate) fn in_rule(rule: &Rule, operation: Operation, message: &str) -> Self {
         Self::new(&format!("{rule}: {operation}"), None, message)
+    }
+
+    /// An error in the field `path` of a policy's `spec.health`.
+    pub(crate) fn in_policy(policy: &Origin, path: &str, line: Option<usize>, message: &str) -> Self {
+        Self::new(&format!("policy {}: health.{path}", policy.name), line, message)
     }
 
     fn new(source: &str, line: Option<usize>, message: &str) -> Self {

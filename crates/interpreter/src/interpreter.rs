@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use vitals_core::{Operation, StatusItem};
+use vitals_core::{Operation, StatusItem, Verdict};
 
 use crate::{
-    Call, Error, Limits, Rule, Script,
+    Call, Check, Error, Judging, Limits, Rule, Script,
     api::{self, dependency},
     lua::{Argument, Sandbox},
 };
@@ -52,6 +52,16 @@ impl Interpreter {
             Rule::Default => Ok(true),
         };
         outcome.map_err(|message| Error::in_rule(rule, Operation::InterpretHealth, &message))
+    }
+
+    /// How a member object fares, by the one precedence: customization, webhook, policy, built-in, convention.
+    pub fn verdict(&self, judging: &Judging<'_>, call: &mut Call) -> Verdict {
+        judging.verdict(|check| self.check(check, judging.object, call))
+    }
+
+    /// What a policy's own rule makes of a member object. With no state, it leaves that to the next rule.
+    pub fn check(&self, check: &Check, object: &Value, call: &mut Call) -> Result<Option<Verdict>, Error> {
+        check.run(&self.sandbox, object, call)
     }
 
     /// The template's new status; null for none. The rest of a script's result is not converted.

@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The bounds on one call of a script.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Wall-clock time for the script's top level and its function together.
+    /// Running time for the script's top level and its function together. Waiting for a core does not count.
     pub time: Duration,
     /// Bytes that the script may hold at once. Its result may take as many again.
     pub memory: usize,

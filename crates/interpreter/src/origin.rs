@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-/// The annotation that releases a held sweep when it equals the customization's generation.
+/// The annotation that releases a held sweep when it equals the generation of the customization or policy.
 pub const CONFIRM_ANNOTATION: &str = "vitals/confirm-generation";
 
-/// A customization or a webhook configuration, as far as errors and Events need to know it.
+/// A customization, a webhook configuration or a policy, as far as errors and Events need to know it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Origin {
-    /// Its kind, in `config.karmada.io/v1alpha1`.
+    /// Its kind: a policy's is in `vitals.dev/v1alpha1`, and the others in `config.karmada.io/v1alpha1`.
     pub kind: &'static str,
     /// Its name.
     pub name: String,

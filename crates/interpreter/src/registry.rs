@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use vitals_core::{Kind, Operation};
 
 use crate::{
-    Customization, Origin, Script, Webhook,
+    Coverage, Customization, Origin, Policy, Script, Webhook,
     builtin::{self, Builtin},
 };
 
@@ -54,11 +54,13 @@ impl fmt::Display for Rule {
     }
 }
 
-/// The customizations and webhooks in force at one moment.
+/// The customizations, webhooks and policies in force at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct Registry {
     by_target: BTreeMap<Kind, Vec<Customization>>,
+    placeholders: Vec<Customization>,
     webhooks: Vec<Arc<Webhook>>,
+    policies: Vec<Arc<Policy>>,
 }
 
 impl Registry {
@@ -67,15 +69,27 @@ impl Registry {
         customizations: impl IntoIterator<Item = Customization>,
         webhooks: impl IntoIterator<Item = Arc<Webhook>>,
     ) -> Self {
-        let mut registry = Self { by_target: BTreeMap::new(), webhooks: webhooks.into_iter().collect() };
+        let mut registry = Self { webhooks: webhooks.into_iter().collect(), ..Self::default() };
         for customization in customizations {
-            registry.by_target.entry(customization.target.clone()).or_default().push(customization);
+            if customization.is_placeholder() {
+                registry.placeholders.push(customization);
+            } else {
+                registry.by_target.entry(customization.target.clone()).or_default().push(customization);
+            }
         }
         for customizations in registry.by_target.values_mut() {
             customizations.sort_by(|a, b| a.origin.name.cmp(&b.origin.name));
         }
         registry.webhooks.sort_by(|a, b| a.name.cmp(&b.name));
         registry
+    }
+
+    /// The registry with these policies, given in any order, in place of any that it had.
+    #[must_use]
+    pub fn with_policies(self, policies: impl IntoIterator<Item = Arc<Policy>>) -> Self {
+        let mut policies: Vec<_> = policies.into_iter().collect();
+        policies.sort_by(|a, b| a.origin.name.cmp(&b.origin.name));
+        Self { policies, ..self }
     }
 
     /// The one precedence rule: customization, webhook, built-in. No kind has both a third-party and a native rule.
@@ -93,7 +107,30 @@ impl Registry {
         scripts.filter(move |script| script.operation == operation)
     }
 
-    /// Every customization, by target and then by name.
+    /// What the policies ask for a kind, if any takes it on.
+    pub fn coverage(&self, kind: &Kind) -> Option<Coverage> {
+        Coverage::of(kind, &self.policies)
+    }
+
+    /// Whether Karmada's own interpreter has a hook for an operation. It fails over only kinds that have one for health.
+    pub fn karmada_has_hook(&self, kind: &Kind, operation: Operation) -> bool {
+        let placeholders = self.placeholders.iter().filter(|placeholder| placeholder.target == *kind);
+        placeholders.flat_map(|placeholder| &placeholder.scripts).any(|script| script.operation == operation)
+            || self.rule(kind, operation).origin().is_some()
+            || builtin::find(kind).is_some_and(|builtin| builtin.known_to_karmada(operation))
+    }
+
+    /// Every policy, by name.
+    pub fn policies(&self) -> impl Iterator<Item = &Arc<Policy>> {
+        self.policies.iter()
+    }
+
+    /// The customizations that are placeholders.
+    pub fn placeholders(&self) -> impl Iterator<Item = &Customization> {
+        self.placeholders.iter()
+    }
+
+    /// Every customization but the placeholders, by target and then by name.
     pub fn customizations(&self) -> impl Iterator<Item = &Customization> {
         self.by_target.values().flatten()
     }

@@ -120,37 +120,49 @@ end
 
 -- One call.
 
+-- What each kind of script has beyond the base functions: libraries that are globals, and modules to `require`.
+local EVERY_LIBRARY = { math = true, os = true, string = true, table = true }
+local KARMADA = { open = EVERY_LIBRARY, module = "kube" }
+local ARGO_OPEN = { open = EVERY_LIBRARY, module = "os" }
+local ARGO_CLOSED = { open = { table = true }, module = "os" }
+
 -- Gives a script that can look names up at run time all of them, and the modules.
-local function add_everything(globals, strings)
+local function add_everything(globals, strings, dialect)
   for name, value in next, base do globals[name] = value end
-  local loaded = { _G = globals, string = strings }
-  for _, name in next, { "math", "os", "table" } do loaded[name] = copy_when_read(libraries[name]) end
+  local loaded, module = { _G = globals, string = strings }, dialect.module
+  for name in next, dialect.open do loaded[name] = loaded[name] or copy_when_read(libraries[name]) end
   for name, library in next, loaded do globals[name] = library end
-  local preload = construct({ kube = function() return copy_when_read(libraries.kube) end })
+  local preload = construct({ [module] = function() return copy_when_read(libraries[module]) end })
   globals.package = construct({ loaded = construct(loaded), preload = preload, loadlib = libraries.package.loadlib })
 
   function globals.require(name)
     if not loaded[expect("string", name, 1, "require")] then
-      local loader = preload[name] or error("module '" .. name .. "' not found; the only module is 'kube'", 2)
+      local loader = preload[name] or error("module '" .. name .. "' not found; the only module is '" .. module .. "'", 2)
       loaded[name] = loader(name) or loaded[name] or true
     end
     return loaded[name]
   end
 end
 
-local function call(chunk, mentioned, entry, ...)
-  local globals, strings = {}, copy_when_read(libraries.string)
+local function fresh_globals(mentioned, dialect)
+  local globals, open = {}, dialect.open
+  local strings = open.string and copy_when_read(libraries.string)
   string_metatable.__index, seed = strings, FIRST_SEED
   if mentioned then
     for index = 1, #mentioned do
       local name = mentioned[index]
-      globals[name] = base[name] or name == "string" and strings or copy_when_read(libraries[name])
+      globals[name] = base[name] or name == "string" and strings or open[name] and copy_when_read(libraries[name])
     end
   else
-    add_everything(globals, strings)
+    add_everything(globals, strings, dialect)
     construct(globals)
   end
   tables.keep_order(globals.pairs or globals.next)
+  return globals
+end
+
+local function call_function(chunk, mentioned, entry, ...)
+  local globals = fresh_globals(mentioned, KARMADA)
   chunk(globals, text, modulo, construct, pack_arg)()
   local found = globals[entry]
   if type(found) ~= "function" then
@@ -160,7 +172,21 @@ local function call(chunk, mentioned, entry, ...)
   return found(...)
 end
 
-return function(fill, ...)
-  tables.fill_inputs_with(fill)
-  return xpcall(call, locate, ...)
+local function last(...)
+  if select("#", ...) > 0 then return (select(-1, ...)) end
 end
+
+local function call_chunk(chunk, mentioned, open_libs, object)
+  local globals = fresh_globals(mentioned, open_libs and ARGO_OPEN or ARGO_CLOSED)
+  globals.obj, globals.actionParams = object, construct({})
+  return last(chunk(globals, text, modulo, construct, pack_arg)())
+end
+
+local function guarded(call)
+  return function(fill, ...)
+    tables.fill_inputs_with(fill)
+    return xpcall(call, locate, ...)
+  end
+end
+
+return guarded(call_function), guarded(call_chunk)

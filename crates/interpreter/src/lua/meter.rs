@@ -1,6 +1,6 @@
 //! Holds the running call to its limits, and keeps what library functions need to know of it.
 
-use std::{collections::HashMap, time::Instant};
+use std::collections::HashMap;
 
 use mlua::{
     AppDataRefMut, HookTriggers, Lua, Value, VmState,
@@ -8,7 +8,7 @@ use mlua::{
 };
 
 use super::{Failure, SCRIPT_CHUNK, message_of, type_of};
-use crate::{Call, Limits};
+use crate::{Call, Limits, stopwatch::Stopwatch};
 
 /// Lua's own words for a refused allocation.
 pub(super) const OUT_OF_MEMORY: &str = "not enough memory";
@@ -33,12 +33,18 @@ pub(super) struct Meter {
     pub(super) broken: Option<Failure>,
     /// The size of each buffer that a [`Held`] stands for, outermost first.
     held: Vec<usize>,
-    started: Instant,
+    stopwatch: Stopwatch,
 }
 
 impl Meter {
     /// Starts metering. With `tracing`, which is slow, each line is noted as it runs.
-    pub(super) fn start(lua: &Lua, limits: Limits, call: Call, started: Instant, tracing: bool) -> mlua::Result<()> {
+    pub(super) fn start(
+        lua: &Lua,
+        limits: Limits,
+        call: Call,
+        stopwatch: Stopwatch,
+        tracing: bool,
+    ) -> mlua::Result<()> {
         let identities = HashMap::new();
         lua.set_app_data(Self {
             call,
@@ -48,7 +54,7 @@ impl Meter {
             line: None,
             broken: None,
             held: Vec::new(),
-            started,
+            stopwatch,
         });
         let triggers =
             HookTriggers { every_line: tracing, ..HookTriggers::new().every_nth_instruction(CHECK_INTERVAL) };
@@ -88,7 +94,7 @@ fn on_hook(lua: &Lua, debug: &Debug) -> mlua::Result<VmState> {
 /// Fails once the time is up. Hooks do not fire in Rust, so library functions that can run long call this.
 pub(super) fn check_time(lua: &Lua) -> mlua::Result<()> {
     let mut meter = Meter::of(lua)?;
-    if meter.broken.is_none() && meter.started.elapsed() > meter.limits.time {
+    if meter.broken.is_none() && meter.stopwatch.is_up() {
         let message = format!("the script ran past its time limit of {:?}", meter.limits.time);
         meter.broken = Some(Failure { line: current_line(lua), message });
     }

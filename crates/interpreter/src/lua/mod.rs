@@ -19,16 +19,45 @@ mod returned;
 mod state;
 mod translate;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use parking_lot::Mutex;
 
 pub(crate) use self::input::Argument;
-use self::{returned::Returned, state::State};
+pub(crate) use self::returned::Returned;
+use self::state::State;
 use crate::{Call, Error, Limits, Script};
 
 /// States kept between calls. More are made when more calls run at once.
 const IDLE_STATES: usize = 8;
+
+/// Lua to run, and how to call it.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) text: &'a str,
+    /// What the compiled form is kept under.
+    pub(crate) digest: &'a Arc<str>,
+    pub(crate) entry: Entry,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entry {
+    /// Karmada's way: the top level defines this function, which gets the arguments.
+    Function(&'static str),
+    /// Argo CD's way: the top level finds the argument in `obj`, and returns the result.
+    Chunk { open_libs: bool },
+}
+
+impl<'a> From<&'a Script> for Source<'a> {
+    fn from(script: &'a Script) -> Self {
+        Self { text: &script.source, digest: &script.digest, entry: Entry::Function(script.operation.function()) }
+    }
+}
+
+/// Checks a script's syntax and size.
+pub(crate) fn check_syntax(text: &str) -> Result<(), Failure> {
+    state::check_syntax(text)
+}
 
 /// Runs scripts on a pool of Lua states.
 pub(crate) struct Sandbox {
@@ -42,7 +71,7 @@ impl Sandbox {
     }
 
     pub(crate) fn compile(&self, script: &Script) -> Result<(), Error> {
-        self.with_state(script, |state| state.compile(script).map(drop))
+        self.with_state(|state| state.compile(script.into()).map(drop)).map_err(|failure| failure.in_script(script))
     }
 
     /// Calls a script's function, and gives what it returned to `read`.
@@ -53,12 +82,27 @@ impl Sandbox {
         call: &mut Call,
         read: impl Fn(&mut Returned) -> Result<T, String>,
     ) -> Result<T, Error> {
-        self.with_state(script, |state| state.run(script, arguments, call, &read))
+        self.run_source(script.into(), arguments, call, read).map_err(|failure| failure.in_script(script))
     }
 
-    fn with_state<T>(&self, script: &Script, work: impl FnOnce(&mut State) -> Result<T, Failure>) -> Result<T, Error> {
+    /// As [`Self::run`], for Lua that is no customization's.
+    pub(crate) fn run_source<T>(
+        &self,
+        source: Source,
+        arguments: &[Argument],
+        call: &mut Call,
+        read: impl Fn(&mut Returned) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        self.with_state(|state| state.run(source, arguments, call, &read))
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn with_state<T>(&self, work: impl FnOnce(&mut State) -> Result<T, Failure>) -> Result<T, Failure> {
         let idle = self.idle.lock().pop();
-        let outcome = idle.map_or_else(|| State::new(self.limits), Ok).and_then(|mut state| {
+        idle.map_or_else(|| State::new(self.limits), Ok).and_then(|mut state| {
             let outcome = work(&mut state);
             if state.is_worth_keeping() {
                 let mut idle = self.idle.lock();
@@ -67,8 +111,7 @@ impl Sandbox {
                 }
             }
             outcome
-        });
-        outcome.map_err(|failure| Error::in_script(script, failure.line, &failure.message))
+        })
     }
 }
 
@@ -85,12 +128,16 @@ const RUNTIME_CHUNK: &str = "=<runtime>";
 
 /// An error that does not know its script yet.
 #[derive(Clone, Debug)]
-struct Failure {
-    line: Option<usize>,
-    message: String,
+pub(crate) struct Failure {
+    pub(crate) line: Option<usize>,
+    pub(crate) message: String,
 }
 
 impl Failure {
+    fn in_script(&self, script: &Script) -> Error {
+        Error::in_script(script, self.line, &self.message)
+    }
+
     fn at(line: usize, message: impl Into<String>) -> Self {
         Self { line: Some(line), message: message.into() }
     }

@@ -49,6 +49,15 @@ impl<'a> Returned<'a> {
         if self.value.is_nil() { Ok(None) } else { self.table().map(Some) }
     }
 
+    /// A table or nothing, which keeps an empty table where `shape` has one.
+    pub(crate) fn shaped_or_nil(&mut self, shape: &Json) -> Result<Option<Json>, String> {
+        if self.value.is_nil() {
+            return Ok(None);
+        }
+        let table = self.expect_table("a table")?;
+        self.encoder.root(&table, Some(&Empties::of(&[shape]))).map(Some).map_err(|fault| fault.about(ROOT))
+    }
+
     /// A whole object, which keeps an empty table where one of `originals` has one.
     pub(crate) fn object(&mut self, originals: &[&Json]) -> Result<Json, String> {
         let table = self.expect_table("the object")?;

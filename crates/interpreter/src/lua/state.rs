@@ -1,12 +1,12 @@
 //! One Lua state, and the scripts compiled in it.
 
-use std::{collections::HashMap, mem, sync::Arc, time::Instant};
+use std::{collections::HashMap, mem, sync::Arc};
 
 use jiff::Timestamp;
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, Value, chunk::ChunkMode};
 
 use super::{
-    Argument, Failure, RUNTIME_CHUNK, SCRIPT_CHUNK,
+    Argument, Entry, Failure, RUNTIME_CHUNK, SCRIPT_CHUNK, Source,
     input::{self, Inputs, Metatables},
     lexer, library,
     meter::{self, Meter},
@@ -14,7 +14,7 @@ use super::{
     returned::Returned,
     translate,
 };
-use crate::{Call, Limits, Script};
+use crate::{Call, Limits, stopwatch::Stopwatch};
 
 /// Compiling cannot be interrupted, so its input is bounded instead.
 const SOURCE_LIMIT: usize = 512 << 10;
@@ -22,7 +22,7 @@ const SOURCE_LIMIT: usize = 512 << 10;
 const JUMP_LIMIT: usize = 10_000;
 const JUMPS: [&str; 5] = ["and", "or", "elseif", "break", "goto"];
 /// Past this many scripts, most are old versions, and the cache starts again.
-const CACHED_SCRIPTS: usize = 256;
+const CACHED_SCRIPTS: usize = 512;
 /// A state that holds more than this between calls is closed.
 const IDLE_MEMORY: usize = 4 << 20;
 /// The globals through which a script can reach one that it does not name.
@@ -31,8 +31,9 @@ const REFLECTIVE: [&str; 4] = ["_ENV", "_G", "package", "require"];
 pub(super) struct State {
     lua: Lua,
     limits: Limits,
-    /// The function that `environment.lua` returns.
+    /// The functions that `environment.lua` returns: for Karmada's scripts, and for Argo CD's.
     enter: Function,
+    enter_chunk: Function,
     scripts: HashMap<Arc<str>, Result<Arc<Compiled>, Failure>>,
 }
 
@@ -45,10 +46,10 @@ pub(super) struct Compiled {
 /// One call of a compiled script.
 struct Attempt<'a, T> {
     compiled: &'a Compiled,
-    function: &'static str,
+    entry: Entry,
     arguments: &'a [Argument<'a>],
     read: &'a dyn Fn(&mut Returned) -> Result<T, String>,
-    started: Instant,
+    stopwatch: Stopwatch,
 }
 
 impl State {
@@ -61,8 +62,8 @@ impl State {
             runtime(include_str!("tables.lua")).call((input::TOP, input::KEYS, input::SOURCE, number_text))?;
         lua.set_app_data(Metatables { ordered: tables.get("Ordered")?, unread: tables.get("Unread")? });
         let parts = (tables, host, library::all(&lua)?, names::UNAVAILABLE);
-        let enter = runtime(include_str!("environment.lua")).call(parts)?;
-        Ok(Self { lua, limits, enter, scripts: HashMap::new() })
+        let (enter, enter_chunk) = runtime(include_str!("environment.lua")).call(parts)?;
+        Ok(Self { lua, limits, enter, enter_chunk, scripts: HashMap::new() })
     }
 
     pub(super) fn is_worth_keeping(&self) -> bool {
@@ -70,28 +71,28 @@ impl State {
         is_small() || (self.lua.gc_collect().is_ok() && is_small())
     }
 
-    pub(super) fn compile(&mut self, script: &Script) -> Result<Arc<Compiled>, Failure> {
-        if let Some(known) = self.scripts.get(&script.digest) {
+    pub(super) fn compile(&mut self, script: Source) -> Result<Arc<Compiled>, Failure> {
+        if let Some(known) = self.scripts.get(script.digest) {
             return known.clone();
         }
         if self.scripts.len() >= CACHED_SCRIPTS {
             self.scripts.clear();
         }
-        let compiled = compile(&self.lua, &script.source).map(Arc::new);
+        let compiled = compile(&self.lua, script.text).map(Arc::new);
         self.scripts.insert(script.digest.clone(), compiled.clone());
         compiled
     }
 
     pub(super) fn run<T>(
         &mut self,
-        script: &Script,
+        script: Source,
         arguments: &[Argument],
         call: &mut Call,
         read: &dyn Fn(&mut Returned) -> Result<T, String>,
     ) -> Result<T, Failure> {
         let compiled = self.compile(script)?;
-        let function = script.operation.function();
-        let attempt = Attempt { compiled: &compiled, function, arguments, read, started: Instant::now() };
+        let stopwatch = Stopwatch::start(self.limits.time);
+        let attempt = Attempt { compiled: &compiled, entry: script.entry, arguments, read, stopwatch };
         self.metered(&attempt, call, false).map_err(|mut failure| {
             // A wrong result or a refused allocation leaves no stack to look at. Calls are repeatable, so running this
             // one again, in the time that is left, finds the line.
@@ -106,7 +107,7 @@ impl State {
 
     fn metered<T>(&self, attempt: &Attempt<T>, call: &mut Call, tracing: bool) -> Result<T, Failure> {
         let lent = mem::replace(call, Call::at(Timestamp::UNIX_EPOCH));
-        let started = Meter::start(&self.lua, self.limits, lent, attempt.started, tracing);
+        let started = Meter::start(&self.lua, self.limits, lent, attempt.stopwatch, tracing);
         let outcome = started.map_err(Failure::from).and_then(|()| self.execute(attempt));
         Meter::release(&self.lua)?;
         let Some(meter) = self.lua.remove_app_data::<Meter>() else { return outcome };
@@ -119,7 +120,7 @@ impl State {
     }
 
     fn execute<T>(&self, attempt: &Attempt<T>) -> Result<T, Failure> {
-        let Attempt { compiled, function, arguments, read, .. } = *attempt;
+        let Attempt { compiled, entry, arguments, read, .. } = *attempt;
         let lua = &self.lua;
         let inputs = Inputs::default();
         let argument = |index: usize| arguments.get(index).map_or(Ok(Value::Nil), |given| inputs.pass(lua, given));
@@ -127,7 +128,11 @@ impl State {
         let (ok, first, second): (bool, Value, Value) = lua.scope(|scope| {
             let fill = scope
                 .create_function(|lua, (table, source)| meter::unguarded(lua, || inputs.fill(lua, &table, source)))?;
-            self.enter.call((fill, &compiled.chunk, compiled.mentioned.as_ref(), function, arguments.0, arguments.1))
+            let (chunk, mentioned) = (&compiled.chunk, compiled.mentioned.as_ref());
+            match entry {
+                Entry::Function(name) => self.enter.call((fill, chunk, mentioned, name, arguments.0, arguments.1)),
+                Entry::Chunk { open_libs } => self.enter_chunk.call((fill, chunk, mentioned, open_libs, arguments.0)),
+            }
         })?;
         if !ok {
             return Err(meter::uncaught(&first));
@@ -135,6 +140,11 @@ impl State {
         Meter::release(lua)?;
         Ok(read(&mut Returned::new(lua, &inputs, self.limits, first, second))?)
     }
+}
+
+/// Compiling needs no library, so a bare state will do, which is far cheaper than one that can run scripts.
+pub(super) fn check_syntax(source: &str) -> Result<(), Failure> {
+    compile(&Lua::new_with(StdLib::NONE, LuaOptions::new())?, source).map(drop)
 }
 
 fn compile(lua: &Lua, source: &str) -> Result<Compiled, Failure> {

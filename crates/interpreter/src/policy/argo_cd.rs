@@ -1,0 +1,68 @@
+//! Health checks as Argo CD runs them, in the sandbox.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use vitals_core::{State, Verdict};
+
+use super::{check::Fault, spec::ArgoCd};
+use crate::{
+    Call,
+    lua::{self, Argument, Entry, Failure, Sandbox, Source},
+};
+
+/// An object that waits for this finalizer is a finished hook, and is judged although it is being deleted.
+const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
+/// How Lua words the use of a library that is closed.
+const CLOSED_LIBRARY: [&str; 4] = ["global 'string'", "global 'math'", "global 'os'", "(a string value)"];
+
+pub(super) fn compile(script: &ArgoCd) -> Result<(), Fault> {
+    lua::check_syntax(&script.lua).map_err(fault)
+}
+
+pub(super) fn verdict(
+    script: &ArgoCd,
+    digest: &Arc<str>,
+    sandbox: &Sandbox,
+    object: &Value,
+    call: &mut Call,
+) -> Result<Option<Verdict>, Fault> {
+    if is_pending_deletion(&object["metadata"]) {
+        return Ok(Some(Verdict::new(State::Progressing, "Deleting", "Pending deletion")));
+    }
+    let open_libs = script.use_open_libs.unwrap_or_default();
+    let source = Source { text: &script.lua, digest, entry: Entry::Chunk { open_libs } };
+    let shape = json!({"status": [], "message": []});
+    let result = sandbox.run_source(source, &[Argument::Json(object)], call, |result| result.shaped_or_nil(&shape));
+    let result = result.map_err(|mut failure| {
+        let indexes = |what: &&str| failure.message.starts_with("attempt to index") && failure.message.contains(what);
+        if !open_libs && CLOSED_LIBRARY.iter().any(indexes) {
+            failure.message.push_str("; string, math and os need useOpenLibs: true");
+        }
+        fault(failure)
+    })?;
+    Ok(result.as_ref().and_then(Value::as_object).and_then(read))
+}
+
+fn is_pending_deletion(metadata: &Value) -> bool {
+    let is_hook = || metadata["finalizers"].as_array().into_iter().flatten().any(|name| name == HOOK_FINALIZER);
+    metadata["deletionTimestamp"].as_str().is_some_and(|time| !time.is_empty()) && !is_hook()
+}
+
+/// Argo CD decodes the table as Go does: keys match in any case, the last one wins, and a wrong type spoils the whole.
+fn read(result: &Map<String, Value>) -> Option<Verdict> {
+    let text = |name: &str| {
+        let mut matching = result.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
+        matching.try_fold("", |_, (_, value)| value.as_str())
+    };
+    let (status, message) = (text("status")?, text("message")?);
+    match State::parse(status) {
+        Some(state) => Some(Verdict::new(state, "", message)),
+        None if result.is_empty() => None,
+        None => Some(Verdict::new(State::Unknown, "InvalidStatus", "Lua returned an invalid health status")),
+    }
+}
+
+fn fault(Failure { line, message }: Failure) -> Fault {
+    Fault { path: "argoCD.lua", line, message }
+}

@@ -1,0 +1,104 @@
+//! What one evaluation may cost. The `cel` crate counts nothing, so expressions are rewritten to call these functions.
+//!
+//! A unit is one step of a loop's body, one value that is read or made, or 16 bytes of text. The cost depends only on
+//! the expression and the object.
+
+use std::{cell::RefCell, time::Duration};
+
+use cel::{
+    ExecutionError,
+    common::{
+        types::{CelBytes, CelInt, CelList, CelMap, CelOptional, CelString},
+        value::{CowVal, Val},
+    },
+};
+
+use crate::stopwatch::Stopwatch;
+
+const COST_LIMIT: usize = 1_000_000;
+pub(super) const BYTES_PER_UNIT: usize = 16;
+
+// No expression can spell these names.
+pub(super) const VALUE: &str = "@value";
+pub(super) const LOOP: &str = "@loop";
+pub(super) const PRODUCT: &str = "@product";
+
+pub(super) type Paid<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
+
+struct Budget {
+    left: usize,
+    time: Duration,
+    /// Stands behind the cost for the few functions whose work their arguments do not show, as a pattern's.
+    stopwatch: Stopwatch,
+    broken: Option<String>,
+}
+
+thread_local! {
+    // The crate's functions are plain pointers, with no place for state.
+    static BUDGET: RefCell<Option<Budget>> = const { RefCell::new(None) };
+}
+
+/// Runs an evaluation. A broken limit is its result, even if `||` or `exists` absorbed the error.
+pub(super) fn within<T>(time: Duration, evaluate: impl FnOnce() -> T) -> Result<T, String> {
+    BUDGET.set(Some(Budget { left: COST_LIMIT, time, stopwatch: Stopwatch::start(time), broken: None }));
+    let outcome = evaluate();
+    BUDGET.take().and_then(|budget| budget.broken).map_or(Ok(outcome), Err)
+}
+
+pub(super) fn charge(units: impl FnOnce() -> usize) -> Result<(), ExecutionError> {
+    let paid = BUDGET.with_borrow_mut(|budget| {
+        let Some(budget) = budget.as_mut().filter(|budget| budget.broken.is_none()) else { return false };
+        match budget.left.checked_sub(units()) {
+            None => budget.broken = Some(format!("the expression ran past its cost limit of {COST_LIMIT} units")),
+            Some(_) if budget.stopwatch.is_up() => {
+                budget.broken = Some(format!("the expression ran past its time limit of {:?}", budget.time));
+            }
+            Some(left) => budget.left = left,
+        }
+        budget.broken.is_none()
+    });
+    if paid { Ok(()) } else { Err(ExecutionError::InternalError("a limit is broken".to_owned())) }
+}
+
+/// `@value(x)` is `x`, paid for by its size.
+pub(super) fn value<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let value = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    charge(|| weight(value.as_ref())).map(|()| value)
+}
+
+/// `@loop(steps, range)` is the range, with every turn paid for. A map gives its keys in order, so that results repeat.
+pub(super) fn range<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let (range, steps) = arguments.pop().zip(arguments.pop()).ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let count = |number: &CelInt| usize::try_from(*number.inner()).unwrap_or_default();
+    let turns = range.as_sizer().map_or(0, |sized| count(&sized.size()));
+    charge(|| turns.saturating_mul(steps.downcast_ref().map_or(1, count)))?;
+    let Some(map) = range.downcast_ref::<CelMap>() else { return Ok(range) };
+    let mut keys: Vec<_> = map.inner().keys().collect();
+    keys.sort();
+    Ok(CowVal::owned(CelList::from(keys.into_iter().map(|key| key.inner().clone_as_boxed()).collect::<Vec<_>>())))
+}
+
+/// `@product(operands)` is that list, paid for by the length of the first times that of the others.
+pub(super) fn product<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let operands = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    if let Some([first, others @ ..]) = operands.downcast_ref::<CelList>().map(CelList::inner) {
+        let others: usize = others.iter().map(|other| weight(other.as_ref())).sum();
+        charge(|| weight(first.as_ref()).saturating_mul(others).saturating_mul(BYTES_PER_UNIT))?;
+    }
+    Ok(operands)
+}
+
+pub(super) fn weight(value: &dyn Val) -> usize {
+    let inner = if let Some(text) = value.downcast_ref::<CelString>() {
+        text.inner().len() / BYTES_PER_UNIT
+    } else if let Some(bytes) = value.downcast_ref::<CelBytes>() {
+        bytes.inner().len() / BYTES_PER_UNIT
+    } else if let Some(list) = value.downcast_ref::<CelList>() {
+        list.inner().iter().map(|element| weight(element.as_ref())).sum()
+    } else if let Some(map) = value.downcast_ref::<CelMap>() {
+        map.inner().iter().map(|(key, value)| weight(key.inner()) + weight(value.as_ref())).sum()
+    } else {
+        value.downcast_ref::<CelOptional>().and_then(CelOptional::inner).map_or(0, weight)
+    };
+    inner + 1
+}

@@ -1,0 +1,97 @@
+//! One CEL expression, within its limits.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use cel::{Context, ExecutionError, IdedExpr, ParseErrors, Value as Outcome, parser::PrattParser};
+use serde_json::Value;
+
+use super::{budget, library, metered, trap};
+use crate::policy::check::Fault;
+
+/// Bytes of text.
+const LENGTH_LIMIT: usize = 8 << 10;
+/// Levels of the syntax tree. Parsing and evaluating both recurse, on a thread's ordinary stack.
+pub(super) const NESTING_LIMIT: u16 = 32;
+
+#[derive(Debug)]
+pub(super) struct Expression {
+    path: &'static str,
+    tree: IdedExpr,
+    /// The names that it mentions. Only those fields of an object are converted.
+    names: BTreeSet<String>,
+    /// Whether it is true of an object that lacks what it filters for.
+    pub(super) holds_of_nothing: bool,
+}
+
+/// Why an expression has no value.
+pub(super) struct Unevaluated {
+    pub(super) message: String,
+    /// Whether it read a field that the object lacks.
+    pub(super) is_absence: bool,
+}
+
+impl Expression {
+    pub(super) fn compile(path: &'static str, text: &str) -> Result<Self, Fault> {
+        let refused = |message| Fault { path, line: None, message };
+        if text.len() > LENGTH_LIMIT {
+            return Err(refused(format!(
+                "the expression is longer than its length limit of {} KiB",
+                LENGTH_LIMIT >> 10
+            )));
+        }
+        let too_deep = || refused(format!("the expression is deeper than its nesting limit of {NESTING_LIMIT} levels"));
+        // The crate's default parser can overflow the stack before it counts the depth.
+        let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(NESTING_LIMIT);
+        let mut tree = parser.parse(text).map_err(|errors| {
+            let is_deep = errors.errors.iter().any(|error| error.msg.contains("recursion"));
+            if is_deep { too_deep() } else { syntax_fault(path, &errors) }
+        })?;
+        if !metered::is_within(&mut tree, NESTING_LIMIT) {
+            return Err(too_deep());
+        }
+        let holds_of_nothing = trap::holds_of_nothing(&tree);
+        let names = metered::rewrite(&mut tree);
+        Ok(Self { path, tree, names, holds_of_nothing })
+    }
+
+    pub(super) fn evaluate(&self, object: &Value, time: Duration) -> Result<Outcome, Unevaluated> {
+        let mut context = Context::with_env(library::environment());
+        for (name, value) in self.names.iter().filter_map(|name| Some((name, object.get(name)?))) {
+            context.add_variable_as_val(name, library::value(value));
+        }
+        let outcome = budget::within(time, || context.resolve(&self.tree));
+        outcome
+            .map_err(|message| Unevaluated { message, is_absence: false })?
+            .map_err(|error| self.explain(&error, object))
+    }
+
+    fn explain(&self, error: &ExecutionError, object: &Value) -> Unevaluated {
+        let (message, is_absence) = match error {
+            ExecutionError::NoSuchKey(key) => (format!("no such key: {key}"), true),
+            ExecutionError::UndeclaredReference(name) if self.names.contains(&**name) => {
+                (format!("the object has no field {name}"), **name == "status")
+            }
+            ExecutionError::UndeclaredReference(name) => (format!("there is no function {name}"), false),
+            other => (other.to_string(), object.get("status").is_some_and(Value::is_null)),
+        };
+        Unevaluated { message, is_absence }
+    }
+
+    pub(super) fn fault(&self, message: String) -> Fault {
+        Fault { path: self.path, line: None, message }
+    }
+
+    pub(super) fn mismatch(&self, wanted: &str, got: &Outcome) -> Fault {
+        self.fault(format!("must give {wanted}, but gave a value of type {}", got.type_of()))
+    }
+}
+
+fn syntax_fault(path: &'static str, errors: &ParseErrors) -> Fault {
+    let placed = errors.errors.iter().find(|error| error.pos.0 > 0);
+    let Some(first) = placed.or(errors.errors.first()) else {
+        return Fault { path, line: None, message: errors.to_string() };
+    };
+    let (words, (line, column)) = (first.msg.trim_start_matches("Syntax error: "), first.pos);
+    let message = if placed.is_some() { format!("{words} (column {column})") } else { words.to_owned() };
+    Fault { path, line: placed.and_then(|_| line.try_into().ok()), message }
+}

@@ -1,0 +1,78 @@
+//! What an expression finds: the functions that Flux enables, and an object's fields.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
+
+use cel::{
+    DeclarationError, Env, ExecutionError,
+    common::{
+        functions::Function,
+        types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, DYN_TYPE, LIST_TYPE},
+        value::{CowVal, Val},
+    },
+    extensions,
+};
+use serde_json::Value;
+
+use super::budget::{self, Paid};
+
+/// The first parts of the names of functions, such as `sets.contains`, which look like variables.
+pub(super) const NAMESPACES: [&str; 4] = ["base64", "optional", "sets", "strings"];
+
+/// A declaration fails only if it repeats another. Nothing could be evaluated then, as every test would show.
+static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(declare().unwrap_or_default()));
+
+pub(super) fn environment() -> Arc<Env> {
+    ENVIRONMENT.clone()
+}
+
+fn declare() -> Result<Env, DeclarationError> {
+    let mut env = Env::stdlib();
+    env.add_extension(extensions::strings)?;
+    env.add_extension(extensions::encoders)?;
+    let sets: [(&str, Function); 3] = [
+        ("sets.contains", |lists| compare(&lists, includes)),
+        ("sets.equivalent", |lists| compare(&lists, |a, b| includes(a, b) && includes(b, a))),
+        ("sets.intersects", |lists| compare(&lists, |a, b| b.iter().any(|element| a.contains(element)))),
+    ];
+    for (name, function) in sets {
+        env.add_overload(name, name, vec![LIST_TYPE, LIST_TYPE], function)?;
+    }
+    env.add_overload(budget::VALUE, budget::VALUE, vec![DYN_TYPE], budget::value)?;
+    env.add_overload(budget::LOOP, budget::LOOP, vec![DYN_TYPE, DYN_TYPE], budget::range)?;
+    env.add_overload(budget::PRODUCT, budget::PRODUCT, vec![DYN_TYPE], budget::product)?;
+    Ok(env)
+}
+
+type Elements<'v> = [Box<dyn Val + 'v>];
+
+fn includes<'v>(all: &Elements<'v>, some: &Elements<'v>) -> bool {
+    some.iter().all(|element| all.contains(element))
+}
+
+fn compare<'b, 'v>(lists: &[CowVal<'b, 'v>], holds: fn(&Elements<'v>, &Elements<'v>) -> bool) -> Paid<'b, 'v> {
+    let list = |index: usize| lists.get(index).and_then(|list| list.downcast_ref::<CelList>());
+    let (a, b) = list(0).zip(list(1)).ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    budget::charge(|| budget::weight(a).saturating_mul(b.inner().len()))?;
+    Ok(CowVal::owned(CelBool::from(holds(a.inner(), b.inner()))))
+}
+
+/// JSON as Kubernetes' clients decode it: a whole number is an `int`.
+pub(super) fn value(json: &Value) -> Box<dyn Val + '_> {
+    match json {
+        Value::Null => Box::new(CelNull),
+        Value::Bool(truth) => Box::new(CelBool::from(*truth)),
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => Box::new(CelInt::from(whole)),
+            None => Box::new(CelDouble::from(number.as_f64().unwrap_or(f64::NAN))),
+        },
+        Value::String(text) => Box::new(CelString::from(text.as_str())),
+        Value::Array(elements) => Box::new(CelList::from(elements.iter().map(value).collect::<Vec<_>>())),
+        Value::Object(fields) => {
+            let entries = fields.iter().map(|(key, field)| (CelMapKey::from(key.as_str()), value(field)));
+            Box::new(CelMap::from(entries.collect::<HashMap<_, _>>()))
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A policy's spec. The comments on these types are the CRD's descriptions.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::target::Target;
+
+/// The kinds to take on, and how. Where several policies match a kind, each field comes from the most specific one that
+/// sets it, then from the first by name.
+// No field has a default in the schema: the API server would store it, and the field would look set.
+#[derive(JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Spec {
+    /// The kinds that the policy takes on, at every version.
+    #[schemars(length(min = 1))]
+    pub(super) targets: Vec<Target>,
+    /// A health rule of your own. Without one, a built-in rule or the convention decides.
+    pub(super) health: Option<Health>,
+    /// Whether to write the members' merged status to the template. On unless a policy turns it off.
+    pub(super) merge: Option<bool>,
+    /// Whether the verdict sets Karmada's health, so that a Degraded or Missing copy can start a failover. Off unless a
+    /// policy turns it on.
+    pub(super) failover: Option<bool>,
+    /// How long a member may be out of reach before its verdicts turn Unknown, such as 90s, 10m or 1h30m. If no policy
+    /// sets it, the last verdict stays.
+    #[schemars(length(min = 2), pattern(r"^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$"))]
+    stale_after: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
+pub(super) struct Health {
+    /// Expressions in CEL, as in Flux's healthCheckExprs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cel: Option<Cel>,
+    /// A health check in Lua, as Argo CD runs it.
+    #[serde(rename = "argoCD", skip_serializing_if = "Option::is_none")]
+    pub(super) argo_cd: Option<ArgoCd>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Cel {
+    /// If true, the object is Progressing. Evaluated first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) in_progress: Option<String>,
+    /// If true, the object is Degraded. Evaluated second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) failed: Option<String>,
+    /// If true, the object is Healthy, and otherwise Progressing. Evaluated last.
+    #[schemars(length(min = 1))]
+    pub(super) current: String,
+    /// Gives the verdict's message, as a string.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) message: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ArgoCd {
+    /// The script. It reads obj, and returns a table with status and message.
+    pub(super) lua: String,
+    /// Whether the script has the libraries string, math and os. It never has files, processes or the environment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) use_open_libs: Option<bool>,
+}
+
+impl Spec {
+    /// Field by field, so that an error can name its place.
+    pub(super) fn read(spec: &Value) -> Result<Self, String> {
+        let spec = Self {
+            targets: field(spec, "targets")?.unwrap_or_default(),
+            health: field(spec, "health")?,
+            merge: field(spec, "merge")?,
+            failover: field(spec, "failover")?,
+            stale_after: field(spec, "staleAfter")?,
+        };
+        if spec.targets.is_empty() {
+            return Err("spec.targets needs at least one entry, with a group and a kind".to_owned());
+        }
+        for (index, target) in spec.targets.iter().enumerate() {
+            target.validate().map_err(|reason| format!("spec.targets[{index}].{reason}"))?;
+        }
+        if spec.health.as_ref().is_some_and(|health| health.cel.is_some() == health.argo_cd.is_some()) {
+            return Err("spec.health needs exactly one of cel and argoCD".to_owned());
+        }
+        Ok(spec)
+    }
+
+    pub(super) fn stale_after(&self) -> Result<Option<Duration>, String> {
+        let parse = |text: &str| {
+            let length = text.parse::<SignedDuration>().ok().and_then(|length| length.try_into().ok());
+            length.ok_or_else(|| "spec.staleAfter must be a length of time, such as 90s, 10m or 1h30m".to_owned())
+        };
+        self.stale_after.as_deref().map(parse).transpose()
+    }
+}
+
+fn field<T: DeserializeOwned>(spec: &Value, key: &str) -> Result<Option<T>, String> {
+    Option::deserialize(&spec[key]).map_err(|error| format!("spec.{key}: {error}"))
+}
