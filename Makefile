@@ -27,7 +27,7 @@ VITALS := $(TARGET)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep demo conformance manifests image dist fmt lint clean
+.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep demo conformance crds manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -77,6 +77,9 @@ conformance: tools debug ## Check the rules against results recorded from Karmad
 	$(VITALS) test $(SHARED)/conformance/native
 	$(VITALS) test $(SHARED)/conformance/third-party
 	$(WITH_TOOLS) SHARED="$(abspath $(SHARED))" cargo test $(CARGO_FLAGS) --test conformance
+
+crds: debug ## Write deploy/crds from the Rust types
+	$(VITALS) crd > deploy/crds/statuspolicies.yaml
 
 manifests: tools ## Render deploy/manifests from the chart
 	$(WITH_TOOLS) hack/manifests.sh

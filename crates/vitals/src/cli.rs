@@ -20,6 +20,8 @@ pub(crate) enum Command {
     Test(crate::test::Args),
     Lint(crate::lint::Args),
     Rules(crate::rules::Args),
+    Placeholder(crate::placeholder::Args),
+    Crd(crate::crd::Args),
     Completion(crate::completion::Args),
 }
 
@@ -35,6 +37,8 @@ impl Command {
             Self::Test(args) => args.run(),
             Self::Lint(args) => args.run(),
             Self::Rules(args) => args.run(),
+            Self::Placeholder(args) => args.run(),
+            Self::Crd(args) => args.run(),
             Self::Completion(args) => args.run(),
         }
     }

@@ -27,7 +27,8 @@ fn failure(health: &Value) -> String {
 #[test]
 fn the_last_value_returned_gives_the_state_and_message_with_keys_in_any_case() {
     for state in State::ALL {
-        let lua = format!("return 1, {{Status = '{state}', MESSAGE = obj.status.phase .. '\\n' .. #actionParams, x = 1}}");
+        let lua =
+            format!("return 1, {{Status = '{state}', MESSAGE = obj.status.phase .. '\\n' .. #actionParams, x = 1}}");
         assert_eq!(said(&closed(&lua)), Some((*state, "Up 0".to_owned())));
     }
 }
@@ -49,8 +50,13 @@ fn a_result_with_no_state_decides_nothing() {
 
 #[test]
 fn an_error_names_the_policy_and_the_line() {
-    assert_eq!(failure(&closed("\nreturn true")), "policy p: health.argoCD.lua, line 2: must return a table, but returned a boolean");
-    assert!(failure(&closed("\n\nreturn obj.a.b")).starts_with("policy p: health.argoCD.lua, line 3: attempt to index"));
+    assert_eq!(
+        failure(&closed("\nreturn true")),
+        "policy p: health.argoCD.lua, line 2: must return a table, but returned a boolean"
+    );
+    assert!(
+        failure(&closed("\n\nreturn obj.a.b")).starts_with("policy p: health.argoCD.lua, line 3: attempt to index")
+    );
     assert!(failure(&closed("\nif then")).starts_with("policy p: health.argoCD.lua, line 2: "));
 }
 
@@ -76,14 +82,17 @@ fn string_math_and_os_need_open_libraries() {
 
 #[test]
 fn open_libraries_reach_no_file_process_or_environment() {
-    for used in ["io.open('x')", "os.execute('true')", "os.getenv('HOME')", "require('io')", "require('kube')", "dofile('x')"] {
+    for used in
+        ["io.open('x')", "os.execute('true')", "os.getenv('HOME')", "require('io')", "require('kube')", "dofile('x')"]
+    {
         assert!(failure(&open(&format!("{used} return {{status = 'Healthy'}}"))).contains("line 1"), "{used}");
     }
 }
 
 #[test]
 fn the_clock_can_always_be_required_and_reading_it_is_noted() {
-    let policy = policy("p", json!({"health": closed("return {status = 'Healthy', message = '' .. require('os').time()}")}));
+    let policy =
+        policy("p", json!({"health": closed("return {status = 'Healthy', message = '' .. require('os').time()}")}));
     let mut call = call();
     let verdict = interpreter().check(policy.check().unwrap(), &json!({}), &mut call).unwrap().unwrap();
     assert_eq!((&*verdict.message, call.read_clock()), ("1700000000", true));

@@ -41,7 +41,10 @@ fn an_error_or_another_type_names_the_expression() {
     let failure = |expression| check(&current(expression), &widget(&json!({"a": 1}))).unwrap_err().to_string();
     assert_eq!(failure("status.b"), "policy p: health.cel.current: no such key: b");
     assert_eq!(failure("self.status.a"), "policy p: health.cel.current: the object has no field self");
-    assert_eq!(failure("status.a"), "policy p: health.cel.current: must give true or false, but gave a value of type int");
+    assert_eq!(
+        failure("status.a"),
+        "policy p: health.cel.current: must give true or false, but gave a value of type int"
+    );
     assert_eq!(failure("ready(status)"), "policy p: health.cel.current: there is no function ready");
     assert!(failure("true &&\n)").starts_with("policy p: health.cel.current, line 2: "));
 }
@@ -49,14 +52,16 @@ fn an_error_or_another_type_names_the_expression() {
 #[test]
 fn a_message_that_fails_leaves_the_state() {
     let health = json!({"cel": {"failed": "true", "current": "false", "message": "'disk:\\n' + status.disk"}});
-    let of = |status| check(&health, &widget(&status)).unwrap().map(|verdict| (verdict.state, verdict.message)).unwrap();
+    let of =
+        |status| check(&health, &widget(&status)).unwrap().map(|verdict| (verdict.state, verdict.message)).unwrap();
     assert_eq!(of(json!({"disk": "full"})), (State::Degraded, "disk: full".to_owned()));
     assert_eq!(of(json!({"other": 1})), (State::Degraded, "the policy's failed expression is true".to_owned()));
 }
 
 #[test]
 fn what_flux_enables_works() {
-    let object = widget(&json!({"n": 2, "x": 2.5, "s": "A-b", "l": [1, 2, 2], "m": {"c": 1, "a": 2, "b": 3}, "z": null}));
+    let object =
+        widget(&json!({"n": 2, "x": 2.5, "s": "A-b", "l": [1, 2, 2], "m": {"c": 1, "a": 2, "b": 3}, "z": null}));
     let truths = [
         "has(status.n) && !has(status.q) && status.z == null && type(status.n) == int",
         "status.n < status.x && status.n == 2.0 && status.n > 1u && 2 in status.l && 'a' in status.m",
@@ -87,7 +92,10 @@ fn all_over_a_filter_in_failed_is_a_trap_unless_an_element_is_asked_for() {
         policy.check().unwrap().fails_on_absence()
     };
     let (ready, idiom) = ("status.c.filter(e, e.t == 'R')", "status.c.filter(e, e.t == 'R').all(e, e.bad)");
-    assert_eq!([idiom.to_owned(), format!("status.x || {idiom}"), format!("has(status.c) && {idiom}")].map(trapped), [true; 3]);
+    assert_eq!(
+        [idiom.to_owned(), format!("status.x || {idiom}"), format!("has(status.c) && {idiom}")].map(trapped),
+        [true; 3]
+    );
     let sound = [
         format!("{ready}.exists(e, e.bad)"),
         format!("{ready}.size() > 0 && {idiom}"),

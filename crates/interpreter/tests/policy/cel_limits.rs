@@ -39,7 +39,8 @@ fn a_deep_expression_is_refused_by_name_however_it_nests() {
 
 #[test]
 fn the_deepest_expressions_allowed_fit_an_ordinary_stack() {
-    let deepest = [format!("'a'{} == 'a'", ".replace('b', 'c')".repeat(30)), format!("{}true", "true && ".repeat(1000))];
+    let deepest =
+        [format!("'a'{} == 'a'", ".replace('b', 'c')".repeat(30)), format!("{}true", "true && ".repeat(1000))];
     for expression in deepest {
         assert_eq!(state(&json!({"cel": {"current": expression}}), &widget(&json!({}))), State::Healthy);
     }
@@ -63,11 +64,70 @@ fn a_runaway_expression_is_stopped_by_its_cost_even_if_the_error_is_absorbed() {
 }
 
 const PIECES: &[&str] = &[
-    "status", ".list", ".text", ".?map", "[?", "[", "]", "(", ")", "{", "}", ":", ",", "?", "!", "-", "+", "*", "/", "%",
-    "&&", "||", "==", "<", " in ", "e", "0", "1u", "2.5", "1e999", "0x", "-9223372036854775808", "'é'", "'", "\"\"\"",
-    "b'\\xff'", "r'", "'\\u12'", "\\", "`", "\n", "//", "世", "null", "true", "has(", ".all(e,", ".map(e,", ".filter(e,",
-    ".optMap(e,", ".replace(", ".substring(", ".charAt(", ".format(", "'%.9f'", "sets.contains(", "timestamp(", "duration(",
-    "'9999999h'", "int(", "size(", "T{", ".", "@",
+    "status",
+    ".list",
+    ".text",
+    ".?map",
+    "[?",
+    "[",
+    "]",
+    "(",
+    ")",
+    "{",
+    "}",
+    ":",
+    ",",
+    "?",
+    "!",
+    "-",
+    "+",
+    "*",
+    "/",
+    "%",
+    "&&",
+    "||",
+    "==",
+    "<",
+    " in ",
+    "e",
+    "0",
+    "1u",
+    "2.5",
+    "1e999",
+    "0x",
+    "-9223372036854775808",
+    "'é'",
+    "'",
+    "\"\"\"",
+    "b'\\xff'",
+    "r'",
+    "'\\u12'",
+    "\\",
+    "`",
+    "\n",
+    "//",
+    "世",
+    "null",
+    "true",
+    "has(",
+    ".all(e,",
+    ".map(e,",
+    ".filter(e,",
+    ".optMap(e,",
+    ".replace(",
+    ".substring(",
+    ".charAt(",
+    ".format(",
+    "'%.9f'",
+    "sets.contains(",
+    "timestamp(",
+    "duration(",
+    "'9999999h'",
+    "int(",
+    "size(",
+    "T{",
+    ".",
+    "@",
 ];
 
 /// Expressions that parse, and that give functions and operators what they do not expect.

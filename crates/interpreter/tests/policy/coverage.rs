@@ -34,14 +34,28 @@ fn rule(expression: &str) -> Value {
 fn a_bare_policy_merges_and_does_not_fail_over() {
     let found = coverage(&[("a", "*/*", json!({}))]).unwrap();
     assert!(found.merge && found.failover.is_none() && found.stale_after.is_none() && found.check.is_none());
-    assert!(coverage(&[("a", "/*", json!({})), ("b", "example.com/*", json!({})), ("c", "*/widget", json!({}))]).is_none());
+    assert!(
+        coverage(&[("a", "/*", json!({})), ("b", "example.com/*", json!({})), ("c", "*/widget", json!({}))]).is_none()
+    );
 }
 
 #[test]
 fn a_named_group_beats_a_named_kind_which_beats_the_longest_pattern() {
-    let ranked = ["db.example.com/Widget", "db.example.com/W*", "db.example.com/*", "*/Widget", "*.example.com/*", "*.com/*", "*/*"];
+    let ranked = [
+        "db.example.com/Widget",
+        "db.example.com/W*",
+        "db.example.com/*",
+        "*/Widget",
+        "*.example.com/*",
+        "*.com/*",
+        "*/*",
+    ];
     for pair in ranked.windows(2) {
-        assert_eq!(names(&coverage(&[("a", pair[1], json!({})), ("b", pair[0], json!({}))]).unwrap()), ["b"], "{pair:?}");
+        assert_eq!(
+            names(&coverage(&[("a", pair[1], json!({})), ("b", pair[0], json!({}))]).unwrap()),
+            ["b"],
+            "{pair:?}"
+        );
     }
 }
 
@@ -89,7 +103,10 @@ fn a_malformed_spec_is_refused_with_its_place() {
     let refusals = [
         (json!({"targets": []}), "spec.targets needs at least one"),
         (json!({"targets": [{"kind": "A"}]}), "spec.targets: missing field `group`"),
-        (json!({"targets": [{"group": "apps/v1", "kind": "A"}]}), "spec.targets[0].group must be an API group with no version"),
+        (
+            json!({"targets": [{"group": "apps/v1", "kind": "A"}]}),
+            "spec.targets[0].group must be an API group with no version",
+        ),
         (json!({"health": {"argocd": {}}}), "spec.health needs exactly one of cel and argoCD"),
         (json!({"health": {"cel": {}}}), "spec.health: missing field `current`"),
         (json!({"merge": "yes"}), "spec.merge: invalid type"),
@@ -109,7 +126,10 @@ fn a_placeholder_is_a_hook_to_karmada_and_no_rule_to_vitals() {
     assert_eq!(interpreter().health(&as_karmada_runs_it, &json!({}), &mut call()), Ok(true));
 
     let registry = Registry::new([placeholder], []);
-    assert_eq!((registry.rule(&widget(), health).to_string(), registry.customizations().count()), ("default".into(), 0));
+    assert_eq!(
+        (registry.rule(&widget(), health).to_string(), registry.customizations().count()),
+        ("default".into(), 0)
+    );
     assert!(registry.karmada_has_hook(&widget(), health));
     assert!(!registry.karmada_has_hook(&widget(), Operation::AggregateStatus));
     assert!(!Registry::default().karmada_has_hook(&widget(), health));

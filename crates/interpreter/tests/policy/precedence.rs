@@ -36,7 +36,8 @@ fn a_verdict_never_contradicts_a_script() {
         let of = |healthy| verdict(&widget(&json!({})), Some(&giving(below)), Some(Ok(healthy)));
         assert_eq!((of(true).state, &*of(true).rule), (State::Healthy, "customization c"));
         let is_wrong = matches!(below, State::Degraded | State::Missing | State::Progressing);
-        let expected = if is_wrong { (below, "why") } else { (State::Degraded, "customization c says that it is not healthy") };
+        let expected =
+            if is_wrong { (below, "why") } else { (State::Degraded, "customization c says that it is not healthy") };
         assert_eq!(((of(false).state, &*of(false).message), &*of(false).rule), (expected, "customization c"));
     }
 }
@@ -46,5 +47,8 @@ fn a_rules_error_is_unknown_and_never_falls_through() {
     let ready = widget(&json!({"conditions": [{"type": "Ready", "status": "True"}]}));
     let failed = |message: &str, rule: &str| Verdict::new(State::Unknown, "RuleFailed", message).by(rule);
     assert_eq!(verdict(&ready, Some(&giving(State::Healthy)), Some(Err("boom"))), failed("boom", "customization c"));
-    assert_eq!(verdict(&ready, Some("error('boom')"), None), failed("policy p: health.argoCD.lua, line 1: boom", "policy p"));
+    assert_eq!(
+        verdict(&ready, Some("error('boom')"), None),
+        failed("policy p: health.argoCD.lua, line 1: boom", "policy p")
+    );
 }

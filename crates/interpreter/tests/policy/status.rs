@@ -28,7 +28,10 @@ fn a_status_is_the_same_until_a_fact_changes_and_a_time_moves_only_with_its_cond
         "observedGeneration": 3, "lastTransitionTime": "1970-01-01T00:00:01Z",
     });
     let kinds = json!([{"apiVersion": "v1", "kind": "A"}, {"apiVersion": "v1", "kind": "B"}]);
-    assert_eq!(first["status"], json!({"observedGeneration": 3, "conditions": [ready], "kinds": kinds, "kindCount": 2}));
+    assert_eq!(
+        first["status"],
+        json!({"observedGeneration": 3, "conditions": [ready], "kinds": kinds, "kindCount": 2})
+    );
     assert_eq!(written(first.clone(), &report, 2), first);
     assert_eq!(written(first, &PolicyReport::default(), 2)["status"]["conditions"], json!([ready]));
 }
@@ -46,7 +49,10 @@ fn the_last_good_rule_outlives_bad_edits_and_restarts_but_not_its_removal() {
         assert_eq!(condition(&edited, "Ready", ["status", "lastTransitionTime"]), ["False", "1970-01-01T00:00:02Z"]);
     }
     let [reason, message] = condition(&edited, "Ready", ["reason", "message"]);
-    assert!(reason == "CompileFailed" && message.contains("line 2") && message.ends_with("stays in force"), "{message}");
+    assert!(
+        reason == "CompileFailed" && message.contains("line 2") && message.ends_with("stays in force"),
+        "{message}"
+    );
     edited["spec"]["health"] = Value::Null;
     assert_eq!(digest(&edited), None);
     assert_eq!(written(edited, &report, 4)["status"].get("lastGoodHealth"), None);
@@ -55,15 +61,24 @@ fn the_last_good_rule_outlives_bad_edits_and_restarts_but_not_its_removal() {
 #[test]
 fn failover_says_all_that_it_lacks() {
     let of = |lacks_replace, kinds| {
-        let object = written(object("p", json!({"failover": true})), &PolicyReport::new(Vec::new(), None, lacks_replace, kinds), 1);
-        (condition(&object, "FailoverReady", ["status", "reason"]).join(" "), condition(&object, "FailoverReady", ["message"; 2])[0].to_owned())
+        let object = written(
+            object("p", json!({"failover": true})),
+            &PolicyReport::new(Vec::new(), None, lacks_replace, kinds),
+            1,
+        );
+        (
+            condition(&object, "FailoverReady", ["status", "reason"]).join(" "),
+            condition(&object, "FailoverReady", ["message"; 2])[0].to_owned(),
+        )
     };
     let widgets = vec![Kind::new("example.com/v1", "Widget")];
     assert_eq!(of(false, Vec::new()).0, "True InForce");
     assert_eq!(of(false, widgets.clone()).0, "False PlaceholderMissing");
     let (state, message) = of(true, widgets);
     assert_eq!(state, "False BindingStatusNotReplaced");
-    assert!(message.contains("--replace=bindingStatus") && message.contains("vitals placeholder example.com/v1 Widget"));
+    assert!(
+        message.contains("--replace=bindingStatus") && message.contains("vitals placeholder example.com/v1 Widget")
+    );
 }
 
 #[test]
@@ -73,5 +88,8 @@ fn a_hold_gives_its_count_and_the_command_that_confirms_it() {
     let confirm = "kubectl annotate --overwrite statuspolicy p vitals/confirm-generation=3";
     assert_eq!(held["status"]["hold"], json!({"turning": 12, "healthy": 20, "confirm": confirm}));
     assert_eq!(condition(&held, "Held", ["status", "reason"]), ["True", "MassFailover"]);
-    assert_eq!(written(held, &PolicyReport::default(), 2)["status"], written(object("p", json!({})), &PolicyReport::default(), 1)["status"]);
+    assert_eq!(
+        written(held, &PolicyReport::default(), 2)["status"],
+        written(object("p", json!({})), &PolicyReport::default(), 1)["status"]
+    );
 }
