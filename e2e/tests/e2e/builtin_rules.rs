@@ -1,7 +1,9 @@
 //! Faults reported against Karmada's built-in rules, from member object to template.
 
 use serde_json::{Value, json};
+use vitals_core::{Operation, Outlook, StatusItem};
 use vitals_e2e::*;
+use vitals_interpreter::{Call, Interpreter, Limits, Registry};
 
 use crate::job_status::{holding, job};
 
@@ -116,6 +118,28 @@ fn a_job_that_fails_in_one_member_ends_failed_whatever_the_other_does() {
     }
     fleet.assert_settled();
     assert!(fleet.writes().iter().all(|write| write.code != Some(422)), "a write was refused as invalid");
+}
+
+#[test]
+fn the_api_server_accepts_each_status_of_a_job_that_fails_over_and_completes() {
+    let fleet = Fleet::lease();
+    let job = fleet.control_plane().apply(&job("moved"));
+    let rule = Registry::default().rule(&vitals_core::Kind::new("batch/v1", "Job"), Operation::AggregateStatus);
+    let item = |cluster: &str, status| StatusItem { cluster_name: cluster.into(), status, ..StatusItem::default() };
+    let failed = item(MEMBER1, Some(json!({"failed": 7, "startTime": STARTED, "conditions": holding(&["Failed"])})));
+    let evicted = Outlook::new(false, vec![MEMBER1.into()]);
+    for (items, outlook) in [
+        (vec![failed.clone()], Outlook::new(true, Vec::new())),
+        (vec![failed.clone(), item(MEMBER2, None)], evicted.clone()),
+        (vec![failed, item(MEMBER2, Some(completed(&["Complete"])))], evicted),
+    ] {
+        assert_eq!(job.at("/status/conditions"), Value::Null);
+        let mut call = Call::at(ENDED.parse().unwrap()).under(outlook);
+        job.set_status(
+            Interpreter::new(Limits::default()).aggregate_status(&rule, &job.get(), &items, &mut call).unwrap(),
+        );
+    }
+    assert_eq!((&job.condition("Complete")["status"], job.at("/status/failed")), (&json!("True"), json!(7)));
 }
 
 #[test]

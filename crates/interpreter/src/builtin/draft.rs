@@ -4,7 +4,6 @@ use serde_json::{Map, Value};
 use vitals_core::{StatusItem, json};
 
 use super::{
-    generation::OBSERVED,
     merge::{Members, Plan},
     read::{self, Fields},
     shape,
@@ -74,13 +73,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The fields of a native kind's status, whose `required` counts are written even when zero.
-    pub(super) fn typed_fields(mut self, required: Fields) -> Map<String, Value> {
-        for (field, value) in &mut self.fields {
-            // Every count in these APIs is 32 bits wide, and the API server refuses a wider one.
-            if let Some(count) = value.as_i64().filter(|_| field != OBSERVED) {
-                *value = count.min(i32::MAX.into()).into();
-            }
-        }
+    pub(super) fn typed_fields(self, required: Fields) -> Map<String, Value> {
         shape::typed(self.fields, required)
     }
 

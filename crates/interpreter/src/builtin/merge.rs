@@ -8,6 +8,7 @@ use vitals_core::{StatusItem, text::printable};
 use super::{
     conditions,
     read::{self, Fields},
+    shape,
 };
 
 /// How the members' values of one field become the template's. "First" and "last" are by the clusters' names.
@@ -15,6 +16,8 @@ use super::{
 pub(super) enum Merge {
     /// The total of a count.
     Sum,
+    /// The total of a count that only some versions of the kind have; none if no member reports it.
+    SumIfAny,
     /// The greatest count.
     Largest,
     /// The first value.
@@ -33,8 +36,8 @@ pub(super) enum Merge {
     Concat,
     /// All the maps in one, the last value winning under each key.
     Union,
-    /// Conditions, with those that agree made one, whose message quotes each cluster.
-    ByCluster,
+    /// One condition of each type: the worst, with a message that quotes its clusters.
+    Worst,
 }
 
 /// Which fields merge in which way.
@@ -47,6 +50,11 @@ pub(super) struct Members<'a>(pub(super) &'a [StatusItem]);
 /// A member's status; null if it has none.
 pub(super) fn status_of(item: &StatusItem) -> &Value {
     item.status.as_ref().unwrap_or(&Value::Null)
+}
+
+/// Whether a member has said nothing: it has no Work yet, its object is gone, or no controller has looked at it.
+pub(super) fn is_silent(item: &StatusItem) -> bool {
+    shape::is_empty(status_of(item))
 }
 
 /// Names the cluster in an error about its status.
@@ -95,9 +103,10 @@ impl<'a> Members<'a> {
         self.reporting().filter(|item| test(status_of(item))).map(|item| item.cluster_name.as_str()).collect()
     }
 
-    /// The total of a count that lies under the fields `within`.
+    /// The total of a count that lies under the fields `within`. Counts are 32 bits wide in these APIs, and the API
+    /// server refuses a wider one.
     pub(super) fn sum(self, within: &[&str], field: &str) -> Result<i64, String> {
-        self.fold(within, field, i64::saturating_add)
+        Ok(self.fold(within, field, i64::saturating_add)?.min(i32::MAX.into()))
     }
 
     /// The totals of several such counts.
@@ -126,11 +135,12 @@ impl<'a> Members<'a> {
     pub(super) fn merge(self, how: Merge, field: &str, stored: &Value) -> Result<Value, String> {
         let filled = self.values(field).filter(|value| *value != "");
         let chosen = match how {
-            Merge::Sum => return self.sum(&[], field).map(Value::from),
+            Merge::SumIfAny if self.values(field).next().is_none() => None,
+            Merge::Sum | Merge::SumIfAny => return self.sum(&[], field).map(Value::from),
             Merge::Largest => return self.fold(&[], field, i64::max).map(Value::from),
             Merge::Concat => return Ok(self.listed(field).cloned().collect()),
             Merge::Union => return Ok(filled.flat_map(read::entries).map(|(k, v)| (k, v.clone())).collect()),
-            Merge::ByCluster => return Ok(conditions::by_cluster(self, field)),
+            Merge::Worst => return Ok(conditions::worst(self).into()),
             Merge::LastText => return Ok(filled.last().cloned().unwrap_or_else(|| "".into())),
             Merge::First => self.values(field).next(),
             Merge::Last => self.values(field).last(),

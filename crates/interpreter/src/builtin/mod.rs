@@ -3,15 +3,19 @@
 //! ```text
 //! native/, third_party/              the table of kinds, a file for each family
 //!   draft, merge                     a template's next status, built field by field from the members'
-//!   conditions, generation, rollout  the judgements that families share
+//!   judgement, rollout, container    a member object's health
+//!   conditions, ending, generation   what families share in aggregating
 //!   read, shape                      JSON in, and JSON out as Karmada spells it
 //! ```
 //!
 //! Every aggregation is idempotent: given its own result as the stored status, at any later time, it returns it.
 
 mod conditions;
+mod container;
 mod draft;
+mod ending;
 mod generation;
+mod judgement;
 mod merge;
 mod native;
 mod read;
@@ -24,12 +28,13 @@ mod third_party;
 use serde_json::Value;
 use vitals_core::{Kind, Operation, State, StatusItem, Verdict};
 
+use self::judgement::Judgement;
 use crate::Call;
 
 /// From a member object to its reflected status, if it has one.
 type Reflect = fn(&Value) -> Result<Option<Value>, String>;
-/// From a member object to whether it is healthy.
-type Judge = fn(&Value) -> Result<bool, String>;
+/// From a member object to how it fares.
+type Judge = fn(&Value) -> Result<Judgement, String>;
 /// From a template and its members' statuses to the template's new status; null for none.
 type Aggregate = fn(&Value, &[StatusItem], &mut Call) -> Result<Value, String>;
 
@@ -39,6 +44,8 @@ pub struct Builtin {
     api_version: &'static str,
     kind: &'static str,
     native: bool,
+    /// The operations for which Karmada has no hook.
+    own: &'static [Operation],
     pub(crate) reflect: Option<Reflect>,
     health: Option<Judge>,
     pub(crate) aggregate: Option<Aggregate>,
@@ -51,18 +58,42 @@ macro_rules! of_family {
         $builtin
             .with_reflect(|object| $family.reflect(object))
             .with_health(|object| $family.health(object))
-            .with_aggregate(|template, items, _| $family.aggregate(template, items))
+            .with_aggregate(|template, items, call| $family.aggregate(template, items, call))
     };
 }
 use of_family;
 
 impl Builtin {
     const fn native(api_version: &'static str, kind: &'static str) -> Self {
-        Self { api_version, kind, native: true, reflect: None, health: None, aggregate: None, second_choice: None }
+        Self {
+            api_version,
+            kind,
+            native: true,
+            own: &[],
+            reflect: None,
+            health: None,
+            aggregate: None,
+            second_choice: None,
+        }
     }
 
     const fn third_party(api_version: &'static str, kind: &'static str) -> Self {
         Self { native: false, ..Self::native(api_version, kind) }
+    }
+
+    /// The same rules for another version of the kind, which Karmada does not know.
+    const fn also(self, api_version: &'static str) -> Self {
+        Self { api_version, own: &Operation::STATUS, ..self }
+    }
+
+    /// Notes that Karmada has no hook for these operations.
+    const fn beyond_karmada(self, own: &'static [Operation]) -> Self {
+        Self { own, ..self }
+    }
+
+    /// Gives the kind a health rule that Karmada lacks.
+    const fn with_own_health(self, health: Judge) -> Self {
+        self.with_health(health).beyond_karmada(&[Operation::InterpretHealth])
     }
 
     const fn with_reflect(self, reflect: Reflect) -> Self {
@@ -85,19 +116,25 @@ impl Builtin {
 
     /// Whether Karmada has a hook of its own for this operation, on this very version of the kind.
     pub fn known_to_karmada(&self, operation: Operation) -> bool {
-        self.performs(operation)
+        self.performs(operation) && !self.own.contains(&operation)
     }
 
     /// How a member object fares; `None` if the kind has no health rule. The verdict names no rule yet.
     pub(crate) fn verdict(&self, object: &Value) -> Option<Result<Verdict, String>> {
-        let state = |healthy| if healthy { State::Healthy } else { State::Progressing };
-        Some(self.health?(object).map(|healthy| Verdict::new(state(healthy), "", "")))
+        let deleted = object["metadata"]["deletionTimestamp"].is_string();
+        Some(self.health?(object).map(|Judgement { verdict, .. }| {
+            if deleted && verdict.state > State::Progressing {
+                Verdict::new(State::Progressing, "Terminating", "it is being deleted")
+            } else {
+                verdict
+            }
+        }))
     }
 
     /// The answer to Karmada's `InterpretHealth`. It can be true of an object that is still Progressing, such as a
     /// running Job.
     pub(crate) fn is_healthy(&self, object: &Value) -> Result<bool, String> {
-        self.verdict(object).map_or(Ok(true), |verdict| Ok(verdict?.state == State::Healthy))
+        self.health.map_or(Ok(true), |health| Ok(health(object)?.passes))
     }
 
     pub(crate) fn is_native(&self) -> bool {

@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use super::read::Fields;
+use super::read::{self, Fields};
 
 /// A time as Kubernetes writes it: UTC, in whole seconds.
 pub(super) fn time(time: Timestamp) -> Value {
@@ -41,6 +41,16 @@ pub(super) fn typed(mut fields: Map<String, Value>, required: Fields) -> Map<Str
 pub(super) fn untyped(mut value: Value) -> Value {
     drop_empty(&mut value);
     value
+}
+
+/// The status, if there is one, with each of the `required` fields that it lacks: a schema may ask for an empty value.
+pub(super) fn requiring(mut status: Value, required: &Value) -> Value {
+    if let Some(fields) = status.as_object_mut() {
+        for (field, blank) in read::entries(required) {
+            fields.entry(field).or_insert_with(|| blank.clone());
+        }
+    }
+    status
 }
 
 fn drop_empty(value: &mut Value) {

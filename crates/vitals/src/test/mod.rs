@@ -2,13 +2,15 @@
 
 mod case;
 mod compare;
+mod departures;
 
 use std::{path::PathBuf, process::ExitCode};
 
+use anyhow::anyhow;
 use clap::builder::styling::AnsiColor;
 use vitals_interpreter::{Interpreter, Registry};
 
-use self::case::Failure;
+use self::{case::Failure, departures::Departures};
 use crate::{
     input::{self, Files},
     limits::ScriptLimits,
@@ -28,6 +30,9 @@ pub(crate) struct Args {
     /// A case file, or a folder to search for them; - is standard input
     #[arg(required = true, value_name = "PATH")]
     cases: Vec<PathBuf>,
+    /// A file that names the cases whose result must differ, with the reasons; they are counted apart
+    #[arg(long, value_name = "FILE")]
+    departures: Option<PathBuf>,
     /// Also list the cases that pass
     #[arg(short, long)]
     verbose: bool,
@@ -39,25 +44,36 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let interpreter = Interpreter::new(self.limits.limits());
         let registry = Registry::new(self.files.customizations()?, []);
-        let mut tally = Tally { verbose: self.verbose, passed: 0, failed: 0 };
+        let mut departures = self.departures.as_deref().map(Departures::read).transpose()?.unwrap_or_default();
+        let mut tally = Tally { verbose: self.verbose, passed: 0, failed: 0, departed: 0 };
         for path in &self.cases {
             for file in input::files(path, true)? {
                 match input::read(&file) {
                     Ok(documents) => {
                         for document in documents.iter().filter(|document| case::is_case(&document.value)) {
-                            let title = format!("{}: {}", document.place(), case::name(&document.value));
-                            tally.record(&title, case::run(&document.value, &interpreter, &registry))?;
+                            let name = case::name(&document.value);
+                            let title = format!("{}: {name}", document.place());
+                            let outcome = case::run(&document.value, &interpreter, &registry);
+                            match departures.meet(&name) {
+                                Some(reason) => tally.record_departure(&title, reason, outcome)?,
+                                None => tally.record(&title, outcome)?,
+                            }
                         }
                     }
                     Err(error) => tally.record(&file.display().to_string(), Err(error.into()))?,
                 }
             }
         }
-        if tally.passed + tally.failed == 0 {
+        for name in departures.unmet() {
+            tally.record(name, Err(anyhow!("it is listed as a departure, but no case has this name").into()))?;
+        }
+        let Tally { passed, failed, departed, .. } = tally;
+        if passed + failed + departed == 0 {
             output::note("error: found no case; a case is a YAML or JSON document with a name and an operation");
         }
-        output::line(&format!("{} passed, {} failed", tally.passed, tally.failed))?;
-        Ok(output::exit_code(tally.passed > 0 && tally.failed == 0))
+        let apart = self.departures.map(|_| format!(", {departed} departed as listed")).unwrap_or_default();
+        output::line(&format!("{passed} passed, {failed} failed{apart}"))?;
+        Ok(output::exit_code(passed + departed > 0 && failed == 0))
     }
 }
 
@@ -65,9 +81,22 @@ struct Tally {
     verbose: bool,
     passed: usize,
     failed: usize,
+    departed: usize,
 }
 
 impl Tally {
+    /// A listed case must give another result than its own. An error is still a failure.
+    fn record_departure(&mut self, title: &str, reason: &str, outcome: Result<(), Failure>) -> anyhow::Result<()> {
+        match outcome {
+            Err(Failure::Differs { .. }) => {
+                self.departed += 1;
+                if self.verbose { output::line(&format!("DEPARTS {title}: {reason}")) } else { Ok(()) }
+            }
+            Err(error) => self.record(title, Err(error)),
+            Ok(()) => self.record(title, Err(anyhow!("it passes, but is listed as a departure").into())),
+        }
+    }
+
     fn record(&mut self, title: &str, outcome: Result<(), Failure>) -> anyhow::Result<()> {
         let heading = |colour, verdict| {
             output::print(&output::paint(colour, verdict)).and_then(|()| output::line(&format!(" {title}")))

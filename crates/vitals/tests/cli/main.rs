@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod cases;
+mod departures;
 mod desk;
 mod files;
 mod interpret;

@@ -15,8 +15,8 @@ fn built_in_kinds_are_listed_without_any_file() {
     let ran = Desk::new().run("rules");
     let rows: Vec<Vec<_>> = ran.success().lines().map(|row| row.split_whitespace().collect()).collect();
     assert_eq!(rows[0], ["APIVERSION", "KIND", "REFLECT", "HEALTH", "AGGREGATE"]);
-    let job = "batch/v1 Job built-in (native) default built-in (native)";
-    assert!(rows.iter().any(|row| row.join(" ") == job), "{ran:#?}");
+    let workflow = "argoproj.io/v1alpha1 Workflow default built-in (third-party) default";
+    assert!(rows.iter().any(|row| row.join(" ") == workflow), "{ran:#?}");
 }
 
 #[test]

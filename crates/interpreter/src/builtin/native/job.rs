@@ -7,7 +7,7 @@
 //! - a Job has a completion time exactly when it is Complete, and not before its start.
 
 use serde_json::{Value, json};
-use vitals_core::StatusItem;
+use vitals_core::{State, StatusItem};
 
 use super::{counts, whole_status};
 use crate::{
@@ -15,6 +15,8 @@ use crate::{
     builtin::{
         Builtin, conditions,
         draft::Draft,
+        ending,
+        judgement::Judgement,
         merge::{Members, Merge, Plan},
         read::{self, Fields},
         shape,
@@ -24,11 +26,16 @@ use crate::{
 pub(super) const KINDS: &[Builtin] = &[
     Builtin { second_choice: Some(without_success_criteria), ..Builtin::native("batch/v1", "Job") }
         .with_reflect(reflect)
+        .with_own_health(judge)
         .with_aggregate(aggregate),
-    Builtin::native("batch/v1", "CronJob").with_reflect(whole_status).with_aggregate(|template, items, _| {
-        let plan: &Plan = &[(Merge::Concat, &["active"]), (Merge::Latest, &["lastScheduleTime", "lastSuccessfulTime"])];
-        Ok(Draft::new(template, items).merge(plan)?.typed(&[]))
-    }),
+    Builtin::native("batch/v1", "CronJob")
+        .with_reflect(whole_status)
+        .with_own_health(|schedule| Ok(judge_schedule(schedule).passing(true)))
+        .with_aggregate(|template, items, _| {
+            let plan: &Plan =
+                &[(Merge::Concat, &["active"]), (Merge::Latest, &["lastScheduleTime", "lastSuccessfulTime"])];
+            Ok(Draft::new(template, items).merge(plan)?.typed(&[]))
+        }),
 ];
 
 const COUNTS: Fields = &["active", "succeeded", "failed"];
@@ -52,6 +59,35 @@ fn typed_condition(condition: &Value) -> Value {
     typed.extend(["type", "status"].map(|field| (field.to_owned(), read::text(&condition[field]).into())));
     typed.extend(["lastProbeTime", "lastTransitionTime"].map(|field| (field.to_owned(), condition[field].clone())));
     typed.into()
+}
+
+fn judge(job: &Value) -> Result<Judgement, String> {
+    let status = &job["status"];
+    if let Some(failure) = [FAILED, FAILING].iter().find_map(|kind| conditions::find(status, kind)) {
+        return Ok(Judgement::quoting(State::Degraded, failure));
+    }
+    if let Some(complete) = conditions::find(status, COMPLETE) {
+        return Ok(Judgement::quoting(State::Healthy, complete));
+    }
+    if job["spec"]["suspend"] == true {
+        return Ok(Judgement::suspended());
+    }
+    let [active, succeeded, failed] = ["active", "succeeded", "failed"].map(|field| read::count(status, field));
+    let message = format!("its pods: {} active, {} succeeded, {} failed", active?, succeeded?, failed?);
+    Ok(Judgement::new(State::Progressing, "Running", &message).passing(true))
+}
+
+/// Only a success after the last start shows how a run went. With none ever, the first may still be ahead.
+fn judge_schedule(schedule: &Value) -> Judgement {
+    let status = &schedule["status"];
+    let times = read::time(&status["lastSuccessfulTime"]).zip(read::time(&status["lastScheduleTime"]));
+    if schedule["spec"]["suspend"] == true {
+        Judgement::suspended()
+    } else if read::list(&status["active"]).is_empty() && times.is_some_and(|(success, start)| success < start) {
+        Judgement::new(State::Degraded, "LastRunFailed", "its last Job did not succeed")
+    } else {
+        Judgement::new(State::Healthy, "Scheduled", "")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,8 +125,11 @@ fn aggregate(template: &Value, items: &[StatusItem], call: &mut Call) -> Result<
     if Outcome::of(stored) != Outcome::Running {
         return Ok(stored.clone());
     }
-    let plan: &Plan = &[(Merge::Sum, COUNTS), (Merge::Earliest, &[START]), (Merge::Latest, &[COMPLETION])];
-    let mut draft = Draft::new(template, items).merge(plan)?;
+    // Every copy's pods count, but only these decide the times and the end.
+    let evidence = ending::evidence(items, &call.outlook, |status| Outcome::of(status) != Outcome::Running);
+    let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, COUNTS)])?;
+    draft.members = Members(&evidence);
+    draft = draft.merge(&[(Merge::Earliest, &[START]), (Merge::Latest, &[COMPLETION])])?;
     let outcome = Outcome::across(draft.members, stored);
     for field in ["succeeded", "failed"] {
         draft.set(field, draft.get(field).as_i64().max(Some(read::count(stored, field)?)));

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use vitals_core::StatusItem;
+use vitals_core::{State, StatusItem};
 
 use super::whole_status;
 use crate::builtin::{
     Builtin,
+    judgement::Judgement,
     merge::{blame, status_of},
     read, shape,
 };
@@ -15,13 +16,13 @@ use crate::builtin::{
 pub(super) const KINDS: &[Builtin] = &[
     Builtin::native("v1", "Service")
         .with_reflect(reflect_service)
-        .with_health(|service| Ok(!is_balanced(service) || has_address(service)))
+        .with_health(|service| Ok(judge_service(service)))
         .with_aggregate(
             |service, items, _| if is_balanced(service) { merge(items) } else { Ok(service["status"].clone()) },
         ),
     Builtin::native("networking.k8s.io/v1", "Ingress")
         .with_reflect(whole_status)
-        .with_health(|ingress| Ok(has_address(ingress)))
+        .with_health(|ingress| Ok(judge_address(ingress)))
         .with_aggregate(|_, items, _| merge(items)),
 ];
 
@@ -33,8 +34,16 @@ fn entries(status: &Value) -> &[Value] {
     read::list(&status["loadBalancer"]["ingress"])
 }
 
-fn has_address(object: &Value) -> bool {
-    entries(&object["status"]).iter().map(Address::of).any(|address| !address.unnamed || !address.ip.is_empty())
+fn judge_service(service: &Value) -> Judgement {
+    if is_balanced(service) { judge_address(service) } else { Judgement::new(State::Healthy, "", "") }
+}
+
+fn judge_address(object: &Value) -> Judgement {
+    let addresses = entries(&object["status"]).iter().map(Address::of);
+    match addresses.flat_map(|address| [address.hostname, address.ip]).find(|name| !name.is_empty()) {
+        Some(name) => Judgement::new(State::Healthy, "AddressAssigned", &format!("its address is {name}")),
+        None => Judgement::new(State::Progressing, "NoAddress", "its load balancer has no address yet"),
+    }
 }
 
 fn reflect_service(service: &Value) -> Result<Option<Value>, String> {

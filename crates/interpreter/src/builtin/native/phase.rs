@@ -1,12 +1,14 @@
 //! The kinds whose status comes down to a phase.
 
 use serde_json::{Value, json};
-use vitals_core::StatusItem;
+use vitals_core::{State, StatusItem};
 
 use super::whole_status;
 use crate::builtin::{
-    Builtin, conditions,
+    Builtin, conditions, container,
     draft::Draft,
+    ending,
+    judgement::Judgement,
     merge::{Members, status_of},
     read::{self, Fields},
     shape,
@@ -15,28 +17,39 @@ use crate::builtin::{
 pub(super) const KINDS: &[Builtin] = &[
     Builtin::native("v1", "Pod")
         .with_reflect(whole_status)
-        .with_health(|pod| Ok(pod_is_healthy(&pod["status"])))
-        .with_aggregate(|template, items, _| Ok(aggregate_pod(template, items))),
-    Builtin::native("v1", "PersistentVolume").with_reflect(whole_status).with_aggregate(|template, items, _| {
-        Ok(only_phase(template, gravest(items, &["Failed", "Pending", "Available", "Bound", "Released"])))
-    }),
+        .with_health(|pod| Ok(judge_pod(&pod["status"])))
+        .with_aggregate(|template, items, call| {
+            let has_ended = |status: &Value| read::is_any(&status["phase"], &["Succeeded", "Failed"]);
+            Ok(aggregate_pod(template, &ending::evidence(items, &call.outlook, has_ended)))
+        }),
+    Builtin::native("v1", "PersistentVolume")
+        .with_reflect(whole_status)
+        .with_own_health(|volume| Ok(judge_storage(&volume["status"]).passing(true)))
+        .with_aggregate(|template, items, _| {
+            Ok(only_phase(template, gravest(items, &["Failed", PENDING, "Available", "Bound", "Released"])))
+        }),
     Builtin::native("v1", "PersistentVolumeClaim")
         .with_reflect(whole_status)
-        .with_health(|claim| Ok(claim["status"]["phase"] == "Bound"))
-        .with_aggregate(|template, items, _| Ok(only_phase(template, claim_phase(Members(items))))),
+        .with_health(|claim| Ok(judge_storage(&claim["status"])))
+        .with_aggregate(|template, items, _| Ok(only_phase(template, gravest(items, &["Lost", PENDING, "Bound"])))),
 ];
 
-/// The first of the phases that some member is in. One that has no status yet is Pending.
+const PENDING: &str = "Pending";
+
+/// The first of the phases that some member is in. One that is in none of them, or has no status, is Pending.
 fn gravest(items: &[StatusItem], phases: Fields) -> &'static str {
-    let is_in =
-        |status: &Value, phase: &str| if status.is_null() { phase == "Pending" } else { status["phase"] == phase };
-    phases.iter().find(|phase| items.iter().any(|item| is_in(status_of(item), phase))).unwrap_or(&"")
+    let is_in = |own: &Value, phase: &str| own == phase || (phase == PENDING && !read::is_any(own, phases));
+    phases.iter().find(|phase| items.iter().any(|item| is_in(&status_of(item)["phase"], phase))).unwrap_or(&PENDING)
 }
 
-fn claim_phase(members: Members<'_>) -> &str {
-    let unbound = members.statuses().map(|status| read::text(&status["phase"])).filter(|phase| *phase != "Bound");
-    // Of equal keys, the last is the greatest.
-    unbound.max_by_key(|phase| *phase == "Lost").unwrap_or("Bound")
+fn judge_storage(status: &Value) -> Judgement {
+    let phase = status["phase"].as_str().unwrap_or(PENDING);
+    let state = match phase {
+        "Bound" | "Available" | "Released" => State::Healthy,
+        "Lost" | "Failed" => State::Degraded,
+        _ => State::Progressing,
+    };
+    Judgement::new(state, phase, status["message"].as_str().unwrap_or(&format!("it is {phase}")))
 }
 
 fn only_phase(template: &Value, phase: &str) -> Value {
@@ -45,8 +58,26 @@ fn only_phase(template: &Value, phase: &str) -> Value {
     draft.typed(&[])
 }
 
-fn pod_is_healthy(status: &Value) -> bool {
-    status["phase"] == "Succeeded" || (status["phase"] == "Running" && conditions::holds(status, "Ready"))
+fn judge_pod(status: &Value) -> Judgement {
+    let phase = status["phase"].as_str().unwrap_or(PENDING);
+    let in_phase =
+        |state| Judgement::new(state, status["reason"].as_str().unwrap_or(phase), read::text(&status["message"]));
+    let containers = ["initContainerStatuses", "containerStatuses"].iter().flat_map(|field| read::list(&status[field]));
+    let mut states = containers.map(|container| &container["state"]);
+    match phase {
+        "Succeeded" => in_phase(State::Healthy),
+        "Running" if conditions::holds(status, "Ready") => in_phase(State::Healthy),
+        "Unknown" => in_phase(State::Unknown),
+        "Failed" => match states.find_map(|state| container::failure(&state["terminated"])) {
+            Some(failure) if status["reason"].is_null() => failure,
+            _ => in_phase(State::Degraded),
+        },
+        _ => states.find_map(|state| container::stuck(&state["waiting"])).unwrap_or_else(|| {
+            let steps = ["PodScheduled", "Initialized", "Ready"].map(|kind| conditions::get(status, kind));
+            let awaited = steps.into_iter().find(|step| step["status"] == "False");
+            awaited.map_or_else(|| in_phase(State::Progressing), |step| Judgement::quoting(State::Progressing, step))
+        }),
+    }
 }
 
 fn aggregate_pod(template: &Value, items: &[StatusItem]) -> Value {

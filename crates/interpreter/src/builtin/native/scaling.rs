@@ -1,12 +1,14 @@
 //! The kinds that decide how many pods may come and go.
 
 use serde_json::{Map, Value};
-use vitals_core::StatusItem;
+use vitals_core::{State, StatusItem};
 
 use super::counts;
 use crate::builtin::{
-    Builtin,
+    Builtin, conditions,
     draft::Draft,
+    generation,
+    judgement::Judgement,
     merge::{Merge, status_of},
     read::{self, Fields},
     shape,
@@ -15,13 +17,14 @@ use crate::builtin::{
 pub(super) const KINDS: &[Builtin] = &[
     Builtin::native("policy/v1", "PodDisruptionBudget")
         .with_reflect(reflect_budget)
-        .with_health(|budget| {
-            Ok(read::count(&budget["status"], "currentHealthy")? >= read::count(&budget["status"], "desiredHealthy")?)
-        })
+        .with_health(judge_budget)
         .with_aggregate(|template, items, _| aggregate_budget(template, items)),
-    Builtin::native("autoscaling/v2", "HorizontalPodAutoscaler").with_reflect(reflect_autoscaler).with_aggregate(
-        |template, items, _| Ok(Draft::new(template, items).merge(&[(Merge::Sum, REPLICAS)])?.typed(DESIRED)),
-    ),
+    Builtin::native("autoscaling/v2", "HorizontalPodAutoscaler")
+        .with_reflect(reflect_autoscaler)
+        .with_own_health(|autoscaler| Ok(judge_autoscaler(&autoscaler["status"]).passing(true)))
+        .with_aggregate(|template, items, _| {
+            Ok(Draft::new(template, items).merge(&[(Merge::Sum, REPLICAS)])?.typed(DESIRED))
+        }),
 ];
 
 const BUDGET: Fields = &["disruptionsAllowed", "currentHealthy", "desiredHealthy", "expectedPods"];
@@ -36,6 +39,23 @@ fn reflect_budget(budget: &Value) -> Result<Option<Value>, String> {
     Ok(Some(shape::typed(reflected, BUDGET).into()))
 }
 
+fn judge_budget(budget: &Value) -> Result<Judgement, String> {
+    let status = &budget["status"];
+    let (healthy, desired) = (read::count(status, "currentHealthy")?, read::count(status, "desiredHealthy")?);
+    let counts = format!("{healthy} pods are healthy, and it asks for {desired}");
+    let allowed = conditions::get(status, "DisruptionAllowed");
+    let judgement = if !generation::is_current(budget)? {
+        Judgement::outdated()
+    } else if allowed["reason"] == "SyncFailed" {
+        Judgement::quoting(State::Degraded, allowed)
+    } else if healthy < desired {
+        Judgement::new(State::Progressing, "InsufficientPods", &counts)
+    } else {
+        Judgement::new(State::Healthy, "SufficientPods", &counts)
+    };
+    Ok(judgement.passing(healthy >= desired))
+}
+
 fn aggregate_budget(template: &Value, items: &[StatusItem]) -> Result<Value, String> {
     let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, BUDGET)])?;
     let disrupted = items.iter().flat_map(|item| {
@@ -44,6 +64,17 @@ fn aggregate_budget(template: &Value, items: &[StatusItem]) -> Result<Value, Str
     });
     draft.set(DISRUPTED, disrupted.collect::<Map<_, _>>());
     Ok(draft.typed_fields(BUDGET).into())
+}
+
+/// An autoscaler that is held at a bound (`ScalingLimited`) does as its spec asks.
+fn judge_autoscaler(status: &Value) -> Judgement {
+    let [able, active] = ["AbleToScale", "ScalingActive"].map(|kind| conditions::get(status, kind));
+    match [able, active].into_iter().find(|condition| condition["status"] == "False") {
+        Some(off) if off["reason"] == "ScalingDisabled" => Judgement::quoting(State::Suspended, off),
+        Some(failure) => Judgement::quoting(State::Degraded, failure),
+        None if able.is_null() => Judgement::unreported(),
+        None => Judgement::quoting(State::Healthy, able),
+    }
 }
 
 fn reflect_autoscaler(autoscaler: &Value) -> Result<Option<Value>, String> {

@@ -4,10 +4,12 @@ use serde_json::Value;
 use vitals_core::{Health, StatusItem};
 
 use super::counts;
+use crate::Call;
 use crate::builtin::{
     Builtin,
     draft::Draft,
     generation::{OBSERVED, Tracking},
+    judgement::Judgement,
     merge::{Merge, status_of},
     of_family,
     read::{self, Fields},
@@ -32,7 +34,7 @@ const DEPLOYMENT: Workload = Workload {
 const REPLICA_SET: Workload = Workload {
     counts: &["replicas", "readyReplicas", "availableReplicas"],
     required: &["replicas"],
-    rollout: Rollout { stages: &["availableReplicas"], ..Rollout::REPLICAS },
+    rollout: Rollout { updated: None, failures: &["ReplicaFailure"], ..Rollout::REPLICAS },
     tracking: Tracking::Native,
 };
 
@@ -90,13 +92,13 @@ impl Workload {
         Ok(Some(reflected.into()))
     }
 
-    fn health(&self, object: &Value) -> Result<bool, String> {
-        self.rollout.is_finished(object, read::count)
+    fn health(&self, object: &Value) -> Result<Judgement, String> {
+        self.rollout.judge(object)
     }
 
-    fn aggregate(&self, template: &Value, items: &[StatusItem]) -> Result<Value, String> {
+    fn aggregate(&self, template: &Value, items: &[StatusItem], call: &Call) -> Result<Value, String> {
         let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, self.counts)])?;
-        draft.set(OBSERVED, self.tracking.observed(template, draft.members)?);
+        draft.set(OBSERVED, self.tracking.of(template, items, &call.outlook).observed()?);
         Ok(draft.typed_over_stored(self.required))
     }
 }

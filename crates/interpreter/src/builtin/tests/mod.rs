@@ -1,5 +1,7 @@
 //! The rules, called as the interpreter calls them.
 
+mod evidence;
+mod health;
 mod job;
 mod native;
 mod properties;
@@ -55,7 +57,7 @@ impl Builtin {
     }
 
     fn healthy(&self, object: &Value) -> bool {
-        self.health.unwrap()(object).unwrap()
+        self.is_healthy(object).unwrap()
     }
 
     fn aggregated_at(&self, now: &str, template: &Value, items: &[StatusItem]) -> Result<Value, String> {
@@ -78,10 +80,13 @@ fn the_docs_list_every_kind_once_with_its_operations() {
     let rows = page.lines().map(|line| line.split('|').map(str::trim).collect::<Vec<_>>());
     let mut listed = Vec::new();
     for row in rows {
-        let ["", api_version, kinds, reflect, health, aggregate, ""] = row[..] else { continue };
-        let Some(api_version) = api_version.strip_prefix('`').and_then(|cell| cell.strip_suffix('`')) else { continue };
-        for kind in kinds.split(", ") {
-            listed.push((Kind::new(api_version, kind), [reflect, health, aggregate].map(|cell| cell != "default")));
+        let ["", versions, kinds, reflect, health, aggregate, ""] = row[..] else { continue };
+        let Some(versions) = versions.strip_prefix('`').and_then(|cell| cell.strip_suffix('`')) else { continue };
+        // Only the first version is written with its group.
+        let (group, versions) = versions.split_at(versions.find('/').map_or(0, |slash| slash + 1));
+        for version in versions.split("`, `") {
+            let operations = [reflect, health, aggregate].map(|cell| cell != "default");
+            listed.extend(kinds.split(", ").map(|kind| (Kind::new(&format!("{group}{version}"), kind), operations)));
         }
     }
     let operations = [Operation::InterpretStatus, Operation::InterpretHealth, Operation::AggregateStatus];

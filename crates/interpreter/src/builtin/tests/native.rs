@@ -45,13 +45,13 @@ fn a_generation_is_observed_only_once_every_member_has_observed_it() {
 }
 
 #[test]
-fn without_the_generation_annotation_any_status_advances_the_generation() {
+fn without_the_generation_annotation_a_status_from_every_member_advances_the_generation() {
     let deployment = rules("apps/v1", "Deployment");
     let reflected = deployment.reflected(&member(7, None, &json!({"replicas": 1, "observedGeneration": 7})));
     assert_eq!(reflected, json!({"replicas": 1, "observedGeneration": 7}));
     let stored = template(3, &json!({"observedGeneration": 2}));
-    assert_eq!(deployment.aggregated(&stored, &json!([reflected, null]))["observedGeneration"], 3);
-    assert_eq!(deployment.aggregated(&stored, &json!([null, null]))["observedGeneration"], 2);
+    assert_eq!(deployment.aggregated(&stored, &json!([reflected, reflected]))["observedGeneration"], 3);
+    assert_eq!(deployment.aggregated(&stored, &json!([reflected, null]))["observedGeneration"], 2);
 }
 
 #[test]
@@ -132,7 +132,9 @@ fn the_gravest_phase_wins() {
         ("PersistentVolume", json!(["Released", "Bound", "Available"]), "Available"),
         ("PersistentVolumeClaim", json!(["Lost", "Pending"]), "Lost"),
         ("PersistentVolumeClaim", json!(["Pending", "Bound"]), "Pending"),
-        ("PersistentVolumeClaim", json!(["Bound", null]), "Bound"),
+        ("PersistentVolumeClaim", json!(["Bound", null]), "Pending"),
+        ("PersistentVolumeClaim", json!([]), "Pending"),
+        ("Pod", json!(["Succeeded", "Unknown"]), "Pending"),
     ] {
         let members =
             phases.as_array().unwrap().iter().map(|phase| phase.as_str().map(|phase| json!({"phase": phase})));

@@ -6,12 +6,55 @@ const HELM: &str = "helm.toolkit.fluxcd.io/v2beta1";
 const KRUISE: &str = "apps.kruise.io/v1alpha1";
 
 #[test]
-fn conditions_that_agree_merge_and_quote_each_cluster() {
+fn the_worst_condition_of_a_type_stands_and_quotes_its_clusters() {
     let ready = |status, message: Option<&str>| json!({"conditions": [{"type": "Ready", "status": status, "reason": "Tried", "message": message}]});
-    let members = json!([ready("True", Some("done")), ready("False", Some("no chart")), ready("True", None)]);
+    let members = json!([ready("True", Some("done")), ready("False", Some("no chart")), ready("False", None)]);
     for rules in [rules(HELM, "HelmRelease"), rules("kyverno.io/v1", "Policy")] {
-        assert_eq!(of_conditions(&rules.merged(&members), "message"), ["a=done, c=", "b=no chart"]);
+        assert_eq!(of_conditions(&rules.merged(&members), "message"), ["b=no chart, c="]);
     }
+}
+
+#[test]
+fn a_trouble_in_any_member_shows_and_stalled_comes_first() {
+    let calm = json!({"conditions": [{"type": "Reconciling", "status": "False"}]});
+    let members = json!([calm, {"conditions": holding(&["Reconciling", "Stalled"])}]);
+    let status = rules("helm.toolkit.fluxcd.io/v2", "HelmRelease").merged(&members);
+    assert_eq!(
+        [of_conditions(&status, "type"), of_conditions(&status, "status")],
+        [["Stalled", "Reconciling"], ["True"; 2]]
+    );
+}
+
+#[test]
+fn long_messages_from_many_clusters_fit_in_one_condition() {
+    let failed = json!({"conditions": [{"type": "Ready", "status": "False", "message": "x".repeat(32_768)}]});
+    let status = rules(HELM, "HelmRelease").merged(&json!(vec![failed; 26]));
+    let message = of_conditions(&status, "message")[0];
+    assert!(message.len() <= 32_768 && message.contains(", z=x"));
+}
+
+#[test]
+fn an_oci_helm_repository_observes_a_generation_that_its_members_have_received() {
+    let repository = rules("source.toolkit.fluxcd.io/v1", "HelmRepository");
+    let members = json!([repository.reflected(&member(7, Some(3), &json!({})))]);
+    let status = repository.aggregated(&json!({"metadata": {"generation": 3}, "spec": {"type": "oci"}}), &members);
+    assert_eq!([&status["observedGeneration"], &status["conditions"]], [&json!(3), &Value::Null]);
+}
+
+#[test]
+fn a_status_has_what_its_schema_requires_and_nothing_that_it_refuses() {
+    let twice = |api_version, kind, status: Value| rules(api_version, kind).merged(&json!([status, status]));
+    let spark =
+        twice("sparkoperator.k8s.io/v1beta2", "SparkApplication", json!({"applicationState": {"state": "RUNNING"}}));
+    assert_eq!([&spark["driverInfo"], &spark["terminationTime"]], [&json!({}), &Value::Null]);
+    let united = twice(KRUISE, "UnitedDeployment", json!({"replicas": 1}));
+    assert_eq!([&united["currentRevision"], &united["availableReplicas"]], [&json!(""), &Value::Null]);
+    for kind in ["RayCluster", "RayService"] {
+        let status = twice("ray.io/v1", kind, json!({"conditions": holding(&["Ready"])}));
+        assert_eq!(of_conditions(&status, "type"), ["Ready"]);
+    }
+    let unbounded = twice("ray.io/v1", "RayCluster", json!({"maxWorkerReplicas": i32::MAX}));
+    assert_eq!(unbounded["maxWorkerReplicas"], i32::MAX);
 }
 
 #[test]
@@ -44,22 +87,6 @@ fn a_generation_is_observed_with_or_without_the_annotation() {
 }
 
 #[test]
-fn a_flux_kind_is_healthy_only_when_ready_for_its_own_reason() {
-    let healthy = |reason| {
-        let status = json!({"conditions": [{"type": "Ready", "status": "True", "reason": reason}]});
-        rules(HELM, "HelmRelease").healthy(&json!({"status": status}))
-    };
-    assert_eq!(["ReconciliationSucceeded", "Succeeded"].map(healthy), [true, false]);
-}
-
-#[test]
-fn a_count_that_kruise_does_not_report_is_no_verdict() {
-    let object = member(1, None, &json!({"observedGeneration": 1, "updatedReplicas": 2}));
-    let error = rules(KRUISE, "UnitedDeployment").health.unwrap()(&object).unwrap_err();
-    assert!(error.contains("no availableReplicas"), "{error}");
-}
-
-#[test]
 fn a_broadcast_job_judges_each_member_by_its_own_conditions() {
     let verdicts = |first| {
         let status = rules(KRUISE, "BroadcastJob").merged(&json!([{"conditions": holding(&[first])}, {"active": 1}]));
@@ -89,22 +116,22 @@ fn a_training_job_sums_pods_by_role_and_completes_with_its_last_member() {
 }
 
 #[test]
-fn a_condition_keeps_its_time_even_if_the_api_server_pruned_the_probe_time() {
+fn a_condition_keeps_its_time_until_it_changes() {
     let stored = json!({"conditions": [{"type": "Failed", "status": "True", "lastTransitionTime": EARLY}]});
     let since = |kind| {
         let members = json!([{"conditions": holding(&[kind])}]);
-        rules("kubeflow.org/v1", "TFJob").aggregated(&template(1, &stored), &members)["conditions"][0]["lastProbeTime"]
+        rules("kubeflow.org/v1", "TFJob").aggregated(&template(1, &stored), &members)["conditions"][0]["lastTransitionTime"]
             .clone()
     };
     assert_eq!(["Failed", "Succeeded"].map(since), [EARLY, NOW]);
 }
 
 #[test]
-fn an_mpi_job_takes_the_newest_condition_of_each_type() {
+fn an_mpi_job_runs_while_any_member_does() {
     let running = |status, time| json!({"conditions": [{"type": "Running", "status": status, "lastUpdateTime": time}]});
     let status =
         rules("kubeflow.org/v2beta1", "MPIJob").merged(&json!([running("False", LATE), running("True", EARLY)]));
-    assert_eq!(of_conditions(&status, "status"), ["False"]);
+    assert_eq!(of_conditions(&status, "status"), ["True"]);
 }
 
 #[test]
