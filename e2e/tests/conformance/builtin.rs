@@ -153,16 +153,17 @@ fn try_status(server: &Server, object: &Object, status: &Value) -> Result<Value,
     }
 }
 
-/// Breaks one place in a status, in a way that its schema may or may not mind. It puts no list in a scalar's
-/// place: the server lets one through if the field has a format, which the validator does not copy.
+/// Breaks one place in a status, in a way that its schema may or may not mind. It keeps clear of the two faults that
+/// only the validator refuses.
 fn spoil(value: &mut Value, random: &mut Rng) {
     match value {
         Value::Object(fields) if !fields.is_empty() => spoil(random.choice(fields.values_mut()).unwrap(), random),
         Value::Array(items) if !items.is_empty() && random.bool() => items.push(items[0].clone()),
         Value::Array(items) if !items.is_empty() => spoil(&mut items[0], random),
         _ => {
-            *value =
-                random.choice([Value::Null, json!(""), json!("two words"), json!(-1), json!(0.5), json!(true)]).unwrap()
+            *value = random
+                .choice([Value::Null, json!(""), json!("two words"), json!(-1), json!(0.5), json!(true)])
+                .unwrap();
         }
     }
 }

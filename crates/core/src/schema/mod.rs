@@ -67,7 +67,8 @@ impl Schema {
     }
 
     /// Why the API server would refuse this status, once it has pruned it and filled in defaults. Rules written in
-    /// CEL (`x-kubernetes-validations`) are not evaluated.
+    /// CEL (`x-kubernetes-validations`) are not evaluated. Two faults that the server lets through count too, since no
+    /// typed client could read the result: a number too wide for its format, and a list in a field that has a format.
     pub fn violations(&self, status: &Value) -> Vec<Violation> {
         match (self.status_schema(), self.stored_status(status)) {
             (None, _) | (_, Value::Null) => Vec::new(),

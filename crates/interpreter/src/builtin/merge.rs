@@ -103,8 +103,8 @@ impl<'a> Members<'a> {
         self.reporting().filter(|item| test(status_of(item))).map(|item| item.cluster_name.as_str()).collect()
     }
 
-    /// The total of a count that lies under the fields `within`. Counts are 32 bits wide in these APIs, and the API
-    /// server refuses a wider one.
+    /// The total of a count that lies under the fields `within`. Counts are 32 bits wide in these APIs, so
+    /// it stops there.
     pub(super) fn sum(self, within: &[&str], field: &str) -> Result<i64, String> {
         Ok(self.fold(within, field, i64::saturating_add)?.min(i32::MAX.into()))
     }

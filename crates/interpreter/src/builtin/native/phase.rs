@@ -63,16 +63,16 @@ fn judge_pod(status: &Value) -> Judgement {
     let in_phase =
         |state| Judgement::new(state, status["reason"].as_str().unwrap_or(phase), read::text(&status["message"]));
     let containers = ["initContainerStatuses", "containerStatuses"].iter().flat_map(|field| read::list(&status[field]));
-    let mut states = containers.map(|container| &container["state"]);
+    let mut all = containers.map(|container| &container["state"]);
     match phase {
         "Succeeded" => in_phase(State::Healthy),
         "Running" if conditions::holds(status, "Ready") => in_phase(State::Healthy),
         "Unknown" => in_phase(State::Unknown),
-        "Failed" => match states.find_map(|state| container::failure(&state["terminated"])) {
+        "Failed" => match all.find_map(|state| container::failure(&state["terminated"])) {
             Some(failure) if status["reason"].is_null() => failure,
             _ => in_phase(State::Degraded),
         },
-        _ => states.find_map(|state| container::stuck(&state["waiting"])).unwrap_or_else(|| {
+        _ => all.find_map(|state| container::stuck(&state["waiting"])).unwrap_or_else(|| {
             let steps = ["PodScheduled", "Initialized", "Ready"].map(|kind| conditions::get(status, kind));
             let awaited = steps.into_iter().find(|step| step["status"] == "False");
             awaited.map_or_else(|| in_phase(State::Progressing), |step| Judgement::quoting(State::Progressing, step))
