@@ -31,16 +31,23 @@ fn a_deep_expression_is_refused_by_name_however_it_nests() {
         format!("a{}", "[0]".repeat(2500)),
         format!("a{}", ".map(a,a)".repeat(900)),
         format!("{}1", "a?1:".repeat(2000)),
+        format!("{}1", "a||a?1:".repeat(1000)),
+        format!("{}1", format!("{}[", "a?1:".repeat(60)).repeat(30)),
+        format!("{}1{}", "(".repeat(30), format!("{})", "+1".repeat(120)).repeat(30)) + ".f()",
+        format!("1{}", "+1".repeat(40)),
     ];
     for shape in shapes {
-        assert_eq!(refusal(&shape), "the expression is deeper than its nesting limit of 32 levels", "{shape:.20}");
+        assert_eq!(refusal(&shape), "the expression is deeper than its nesting limit of 40 levels", "{shape:.20}");
     }
 }
 
 #[test]
 fn the_deepest_expressions_allowed_fit_an_ordinary_stack() {
-    let deepest =
-        [format!("'a'{} == 'a'", ".replace('b', 'c')".repeat(30)), format!("{}true", "true && ".repeat(1000))];
+    let deepest = [
+        format!("'a'{} == 'a'", ".replace('b', 'c')".repeat(12)),
+        format!("{}'a'.matches('(a|b)+'){}", "dyn(".repeat(36), ")".repeat(36)),
+        format!("{}true", "true && ".repeat(1000)),
+    ];
     for expression in deepest {
         assert_eq!(state(&json!({"cel": {"current": expression}}), &widget(&json!({}))), State::Healthy);
     }
@@ -55,8 +62,8 @@ fn a_runaway_expression_is_stopped_by_its_cost_even_if_the_error_is_absorbed() {
         "status.text.replace('', status.text) == ''".to_owned(),
         "status.text.split('').join(status.text) == ''".to_owned(),
         "sets.intersects(status.list, status.list.map(a, 2))".to_owned(),
-        format!("[status.text]{}.size() > 0", ".map(a, a + a + a + a)".repeat(20)),
-        format!("[[0]]{}.size() > 0", ".map(a, [a, a, a, a])".repeat(20)),
+        format!("[status.text]{}.size() > 0", ".map(a, a + a + a + a)".repeat(10)),
+        format!("[[0]]{}.size() > 0", ".map(a, [a, a, a, a, a, a, a, a])".repeat(10)),
     ];
     for runaway in runaways {
         assert_eq!(refusal(&runaway), "the expression ran past its cost limit of 1000000 units", "{runaway}");

@@ -5,13 +5,13 @@ use std::{collections::BTreeSet, time::Duration};
 use cel::{Context, ExecutionError, IdedExpr, ParseErrors, Value as Outcome, parser::PrattParser};
 use serde_json::Value;
 
-use super::{budget, library, metered, trap};
+use super::{budget, library, metered, nesting, trap};
 use crate::policy::check::Fault;
 
 /// Bytes of text.
 const LENGTH_LIMIT: usize = 8 << 10;
-/// Levels of the syntax tree. Parsing and evaluating both recurse, on a thread's ordinary stack.
-pub(super) const NESTING_LIMIT: u16 = 32;
+/// Levels of the tree that is evaluated. In a debug build each takes 40 KiB of a thread's ordinary 2 MiB of stack.
+const NESTING_LIMIT: u16 = 40;
 
 #[derive(Debug)]
 pub(super) struct Expression {
@@ -40,17 +40,20 @@ impl Expression {
             )));
         }
         let too_deep = || refused(format!("the expression is deeper than its nesting limit of {NESTING_LIMIT} levels"));
+        if !nesting::is_safe_to_parse(text) {
+            return Err(too_deep());
+        }
         // The crate's default parser can overflow the stack before it counts the depth.
         let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(NESTING_LIMIT);
         let mut tree = parser.parse(text).map_err(|errors| {
             let is_deep = errors.errors.iter().any(|error| error.msg.contains("recursion"));
             if is_deep { too_deep() } else { syntax_fault(path, &errors) }
         })?;
+        let holds_of_nothing = trap::holds_of_nothing(&tree);
+        let names = metered::rewrite(&mut tree);
         if !metered::is_within(&mut tree, NESTING_LIMIT) {
             return Err(too_deep());
         }
-        let holds_of_nothing = trap::holds_of_nothing(&tree);
-        let names = metered::rewrite(&mut tree);
         Ok(Self { path, tree, names, holds_of_nothing })
     }
 
@@ -72,7 +75,7 @@ impl Expression {
                 (format!("the object has no field {name}"), **name == "status")
             }
             ExecutionError::UndeclaredReference(name) => (format!("there is no function {name}"), false),
-            other => (other.to_string(), object.get("status").is_some_and(Value::is_null)),
+            other => (without_values(other), object.get("status").is_some_and(Value::is_null)),
         };
         Unevaluated { message, is_absence }
     }
@@ -83,6 +86,24 @@ impl Expression {
 
     pub(super) fn mismatch(&self, wanted: &str, got: &Outcome) -> Fault {
         self.fault(format!("must give {wanted}, but gave a value of type {}", got.type_of()))
+    }
+}
+
+/// The crate prints whole values, maps in no fixed order. A message must repeat, and must not spill a Secret.
+fn without_values(error: &ExecutionError) -> String {
+    match error {
+        ExecutionError::UnsupportedBinaryOperator(operator, a, b) => {
+            format!("no operator {operator} for {} and {}", a.type_of(), b.type_of())
+        }
+        ExecutionError::ValuesNotComparable(a, b) => format!("cannot compare {} with {}", a.type_of(), b.type_of()),
+        ExecutionError::UnsupportedIndex(index, target) => {
+            format!("cannot index {} with {}", target.type_of(), index.type_of())
+        }
+        ExecutionError::UnsupportedKeyType(key) => format!("cannot use {} as a key", key.type_of()),
+        ExecutionError::UnsupportedTargetType { target } | ExecutionError::NotSupportedAsMethod { target, .. } => {
+            format!("a function does not take {}", target.type_of())
+        }
+        other => other.to_string(),
     }
 }
 

@@ -9,7 +9,7 @@ use cel::{
     DeclarationError, Env, ExecutionError,
     common::{
         functions::Function,
-        types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, DYN_TYPE, LIST_TYPE},
+        types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp, DYN_TYPE, LIST_TYPE},
         value::{CowVal, Val},
     },
     extensions,
@@ -20,6 +20,8 @@ use super::budget::{self, Paid};
 
 /// The first parts of the names of functions, such as `sets.contains`, which look like variables.
 pub(super) const NAMESPACES: [&str; 4] = ["base64", "optional", "sets", "strings"];
+
+pub(super) const UTC: &str = "@utc";
 
 /// A declaration fails only if it repeats another. Nothing could be evaluated then, as every test would show.
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(declare().unwrap_or_default()));
@@ -43,7 +45,14 @@ fn declare() -> Result<Env, DeclarationError> {
     env.add_overload(budget::VALUE, budget::VALUE, vec![DYN_TYPE], budget::value)?;
     env.add_overload(budget::LOOP, budget::LOOP, vec![DYN_TYPE, DYN_TYPE], budget::range)?;
     env.add_overload(budget::PRODUCT, budget::PRODUCT, vec![DYN_TYPE], budget::product)?;
+    env.add_overload(UTC, UTC, vec![DYN_TYPE], in_utc)?;
     Ok(env)
+}
+
+fn in_utc<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let moment = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let moved = moment.downcast_ref::<CelTimestamp>().map(|moment| moment.inner().to_utc().fixed_offset());
+    Ok(moved.map_or(moment, |moved| CowVal::owned(CelTimestamp::from(moved))))
 }
 
 type Elements<'v> = [Box<dyn Val + 'v>];

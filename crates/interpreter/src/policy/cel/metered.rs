@@ -2,9 +2,11 @@
 //!
 //! | Written | Evaluated | For |
 //! |---|---|---|
-//! | `a.b[c]`, `f(a)` | `@value(a.b[c])`, `@value(f(a))` | operators, which take time by the size of their operands |
+//! | `a.b[c]` | `@value(a.b[c])` | operators and functions, which take time by the size of their operands |
+//! | `a.split(b)` | `@value(a.split(b))` | results that can outgrow their operands |
 //! | `a.all(x, b)` | `@loop(steps in b, a).all(x, b)` | the turns of a loop |
 //! | `a.replace(b, c)` | the same, on the elements of `@product([a, b, c])` | work that grows as a product |
+//! | `timestamp(a)` | `@utc(timestamp(a))` | hours and dates in UTC, as in Flux, whatever the offset written |
 
 use std::{collections::BTreeSet, mem};
 
@@ -15,9 +17,10 @@ use cel::{
     },
 };
 
-use super::{budget, library::NAMESPACES};
+use super::{budget, library::{NAMESPACES, UTC}};
 
 const PRODUCTS: [&str; 5] = ["indexOf", "join", "lastIndexOf", "matches", "replace"];
+const GROWING: [&str; 4] = ["encode", "format", "quote", "split"];
 const LOOKUPS: [&str; 3] = [operators::INDEX, operators::OPT_INDEX, operators::OPT_SELECT];
 const OPERANDS: &str = "@operands";
 const RESULT: &str = "@result";
@@ -38,7 +41,7 @@ pub(super) fn rewrite(tree: &mut IdedExpr) -> BTreeSet<String> {
 /// so it is the field that is paid for, and not all that surrounds it.
 fn meter(tree: &mut IdedExpr, looked_into: bool, names: &mut BTreeSet<String>) -> usize {
     expand_optional_macro(tree);
-    let (is_lookup, is_function) = match &tree.expr {
+    let (is_lookup, grows) = match &tree.expr {
         // A loop's accumulator stays bare, or the crate would copy it at every turn.
         Expr::Ident(name) if name.starts_with('@') => return 1,
         Expr::Ident(name) => {
@@ -48,7 +51,7 @@ fn meter(tree: &mut IdedExpr, looked_into: bool, names: &mut BTreeSet<String>) -
         Expr::Literal(LiteralValue::String(text)) => return 1 + text.inner().len() / budget::BYTES_PER_UNIT,
         Expr::Literal(LiteralValue::Bytes(bytes)) => return 1 + bytes.inner().len() / budget::BYTES_PER_UNIT,
         Expr::Select(_) => (true, false),
-        Expr::Call(call) => (LOOKUPS.contains(&&*call.func_name), call.func_name.starts_with(char::is_alphabetic)),
+        Expr::Call(call) => (LOOKUPS.contains(&&*call.func_name), GROWING.contains(&&*call.func_name)),
         _ => (false, false),
     };
     let mut steps = 1;
@@ -61,9 +64,10 @@ fn meter(tree: &mut IdedExpr, looked_into: bool, names: &mut BTreeSet<String>) -
                 call(budget::LOOP, vec![number(steps), mem::take(&mut comprehension.iter_range)]);
         }
         Expr::Call(function) if PRODUCTS.contains(&&*function.func_name) => *tree = product(mem::take(function)),
+        Expr::Call(function) if function.func_name == "timestamp" => *tree = call(UTC, vec![mem::take(tree)]),
         _ => {}
     }
-    if is_function || is_lookup && !looked_into {
+    if grows || is_lookup && !looked_into {
         *tree = call(budget::VALUE, vec![mem::take(tree)]);
     }
     steps

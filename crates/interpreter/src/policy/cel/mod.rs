@@ -8,6 +8,7 @@ mod budget;
 mod expression;
 mod library;
 mod metered;
+mod nesting;
 mod trap;
 
 use std::time::Duration;
