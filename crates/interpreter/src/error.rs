@@ -16,6 +16,7 @@ const MESSAGE_LIMIT: usize = 800;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     source: String,
+    field: Option<&'static str>,
     line: Option<usize>,
     message: String,
 }
@@ -30,13 +31,18 @@ impl Error {
     }
 
     /// An error in the field `path` of a policy's `spec.health`.
-    pub(crate) fn in_policy(policy: &Origin, path: &str, line: Option<usize>, message: &str) -> Self {
-        Self::new(&format!("policy {}: health.{path}", policy.name), line, message)
+    pub(crate) fn in_policy(policy: &Origin, path: &'static str, line: Option<usize>, message: &str) -> Self {
+        Self { field: Some(path), ..Self::new(&format!("policy {}: health.{path}", policy.name), line, message) }
     }
 
     fn new(source: &str, line: Option<usize>, message: &str) -> Self {
         let message = shortened(&printable(&shortened(message, MESSAGE_LIMIT)), MESSAGE_LIMIT).into_owned();
-        Self { source: printable(source).into_owned(), line, message }
+        Self { source: printable(source).into_owned(), field: None, line, message }
+    }
+
+    /// For a policy's rule, the field under `spec.health`, such as `cel.failed`.
+    pub fn field(&self) -> Option<&'static str> {
+        self.field
     }
 
     /// The line within the script, counted from 1.

@@ -6,6 +6,7 @@ mod completion;
 mod control_plane;
 mod crd;
 mod evaluate;
+mod import;
 mod input;
 mod inspect;
 mod interpret;

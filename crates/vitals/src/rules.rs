@@ -7,14 +7,15 @@ use std::{
 };
 
 use anyhow::Context;
+use jiff::SignedDuration;
 use serde::Serialize;
 use vitals_controller::inspect;
 use vitals_core::{Kind, Operation};
-use vitals_interpreter::{Customization, Registry, Rule, Webhook};
+use vitals_interpreter::{Coverage, Customization, Policy, Registry, Rule, Webhook};
 
 use crate::{
     control_plane::ControlPlane,
-    input::Files,
+    input::{self, Files},
     output::{self, Format},
 };
 
@@ -25,7 +26,7 @@ const EXAMPLES: &str = "Examples:
 
 /// List each kind with the source of each operation
 ///
-/// With --kubeconfig or --context, the list includes the customizations and webhooks of that control plane.
+/// With --kubeconfig or --context, the list includes the customizations, webhooks and policies of that control plane.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -44,6 +45,19 @@ struct Row {
     #[serde(flatten)]
     kind: Kind,
     operations: BTreeMap<&'static str, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<Settings>,
+}
+
+/// What the policies that cover a kind ask together.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Settings {
+    names: Vec<String>,
+    merge: bool,
+    failover: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stale_after: Option<String>,
 }
 
 impl Args {
@@ -52,7 +66,11 @@ impl Args {
         let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());
-        let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).chain(named).collect();
+        // A policy is for every version, and its wildcards match themselves.
+        let covered = registry.policies().flat_map(|policy| policy.targets()).map(|(group, kind)| {
+            Kind::new(&if group.is_empty() { "v1".to_owned() } else { format!("{group}/*") }, kind)
+        });
+        let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).chain(named).chain(covered).collect();
         let rows: Vec<_> = kinds.into_iter().map(|kind| Row::of(kind, &registry)).collect();
         match self.output {
             Some(format) => format.print(&rows)?,
@@ -67,19 +85,23 @@ impl Args {
 
 /// The registry as it would be with the files applied: an object in them replaces the one of the same name.
 pub(crate) fn with_files(registry: &Registry, files: &Files) -> anyhow::Result<Registry> {
-    let mut customizations: Vec<_> = registry.customizations().cloned().collect();
+    let mut customizations: Vec<_> = registry.customizations().chain(registry.placeholders()).cloned().collect();
     let mut webhooks: Vec<Arc<Webhook>> = registry.webhooks().cloned().collect();
-    for document in files.documents(&[Customization::KIND, Webhook::KIND])? {
+    let mut policies: Vec<Arc<Policy>> = registry.policies().cloned().collect();
+    for document in files.rules()? {
         let name = &document.value["metadata"]["name"];
         if document.is(Webhook::KIND) {
             webhooks.retain(|webhook| *name != webhook.origin.name);
             webhooks.extend(Webhook::parse_all(&document.value).with_context(|| document.place())?);
+        } else if document.is(Policy::KIND) {
+            policies.retain(|policy| *name != policy.origin.name);
+            policies.push(input::policy(&document)?);
         } else {
             customizations.retain(|customization| *name != customization.origin.name);
             customizations.push(Customization::parse(&document.value).with_context(|| document.place())?);
         }
     }
-    Ok(Registry::new(customizations, webhooks))
+    Ok(Registry::new(customizations, webhooks).with_policies(policies))
 }
 
 impl Row {
@@ -92,19 +114,59 @@ impl Row {
             }
             rule => Some(rule.to_string()),
         };
+        let coverage = registry.coverage(&kind);
+        let source = |operation| {
+            let by_policy = coverage
+                .as_ref()
+                .and_then(|coverage| under_policy(coverage, operation, &registry.rule(&kind, operation)));
+            by_policy.or_else(|| source(operation))
+        };
         let operations =
             Operation::ALL.into_iter().filter_map(|operation| Some((operation.name(), source(operation)?)));
-        Self { operations: operations.collect(), kind }
+        Self { operations: operations.collect(), policy: coverage.as_ref().map(Settings::of), kind }
+    }
+}
+
+/// What takes the place of `rule` for a kind that a policy covers, if anything does.
+fn under_policy(coverage: &Coverage, operation: Operation, rule: &Rule) -> Option<String> {
+    match (operation, rule, &coverage.check) {
+        (Operation::InterpretHealth, Rule::Builtin(_) | Rule::Default, Some(check)) => Some(check.to_string()),
+        (Operation::InterpretHealth, Rule::Default, None) => Some("convention".to_owned()),
+        (Operation::AggregateStatus, Rule::Default, _) if coverage.merge => Some("merge".to_owned()),
+        _ => None,
+    }
+}
+
+impl Settings {
+    fn of(coverage: &Coverage) -> Self {
+        let spelt =
+            |length| format!("{:#}", SignedDuration::try_from(length).unwrap_or(SignedDuration::MAX)).replace(' ', "");
+        Self {
+            names: coverage.origins.iter().map(|origin| origin.name.clone()).collect(),
+            merge: coverage.merge,
+            failover: coverage.failover.is_some(),
+            stale_after: coverage.stale_after.map(spelt),
+        }
+    }
+
+    /// The names, and the settings that are not the defaults.
+    fn cell(&self) -> String {
+        let stale_after = self.stale_after.as_ref().map(|length| format!("stale after {length}"));
+        let settings =
+            [(!self.merge).then_some("no merge"), self.failover.then_some("failover"), stale_after.as_deref()];
+        let (names, settings) = (self.names.join(", "), settings.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        if settings.is_empty() { names } else { format!("{names} ({settings})") }
     }
 }
 
 fn table(rows: &[Row]) -> String {
     let status = Operation::STATUS.map(Operation::name);
     let mut lines = vec![["APIVERSION", "KIND", "REFLECT", "HEALTH", "AGGREGATE"].map(str::to_owned).to_vec()];
-    let mut any_other = false;
-    for Row { kind, operations } in rows {
+    let (any_policy, mut any_other) = (rows.iter().any(|row| row.policy.is_some()), false);
+    for Row { kind, operations, policy } in rows {
         let mut cells = vec![kind.api_version().to_owned(), kind.name().to_owned()];
         cells.extend(status.iter().filter_map(|name| operations.get(name).cloned()));
+        cells.extend(any_policy.then(|| policy.as_ref().map_or_else(|| "<none>".to_owned(), Settings::cell)));
         let mut others = BTreeMap::<&str, Vec<&str>>::new();
         for (name, source) in operations.iter().filter(|(name, _)| !status.contains(name)) {
             others.entry(source).or_default().push(name);
@@ -116,8 +178,10 @@ fn table(rows: &[Row]) -> String {
         }
         lines.push(cells);
     }
-    if let Some(header) = lines.first_mut().filter(|_| any_other) {
-        header.push("OTHER".to_owned());
+    if let Some(header) = lines.first_mut() {
+        header.extend(
+            [any_policy.then_some("POLICY"), any_other.then_some("OTHER")].into_iter().flatten().map(str::to_owned),
+        );
     }
     output::table(&lines)
 }

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod crds;
+mod imports;
 mod statuses;
 
 use std::{env, path::PathBuf};

@@ -27,9 +27,6 @@ pub(super) fn verdict(
     object: &Value,
     call: &mut Call,
 ) -> Result<Option<Verdict>, Fault> {
-    if is_pending_deletion(&object["metadata"]) {
-        return Ok(Some(Verdict::new(State::Progressing, "Deleting", "Pending deletion")));
-    }
     let open_libs = script.use_open_libs.unwrap_or_default();
     let source = Source { text: &script.lua, digest, entry: Entry::Chunk { open_libs } };
     let shape = json!({"status": [], "message": []});
@@ -44,9 +41,12 @@ pub(super) fn verdict(
     Ok(result.as_ref().and_then(Value::as_object).and_then(read))
 }
 
-fn is_pending_deletion(metadata: &Value) -> bool {
+/// The verdict that Argo CD gives without running the script, if it does.
+pub(super) fn pending_deletion(object: &Value) -> Option<Verdict> {
+    let metadata = &object["metadata"];
     let is_hook = || metadata["finalizers"].as_array().into_iter().flatten().any(|name| name == HOOK_FINALIZER);
-    metadata["deletionTimestamp"].as_str().is_some_and(|time| !time.is_empty()) && !is_hook()
+    let is_pending = metadata["deletionTimestamp"].as_str().is_some_and(|time| !time.is_empty()) && !is_hook();
+    is_pending.then(|| Verdict::new(State::Progressing, "Deleting", "Pending deletion"))
 }
 
 /// Argo CD decodes the table as Go does: keys match in any case, the last one wins, and a wrong type spoils the whole.

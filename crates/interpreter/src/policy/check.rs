@@ -5,7 +5,11 @@ use std::{fmt, sync::Arc};
 use serde_json::{Value, json};
 use vitals_core::Verdict;
 
-use super::{argo_cd, cel::Expressions, spec::Health};
+use super::{
+    Policy, argo_cd,
+    cel::Expressions,
+    spec::{ArgoCd, Health},
+};
 use crate::{Call, Error, Origin, lua::Sandbox, origin::fingerprint};
 
 /// A health rule that compiles. It prints as `policy NAME`.
@@ -18,6 +22,8 @@ pub struct Check {
     pub(super) health: Health,
     /// Without these, the rule is Argo CD's.
     expressions: Option<Expressions>,
+    /// Whether Argo CD's script is run on an object that is being deleted.
+    judges_deletion: bool,
 }
 
 /// An error that does not know its policy yet.
@@ -45,7 +51,14 @@ impl Check {
             health.argo_cd.as_ref().map(|script| json!([script.lua, script.use_open_libs.unwrap_or_default()])),
         ]);
         let digest = fingerprint(rule.to_string().as_bytes());
-        Ok(Self { origin: origin.clone(), digest, health: health.clone(), expressions })
+        Ok(Self { origin: origin.clone(), digest, health: health.clone(), expressions, judges_deletion: false })
+    }
+
+    /// A script as Argo CD's own tests run it: with open libraries, and on an object that is being deleted too.
+    pub fn as_argo_cd_tests(name: &str, lua: &str) -> Result<Self, Error> {
+        let origin = Arc::new(Origin::of(Policy::KIND, &json!({"metadata": {"name": name}})));
+        let health = Health { cel: None, argo_cd: Some(ArgoCd { lua: lua.to_owned(), use_open_libs: Some(true) }) };
+        Ok(Self { judges_deletion: true, ..Self::compile(&origin, &health)? })
     }
 
     /// Its key under `spec.health`: `cel` or `argoCD`.
@@ -61,7 +74,10 @@ impl Check {
     pub(crate) fn run(&self, sandbox: &Sandbox, object: &Value, call: &mut Call) -> Result<Option<Verdict>, Error> {
         let verdict = match (&self.expressions, &self.health.argo_cd) {
             (Some(expressions), _) => expressions.verdict(object, sandbox.limits().time, call).map(Some),
-            (None, Some(script)) => argo_cd::verdict(script, &self.digest, sandbox, object, call),
+            (None, Some(script)) => match argo_cd::pending_deletion(object).filter(|_| !self.judges_deletion) {
+                None => argo_cd::verdict(script, &self.digest, sandbox, object, call),
+                pending => Ok(pending),
+            },
             (None, None) => Ok(None),
         };
         Ok(verdict.map_err(|fault| fault.in_policy(&self.origin))?.map(|verdict| verdict.by(self)))

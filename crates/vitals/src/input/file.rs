@@ -32,11 +32,15 @@ impl File {
         let name = name(path);
         let text =
             bytes(path).and_then(|bytes| decode(&bytes, &name)).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self::of(name, &text))
+    }
+
+    pub(super) fn of(name: String, text: &str) -> Self {
         // Files joined with `cat` keep their byte-order marks.
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
         let text = json::escape_unprintable(text);
         let line_starts = iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Ok(Self { name, text, line_starts })
+        Self { name, text, line_starts }
     }
 
     /// The line, from 1, of a byte of the text.
@@ -46,7 +50,7 @@ impl File {
 }
 
 /// What messages call a path.
-pub(super) fn name(path: &Path) -> String {
+pub(crate) fn name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 

@@ -14,17 +14,19 @@ mod tree;
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, bail, ensure};
 pub(crate) use document::Document;
+pub(crate) use file::name;
 pub(crate) use lines::Lines;
-use vitals_interpreter::Customization;
+use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
-/// The flags that name files of customizations.
+/// The flags that name files of rules.
 #[derive(clap::Args)]
 pub(crate) struct Files {
-    /// A file or folder of customizations, in YAML or JSON; - is standard input. May be repeated
+    /// A file or folder of customizations or status policies, in YAML or JSON; - is standard input. May be repeated
     #[arg(short = 'f', long = "filename", value_name = "FILE", value_delimiter = ',', id = "filename")]
     paths: Vec<PathBuf>,
     /// Also read the folders inside a folder given with -f
@@ -50,9 +52,29 @@ impl Files {
             let names: Vec<_> = self.paths.iter().map(|path| file::name(path)).collect();
             let shallow = !self.recursive && self.paths.iter().any(|path| path.is_dir());
             let hint = if shallow { "; add -R to read the folders inside" } else { "" };
-            bail!("no {} in {}{hint}", kinds.join(" or "), names.join(", "));
+            let (policy, karmadas): (Vec<_>, Vec<_>) = kinds.iter().copied().partition(|kind| *kind == Policy::KIND);
+            let policy = if policy.is_empty() { "" } else { "StatusPolicy and no " };
+            bail!("no {policy}{} in {}{hint}", karmadas.join(" or "), names.join(", "));
         }
         Ok(documents)
+    }
+
+    /// The customizations, webhook configurations and policies in the files, as they were written.
+    pub(crate) fn rules(&self) -> anyhow::Result<Vec<Document>> {
+        self.documents(&[Customization::KIND, Webhook::KIND, Policy::KIND])
+    }
+
+    /// The customizations and policies in the files: the rules that run with no control plane.
+    pub(crate) fn registry(&self) -> anyhow::Result<Registry> {
+        let (mut customizations, mut policies) = (Vec::new(), Vec::new());
+        for document in self.documents(&[Customization::KIND, Policy::KIND])? {
+            if document.is(Policy::KIND) {
+                policies.push(policy(&document)?);
+            } else {
+                customizations.push(Customization::parse(&document.value).with_context(|| document.place())?);
+            }
+        }
+        Ok(Registry::new(customizations, []).with_policies(policies))
     }
 
     /// Every customization in the files.
@@ -68,6 +90,23 @@ impl Files {
 /// The documents of one file. The items of a list count as documents, and empty documents do not.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Document>> {
     Document::all_in(file::File::read(path)?)
+}
+
+/// The documents of a text that is no file of its own.
+pub(crate) fn parse(name: &str, text: &str) -> anyhow::Result<Vec<Document>> {
+    Document::all_in(file::File::of(name.to_owned(), text))
+}
+
+/// The text of a file, such as a script.
+pub(crate) fn text(path: &Path) -> anyhow::Result<String> {
+    Ok(file::File::read(path)?.text)
+}
+
+/// The policy in a document. One whose rule does not compile is an error, since it would not do what it says.
+pub(crate) fn policy(document: &Document) -> anyhow::Result<Arc<Policy>> {
+    let policy = Policy::parse(&document.value).with_context(|| document.place())?;
+    policy.error().cloned().map_or(Ok(()), Err).with_context(|| document.place())?;
+    Ok(Arc::new(policy))
 }
 
 /// The documents of a file, or of the files in a folder.

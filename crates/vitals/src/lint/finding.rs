@@ -25,6 +25,9 @@ pub(super) enum Check {
     PrunedField,
     ScriptError,
     DoesNotSettle,
+    RefusedStatus,
+    NoItems,
+    EmptyAll,
 }
 
 /// One mistake, and where it is.

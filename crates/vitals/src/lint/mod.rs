@@ -1,13 +1,17 @@
-//! `vitals lint`: finds what will not work in a customization before it is applied.
+//! `vitals lint`: finds what will not work in a customization or a policy before it is applied.
 //!
 //! ```text
 //! document --structure--> scripts --source, survey--> names     (reading)
 //!                                 \--status--> CRD, objects     (running)
+//! document --policy--> rule --> objects
 //! ```
 
 mod dialect;
+mod fields;
 mod finding;
 mod names;
+mod policy;
+mod sample;
 mod source;
 mod status;
 mod structure;
@@ -17,8 +21,9 @@ mod tables;
 use std::{collections::HashSet, path::PathBuf, process::ExitCode, thread};
 
 use anyhow::{Context, anyhow, ensure};
-use vitals_interpreter::{Customization, Interpreter, Registry};
+use vitals_interpreter::{Customization, Interpreter, Policy, Registry};
 
+pub(crate) use self::policy::EMPTY_ALL;
 use self::{
     finding::{Check, Findings},
     source::Source,
@@ -37,7 +42,7 @@ const EXAMPLES: &str = "Examples:
   vitals lint -f customization.yaml
   vitals lint -f customization.yaml --crd crd.yaml --observed-file object.yaml";
 
-/// Find mistakes in customizations before they are applied
+/// Find mistakes in customizations and status policies before they are applied
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("filename", |files| files.required(true)))]
 pub(crate) struct Args {
@@ -75,7 +80,9 @@ impl Args {
 
     fn lint(&self) -> anyhow::Result<Findings> {
         let interpreter = Interpreter::new(self.limits.limits());
-        let documents = self.files.documents(&[Customization::KIND])?;
+        let documents = self.files.documents(&[Customization::KIND, Policy::KIND])?;
+        let (policies, documents): (Vec<_>, Vec<_>) =
+            documents.into_iter().partition(|document| document.is(Policy::KIND));
         let evidence = Evidence { crds: objects(&self.crd)?, objects: objects(&self.observed_file)? };
         let mut findings = Findings::default();
 
@@ -99,10 +106,19 @@ impl Args {
                 pipeline.check(document, &evidence, &mut findings);
             }
         }
+        let policies = policy::check(&policies, &mut findings);
+        for policy in &policies {
+            has_object |= policy::try_objects(policy, &evidence.objects, &interpreter, &mut findings);
+        }
         // Evidence that fits nothing would pass for a clean result.
         if let Some((_, Customization { target, .. })) = read.first() {
             ensure!(has_crd || self.crd.is_empty(), "--crd holds no CustomResourceDefinition for {target}");
             ensure!(has_object || self.observed_file.is_empty(), "--observed-file holds no {target}");
+        } else if !policies.is_empty() {
+            ensure!(
+                has_object || self.observed_file.is_empty(),
+                "--observed-file holds no object that a policy covers"
+            );
         }
         Ok(findings)
     }

@@ -63,10 +63,7 @@ impl<'a> Source<'a> {
 
     /// The first visible byte of the line on which the script failed.
     pub(super) fn offset_of(&self, error: &Error) -> usize {
-        let text = &self.script.source;
-        let before = error.line().unwrap_or(1).saturating_sub(1);
-        let start: usize = text.split_inclusive('\n').take(before).map(str::len).sum();
-        text.len() - text.get(start..).unwrap_or_default().trim_start().len()
+        offset_of(&self.script.source, error)
     }
 
     /// Lua's own compiler goes first: it has the last word on syntax, and it bounds the nesting.
@@ -98,6 +95,13 @@ impl<'a> Source<'a> {
             }
         }
     }
+}
+
+/// The first visible byte of the line of `text` that an error names.
+pub(super) fn offset_of(text: &str, error: &Error) -> usize {
+    let before = error.line().unwrap_or(1).saturating_sub(1);
+    let start: usize = text.split_inclusive('\n').take(before).map(str::len).sum();
+    text.len() - text.get(start..).unwrap_or_default().trim_start().len()
 }
 
 /// Turns the space before each token that opens a line of the file into a line break. No byte moves.

@@ -4,13 +4,19 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Health, Kind, Operation, StatusItem, json::Path, schema::Schema, settle};
+use vitals_core::{
+    Health, Kind, Operation, StatusItem,
+    json::Path,
+    schema::{Schema, Violation},
+    settle,
+};
 use vitals_interpreter::{Call, Error, Interpreter, Registry, Rule};
 
 use super::{
+    fields::{may_write, report_fields, without_indexes, writes},
     finding::{Check, Findings},
+    sample,
     source::Source,
-    survey::Survey,
     tables::Write,
 };
 use crate::input::Document;
@@ -50,7 +56,7 @@ impl Pipeline<'_> {
         for object in evidence.objects(self.kind) {
             statuses.extend(self.try_object(object, schema.as_ref(), findings));
         }
-        let (Some(schema), Some(aggregation)) = (schema, self.source(Operation::AggregateStatus)) else { return };
+        let Some(aggregation) = self.source(Operation::AggregateStatus) else { return };
 
         let bare = json!({
             "apiVersion": self.kind.api_version(),
@@ -58,6 +64,19 @@ impl Pipeline<'_> {
             "metadata": {"name": "lint", "namespace": "default", "generation": 1},
             "spec": {},
         });
+        self.try_no_items(
+            evidence.objects(self.kind).next().map_or(&bare, |object| &object.value),
+            aggregation,
+            findings,
+        );
+        let Some(schema) = schema else { return };
+
+        let refusals = statuses.iter().flat_map(|status| schema.violations(status));
+        for Violation { path, problem, .. } in refusals.chain(self.try_sample(&bare, &schema, aggregation)) {
+            report_fields(aggregation, [path], Check::RefusedStatus, findings, |field| {
+                format!("the API server would refuse the whole status: {field} {problem}")
+            });
+        }
         let examples = evidence.objects(self.kind).map(|object| &object.value).chain([&bare]);
         if !schema.has_status_subresource() && !self.retains_status(examples) {
             let message = format!(
@@ -75,6 +94,35 @@ impl Pipeline<'_> {
         report_fields(aggregation, pruned, Check::PrunedField, findings, |field| {
             format!("the CRD has no field {field}, so the API server prunes it; add the field to the CRD's schema")
         });
+    }
+
+    /// The script may fail on this template whatever the items, so only a failure that comes of having none counts.
+    fn try_no_items(&self, template: &Value, aggregation: &Source<'_>, findings: &mut Findings) {
+        let Err(error) = self.aggregate(template, &[]) else { return };
+        let with_items = self.aggregate(template, &members(Some(&json!({})), Health::Healthy)).err();
+        if with_items.is_none_or(|other| other != error && other.line() >= error.line()) {
+            let message = format!(
+                "fails while the template is in no cluster, when its items are nil: {}; write `items = items or {{}}`",
+                error.message()
+            );
+            aggregation.report(aggregation.offset_of(&error), Check::NoItems, message, findings);
+        }
+    }
+
+    /// What the schema refuses in the aggregation of a made-up status, less what that status may be to blame for.
+    fn try_sample(&self, template: &Value, schema: &Schema, aggregation: &Source<'_>) -> Vec<Violation> {
+        let Some(sample) = schema.status_schema().map(sample::of) else { return Vec::new() };
+        let member = settle::after_write(template, &sample, false);
+        let reflected = self.interpreter.reflect(&self.rule(Operation::InterpretStatus), &member, &mut call());
+        let status = reflected.and_then(|status| self.aggregate(template, &members(status.as_ref(), Health::Healthy)));
+        let Ok(status) = status else { return Vec::new() };
+        let own: BTreeSet<_> = schema.violations(&sample).iter().map(|own| without_indexes(&own.path)).collect();
+        let mut violations = schema.violations(&status);
+        violations.retain(|Violation { path, pointer, .. }| {
+            let is_for_another_branch = status.pointer(pointer).is_none() && may_write(aggregation, path);
+            !own.contains(&without_indexes(path)) && !is_for_another_branch
+        });
+        violations
     }
 
     fn schema(&self, crd: &Document, document: &Document, findings: &mut Findings) -> Option<Schema> {
@@ -179,39 +227,4 @@ fn members(status: Option<&Value>, health: Health) -> [StatusItem; 2] {
         health: Some(health),
         ..StatusItem::default()
     })
-}
-
-fn writes(source: &Source<'_>) -> Vec<Write> {
-    source.survey.as_ref().map(Survey::status_writes).unwrap_or_default()
-}
-
-/// Reports each field once, whatever its indexes, at the last write that comes closest to it.
-fn report_fields(
-    source: &Source<'_>,
-    paths: impl IntoIterator<Item = Path>,
-    check: Check,
-    findings: &mut Findings,
-    message: impl Fn(&str) -> String,
-) {
-    let writes: Vec<_> = writes(source).iter().map(|write| (write.place(), write.offset)).collect();
-    let fields: BTreeSet<_> = paths.into_iter().map(|path| without_indexes(&path)).collect();
-    for field in fields {
-        let closeness = |place: &str| match (covers(place, &field), covers(&field, place)) {
-            (true, _) => Some(2 * place.len() + 1),
-            (_, true) => Some(2 * field.len()),
-            _ => None,
-        };
-        let closest = writes.iter().filter_map(|(place, offset)| Some((closeness(place)?, *offset))).max();
-        source.report(closest.map_or(0, |(_, offset)| offset), check, message(&format!("status{field}")), findings);
-    }
-}
-
-fn covers(outer: &str, inner: &str) -> bool {
-    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
-
-fn without_indexes(path: &Path) -> String {
-    let path = path.to_string();
-    let parts = path.split_inclusive('[').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
-    parts.collect()
 }

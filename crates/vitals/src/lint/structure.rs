@@ -35,7 +35,7 @@ pub(super) fn check<'a>(documents: &'a [Document], findings: &mut Findings) -> V
     read
 }
 
-fn keys(document: &Document, path: &[&str], known: &[&str], findings: &mut Findings) {
+pub(super) fn keys(document: &Document, path: &[&str], known: &[&str], findings: &mut Findings) {
     let place = path.join(".");
     let map = path.iter().fold(&document.value, |value, key| &value[key]);
     for key in map.as_object().into_iter().flat_map(Map::keys).filter(|key| !known.contains(&key.as_str())) {

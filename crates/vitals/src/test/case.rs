@@ -3,10 +3,10 @@
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use vitals_core::{Kind, json};
+use vitals_core::{Kind, Operation, json};
 use vitals_interpreter::{Customization, Interpreter, Registry};
 
-use super::compare;
+use super::{compare, verdict};
 use crate::{
     evaluate::{self, Request},
     spelling,
@@ -61,7 +61,13 @@ pub(super) fn run(case: &Value, interpreter: &Interpreter, given: &Registry) -> 
     let rule = registry.rule(&request.kind, request.operation).to_string();
     let wanted: Map<String, Value> = field(case, "output")?.unwrap_or_default();
 
-    let results = match (request.run(interpreter, registry)?, field(case, "error")?.unwrap_or(false)) {
+    let given = request.run(interpreter, registry)?.map_err(|error| error.to_string());
+    let object = Some(&case["observedObj"]).filter(|object| !object.is_null()).unwrap_or(&case["desiredObj"]);
+    let is_health = request.operation == Operation::InterpretHealth;
+    let decided = is_health.then(|| verdict::decide(object, &wanted, &given, interpreter, registry)).flatten();
+    let (rule, outcome) = decided.unwrap_or((rule, given));
+
+    let results = match (outcome, field(case, "error")?.unwrap_or(false)) {
         (Ok(results), false) => results,
         (Err(_), true) => return Ok(()),
         (Err(error), false) => return Err(anyhow!("{error}").into()),

@@ -1,16 +1,18 @@
 //! `vitals test`: runs case files.
 
+mod argo_cd;
 mod case;
 mod compare;
 mod departures;
+mod verdict;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::anyhow;
 use clap::builder::styling::AnsiColor;
-use vitals_interpreter::{Interpreter, Registry};
+use vitals_interpreter::Interpreter;
 
-use self::{case::Failure, departures::Departures};
+use self::{argo_cd::Suite, case::Failure, departures::Departures};
 use crate::{
     input::{self, Files},
     limits::ScriptLimits,
@@ -19,9 +21,12 @@ use crate::{
 
 const EXAMPLES: &str = "Examples:
   vitals test -f customization.yaml cases.yaml
-  vitals test -R -f customizations/ customizations/";
+  vitals test -R -f customizations/ customizations/
+  vitals test resource_customizations/";
 
-/// Run files of test cases against customizations or the built-in rules
+/// Run files of test cases against customizations, status policies or the built-in rules
+///
+/// A folder in Argo CD's layout, with health.lua beside its cases, runs as it is.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -43,11 +48,15 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let interpreter = Interpreter::new(self.limits.limits());
-        let registry = Registry::new(self.files.customizations()?, []);
+        let registry = self.files.registry()?;
         let mut departures = self.departures.as_deref().map(Departures::read).transpose()?.unwrap_or_default();
         let mut tally = Tally { verbose: self.verbose, passed: 0, failed: 0, departed: 0 };
         for path in &self.cases {
             for file in input::files(path, true)? {
+                if let Some(suite) = Suite::at(&file) {
+                    tally.record_suite(&file.display().to_string(), suite, &interpreter)?;
+                    continue;
+                }
                 match input::read(&file) {
                     Ok(documents) => {
                         for document in documents.iter().filter(|document| case::is_case(&document.value)) {
@@ -85,6 +94,22 @@ struct Tally {
 }
 
 impl Tally {
+    fn record_suite(
+        &mut self,
+        file: &str,
+        suite: anyhow::Result<Suite>,
+        interpreter: &Interpreter,
+    ) -> anyhow::Result<()> {
+        let suite = match suite {
+            Ok(suite) => suite,
+            Err(error) => return self.record(file, Err(error.into())),
+        };
+        suite
+            .cases
+            .iter()
+            .try_for_each(|case| self.record(&format!("{file}: {}", case.input_path), suite.run(case, interpreter)))
+    }
+
     /// A listed case must give another result than its own. An error is still a failure.
     fn record_departure(&mut self, title: &str, reason: &str, outcome: Result<(), Failure>) -> anyhow::Result<()> {
         match outcome {

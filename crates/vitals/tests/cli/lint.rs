@@ -225,16 +225,17 @@ end";
         "15: pruned-field: the CRD has no field status.parts[].size,",
         "19: pruned-field: the CRD has no field status.stamp,",
     ];
-    assert_script(AGGREGATION, lua, "--crd crd.yaml", &expected);
+    assert_script(AGGREGATION, lua, "--crd crd.yaml --allow no-items", &expected);
 }
 
 #[test]
 fn an_aggregation_that_does_not_settle_is_found_with_an_object() {
     let setting = |value| format!("function AggregateStatus(o, items)\n  o.status.count = {value}\n  return o\nend");
     let finding = ["10: does-not-settle: status.count never settles"];
-    assert_script(AGGREGATION, &setting("o.status.count + items[1].status.count"), "--observed-file w.yaml", &finding);
+    let flags = "--observed-file w.yaml --allow no-items";
+    assert_script(AGGREGATION, &setting("o.status.count + items[1].status.count"), flags, &finding);
     assert_script(AGGREGATION, &setting("os.time()"), "--observed-file w.yaml", &finding);
-    assert_script(AGGREGATION, &setting("items[2].status.count"), "--observed-file w.yaml", &[]);
+    assert_script(AGGREGATION, &setting("items[2].status.count"), flags, &[]);
 
     let generation = setting("o.metadata.generation");
     assert_script(AGGREGATION, &generation, "--observed-file w.yaml --crd crd.yaml", &[]);
@@ -280,4 +281,29 @@ fn findings_come_as_json() {
     let findings: Value = serde_json::from_str(&ran.stdout).unwrap();
     let fields = ["file", "line", "check", "customization"].map(|key| findings[0][key].to_string());
     assert_eq!(fields.join(" "), r#""<stdin>" 7 "unknown-key" "widget""#);
+}
+
+#[test]
+fn an_aggregation_that_needs_items_is_found_with_no_evidence() {
+    let counting = "function AggregateStatus(o, items)\n  o.status = {count = #items}\n  return o\nend";
+    assert_script(AGGREGATION, counting, "", &["10: no-items: fails while the template is in no cluster"]);
+    assert_script(AGGREGATION, &counting.replace("#items", "#(items or {})"), "", &[]);
+    assert_script(AGGREGATION, &counting.replace("#items", "o.spec.deep.field"), "", &[]);
+}
+
+#[test]
+fn a_status_that_the_schema_refuses_is_found_with_or_without_an_object() {
+    let strict = crd(SUBRESOURCE).replace("          status:\n", "          status:\n            required: [count]\n");
+    let lint = |body: &str, flags: &str| {
+        let script = rule(AGGREGATION, &format!("function AggregateStatus(o, items)\n  {body}\n  return o\nend"));
+        let desk = Desk::new().with("crd.yaml", &strict).with("w.yaml", format!("{WIDGET}status: {{count: 2}}"));
+        desk.pipe(&customization("widget", &script), &format!("lint -f - --crd crd.yaml{flags}")).stdout
+    };
+    let refusal = "<stdin>:10: refused-status: the API server would refuse the whole status: status.count";
+    for flags in ["", " --observed-file w.yaml"] {
+        assert_eq!(lint("o.status = {labels = {a = 'b'}}", flags), format!("{refusal} is required\n"));
+        assert!(lint("o.status = {count = 'two'}", flags).starts_with(refusal));
+        assert_eq!(lint("o.status = items and items[1].status", flags), "");
+    }
+    assert_eq!(lint("o.status = {count = o.spec.replicas, labels = {a = 'b'}}", ""), "");
 }

@@ -17,7 +17,10 @@ use cel::{
     },
 };
 
-use super::{budget, library::{NAMESPACES, UTC}};
+use super::{
+    budget,
+    library::{NAMESPACES, UTC},
+};
 
 const PRODUCTS: [&str; 5] = ["indexOf", "join", "lastIndexOf", "matches", "replace"];
 const GROWING: [&str; 4] = ["encode", "format", "quote", "split"];
