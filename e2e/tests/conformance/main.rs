@@ -4,8 +4,11 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a panic is how a test fails")]
 
 mod builtin;
+mod cases;
+mod convention;
 mod crds;
 mod imports;
+mod merge;
 mod statuses;
 
 use std::{env, path::PathBuf};

@@ -1,33 +1,119 @@
-//! The verdict on a kind that has no rule.
+//! The verdict on a kind that has no rule, from the shapes that Kubernetes APIs share. It knows no kind.
+//!
+//! ```text
+//! words --> conditions, fields, counts --> status --> signal --> verdict
+//!           what each one says             gathers    which      with deletion, pauses and generation
+//! ```
 
-mod generation;
+mod conditions;
+mod counts;
+pub(crate) mod fields;
+pub(crate) mod generation;
+mod signal;
+mod status;
+#[cfg(test)]
+mod tests;
+pub(crate) mod words;
 
+pub(crate) use conditions::{Condition, SINCE};
 pub use generation::observed;
 use serde_json::Value;
+use signal::{Signal, Weight};
 use vitals_core::{State, Verdict};
+use words::Sense;
 
 /// How an object fares. `declares_status` is what discovery or the CRD says of its kind, if that is known.
-#[allow(dead_code, reason = "the precedence calls it")]
 pub(crate) fn verdict(object: &Value, declares_status: Option<bool>) -> Verdict {
-    let status = &object["status"];
     if !object["metadata"]["deletionTimestamp"].is_null() {
         return Verdict::new(State::Progressing, "Terminating", "it is being deleted");
     }
-    let built_in = !object["apiVersion"].as_str().unwrap_or_default().contains('.');
-    if status.is_null() && !declares_status.unwrap_or(!built_in) {
-        return Verdict::new(State::Healthy, "Applied", "");
+    let said = match reported(object) {
+        Some(failure) if failure.state == State::Degraded => Some(failure),
+        // A paused controller need not observe the spec that paused it.
+        said => pause(object).or(said),
+    };
+    match said {
+        Some(signal) if signal.state == State::Healthy => {
+            disputed(object).unwrap_or_else(|| Verdict::new(signal.state, signal.reason, &signal.message))
+        }
+        Some(signal) => Verdict::new(signal.state, signal.reason, &signal.message),
+        None if !declares_status.unwrap_or_else(|| may_have_status(object)) => {
+            Verdict::new(State::Healthy, "Applied", "")
+        }
+        None if is_blank(&object["status"]) => Verdict::new(State::Unknown, "NoStatus", "it has no status"),
+        None => Verdict::new(State::Unknown, "NoSignal", "its status does not say how it fares"),
     }
+}
+
+/// What a status shows by itself, whatever its generation.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shown {
+    pub(crate) state: State,
+    /// How many things in it are amiss, those that were overruled included.
+    pub(crate) doubts: usize,
+}
+
+pub(crate) fn shown(spec: &Value, status: &Value) -> Shown {
+    let signals = status::signals(spec, status, None);
+    let doubts = signals.iter().filter(|signal| signal.state != State::Healthy).count();
+    Shown { state: signal::decisive(signals).map_or(State::Unknown, |signal| signal.state), doubts }
+}
+
+/// Whether a status is absent or empty.
+pub(crate) fn is_blank(status: &Value) -> bool {
+    status.as_object().is_none_or(serde_json::Map::is_empty)
+}
+
+/// Whether an object is, by its API group, one of Kubernetes' own. Custom resources share the project's domain, and
+/// those that have a status mostly differ in a deeper group or an early version.
+pub(crate) fn is_built_in(object: &Value) -> bool {
+    let Some(api_version) = object["apiVersion"].as_str() else { return false };
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    match group.strip_suffix(".k8s.io") {
+        Some(name) => !name.contains('.') && version == "v1" || object["spec"].is_null(),
+        None => !group.contains('.'),
+    }
+}
+
+/// An API server gives an object of its own kinds a status from the start, if the kind has one.
+fn may_have_status(object: &Value) -> bool {
+    !(object["status"].is_null() && is_built_in(object))
+}
+
+/// What the controller says of the current spec.
+fn reported(object: &Value) -> Option<Signal<'_>> {
     if observed(object) == Some(false) {
-        return Verdict::new(State::Progressing, "NotObserved", "its controller has not observed the current spec");
+        return Some(generation::behind(Weight::Summary));
     }
-    let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    let Some(ready) = conditions.find(|condition| condition["type"] == "Ready") else {
-        return Verdict::new(State::Unknown, "NoSignal", "its status does not say how it fares");
-    };
-    let state = match ready["status"].as_str() {
-        Some("True") => State::Healthy,
-        Some("False") => State::Degraded,
-        _ => State::Progressing,
-    };
-    Verdict::new(state, ready["reason"].as_str().unwrap_or_default(), ready["message"].as_str().unwrap_or_default())
+    let (status, wanted) = (&object["status"], generation::number(&object["metadata"]["generation"]));
+    let mut signals = status::signals(&object["spec"], status, wanted);
+    // Some controllers advance this one only when they have finished.
+    if wanted.and_then(|wanted| generation::has_reached(&status[generation::OBSERVED], wanted)) == Some(false) {
+        signals.push(generation::behind(Weight::Summary));
+    }
+    signal::decisive(signals)
+}
+
+/// The pause that the spec or an annotation asks for.
+fn pause(object: &Value) -> Option<Signal<'static>> {
+    const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
+    fn is_paused(section: &Value) -> bool {
+        let governs = |field: &str| ["Strategy", "strategy", "Policy", "Update"].iter().any(|end| field.ends_with(end));
+        let mut fields = section.as_object().into_iter().flatten();
+        fields
+            .any(|(field, value)| *value == true && SWITCHES.contains(&&**field) || governs(field) && is_paused(value))
+    }
+    let is_switch = |name: &str| name.split_once('/').is_some_and(|(_, name)| SWITCHES.contains(&name));
+    let mut annotations = object["metadata"]["annotations"].as_object().into_iter().flatten();
+    (is_paused(&object["spec"]) || annotations.any(|(name, value)| value == "true" && is_switch(name)))
+        .then(|| Signal::new(Weight::Summary, State::Suspended, "", "it is paused, as asked"))
+}
+
+/// Some controllers put their conclusion in a label, to be selected by. Anyone may write one, so it only casts doubt.
+fn disputed(object: &Value) -> Option<Verdict> {
+    object["metadata"]["labels"].as_object()?.iter().find_map(|(label, value)| {
+        let (name, value) = (label.split_once('/')?.1, value.as_str()?);
+        (fields::is_phase(name) && words::phrase(value) == Some(Sense::Bad))
+            .then(|| Verdict::new(State::Unknown, "Disputed", &format!("its label {label} is {value}")))
+    })
 }

@@ -1,9 +1,44 @@
 //! One status for a template, from which its readers learn the state of its worst copy.
+//!
+//! ```text
+//! members                                        which copy is worst, and what the template may claim
+//! any_kind, workload, aggregated                 the status, by the kind's family
+//!   conditions, counts, generation               each made true of all copies
+//!   restraint, ending                            what is taken back while a copy is not sound
+//!   fit, times                                   as the API server will store it
+//! ```
+//!
+//! Given its own result as the stored status, at any later time, the merge returns it.
+
+mod aggregated;
+mod any_kind;
+mod conditions;
+mod counts;
+mod ending;
+mod fit;
+mod generation;
+mod members;
+mod message;
+mod restraint;
+#[cfg(test)]
+mod tests;
+mod times;
+mod workload;
 
 use serde_json::Value;
 use vitals_core::{Kind, Operation, Standing, StatusItem, schema::Schema};
 
+use self::workload::Workload;
 use crate::{Call, builtin};
+
+/// Groups whose statuses the control plane's API server, its controllers or Vitals itself write.
+const OWNED_GROUPS: &[&str] = &[
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "certificates.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "vitals.dev",
+];
 
 /// What a template's status is merged from.
 #[derive(Clone, Copy, Debug)]
@@ -31,21 +66,27 @@ impl<'a> Merging<'a> {
     }
 }
 
-/// The template's new status; null for none.
+/// The template's new status; null for none. It reads the clock only to date a new transition.
 pub fn merge(merging: &Merging<'_>, call: &mut Call) -> Value {
-    let copies = merging.standings.iter().zip(merging.items);
-    let staying = copies.filter(|(standing, _)| !call.outlook.leaving.contains(&standing.cluster));
-    let worst = staying.min_by_key(|(standing, _)| (standing.verdict.state, &standing.cluster));
-    let status = worst.and_then(|(_, item)| item.status.clone()).unwrap_or_default();
-    merging.schema.map_or_else(|| status.clone(), |schema| schema.stored_status(&status))
+    let native = Kind::of(merging.template).and_then(|kind| {
+        if let Some(workload) = Workload::of(&kind) {
+            return Some(workload.merge(merging, call));
+        }
+        aggregated::merge(kind.name(), builtin::find(&kind).filter(|rules| rules.is_native())?, merging, call)
+    });
+    let mut status = native.unwrap_or_else(|| any_kind::merge(merging, call));
+    times::date(&mut status, &merging.template["status"], call);
+    status
 }
 
-/// Whether the status of this kind's templates is Vitals' to write.
+/// Whether the status of this kind's templates is Vitals' to merge. It is not if a controller on the control plane
+/// owns it, or if Karmada's own aggregation would undo the write. Karmada keeps a Deployment's conditions.
 pub fn merges(kind: &Kind, beside_karmada: bool) -> bool {
-    let owned = matches!(
-        (kind.group(), kind.name()),
-        ("", "Namespace" | "ResourceQuota") | ("apiextensions.k8s.io" | "apiregistration.k8s.io", _)
-    ) || kind.group().ends_with(".karmada.io");
-    let undone = || builtin::find(kind).is_some_and(|rules| rules.performs(Operation::AggregateStatus));
-    !(owned || beside_karmada && undone())
+    let owned = match kind.group() {
+        "" => matches!(kind.name(), "Namespace" | "ResourceQuota"),
+        group => OWNED_GROUPS.contains(&group) || group.ends_with(".karmada.io"),
+    };
+    let undone = builtin::find(kind).is_some_and(|rules| rules.known_to_karmada(Operation::AggregateStatus))
+        && Workload::of(kind) != Some(Workload::Deployment);
+    !(owned || (beside_karmada && undone))
 }

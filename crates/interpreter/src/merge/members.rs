@@ -1,0 +1,143 @@
+//! Which copy speaks for a template, and what the template may claim.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+use vitals_core::{Outlook, State};
+
+use super::{Merging, ending, message, times};
+use crate::convention::{self, SINCE};
+
+/// With this label the members size their copies themselves, and Karmada copies the sum back into the template's spec.
+const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
+
+/// The copy in one cluster that is to keep it.
+pub(super) struct Member<'a> {
+    pub(super) cluster: &'a str,
+    /// Null if it has none.
+    pub(super) status: &'a Value,
+    /// No better than Progressing unless it is current.
+    pub(super) state: State,
+    pub(super) current: bool,
+    message: &'a str,
+}
+
+/// The copies of a template, and the conclusion from them.
+pub(super) struct Members<'a> {
+    /// Worst state first, then by cluster.
+    pub(super) all: Vec<Member<'a>>,
+    worst: usize,
+    /// What readers of the template should conclude.
+    pub(super) state: State,
+    /// Whether every copy has observed the template's generation, and no other copy is to come.
+    pub(super) current: bool,
+    /// The template's `spec.replicas`, where the copies are held to it.
+    pub(super) wanted: Option<i64>,
+    /// Why the template waits, when no copy is the cause.
+    waiting: Option<&'static str>,
+}
+
+impl<'a> Members<'a> {
+    /// `expects_status` says that a copy with no status is known to be waiting for its controller.
+    pub(super) fn of(merging: &Merging<'a>, outlook: &Outlook, expects_status: bool) -> Self {
+        let staying = merging.items.iter().zip(merging.standings);
+        let staying = staying.filter(|(item, _)| !outlook.leaving.contains(&item.cluster_name));
+        let expects_status = expects_status
+            || staying.clone().any(|(item, _)| item.status.as_ref().is_some_and(|s| !convention::is_blank(s)));
+        let mut all: Vec<_> = staying
+            .map(|(item, standing)| {
+                let verdict = &standing.verdict;
+                let status = item.status.as_ref().filter(|s| s.is_object() && verdict.state != State::Missing);
+                let status = status.unwrap_or(&Value::Null);
+                let silent = expects_status && verdict.state == State::Unknown && convention::is_blank(status);
+                let current = standing.current && !silent && verdict.state != State::Missing;
+                let (state, message) = match verdict.state {
+                    State::Healthy | State::Suspended if !current => {
+                        (State::Progressing, "not yet at the current spec")
+                    }
+                    State::Unknown if !current => (State::Progressing, &*verdict.message),
+                    state => (state, &*verdict.message),
+                };
+                Member { cluster: &item.cluster_name, status, state, current, message }
+            })
+            .collect();
+        all.sort_by_key(|member| (member.state, member.cluster));
+
+        let template = merging.template;
+        let wanted = template["spec"]["replicas"].as_i64();
+        let wanted = wanted.filter(|_| template["metadata"]["labels"][RETAIN_REPLICAS] != "true");
+        let gravest = all.first().map_or(State::Healthy, |member| member.state);
+        let waiting = if all.is_empty() {
+            Some("it is scheduled to no cluster")
+        } else if outlook.may_move {
+            Some("it may yet move to another cluster")
+        } else {
+            let placed = all.iter().filter_map(|member| member.status["replicas"].as_i64()).reduce(i64::saturating_add);
+            let short = merging.divided && placed.zip(wanted).is_some_and(|(placed, wanted)| placed < wanted);
+            (short && gravest == State::Healthy).then_some("some of its replicas are in no cluster yet")
+        };
+        Self {
+            worst: worst(&all, &template["spec"]),
+            state: if waiting.is_some() { State::Progressing } else { gravest },
+            current: !all.is_empty() && !outlook.may_move && all.iter().all(|member| member.current),
+            wanted,
+            waiting,
+            all,
+        }
+    }
+
+    /// The copy whose status the template's starts from.
+    pub(super) fn worst(&self) -> Option<&Member<'a>> {
+        self.all.get(self.worst)
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.state >= State::Suspended
+    }
+
+    /// Whether the current spec has failed, so that a reader may give up.
+    pub(super) fn has_failed(&self) -> bool {
+        self.state == State::Degraded && self.worst().is_some_and(|worst| worst.current)
+    }
+
+    /// The clusters that keep the template from being Healthy, or else all, each with its reason.
+    pub(super) fn account(&self) -> String {
+        let named = self.all.iter().filter(|member| member.state != State::Healthy || self.state == State::Healthy);
+        let quotes = named.map(|member| {
+            (member.cluster, if member.message.is_empty() { member.state.name() } else { member.message })
+        });
+        let quotes = message::by_cluster(quotes);
+        let parts: Vec<_> = [quotes.as_str()].into_iter().chain(self.waiting).filter(|part| !part.is_empty()).collect();
+        parts.join("; ")
+    }
+
+    /// What a positive condition says while the template is not sound. Readers take False for a failure.
+    pub(super) fn denial(&self) -> &'static str {
+        if self.state <= State::Missing { "False" } else { "Unknown" }
+    }
+
+    /// A condition in the template's own voice.
+    pub(super) fn condition(&self, name: &str, status: &str, reason: &str) -> Value {
+        json!({"type": name, "status": status, "reason": reason, "message": self.account(), SINCE: times::UNDATED})
+    }
+
+    /// The condition that keeps kstatus waiting, even on a kind for which it has a rule of its own.
+    pub(super) fn reconciling(&self) -> Value {
+        self.condition("Reconciling", "True", self.state.name())
+    }
+}
+
+/// Of the copies in the worst state, the one that shows it best and has not ended; then the first by name.
+fn worst(all: &[Member], spec: &Value) -> usize {
+    let tied = all.iter().take_while(|member| all.first().is_some_and(|first| first.state == member.state));
+    if tied.clone().nth(1).is_none() {
+        return 0;
+    }
+    let rank = |member: &Member| {
+        let shown = convention::shown(spec, member.status);
+        let old_failure = member.state == State::Degraded && !member.current;
+        let ended = ending::has_succeeded(member.status);
+        (old_failure, convention::is_blank(member.status), ended, shown.state, Reverse(shown.doubts))
+    };
+    tied.enumerate().min_by_key(|(_, member)| rank(member)).map_or(0, |(place, _)| place)
+}

@@ -1,0 +1,108 @@
+//! What holds of every merge. `Fleet::merged` checks that it settles and ignores the order.
+
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use serde_json::{Value, json};
+use vitals_core::{Outlook, State};
+
+use super::{EARLY, Fleet};
+use crate::convention;
+
+const KINDS: &[(&str, &str)] = &[
+    ("apps/v1", "Deployment"),
+    ("apps/v1", "ReplicaSet"),
+    ("apps/v1", "StatefulSet"),
+    ("apps/v1", "DaemonSet"),
+    ("v1", "Pod"),
+    ("v1", "Service"),
+    ("v1", "PersistentVolumeClaim"),
+    ("batch/v1", "Job"),
+    ("batch/v1", "CronJob"),
+    ("policy/v1", "PodDisruptionBudget"),
+    ("autoscaling/v2", "HorizontalPodAutoscaler"),
+];
+const WIDGET: &[(&str, &str)] = &[("example.com/v1", "Widget")];
+const COUNTS: &str = "replicas readyReplicas availableReplicas updatedReplicas currentReplicas observedGeneration \
+    desiredNumberScheduled numberAvailable updatedNumberScheduled succeeded";
+const TYPES: &str = "Ready Ready Available Synced Progressing Reconciling Stalled Complete Succeeded Failed Paused Odd";
+const PHASES: &str = "Running Succeeded Failed Pending Healthy Bound green";
+
+fn word(words: &'static str) -> impl Strategy<Value = &'static str> + Clone {
+    select(words.split(' ').collect::<Vec<_>>())
+}
+
+fn status() -> impl Strategy<Value = Value> {
+    let condition = (word(TYPES), word("True True False Unknown"), word(PHASES), 1..3).prop_map(|(name, status, reason, seen)| {
+        json!({"type": name, "status": status, "reason": reason, "message": reason, "observedGeneration": seen, "lastTransitionTime": EARLY})
+    });
+    let conditions = vec(condition, 0..4).prop_map(Value::from);
+    let entry = prop_oneof![
+        4 => (word(COUNTS), (0..4).prop_map(Value::from)),
+        2 => (word("phase state health"), word(PHASES).prop_map(Value::from)),
+        3 => (Just("conditions"), conditions.clone()),
+        1 => (Just("parents"), conditions.prop_map(|conditions| json!([{"conditions": conditions}]))),
+        1 => (word("ready conditions phase replicas"), select(vec![json!(true), json!({}), json!([7]), json!(i64::MIN), json!(i64::MAX)])),
+    ];
+    prop_oneof![1 => Just(Value::Null), 8 => vec(entry, 0..7).prop_map(Value::from_iter)]
+}
+
+fn fleet(kinds: &'static [(&str, &str)]) -> impl Strategy<Value = Fleet> {
+    let state = prop_oneof![Just(State::Healthy), select(State::ALL)];
+    let copies = vec((state, prop::bool::weighted(0.8), status()), 0..4);
+    let outlook = (prop::bool::weighted(0.1), prop::bool::weighted(0.1))
+        .prop_map(|(may_move, leaves)| Outlook::new(may_move, leaves.then(|| "east".to_owned()).into_iter().collect()));
+    (select(kinds), copies, status(), any::<bool>(), outlook).prop_map(
+        |((version, kind), copies, stored, divided, outlook)| {
+            // An API server stores only a well-formed status of its own kinds.
+            let stored = if kind == "Widget" { stored } else { Value::Null };
+            let fleet =
+                Fleet { divided, outlook, ..Fleet::of(version, kind, &json!({"replicas": 2})).storing(&stored) };
+            copies.iter().fold(fleet, |fleet, (state, current, status)| fleet.with_copy(*state, *current, status))
+        },
+    )
+}
+
+/// The worst state that stays, or Progressing if a copy is behind or there is none.
+fn worst(fleet: &Fleet) -> State {
+    let staying =
+        fleet.copies.iter().map(|(_, copy)| copy).filter(|copy| !fleet.outlook.leaving.contains(&copy.cluster));
+    let states = staying.map(|copy| if copy.current { copy.verdict.state } else { State::Progressing });
+    states.min().unwrap_or(State::Progressing)
+}
+
+fn has(status: &Value, name: &str, holds: &str) -> bool {
+    status["conditions"].as_array().into_iter().flatten().any(|c| c["type"] == name && c["status"] == holds)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_kind_never_reads_ready_while_a_cluster_is_not(fleet in fleet(WIDGET)) {
+        let status = fleet.merged();
+        if worst(&fleet) < State::Suspended {
+            prop_assert!(!["Ready", "Available", "Complete", "Succeeded"].iter().any(|name| has(&status, name, "True")), "{status}");
+            let read = convention::verdict(&fleet.clone().storing(&status).template, Some(true));
+            prop_assert_ne!(read.state, State::Healthy, "{}", status);
+        }
+        if worst(&fleet) < State::Unknown {
+            prop_assert!(has(&status, "Ready", "False") || has(&status, "Ready", "Unknown"), "{status}");
+        }
+    }
+
+    #[test]
+    fn kubernetes_kinds_are_valid_and_no_workload_reads_ready_while_a_cluster_is_not(fleet in fleet(KINDS)) {
+        let status = fleet.merged();
+        if fleet.template["apiVersion"] != "apps/v1" {
+            return Ok(());
+        }
+        let count = |field: &str| status[field].as_i64().unwrap_or(0);
+        prop_assert!(0 <= count("availableReplicas") && count("availableReplicas") <= count("readyReplicas"));
+        prop_assert!(["readyReplicas", "updatedReplicas", "currentReplicas"].iter().all(|field| count(field) <= count("replicas")));
+        if worst(&fleet) < State::Suspended {
+            let waits = has(&status, "Reconciling", "True") || has(&status, "ReplicaFailure", "True");
+            prop_assert!(waits || has(&status, "Available", "False") || has(&status, "Available", "Unknown"), "{status}");
+        } else if !fleet.outlook.may_move {
+            prop_assert!(count("replicas") <= 2, "{status}");
+        }
+    }
+}
