@@ -15,7 +15,10 @@ use http_body_util::BodyExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::{
+    sync::Notify,
+    time::{Instant, sleep, sleep_until, timeout},
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Server, Transport, chain};
@@ -51,8 +54,8 @@ pub(super) struct Link {
     pub(super) address: String,
     /// The URL and the authorities. Another origin may be another cluster, whose versions mean something else.
     pub(super) origin: Arc<(http::Uri, Option<Vec<Vec<u8>>>)>,
-    /// Cancelled once a request gets a 401 or no answer, which newer credentials might cure.
-    pub(super) doubted: CancellationToken,
+    /// Notified when a request gets a 401 or no answer, which newer credentials might cure.
+    pub(super) doubted: Notify,
     /// Cancelled once another link takes over.
     pub(super) replaced: CancellationToken,
     transport: Transport,
@@ -71,7 +74,7 @@ impl Link {
         Ok(Arc::new(Self {
             address: format!("{scheme}://{host}{}", url.port().map(|port| format!(":{port}")).unwrap_or_default()),
             origin: Arc::new((url.clone(), server.config.root_cert.clone())),
-            doubted: CancellationToken::new(),
+            doubted: Notify::new(),
             replaced: CancellationToken::new(),
             transport: Transport::new(server)?,
             reads: Mutex::default(),
@@ -243,11 +246,11 @@ impl Client {
     ) -> Result<kube::client::Body, Error> {
         let request = request.body(body.into()).map_err(|error| Error::Unreachable(chain(&error)))?;
         let answer = timeout(ANSWER_WITHIN, pool.send(request)).await.map_err(|_| Error::timed_out(ANSWER_WITHIN));
-        let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.cancel())?.into_parts();
+        let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.notify_one())?.into_parts();
         self.0.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);
         match head.status {
             status if status.is_success() => return Ok(body),
-            StatusCode::UNAUTHORIZED => link.doubted.cancel(),
+            StatusCode::UNAUTHORIZED => link.doubted.notify_one(),
             _ => {}
         }
         let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());

@@ -30,6 +30,7 @@ pub struct Kubeconfig {
 
 impl Kubeconfig {
     /// A client for the server, limited to `qps` requests a second. It follows later changes to the kubeconfig.
+    #[expect(clippy::unused_async, reason = "it starts a task, so it must be called in a runtime")]
     pub(crate) async fn connect(&self, qps: Option<f64>) -> Result<Client, Error> {
         let (server, context) = self.load(None).map_err(Error::new)?;
         let client = Client::new(&server, qps).map_err(|reason| Error::new(self.unusable(&reason)))?;
@@ -40,9 +41,9 @@ impl Kubeconfig {
     /// Reads it again now and then, and at once when the credentials are in doubt.
     async fn follow(self, slot: Weak<Mutex<Arc<Link>>>, mut server: Server, mut context: Option<String>) {
         let (mut doubts, mut told) = (0, None);
-        while let Some(doubted) = slot.upgrade().map(|slot| slot.lock().doubted.clone()) {
+        while let Some(link) = slot.upgrade().map(|slot| slot.lock().clone()) {
             sleep(backoff(doubts + 4, REREAD)).await;
-            let doubted = timeout(REREAD, doubted.cancelled()).await.is_ok();
+            let doubted = timeout(REREAD, link.doubted.notified()).await.is_ok();
             doubts = if doubted { (doubts + 1).min(8) } else { 0 };
             let (this, known, name) = (self.clone(), server.clone(), context.clone());
             let renewal = tokio::task::spawn_blocking(move || {

@@ -64,9 +64,9 @@ impl Client {
             let once = async {
                 let Err(error) = watch.run().await;
                 if error.is(StatusCode::GONE) {
-                    watch.listing()
+                    watch.listing();
                 } else {
-                    watch.fail(&error)
+                    watch.fail(&error);
                 }
                 watch.pause(error.retry_after()).await;
             };

@@ -40,7 +40,7 @@ pub(super) async fn read(
                 body => keep(Seen::in_reply(&body?)?),
             }
         }
-        listed => _ = listed?,
+        listed => listed?,
     }
     Ok(objects)
 }

@@ -111,7 +111,7 @@ async fn a_kubeconfig_that_names_another_server_moves_its_watches_and_lists_agai
     assert_eq!(reports.until("Synced").await, LIST);
 
     files.point_at(&new.url, &json!({}));
-    client.link().doubted.cancel();
+    client.link().doubted.notify_one();
     assert_eq!(reports.until("Synced").await, ["Served", "Listing", "Served", "Listed a", "Synced 1"]);
     assert!(new.asked("limit").contains(&"8".into()));
 }
