@@ -61,6 +61,7 @@ fn a_runaway_expression_is_stopped_by_its_cost_even_if_the_error_is_absorbed() {
         "status.list.map(a, status.text).size() > 0".to_owned(),
         "status.text.replace('', status.text) == ''".to_owned(),
         "status.text.split('').join(status.text) == ''".to_owned(),
+        "status.text.matches('(x{100}){100}y')".to_owned(),
         "sets.intersects(status.list, status.list.map(a, 2))".to_owned(),
         format!("[status.text]{}.size() > 0", ".map(a, a + a + a + a)".repeat(10)),
         format!("[[0]]{}.size() > 0", ".map(a, [a, a, a, a, a, a, a, a])".repeat(10)),

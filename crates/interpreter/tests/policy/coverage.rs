@@ -91,6 +91,14 @@ fn the_digest_follows_the_settings_and_not_their_source() {
     assert_eq!(digests.len(), specs.len());
 }
 
+/// The record of kinds stores them, so a change would sweep and hold every policy after an upgrade.
+#[test]
+fn digests_are_the_same_in_every_release() {
+    let found = coverage(&[("a", "*/*", json!({"health": rule("true"), "staleAfter": "10m"}))]).unwrap();
+    assert_eq!(&*found.check.unwrap().digest, "71128b7771a7af94cbf25ef7383a4c629408cd33f0fa837f74ce2981eaa8cccf");
+    assert_eq!(&*found.digest, "e5a3f8bdfaf0740110e7fd60f8c86077e936d8ff804ff7f85ffd08ec2b561f5c");
+}
+
 #[test]
 fn a_rule_that_never_compiled_hides_no_other_and_turns_no_failover_on() {
     let sound = ("a", "*/*", json!({"health": rule("true")}));

@@ -59,7 +59,7 @@ impl Args {
         match self.output {
             Format::Json => Format::Json.print(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?,
             Format::Yaml => {
-                objects.iter().try_for_each(|object| output::print(&format!("---\n{}", output::yaml(object))))?
+                objects.iter().try_for_each(|object| output::print(&format!("---\n{}", output::yaml(object))))?;
             }
         }
         Ok(ExitCode::SUCCESS)

@@ -107,6 +107,7 @@ fn both_key_styles_of_the_config_map_keep_their_precedence() {
 #[test]
 fn among_folders_an_exact_one_wins_and_then_the_first_wildcard() {
     let desk = folders(&["_.a.io/_", "x.a.io/_", "x.a.io/Exact", "_.b.io/Big_", "x.b.io/_", "Service"]);
+    let desk = desk.with("resource_customizations/x.a.io/Any/health.lua", "\n");
     let ran = desk.with("resource_customizations/c.io/Acts/actions/x.lua", "").run("import argo-cd . -o json");
     let kinds = ["x.a.io/v1 Any", "x.a.io/v1 Exact", "x.b.io/v1 BigOne", "x.b.io/v1 Small", "v1 Service"];
     assert_eq!(
@@ -115,7 +116,11 @@ fn among_folders_an_exact_one_wins_and_then_the_first_wildcard() {
     );
     assert_skips(
         &ran,
-        &["x.a.io/_/health.lua: Argo CD never runs it: *.a.io/* comes first", "Acts: it has no health.lua"],
+        &[
+            "x.a.io/_/health.lua: Argo CD never runs it: *.a.io/* comes first",
+            "Acts: it has no health.lua",
+            "Any/health.lua: it is empty",
+        ],
     );
 }
 

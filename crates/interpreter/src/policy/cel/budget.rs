@@ -13,6 +13,7 @@ use cel::{
     },
 };
 
+use super::pattern::expanded_length;
 use crate::stopwatch::Stopwatch;
 
 const COST_LIMIT: usize = 1_000_000;
@@ -22,13 +23,14 @@ pub(super) const BYTES_PER_UNIT: usize = 16;
 pub(super) const VALUE: &str = "@value";
 pub(super) const LOOP: &str = "@loop";
 pub(super) const PRODUCT: &str = "@product";
+pub(super) const SEARCH: &str = "@search";
 
 pub(super) type Paid<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
 
 struct Budget {
     left: usize,
     time: Duration,
-    /// Stands behind the cost for the few functions whose work their arguments do not show, as a pattern's.
+    /// Stands behind the cost for work that no argument shows, such as compiling a class of Unicode.
     stopwatch: Stopwatch,
     broken: Option<String>,
 }
@@ -84,6 +86,16 @@ pub(super) fn product<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v
     if let Some([first, others @ ..]) = operands.downcast_ref::<CelList>().map(CelList::inner) {
         let others: usize = others.iter().map(|other| weight(other.as_ref())).sum();
         charge(|| weight(first.as_ref()).saturating_mul(others).saturating_mul(BYTES_PER_UNIT))?;
+    }
+    Ok(operands)
+}
+
+/// `@search([text, pattern])` is that list, paid for as a product with the pattern written out.
+pub(super) fn search<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let operands = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    if let Some([text, pattern]) = operands.downcast_ref::<CelList>().map(CelList::inner) {
+        let length = pattern.downcast_ref::<CelString>().map_or(0, |pattern| expanded_length(pattern.inner()));
+        charge(|| weight(text.as_ref()).saturating_mul(length))?;
     }
     Ok(operands)
 }

@@ -48,6 +48,7 @@ fn declare() -> Result<Env, DeclarationError> {
     env.add_overload(budget::VALUE, budget::VALUE, vec![DYN_TYPE], budget::value)?;
     env.add_overload(budget::LOOP, budget::LOOP, vec![DYN_TYPE, DYN_TYPE], budget::range)?;
     env.add_overload(budget::PRODUCT, budget::PRODUCT, vec![DYN_TYPE], budget::product)?;
+    env.add_overload(budget::SEARCH, budget::SEARCH, vec![DYN_TYPE], budget::search)?;
     env.add_overload(UTC, UTC, vec![DYN_TYPE], in_utc)?;
     Ok(env)
 }

@@ -103,7 +103,7 @@ fn children(tree: &mut IdedExpr) -> Vec<&mut IdedExpr> {
 
 /// A loop of no turns is CEL's way to name a value.
 fn product(CallExpr { func_name, target, args }: CallExpr) -> IdedExpr {
-    let is_method = target.is_some();
+    let (is_method, price) = (target.is_some(), if func_name == "matches" { budget::SEARCH } else { budget::PRODUCT });
     let operands: Vec<_> = target.map(|target| *target).into_iter().chain(args).collect();
     let mut elements = (0..operands.len()).map(|index| call(operators::INDEX, vec![name(OPERANDS), number(index)]));
     let target = if is_method { elements.next().map(Box::new) } else { None };
@@ -111,7 +111,7 @@ fn product(CallExpr { func_name, target, args }: CallExpr) -> IdedExpr {
         result: node(Expr::Call(CallExpr { func_name, target, args: elements.collect() })),
         iter_range: node(Expr::List(ListExpr::default())),
         accu_var: OPERANDS.to_owned(),
-        accu_init: call(budget::PRODUCT, vec![node(Expr::List(ListExpr::new(operands)))]),
+        accu_init: call(price, vec![node(Expr::List(ListExpr::new(operands)))]),
         ..ComprehensionExpr::default()
     })))
 }

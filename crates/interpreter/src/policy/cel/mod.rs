@@ -9,6 +9,7 @@ mod expression;
 mod library;
 mod metered;
 mod nesting;
+mod pattern;
 mod trap;
 
 use std::time::Duration;

@@ -51,6 +51,7 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Option<Policies>> {
             }
         };
         match input::text(&script) {
+            Ok(lua) if lua.trim().is_empty() => skip(&place, "it is empty"),
             Ok(lua) => {
                 targets.push(target);
                 scripts.push((place, lua));
