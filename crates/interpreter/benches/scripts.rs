@@ -1,12 +1,12 @@
-//! One call of each status script, conversion and sandbox included.
+//! One call of each status script, conversion and sandbox included, and of the convention and the merge.
 
 use std::{error::Error, hint::black_box};
 
 use criterion::Criterion;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use vitals_core::{Health, Operation, StatusItem};
-use vitals_interpreter::{Call, Customization, Interpreter, Limits, Rule};
+use vitals_core::{Health, Operation, Standing, StatusItem};
+use vitals_interpreter::{Call, Customization, Interpreter, Judging, Limits, Merging, Rule, merge};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let interpreter = Interpreter::new(Limits::default());
@@ -27,11 +27,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let status = reflect()?;
     criterion.bench_function("reflect", |bencher| bencher.iter(reflect));
 
+    let convention = || interpreter.verdict(&Judging::new(black_box(&object), Some(true), None, None), &mut call());
+    let verdict = convention();
+    criterion.bench_function("convention", |bencher| bencher.iter(convention));
+
     for members in [2, 100] {
         let items: Vec<_> = (1..=members).map(|member| item(member, status.clone())).collect();
         let aggregate = || interpreter.aggregate_status(&aggregation, black_box(&object), &items, &mut call());
         aggregate()?;
         criterion.bench_function(&format!("aggregate, {members} members"), |bencher| bencher.iter(aggregate));
+
+        let standings: Vec<_> =
+            items.iter().map(|item| Standing::new(&item.cluster_name, verdict.clone(), true)).collect();
+        let merged = || merge(&Merging::new(black_box(&object), &items, &standings), &mut call());
+        criterion.bench_function(&format!("merge, {members} members"), |bencher| bencher.iter(merged));
     }
     criterion.final_summary();
     Ok(())

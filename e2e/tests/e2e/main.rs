@@ -18,6 +18,7 @@ mod job_status;
 mod last_values;
 mod leadership;
 mod membership;
+mod merged_status;
 mod monitoring;
 mod no_subresource;
 mod only_status;

@@ -47,6 +47,8 @@ pub(super) fn merge(name: &str, rules: &Builtin, merging: &Merging, call: &mut C
         }
         "Service" => set_conditions(&mut status, unsound),
         "HorizontalPodAutoscaler" => {
+            // The API server writes this one even when it is zero.
+            status.as_object_mut()?.entry("desiredReplicas").or_insert(0.into());
             let able = affirm(&members, "AbleToScale", "True", "ReadyForNewScale");
             set_conditions(&mut status, [able].into_iter().chain(unsound));
         }

@@ -20,10 +20,10 @@ pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
     let members = Members::of(merging, &call.outlook, declared["conditions"].is_object());
     let generations = Generations::of(template, &members);
     let mut status = members.worst().map(|worst| generation::unreflected(worst.status)).unwrap_or_default();
-    let shown = convention::shown(&template["spec"], &status).state;
+    let shown = if members.is_sound() { members.state } else { convention::shown(&template["spec"], &status).state };
     // With no signal in any copy, readers get from the template what they would get from a copy.
-    let as_it_is = members.is_sound() || (members.state == State::Unknown && shown == State::Unknown);
-    let takes_conditions = takes_conditions(merging, &members);
+    let as_it_is = members.state >= State::Unknown && shown == members.state;
+    let takes_conditions = !as_it_is && takes_conditions(merging, &members);
     if status.is_null() && (as_it_is || (schema.is_none() && !takes_conditions)) {
         return fit(status, schema);
     }

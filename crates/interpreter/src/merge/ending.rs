@@ -12,12 +12,13 @@ const END_TIMES: &[&str] =
 
 /// Whether a status says that its object has come to a good end.
 pub(super) fn has_succeeded(status: &Value) -> bool {
-    let announces = |condition: Condition| condition.holds() == Some(true) && is_ending(condition);
+    // What is also Ready or Available has only finished a rollout, and goes on serving.
+    let headlines = Condition::all(status).into_iter().filter(|c| c.holds() == Some(true) && c.is_headline());
     let is_last_phase = |(field, value): (&String, &Value)| {
         value.as_str().is_some_and(|text| fields::is_phase(field) && words::phrase(text).is_some_and(Sense::is_ending))
     };
     let phases = |part: &Value| part.as_object().into_iter().flatten().any(is_last_phase);
-    status["conditions"].as_array().into_iter().flatten().filter_map(Condition::of).any(announces)
+    headlines.map(is_ending).min() == Some(true)
         || phases(status)
         || status.as_object().into_iter().flatten().any(|(field, part)| fields::is_phase(field) && phases(part))
 }
