@@ -15,6 +15,10 @@ SEED ?= $(shell date +%s)
 BINDINGS ?= 1000
 MEMBERS ?= 2
 GROWTH ?= 2 10 100
+# What `make bench-scale` runs, the clusters that each binding is in, and more options for each scenario.
+SCENARIOS ?= fleet large fair
+PLACEMENTS ?= 2
+OPTIONS ?=
 # The Cargo profile of `make soak` and `make bench`. VITALS_BIN names another binary for them to run.
 PROFILE ?= release
 
@@ -27,7 +31,7 @@ VITALS := $(TARGET)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep demo conformance crds manifests image dist fmt lint clean
+.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep bench-scale demo conformance crds manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -66,6 +70,12 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin bench
 	@$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/bench \
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
+
+bench-scale: BINDINGS = 100000
+bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large fair"] [OPTIONS=]
+	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin scale
+	@$(foreach scenario,$(SCENARIOS),$(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \
+		$(if $(filter fleet,$(scenario)),--bindings $(BINDINGS)) $(OPTIONS) &&) true
 
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl

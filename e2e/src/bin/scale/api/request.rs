@@ -1,0 +1,93 @@
+//! What a request asks for, and how it can be refused.
+
+use http::{HeaderName, StatusCode, header, request::Parts};
+use serde_json::{Value, json};
+
+use crate::generator::{Expired, Form};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Refusal {
+    NotFound,
+    Conflict,
+    Expired,
+    /// A patch that does not apply.
+    Invalid,
+    WebhookTimedOut,
+    /// A real server might accept it.
+    Unsupported,
+}
+
+impl Refusal {
+    pub(super) fn status(self) -> (StatusCode, Value) {
+        let (code, reason) = match self {
+            Self::NotFound => (StatusCode::NOT_FOUND, "NotFound"),
+            Self::Conflict => (StatusCode::CONFLICT, "Conflict"),
+            Self::Expired => (StatusCode::GONE, "Expired"),
+            Self::Invalid => (StatusCode::UNPROCESSABLE_ENTITY, "Invalid"),
+            Self::WebhookTimedOut => (StatusCode::INTERNAL_SERVER_ERROR, "InternalError"),
+            Self::Unsupported => (StatusCode::BAD_REQUEST, "BadRequest"),
+        };
+        let status = json!({
+            "apiVersion": "v1",
+            "kind": "Status",
+            "metadata": {},
+            "status": "Failure",
+            "code": code.as_u16(),
+            "reason": reason,
+            "message": format!("the generator says {self:?}"),
+        });
+        (code, status)
+    }
+}
+
+impl From<Expired> for Refusal {
+    fn from(_: Expired) -> Self {
+        Self::Expired
+    }
+}
+
+impl From<serde_json::Error> for Refusal {
+    fn from(_: serde_json::Error) -> Self {
+        Self::Unsupported
+    }
+}
+
+/// Parts that the path does not have are empty.
+pub(super) struct Request<'a> {
+    head: &'a Parts,
+    pub(super) api_version: &'a str,
+    pub(super) namespace: &'a str,
+    pub(super) plural: &'a str,
+    pub(super) name: &'a str,
+    pub(super) subresource: &'a str,
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn parse(head: &'a Parts) -> Result<Self, Refusal> {
+        let path = head.uri.path();
+        let (path, slashes) = match path.strip_prefix("/apis/") {
+            Some(path) => (path, 1),
+            None => (path.strip_prefix("/api/").ok_or(Refusal::Unsupported)?, 0),
+        };
+        let (api_version, rest) = path.split_at(path.match_indices('/').nth(slashes).map_or(path.len(), |(at, _)| at));
+        let mut segments = rest.split('/').skip(1).peekable();
+        let namespace = segments.next_if_eq(&"namespaces").and_then(|_| segments.next()).unwrap_or_default();
+        let [plural, name, subresource] = [(); 3].map(|()| segments.next().unwrap_or_default());
+        Ok(Self { head, api_version, namespace, plural, name, subresource })
+    }
+
+    /// A parameter of the query, or nothing.
+    pub(super) fn parameter(&self, name: &str) -> String {
+        let mut pairs = form_urlencoded::parse(self.head.uri.query().unwrap_or_default().as_bytes());
+        pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned()).unwrap_or_default()
+    }
+
+    pub(super) fn header(&self, name: &HeaderName) -> &str {
+        self.head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    /// `usual`, unless the client asks for metadata alone.
+    pub(super) fn form(&self, usual: Form) -> Form {
+        if self.header(&header::ACCEPT).contains("as=PartialObjectMetadata") { Form::Metadata } else { usual }
+    }
+}

@@ -1,0 +1,59 @@
+//! The requests that were served, by type.
+
+use std::{collections::BTreeMap, fmt::Write, time::Instant};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verb {
+    Get,
+    /// One page.
+    List,
+    Watch,
+    Write,
+    /// A write that changed nothing.
+    NoChange,
+    DryRun,
+    /// A write that met a conflict or another error.
+    Refused,
+}
+
+impl Verb {
+    pub(crate) const ALL: [(Self, &str); 7] = [
+        (Self::Write, "Writes"),
+        (Self::NoChange, "Writes that changed nothing"),
+        (Self::Refused, "Refused writes"),
+        (Self::DryRun, "Dry runs"),
+        (Self::Get, "Gets"),
+        (Self::List, "Pages of lists"),
+        (Self::Watch, "Watches"),
+    ];
+}
+
+pub(crate) const LEASES: &str = "leases";
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(super) counts: BTreeMap<(Verb, &'static str), usize>,
+    /// The size of the replies' bodies.
+    pub(crate) bytes: usize,
+    /// The last request that is not also made at rest.
+    pub(crate) active: Option<Instant>,
+    /// The first request that the generator does not implement, which makes the run worthless.
+    pub(crate) unsupported: Option<String>,
+}
+
+impl Tally {
+    /// The writes of anything but Leases, whatever came of them.
+    pub(crate) fn writes(&self) -> usize {
+        let writes = |verb| matches!(verb, Verb::Write | Verb::NoChange | Verb::Refused);
+        self.counts.iter().filter(|((verb, what), _)| writes(*verb) && *what != LEASES).map(|(_, count)| count).sum()
+    }
+
+    /// Such as `bindings 2, works 4`. Leases are left out, since they follow the clock.
+    pub(crate) fn describe(&self, wanted: Verb) -> String {
+        let mut text = String::new();
+        for ((_, what), count) in self.counts.iter().filter(|((verb, what), _)| *verb == wanted && *what != LEASES) {
+            _ = write!(text, "{}{what} {count}", if text.is_empty() { "" } else { ", " });
+        }
+        text
+    }
+}

@@ -1,0 +1,172 @@
+//! A Karmada fleet that is derived from its plan on demand. Only what is written takes memory.
+
+mod content;
+mod plan;
+mod render;
+mod table;
+
+use std::{borrow::Cow, fmt::Write, sync::Arc};
+
+pub(crate) use plan::{Content, Family, Plan, Workload, cluster_name};
+pub(crate) use render::{Form, PARTIAL};
+use serde_json::{Value, json};
+pub(crate) use table::{Change, Expired, Key, Resource, Role, State, Table};
+use vitals_e2e::{
+    BINDING, CLUSTER, CLUSTER_BINDING, CUSTOMIZATION, Kind, WEBHOOK_CONFIGURATION, WORK, execution_namespace,
+};
+
+pub(crate) const POLICY: Kind = Kind::new("vitals.dev/v1alpha1", "StatusPolicy");
+const DEFINITION: Kind = Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition");
+
+/// The control plane's other resources: the kind, its plural, whether it has namespaces, and whether a status.
+const STORED: [(Kind, &str, bool, bool); 10] = [
+    (CLUSTER_BINDING, "clusterresourcebindings", false, true),
+    (CLUSTER, "clusters", false, true),
+    (CUSTOMIZATION, "resourceinterpretercustomizations", false, false),
+    (WEBHOOK_CONFIGURATION, "resourceinterpreterwebhookconfigurations", false, false),
+    (POLICY, "statuspolicies", false, true),
+    (DEFINITION, "customresourcedefinitions", false, true),
+    (Kind::new("coordination.k8s.io/v1", "Lease"), "leases", true, false),
+    (Kind::new("v1", "Event"), "events", true, false),
+    (Kind::new("v1", "Secret"), "secrets", true, false),
+    (Kind::new("v1", "ConfigMap"), "configmaps", true, false),
+];
+
+pub(crate) struct Generator {
+    pub(crate) plan: Plan,
+    /// The templates by family, then the bindings, the Works and the rest.
+    control_plane: Vec<Arc<Table>>,
+    /// By cluster, and then by family.
+    members: Vec<Vec<Arc<Table>>>,
+}
+
+fn resource(kind: Kind<'static>, plural: &'static str, role: Role) -> Resource {
+    Resource { api_version: kind.api_version, kind: kind.name, plural, namespaced: true, has_status: true, role }
+}
+
+impl Generator {
+    pub(crate) fn new(plan: Plan) -> Self {
+        let mut templates = vec![Vec::new(); plan.families.len()];
+        let mut placed = vec![templates.clone(); plan.clusters];
+        for workload in plan.workloads() {
+            templates[workload.family_index].push(Key::Generated { cluster: 0, number: workload.number });
+            for cluster in workload.clusters() {
+                placed[cluster][workload.family_index].push(Key::Generated { cluster, number: workload.number });
+            }
+        }
+        let bindings = Table::new(resource(BINDING, "resourcebindings", Role::Binding), 0, templates.concat());
+        let works = Table::new(resource(WORK, "works", Role::Work), 0, placed.concat().concat());
+        let by_family = |role, cluster, keys: Vec<Vec<Key>>| -> Vec<_> {
+            let table = |(family, keys): (&Family, _)| {
+                let resource = resource(Kind::new(family.api_version(), family.kind), family.plural, role);
+                Table::new(Resource { has_status: family.has_status(), ..resource }, cluster, keys)
+            };
+            plan.families.iter().zip(keys).map(table).collect()
+        };
+        let members = placed.into_iter().enumerate().map(|(cluster, keys)| by_family(Role::Member, cluster, keys));
+        let (members, mut control_plane) = (members.collect(), by_family(Role::Template, 0, templates));
+        control_plane.extend([bindings, works]);
+        for (kind, plural, namespaced, has_status) in STORED {
+            if plan.families.iter().all(|family| family.plural != plural) {
+                let resource = Resource { namespaced, has_status, ..resource(kind, plural, Role::Stored) };
+                control_plane.push(Table::new(resource, 0, Vec::new()));
+            }
+        }
+        Self { plan, control_plane, members }
+    }
+
+    /// What a member serves, or the control plane.
+    pub(crate) fn tables(&self, member: Option<usize>) -> &[Arc<Table>] {
+        member.map_or(&self.control_plane, |cluster| &self.members[cluster])
+    }
+
+    /// Where one of a workload's objects is. The cluster counts for Works and member objects.
+    pub(crate) fn locate(&self, role: Role, workload: &Workload<'_>, cluster: usize) -> (&Table, Key) {
+        let (table, cluster) = match role {
+            Role::Member => (&self.members[cluster][workload.family_index], cluster),
+            Role::Work => (&self.control_plane[self.plan.families.len() + 1], cluster),
+            Role::Binding => (&self.control_plane[self.plan.families.len()], 0),
+            Role::Template | Role::Stored => (&self.control_plane[workload.family_index], 0),
+        };
+        (table, Key::Generated { cluster, number: workload.number })
+    }
+
+    /// The key that an object of this name has, or would have.
+    pub(crate) fn key(&self, table: &Table, namespace: &str, name: &str) -> Key {
+        let generated = || {
+            let cluster = match table.resource.role {
+                Role::Stored => return None,
+                Role::Work => namespace.strip_prefix(&execution_namespace("member"))?.parse().ok()?,
+                _ => table.cluster,
+            };
+            let key = Key::Generated { cluster, number: self.plan.named(name)?.number };
+            let identity = self.identity(table, &key);
+            (identity.0 == namespace && identity.1 == name).then_some(key)
+        };
+        generated().unwrap_or_else(|| Key::Stored(format!("{namespace}/{name}").into()))
+    }
+
+    /// An object's namespace and name.
+    pub(crate) fn identity(&self, table: &Table, key: &Key) -> (String, String) {
+        match key {
+            Key::Stored(path) => path.split_once('/').map(|(a, b)| (a.into(), b.into())).unwrap_or_default(),
+            Key::Generated { cluster, number } => {
+                render::identity(table.resource.role, &self.plan.workload(*number), *cluster)
+            }
+        }
+    }
+
+    /// A generated object's status.
+    pub(crate) fn status<'a>(&self, table: &Table, key: &Key, state: &'a State) -> Option<Cow<'a, str>> {
+        let Key::Generated { cluster, number } = *key else { return None };
+        render::status(table.resource.role, &self.plan.workload(number), cluster, state)
+    }
+
+    /// Appends an object's JSON.
+    pub(crate) fn render(&self, out: &mut String, table: &Table, key: &Key, state: &State, form: Form) {
+        if let Key::Generated { cluster, number } = *key {
+            return render::Objects::of(self.plan.workload(number), cluster).write(out, &table.resource, state, form);
+        }
+        let mut object = parse(state.json.as_deref());
+        object["metadata"]["resourceVersion"] = state.version.to_string().into();
+        _ = match form {
+            Form::Metadata => write!(out, r#"{{{PARTIAL},"metadata":{}}}"#, object["metadata"]),
+            _ => write!(out, "{object}"),
+        };
+    }
+
+    /// Creates or replaces an object on the control plane, as a user would.
+    pub(crate) fn apply(&self, mut object: Value) {
+        let table = self.control_plane.iter().find(|table| object["kind"] == table.resource.kind);
+        let table = table.expect("a kind that the control plane serves");
+        let [namespace, name] = ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap_or_default());
+        let key = self.key(table, namespace, name);
+        let before = table.get(&key);
+        admit(&mut object, &parse(before.as_ref().and_then(|before| before.json.as_deref())));
+        table.put(&key, before.map(|before| before.version), Some(object.to_string().into())).expect("no other writer");
+    }
+
+    /// Sets a member object's `ready`, as its controller would. At 0 it is failing.
+    pub(crate) fn set_ready(&self, workload: &Workload<'_>, cluster: usize, ready: u64) {
+        let (table, key) = self.locate(Role::Member, workload, cluster);
+        let status = content::member_status(workload, cluster, Some(ready)).map(Arc::from);
+        table.put(&key, table.get(&key).map(|state| state.version), status).expect("no other writer");
+    }
+}
+
+/// JSON that the generator made or has already checked.
+pub(crate) fn parse(json: Option<&str>) -> Value {
+    json.map_or(Value::Null, |json| serde_json::from_str(json).expect("valid JSON"))
+}
+
+/// Sets the fields that belong to the server, on an object that replaces `before` or is new.
+pub(crate) fn admit(object: &mut Value, before: &Value) {
+    let generation = before["metadata"]["generation"].as_u64().unwrap_or(0);
+    object["metadata"]["generation"] =
+        json!(generation + u64::from(before.is_null() || object["spec"] != before["spec"]));
+    object["metadata"]["creationTimestamp"] = json!("2025-06-01T00:00:00Z");
+    object["metadata"]["uid"] = match &before["metadata"]["uid"] {
+        Value::Null => json!(format!("{:032x}", fastrand::u128(..))),
+        uid => uid.clone(),
+    };
+}

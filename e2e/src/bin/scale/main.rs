@@ -1,0 +1,46 @@
+//! `make bench-scale`: the real binary against a generated fleet, larger than real API servers can hold on one machine.
+//!
+//! ```text
+//!   vitals --> api --> generator <-- scenario
+//!              (TLS)   (objects)     (edits, member changes, checks)
+//! ```
+
+#![expect(clippy::expect_used, clippy::panic, reason = "a panic is how a benchmark fails")]
+
+mod api;
+mod generator;
+mod scenario;
+
+use std::thread;
+
+use clap::{Parser, Subcommand};
+use scenario::{Setup, fair, fleet, large};
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    setup: Setup,
+    #[command(subcommand)]
+    scenario: Scenario,
+}
+
+#[derive(Subcommand)]
+enum Scenario {
+    /// Start-up, a sweep, live changes and a restart.
+    Fleet(fleet::Size),
+    /// Large Secrets and config maps: with both controllers replaced, then beside Karmada on a slow link.
+    Large(large::Size),
+    /// Live changes beside a sweep of wide bindings, and beside a kind whose writes hang.
+    Fair(fair::Size),
+}
+
+fn main() {
+    let Arguments { setup, scenario } = Arguments::parse();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    println!("{}, on {cores} cores that it shares with the generator", vitals_e2e::binary().display());
+    match scenario {
+        Scenario::Fleet(size) => fleet::run(&size, &setup),
+        Scenario::Large(size) => large::run(&size, &setup),
+        Scenario::Fair(size) => fair::run(&size, &setup),
+    }
+}

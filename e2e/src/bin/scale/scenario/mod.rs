@@ -1,0 +1,34 @@
+//! What is done to the fleet, and what is measured.
+
+mod check;
+pub(crate) mod fair;
+pub(crate) mod fleet;
+pub(crate) mod large;
+mod run;
+mod stage;
+
+use std::fmt::Display;
+
+use clap::{Args, builder::RangedU64ValueParser};
+
+/// The options of every scenario.
+#[derive(Args)]
+pub(crate) struct Setup {
+    /// Member clusters.
+    #[arg(long, global = true, default_value_t = 100, value_parser = count(1000))]
+    clusters: usize,
+    /// Leave out the status policy that takes on every kind.
+    #[arg(long, global = true)]
+    no_policy: bool,
+    /// One more flag for `vitals run`, such as --flag=--concurrent-syncs=64.
+    #[arg(long = "flag", global = true, value_name = "FLAG")]
+    flags: Vec<String>,
+}
+
+fn count(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+fn row(measure: &str, value: impl Display) {
+    println!("  {measure:<30}{value}");
+}

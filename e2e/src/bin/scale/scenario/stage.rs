@@ -1,0 +1,140 @@
+//! A served fleet, and the changes that are made to it.
+
+use std::{sync::Arc, time::Instant};
+
+use serde_json::{Value, json};
+use vitals_e2e::{Customization, Kind};
+
+use super::row;
+use crate::{
+    api::Api,
+    generator::{Form, Generator, POLICY, Plan, Role, Workload, parse},
+};
+
+/// A family's scripts. Each revision turns every health over, and puts its number in each template's status.
+#[derive(Clone, Copy)]
+pub(super) struct Edit {
+    pub(super) revision: u64,
+    pub(super) at: Instant,
+}
+
+impl Edit {
+    /// What the health script says of a member object with this `ready`.
+    pub(super) fn health(self, ready: u64) -> bool {
+        (ready > 0) == (self.revision % 2 == 1)
+    }
+}
+
+pub(super) struct Stage {
+    pub(super) api: Arc<Api>,
+    pub(super) url: String,
+    /// By family.
+    pub(super) edits: Vec<Edit>,
+    /// The workloads whose member objects were changed.
+    pub(super) changed: Vec<usize>,
+}
+
+impl Stage {
+    pub(super) fn new(plan: Plan) -> Self {
+        let edits = vec![Edit { revision: 0, at: Instant::now() }; plan.families.len()];
+        let (api, url) = Api::serve(Generator::new(plan));
+        let mut stage = Self { api, url, edits, changed: Vec::new() };
+        for family in stage.plan().families.iter().filter(|family| family.has_status()) {
+            stage.api.generator.apply(Kind::new(family.api_version(), family.kind).crd().0);
+        }
+        if stage.plan().policy {
+            let mut policy = POLICY.named("everything");
+            policy["spec"]["targets"] = json!([{"group": "*", "kind": "*"}]);
+            stage.api.generator.apply(policy);
+        }
+        stage.edit_all();
+        stage.describe();
+        stage
+    }
+
+    pub(super) fn plan(&self) -> &Plan {
+        &self.api.generator.plan
+    }
+
+    fn describe(&self) {
+        let plan = self.plan();
+        let policy = if plan.policy { "a policy for *" } else { "no policy" };
+        println!("\n{} bindings on {} clusters, {policy}", plan.bindings(), plan.clusters);
+        for family in &plan.families {
+            let scripted = if family.scripted { ", scripted" } else { "" };
+            row(family.kind, format_args!("{} in {} clusters each{scripted}", family.bindings, family.placements));
+        }
+        let sample: Vec<_> = plan.workloads().take(100).collect();
+        let mean = |size: &dyn Fn(&Workload<'_>) -> usize| sample.iter().map(size).sum::<usize>() / sample.len();
+        let [template, member, work] = [Role::Template, Role::Member, Role::Work].map(|role| {
+            mean(&|workload| {
+                let (table, key) = self.api.generator.locate(role, workload, workload.clusters()[0]);
+                table.get(&key).map_or(0, |state| self.api.text(table, &key, &state, Form::Whole).len())
+            })
+        });
+        let status = mean(&|workload| {
+            let status = self.status(Role::Member, workload, workload.clusters()[0]);
+            if status.is_null() { 0 } else { status.to_string().len() }
+        });
+        row(
+            "Bytes at first",
+            format_args!("template {template}, Work {work}, member object {member}, its status {status}"),
+        );
+    }
+
+    /// Edits the scripts of each scripted family.
+    pub(super) fn edit_all(&mut self) {
+        for family in 0..self.edits.len() {
+            if self.plan().families[family].scripted {
+                self.edit(family);
+            }
+        }
+    }
+
+    /// Edits a family's scripts, so that each of its Works, bindings and templates must change.
+    pub(super) fn edit(&mut self, family: usize) {
+        let edit = Edit { revision: self.edits[family].revision + 1, at: Instant::now() };
+        self.edits[family] = edit;
+        let family = &self.plan().families[family];
+        let scripts = Customization::new(family.plural, Kind::new(family.api_version(), family.kind))
+            .health(&format!("return (object.status.ready > 0) == {}", edit.health(1)))
+            .aggregate(&format!(
+                "local sum = {{ready = 0, revision = {}}}
+                 for _, item in ipairs(items or {{}}) do
+                   local status = item.status or {{}}
+                   sum.ready = sum.ready + (status.ready or 0)
+                   if sum.conditions == nil or status.ready == 0 then sum.conditions = status.conditions end
+                 end
+                 template.status = sum",
+                edit.revision
+            ));
+        self.api.generator.apply(scripts.0);
+    }
+
+    /// The first `count` workloads of a family.
+    pub(super) fn some_of(&self, family: usize, count: usize) -> Vec<usize> {
+        let numbers = self.plan().workloads().filter(|workload| workload.family_index == family);
+        numbers.map(|workload| workload.number).take(count).collect()
+    }
+
+    /// Gives a workload's first member object another `ready`, which follows from the one it has.
+    pub(super) fn change(&mut self, number: usize, ready: impl Fn(u64) -> u64) {
+        self.changed.push(number);
+        let workload = self.plan().workload(number);
+        let cluster = workload.clusters()[0];
+        let before = self.status(Role::Member, &workload, cluster)["ready"].as_u64().unwrap_or_default();
+        self.api.generator.set_ready(&workload, cluster, ready(before));
+    }
+
+    pub(super) fn status(&self, role: Role, workload: &Workload<'_>, cluster: usize) -> Value {
+        let (table, key) = self.api.generator.locate(role, workload, cluster);
+        let state = table.get(&key).expect("a cluster that it is placed in");
+        parse(self.api.generator.status(table, &key, &state).as_deref())
+    }
+
+    /// When a workload's template was last written.
+    pub(super) fn template_written(&self, number: usize) -> Option<Instant> {
+        let (table, key) = self.api.generator.locate(Role::Template, &self.plan().workload(number), 0);
+        table.get(&key)?.written
+    }
+}

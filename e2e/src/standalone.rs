@@ -1,0 +1,64 @@
+//! The built `vitals` binary, run against a server that is not part of a [`Fleet`](crate::Fleet).
+
+use std::{ops::Deref, thread};
+
+use serde_json::json;
+
+use crate::{
+    net::{self, Address},
+    process::{Process, Sandbox},
+    tls,
+    vitals::binary,
+};
+
+/// A running `vitals run`. Dropping it kills it, and a panic prints the end of its log.
+#[must_use = "dropping it kills the process"]
+pub struct Standalone {
+    process: Process,
+    metrics: Address,
+    probes: Address,
+    _sandbox: Sandbox,
+}
+
+impl Standalone {
+    /// Starts it, and does not wait. The server at `url` has a certificate from [`tls`], and takes any token.
+    pub fn spawn(url: &str, flags: &[String]) -> Self {
+        let (sandbox, metrics, probes) = (Sandbox::new(), Address::reserve(), Address::reserve());
+        let kubeconfig = json!({
+            "clusters": [{"name": "only", "cluster": {"server": url, "certificate-authority-data": tls::ca_bundle()}}],
+            "users": [{"name": "only", "user": {"token": "any"}}],
+            "contexts": [{"name": "only", "context": {"cluster": "only", "user": "only"}}],
+            "current-context": "only",
+        });
+        let mut command = sandbox.command(binary());
+        command.args(["run", "--kubeconfig"]).arg(sandbox.write("kubeconfig", kubeconfig.to_string())).args(flags);
+        command.arg(format!("--metrics-bind-address={metrics}")).arg(format!("--health-probe-bind-address={probes}"));
+        Self { process: sandbox.spawn(&mut command), metrics, probes, _sandbox: sandbox }
+    }
+
+    /// Whether `/readyz` passes.
+    pub fn is_ready(&self) -> bool {
+        matches!(net::get(&format!("http://{}/readyz", self.probes)), Ok((200, _)))
+    }
+
+    /// The text of `/metrics`, which is empty if nothing answers.
+    pub fn metrics(&self) -> String {
+        net::get(&format!("http://{}/metrics", self.metrics)).unwrap_or_default().1
+    }
+}
+
+impl Deref for Standalone {
+    type Target = Process;
+
+    fn deref(&self) -> &Process {
+        &self.process
+    }
+}
+
+impl Drop for Standalone {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            eprintln!("the log of vitals ends:\n{}", self.last_words());
+        }
+    }
+}
