@@ -31,11 +31,11 @@ pub(crate) fn all() -> &'static [Case] {
 }
 
 /// Prints how many of some things pass a test, and returns that in percent.
+#[expect(clippy::explicit_write, reason = "the harness hides what a passing test prints with a macro")]
 pub(crate) fn score<T>(what: &str, things: &[T], test: impl Fn(&T) -> bool) -> f64 {
     let [part, whole] =
         [things.iter().filter(|thing| test(thing)).count(), things.len()].map(|n| u32::try_from(n).unwrap());
     let percent = 100.0 * f64::from(part) / f64::from(whole);
-    // Past the harness, which shows a passing test's output to nobody.
     writeln!(std::io::stderr(), "{what}: {part} of {whole}, {percent:.1}%").unwrap();
     percent
 }

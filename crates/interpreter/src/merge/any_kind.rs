@@ -18,7 +18,7 @@ pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
     let (template, schema) = (merging.template, merging.schema);
     let declared = schema.and_then(Schema::status_schema).map_or(&Value::Null, |status| &status["properties"]);
     let members = Members::of(merging, &call.outlook, declared["conditions"].is_object());
-    let generations = Generations::of(template, &members);
+    let generations = Generations::of(template, &members).filter(|_| merging.has_generations());
     let mut status = members.worst().map(|worst| generation::unreflected(worst.status)).unwrap_or_default();
     let shown = if members.is_sound() { members.state } else { convention::shown(&template["spec"], &status).state };
     // With no signal in any copy, readers get from the template what they would get from a copy.
@@ -36,6 +36,8 @@ pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
     if let Some(generations) = generations {
         generations.translate(&mut status, &members);
         generations.complete(&mut status, &members, &template["status"], schema);
+    } else {
+        generation::remove(&mut status);
     }
     if as_it_is {
         return fit(status, schema);

@@ -80,21 +80,30 @@ pub(super) fn set(generation: &mut Value, to: i64) {
     }
 }
 
+/// Removes every generation, where none can be true of the template.
+pub(super) fn remove(status: &mut Value) {
+    visit(status, true, &|_| false);
+}
+
 fn rewrite(status: &mut Value, translate: impl Fn(i64) -> i64) {
-    fn walk(value: &mut Value, at_top: bool, translate: &impl Fn(i64) -> i64) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| walk(item, false, translate)),
-            Value::Object(fields) => {
-                for (field, value) in fields {
-                    let is_generation = field == OBSERVED || at_top && (field == OWN || generation::is_own(field));
-                    match is_generation.then(|| generation::number(value)).flatten() {
-                        Some(reported) => set(value, translate(reported)),
-                        None => walk(value, false, translate),
-                    }
-                }
+    visit(status, true, &|generation| {
+        set(generation, translate(generation::number(generation).unwrap_or_default()));
+        true
+    });
+}
+
+/// Offers each generation to `keep`, and removes those that it declines.
+fn visit(value: &mut Value, at_top: bool, keep: &impl Fn(&mut Value) -> bool) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, false, keep)),
+        Value::Object(fields) => fields.retain(|field, value| {
+            let is_named = field == OBSERVED || at_top && (field == OWN || generation::is_own(field));
+            if is_named && generation::number(value).is_some() {
+                return keep(value);
             }
-            _ => {}
-        }
+            visit(value, false, keep);
+            true
+        }),
+        _ => {}
     }
-    walk(status, true, &translate);
 }

@@ -50,7 +50,8 @@ impl<'a> Members<'a> {
                 let status = item.status.as_ref().filter(|s| s.is_object() && verdict.state != State::Missing);
                 let status = status.unwrap_or(&Value::Null);
                 let silent = expects_status && verdict.state == State::Unknown && convention::is_blank(status);
-                let current = standing.current && !silent && verdict.state != State::Missing;
+                let caught_up = standing.current || !merging.has_generations();
+                let current = caught_up && !silent && verdict.state != State::Missing;
                 let (state, message) = match verdict.state {
                     State::Healthy | State::Suspended if !current => {
                         (State::Progressing, "not yet at the current spec")

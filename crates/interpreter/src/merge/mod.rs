@@ -64,6 +64,12 @@ impl<'a> Merging<'a> {
     pub fn new(template: &'a Value, items: &'a [StatusItem], standings: &'a [Standing]) -> Self {
         Self { template, items, standings, schema: None, divided: false, beside_karmada: false }
     }
+
+    /// Whether the template's generation counts changes of its spec alone. With no status subresource, each write of
+    /// the status raises it too, so a status that depended on it would never settle.
+    fn has_generations(&self) -> bool {
+        self.schema.is_none_or(Schema::has_status_subresource)
+    }
 }
 
 /// The template's new status; null for none. It reads the clock only to date a new transition.

@@ -19,6 +19,7 @@ pub(super) fn deny_headlines(status: &mut Value, members: &Members) {
 
 /// Denies all good news, in a status that looks sound or describes another spec.
 pub(super) fn deny_everything(status: &mut Value, members: &Members, can_fail: bool) {
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method's path fixes a lifetime")]
     fn within(value: &mut Value, depth: u8, members: &Members) {
         deny(conditions(value), members, |condition| condition.affirms());
         let Some(depth) = depth.checked_sub(1) else { return };

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 use vitals_core::{
     Outlook,
     State::{Degraded, Healthy, Missing, Progressing, Unknown},
+    schema::Schema,
 };
 
 use super::{EARLY, Fleet, NOW, summary};
@@ -63,6 +64,16 @@ fn a_generation_keeps_its_type_and_a_hash_stays() {
         [merged("2"), merged("7bcd")],
         [json!({"observedGeneration": "7"}), json!({"observedGeneration": "7bcd"})]
     );
+}
+
+#[test]
+fn with_no_status_subresource_nothing_depends_on_the_generation_that_a_write_raises() {
+    let schema = Schema::of(&json!({"spec": {"versions": [{"name": "v1"}]}}), "v1");
+    let merged =
+        |current| Fleet { schema: schema.clone(), ..Fleet::widgets().with_copy(Healthy, current, &sound()) }.merged();
+    assert_eq!(merged(false), merged(true));
+    assert_eq!(summary(&merged(true)), "Ready=True/Issued");
+    assert!(!merged(true).to_string().contains("Generation"));
 }
 
 #[test]

@@ -61,7 +61,8 @@ impl Fleet {
 
     fn under(self, status: &Value) -> Self {
         let root = json!({"type": "object", "properties": {"status": status}});
-        let crd = json!({"spec": {"versions": [{"name": "v1", "schema": {"openAPIV3Schema": root}}]}});
+        let version = json!({"name": "v1", "subresources": {"status": {}}, "schema": {"openAPIV3Schema": root}});
+        let crd = json!({"spec": {"versions": [version]}});
         Self { schema: Schema::of(&crd, "v1"), ..self }
     }
 
