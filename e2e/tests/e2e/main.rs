@@ -27,6 +27,7 @@ mod permissions;
 mod pipeline;
 mod reaching;
 mod reporting;
+mod scale;
 mod scene;
 mod settling;
 mod start_up;

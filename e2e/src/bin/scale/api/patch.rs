@@ -9,9 +9,9 @@ use super::Refusal;
 type Fields<'a> = BTreeMap<&'a str, &'a RawValue>;
 
 /// Applies a JSON Patch whose paths are the version, the status, or one of its fields. Gives the new status.
-pub(super) fn patch_status(status: Option<&str>, version: u64, patch: &[u8]) -> Result<Option<String>, Refusal> {
+pub(super) fn patch_status(status: Option<&str>, version: u64, body: &[u8]) -> Result<Option<String>, Refusal> {
     let mut status = status.map(str::to_owned);
-    for operation in serde_json::from_slice::<Vec<Fields<'_>>>(patch)? {
+    for operation in serde_json::from_slice::<Vec<Fields<'_>>>(body)? {
         let raw = |key| operation.get(key).copied().ok_or(Refusal::Invalid);
         let text = |key| Ok::<&str, Refusal>(serde_json::from_str(raw(key)?.get())?);
         let (verb, path) = (text("op")?, text("path")?);

@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::{Api, Body, Refusal, Request};
-use crate::generator::{Change, Expired, Form, Key, PARTIAL, Role, State, Table, parse};
+use crate::generator::{Change, Form, Key, Keys, PARTIAL, Role, State, Table, parse};
 
 /// A list is rendered as it is sent, in chunks of about this size.
 const CHUNK: usize = 64 << 10;
@@ -67,7 +67,7 @@ impl Selection {
     }
 
     /// The keys to look at, and the version to see them at, for the page that `token` asks for.
-    fn position(&self, token: &str) -> Result<((Bound<Key>, Bound<Key>), Option<u64>), Refusal> {
+    fn position(&self, token: &str) -> Result<(Keys, Option<u64>), Refusal> {
         let key = |namespace, name| self.api.generator.key(&self.table, namespace, name);
         if let [version, namespace, name] = token.split('/').collect::<Vec<_>>()[..] {
             let version = version.parse().map_err(|_| Refusal::Unsupported)?;
@@ -154,16 +154,11 @@ impl Watch {
         let mut out = String::new();
         while out.is_empty() {
             let end = self.end?;
-            let changes = match self.selection.table.since(self.version, EVENTS_PER_CHUNK) {
-                Ok((changes, version)) => {
-                    self.version = version;
-                    changes
-                }
-                Err(Expired) => {
-                    self.end = None;
-                    return Some(format!("{{\"type\":\"ERROR\",\"object\":{}}}\n", Refusal::Expired.status().1));
-                }
+            let Ok((changes, version)) = self.selection.table.since(self.version, EVENTS_PER_CHUNK) else {
+                self.end = None;
+                return Some(format!("{{\"type\":\"ERROR\",\"object\":{}}}\n", Refusal::Expired.status().1));
             };
+            self.version = version;
             out.reserve(changes.len() * (8 << 10));
             for Change { key, before, after } in &changes {
                 if self.selection.admits(key, after) {

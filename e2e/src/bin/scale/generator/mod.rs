@@ -10,7 +10,7 @@ use std::{borrow::Cow, fmt::Write, sync::Arc};
 pub(crate) use plan::{Content, Family, Plan, Workload, cluster_name};
 pub(crate) use render::{Form, PARTIAL};
 use serde_json::{Value, json};
-pub(crate) use table::{Change, Expired, Key, Resource, Role, State, Table};
+pub(crate) use table::{Change, Expired, Key, Keys, Resource, Role, State, Table};
 use vitals_e2e::{
     BINDING, CLUSTER, CLUSTER_BINDING, CUSTOMIZATION, Kind, WEBHOOK_CONFIGURATION, WORK, execution_namespace,
 };

@@ -53,6 +53,8 @@ pub(crate) enum Key {
     Generated { cluster: usize, number: usize },
 }
 
+pub(crate) type Keys = (Bound<Key>, Bound<Key>);
+
 #[derive(Clone)]
 pub(crate) struct State {
     pub(crate) version: u64,
@@ -123,7 +125,7 @@ impl Table {
     /// snapshot, as in etcd.
     pub(crate) fn page(
         &self,
-        range: (Bound<Key>, Bound<Key>),
+        range: Keys,
         at: Option<u64>,
         limit: usize,
         admits: impl Fn(&Key, &State) -> bool,

@@ -85,7 +85,7 @@ impl Run {
         let cpu = used.saturating_sub(self.began.1);
         let each = cpu / u32::try_from(bindings.max(1)).unwrap_or(u32::MAX);
         row("Time until quiet", format_args!("{:.2?}", worked - self.began.0));
-        row("CPU", format_args!("{cpu:.2?}: {} µs for each of {bindings} bindings", each.as_micros()));
+        row("CPU", format_args!("{cpu:.2?}, or {} µs a binding over {bindings}", each.as_micros()));
         self.report(stage)
     }
 
