@@ -6,7 +6,7 @@
 # Each is taken from KUBEBUILDER_ASSETS or PATH, else from Debian or conda-forge, else from its own project's releases.
 set -euo pipefail
 
-readonly ETCD=3.5.21 HELM=3.19.0 KUSTOMIZE=5.7.1 PROMETHEUS=3.5.0
+readonly ETCD=3.5.21 HELM=4.2.0 KUSTOMIZE=5.7.1 PROMETHEUS=3.5.0
 
 fail() {
   echo "hack/tools.sh: $*" >&2
