@@ -96,6 +96,25 @@ fn values_that_cannot_work_are_refused_with_the_reason() {
 }
 
 #[test]
+fn a_parent_chart_turns_it_on_and_off_and_keeps_its_own_globals() {
+    let parent = tempfile::tempdir().unwrap();
+    let dependency = json!({"name": "vitals", "version": env!("CARGO_PKG_VERSION"), "condition": "vitals.enabled"});
+    let chart = json!({"apiVersion": "v2", "name": "platform", "version": "1.0.0", "dependencies": [dependency]});
+    fs::write(parent.path().join("Chart.yaml"), chart.to_string()).unwrap();
+    helm(&["package", "deploy/chart", "--destination", parent.path().join("charts").to_str().unwrap()]).succeeded();
+    let render = |values: &str| {
+        helm(&["template", "platform", parent.path().to_str().unwrap(), "--kube-version=1.25.0", "--set", values])
+    };
+
+    let objects = documents(&render("vitals.enabled=true,vitals.replicas=3,global.region=east").succeeded());
+    assert_eq!(the("Deployment", &objects)["metadata"]["name"], "platform-vitals");
+    assert_eq!(the("Deployment", &objects)["spec"]["replicas"], 3);
+    assert_eq!(render("vitals.enabled=false").succeeded().trim(), "");
+    let misspelt = render("vitals.enabled=true,vitals.replicaCount=3");
+    assert!(misspelt.code != 0 && misspelt.stderr.contains("replicaCount"), "{misspelt:?}");
+}
+
+#[test]
 fn the_plain_manifests_are_current() {
     let fresh = tempfile::tempdir().unwrap();
     Output::of(Command::new(repository().join("hack/manifests.sh")).arg(fresh.path())).succeeded();
