@@ -30,6 +30,9 @@ pub struct Binding {
     pub fails_over: bool,
     /// The clusters that should have a Work, in order.
     pub clusters: Vec<Box<str>>,
+    /// The clusters that it is evicted from and not scheduled to, each with whether its Work may be gone already.
+    evicted: Vec<(Box<str>, bool)>,
+    awaits_scheduler: bool,
     permanent_id: Box<str>,
     status: Option<Box<RawValue>>,
 }
@@ -117,12 +120,19 @@ impl Binding {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let Stored { metadata, spec, status } = serde_json::from_str(text)?;
         let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
-        let draining = spec
-            .graceful_eviction_tasks
-            .into_iter()
-            .filter(|task| !matches!(task.purge_mode.as_deref(), Some("Directly" | "Immediately")));
-        let clusters: BTreeSet<_> =
-            targets.map(|target| target.name).chain(draining.map(|task| task.from_cluster)).collect();
+        let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
+        let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
+        let awaits_scheduler = (fails_over || !spec.graceful_eviction_tasks.is_empty())
+            && (clusters.is_empty()
+                || scheduled_generation(status.as_deref()).is_some_and(|seen| seen < metadata.generation));
+        // Through v1.18 `Immediately` removes the Work at once. From v1.19 it is no mode, and the Work drains.
+        let tasks =
+            spec.graceful_eviction_tasks.into_iter().filter(|task| task.purge_mode.as_deref() != Some("Directly"));
+        let evicted: Vec<_> = tasks
+            .map(|task| (task.from_cluster, task.purge_mode.as_deref() == Some("Immediately")))
+            .filter(|(cluster, _)| !clusters.contains(cluster))
+            .collect();
+        clusters.extend(evicted.iter().filter(|(_, purged)| !purged).map(|(cluster, _)| cluster.clone()));
         let Resource { api_version, kind, name, namespace, uid } = spec.resource;
         Ok(Self {
             name: Name::new(&metadata.namespace, &metadata.name),
@@ -132,7 +142,9 @@ impl Binding {
             terminating: metadata.deletion_timestamp.is_some(),
             template: Reference { kind: Kind::new(&api_version, &kind), name: Name::new(&namespace, &name) },
             template_uid: uid,
-            fails_over: spec.failover.is_some_and(|failover| failover.application.is_some()),
+            fails_over,
+            evicted,
+            awaits_scheduler,
             clusters: clusters.into_iter().collect(),
             status,
         })
@@ -157,6 +169,36 @@ impl Binding {
     /// Whether `template` is the very object that was scheduled, and not a later one of the same name.
     pub fn schedules(&self, template: &Value) -> bool {
         self.template_uid.is_empty() || template["metadata"]["uid"] == *self.template_uid
+    }
+
+    /// The binding, once a write has given it `version`.
+    #[must_use]
+    pub fn at(self, version: Version) -> Self {
+        Self { version, ..self }
+    }
+
+    /// Whether the template is meant to stay in `cluster`.
+    pub(crate) fn is_scheduled_to(&self, cluster: &str) -> bool {
+        self.clusters.binary_search_by(|name| (**name).cmp(cluster)).is_ok()
+            && self.evicted.iter().all(|(name, _)| **name != *cluster)
+    }
+
+    /// Whether an eviction may have left it short of clusters.
+    pub(crate) fn awaits_scheduler(&self) -> bool {
+        self.awaits_scheduler
+    }
+
+    /// The `items`, and for each scheduled cluster that has none, the item of a Work that is not applied yet.
+    pub(crate) fn for_every_cluster(&self, items: &[StatusItem]) -> Arc<[StatusItem]> {
+        let absent = self.clusters.iter().filter(|name| items.iter().all(|item| *item.cluster_name != ***name));
+        let absent = absent.filter(|name| self.is_scheduled_to(name)).map(|name| StatusItem {
+            cluster_name: name.to_string(),
+            health: Some(Health::Unknown),
+            ..StatusItem::default()
+        });
+        let mut all: Vec<_> = items.iter().cloned().chain(absent).collect();
+        all.sort_by(|a, b| a.cluster_name.cmp(&b.cluster_name));
+        all.into()
     }
 
     /// `status`, as JSON.
@@ -197,9 +239,11 @@ impl Binding {
             incomplete |= awaited;
             items.push(item);
         }
+        let purged = |cluster: &&str| self.evicted.iter().any(|(name, purged)| *purged && **name == **cluster);
+        let placed = items.iter().map(|item| item.cluster_name.as_str()).filter(|cluster| !purged(cluster));
         let fully_applied = !items.is_empty()
             && items.iter().all(|item| item.applied)
-            && items.iter().map(|item| item.cluster_name.as_str()).eq(self.clusters.iter().map(AsRef::as_ref));
+            && placed.eq(self.clusters.iter().map(AsRef::as_ref));
         let conditions = status.get("conditions").and_then(Value::as_array);
         let condition = conditions.into_iter().flatten().find(|condition| condition["type"] == FULLY_APPLIED);
         let condition_changed =
@@ -259,6 +303,16 @@ impl Binding {
         status.insert("conditions".into(), conditions.into());
         Self { status: serde_json::value::to_raw_value(&status).ok(), ..self.clone() }
     }
+}
+
+/// The generation of a binding that the scheduler last placed, if its `status` says.
+fn scheduled_generation(status: Option<&RawValue>) -> Option<i64> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Status {
+        scheduler_observed_generation: i64,
+    }
+    serde_json::from_str::<Status>(status?.get()).ok().map(|status| status.scheduler_observed_generation)
 }
 
 const FULLY_APPLIED: &str = "FullyApplied";
@@ -335,6 +389,16 @@ mod tests {
         let spec = json!({"requiredBy": [{"clusters": [{"name": "a"}]}], "gracefulEvictionTasks": tasks});
         let status = written(&binding(spec, &Value::Null), &[work("a", "True", None), work("b", "True", None)]);
         assert_eq!(status["conditions"][0]["status"], "True");
+    }
+
+    #[test]
+    fn a_cluster_purged_immediately_is_fully_applied_with_its_work_or_without() {
+        let tasks = json!([{"fromCluster": "b", "purgeMode": "Immediately"}]);
+        let binding = binding(json!({"clusters": [{"name": "a"}], "gracefulEvictionTasks": tasks}), &Value::Null);
+        let works = [work("a", "True", None), work("b", "True", None)];
+        for works in [&works[..1], &works] {
+            assert_eq!(written(&binding, works)["conditions"][0]["status"], "True");
+        }
     }
 
     #[test]

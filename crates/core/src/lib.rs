@@ -7,14 +7,17 @@
 //! Nothing here does I/O or reads a clock.
 
 mod binding;
+mod compat;
+pub mod decide;
 mod item;
 pub mod json;
 mod kind;
+mod notice;
 mod object;
 mod operation;
 mod outlook;
-pub mod pace;
 pub mod record;
+pub mod rollout;
 pub mod schema;
 pub mod settle;
 pub mod text;
@@ -22,6 +25,9 @@ mod verdict;
 mod work;
 
 pub use binding::{Binding, Collected};
+#[doc(hidden)]
+#[expect(deprecated, reason = "this is where the old name is kept")]
+pub use compat::pace;
 pub use item::{Health, StatusItem};
 pub use kind::Kind;
 pub use object::{Name, Reference, Version};

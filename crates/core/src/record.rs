@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Version};
+use crate::{Kind, Version, decide::Settings, rollout::Tally};
 
 const FORMAT_VERSION: &str = "1";
 
@@ -59,7 +59,7 @@ pub struct Count {
 }
 
 /// When a sweep is held.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold {
     /// At least this many placements would turn Unhealthy,
     pub placements: u32,
@@ -91,6 +91,34 @@ struct Row {
     kind: Kind,
     #[serde(flatten)]
     entry: Entry,
+}
+
+/// What the leader notes beside the record, under keys that earlier releases pass over. Losing it loses no result.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Notes {
+    /// Its flags, if a leader has noted them.
+    pub leader: Option<Settings>,
+    /// By kind, what a rule that is neither held nor accepted yet has been let turn.
+    pub tallies: Vec<(Kind, Tally)>,
+}
+
+impl Notes {
+    /// Reads the notes from a `ConfigMap`'s data.
+    pub fn decode(data: &BTreeMap<String, String>) -> Self {
+        let text = |key: &str| data.get(key).map(String::as_str).unwrap_or_default();
+        Self {
+            leader: serde_json::from_str(text("leader")).ok(),
+            tallies: serde_json::from_str(text("tallies")).unwrap_or_default(),
+        }
+    }
+
+    /// The keys that hold them.
+    pub fn encode(&self) -> impl Iterator<Item = (String, String)> {
+        let leader = self.leader.as_ref().map(|leader| ("leader", serde_json::json!(leader)));
+        let tallies = (!self.tallies.is_empty()).then(|| ("tallies", serde_json::json!(self.tallies)));
+        leader.into_iter().chain(tallies).map(|(key, value)| (key.into(), value.to_string()))
+    }
 }
 
 /// Reads a record from a `ConfigMap`'s data.

@@ -3,11 +3,14 @@
 //! A rule is run again in the world that writing its result would bring about. Whatever differs then would differ
 //! after every write, so it must never be the reason for one.
 
+use std::borrow::Borrow;
+
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::{
     StatusItem,
+    decide::Answer,
     json::{self, Path},
 };
 
@@ -101,6 +104,40 @@ impl Moving {
         paths.sort();
         paths.dedup();
         Self { paths, reruns }
+    }
+
+    /// Runs a rule again to find which fields of its `result` move. `run` gives its answer after so many `rounds` of
+    /// what a write brings about, counted from 0, and at a time.
+    ///
+    /// A field that passes a deadline once does not move, and one that runs with the clock does. The latter changes
+    /// twice in a row: in the next minutes, or when every deadline is long past.
+    pub fn probe<A: Borrow<Answer>, E>(
+        result: &Value,
+        now: Timestamp,
+        rounds: usize,
+        mut run: impl FnMut(usize, Timestamp) -> Result<A, E>,
+    ) -> Result<Self, E> {
+        let value = |answer: &A| answer.borrow().result.as_ref().ok().cloned();
+        let answers = (0..rounds).map(|round| run(round, now)).collect::<Result<Vec<_>, _>>()?;
+        let mut moving = Self::between(result, answers.iter().filter_map(value).collect());
+        let Some(first) = answers.first().filter(|&answer| answer.borrow().read_clock) else { return Ok(moving) };
+
+        let after = |seconds| now.checked_add(SignedDuration::from_secs(seconds)).unwrap_or(now);
+        let century = after(100 * 365 * 86_400);
+        let mut values = vec![value(first)];
+        for at in [after(61), after(122), century, later(century)] {
+            values.push(value(&run(0, at)?));
+        }
+        let change = |from: usize| match &values[from..] {
+            [Some(before), Some(after), ..] => json::differences(before, after),
+            _ => Vec::new(),
+        };
+        let next = change(1);
+        moving.paths.extend(change(0).into_iter().filter(|path| next.contains(path)).chain(change(3)));
+        moving.paths.sort();
+        moving.paths.dedup();
+        moving.reruns.extend(values.into_iter().flatten());
+        Ok(moving)
     }
 
     /// The moving fields.

@@ -148,6 +148,17 @@ impl Work {
         })
     }
 
+    /// This Work, as an object.
+    pub fn reference(&self) -> Reference {
+        Reference { kind: Self::kind(), name: self.name.clone() }
+    }
+
+    /// The Work, once a write has given it `version`.
+    #[must_use]
+    pub fn at(self, version: Version) -> Self {
+        Self { version, ..self }
+    }
+
     /// The member objects whose status this Work collects, with their ordinals: none until it is applied.
     pub fn member_objects(&self) -> impl Iterator<Item = (usize, &Reference)> {
         let collecting = self.applied == Applied::Yes && !self.terminating;

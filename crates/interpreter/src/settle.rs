@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::{
     StatusItem,
+    decide::Answer,
     json::Path,
     settle::{self, Moving},
 };
@@ -11,7 +12,7 @@ use vitals_core::{
 use crate::{Call, Error, Interpreter, Rule, Script};
 
 impl Interpreter {
-    /// The fields under `status` that an aggregation changes again when it is run later on its own output.
+    /// The fields under `status` that an aggregation changes again when it is run on its own output, or as the clock runs.
     pub fn moving_fields(
         &self,
         rule: &Rule,
@@ -21,8 +22,12 @@ impl Interpreter {
     ) -> Result<Vec<Path>, Error> {
         let first = self.aggregate_status(rule, template, items, &mut Call::at(now))?;
         let written = settle::after_write(template, &first, false);
-        let second = self.aggregate_status(rule, &written, items, &mut Call::at(settle::later(now)))?;
-        Ok(Moving::between(&first, vec![second]).paths().to_vec())
+        let rerun = |_, at| {
+            let mut call = Call::at(at);
+            self.aggregate_status(rule, &written, items, &mut call)
+                .map(|status| Answer::new(Ok(status), call.read_clock()))
+        };
+        Ok(Moving::probe(&first, now, 1, rerun)?.paths().to_vec())
     }
 
     /// Whether a Retain script may keep a member's status. Only one that never mentions it, and that drops it from a

@@ -1,12 +1,17 @@
 //! What the API server does to a custom resource's status on its way to storage.
 
 mod format;
+mod typed;
 mod validate;
 
 use serde_json::{Map, Value};
 
+pub(crate) use self::typed::lost;
 use self::validate::Patterns;
-pub use self::validate::Violation;
+pub use self::{
+    typed::{is_typed, spell_empty_as},
+    validate::Violation,
+};
 use crate::json::{self, Path};
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";

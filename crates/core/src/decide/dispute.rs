@@ -1,6 +1,8 @@
-//! When a stale status may be written: after Karmada's turn, not against another writer, and not in a loop.
+//! When a stale status may be written: after Karmada's turn, and not against another writer.
 
 use std::time::{Duration, Instant};
+
+use super::remaining;
 
 /// How often the same result is written before Vitals yields to whoever keeps replacing it.
 const ATTEMPTS: u8 = 3;
@@ -64,44 +66,6 @@ impl Turns {
     }
 }
 
-/// How much of `length`, counted from `start`, is left at `now`.
-pub fn remaining(start: Instant, length: Duration, now: Instant) -> Option<Duration> {
-    length.checked_sub(now.duration_since(start)).filter(|left| !left.is_zero())
-}
-
-/// Slows an object whose own writes keep bringing it back by a way that no rerun of its rule reveals.
-#[derive(Clone, Debug, Default)]
-pub struct Breaker {
-    streak: u32,
-    last: Option<Instant>,
-}
-
-impl Breaker {
-    const FREE_WRITES: u32 = 10;
-    const LONGEST_PAUSE: Duration = Duration::from_mins(1);
-    /// A write that comes later than this after it was allowed is no answer to the one before.
-    const ANSWER_WITHIN: Duration = Duration::from_secs(10);
-
-    /// How long the next write must wait. `provoked` tells whether the last write may have caused this one.
-    pub fn pause(&mut self, provoked: bool, now: Instant) -> Option<Duration> {
-        let last = self.last?;
-        if !provoked || remaining(last, self.gap() + Self::ANSWER_WITHIN, now).is_none() {
-            self.streak = 0;
-        }
-        remaining(last, self.gap(), now)
-    }
-
-    /// Notes a write.
-    pub fn wrote(&mut self, now: Instant) {
-        *self = Self { streak: self.streak.saturating_add(1), last: Some(now) };
-    }
-
-    fn gap(&self) -> Duration {
-        let excess = self.streak.checked_sub(Self::FREE_WRITES);
-        excess.map_or(Duration::ZERO, |excess| Duration::from_secs(1 << excess.min(6)).min(Self::LONGEST_PAUSE))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -140,19 +104,5 @@ mod tests {
             assert_eq!(turns.stale(1, 10, Duration::ZERO, start + round * TRUCE), Turn::Write);
             turns.wrote(1, 20, start + round * TRUCE);
         }
-    }
-
-    #[test]
-    fn the_breaker_slows_a_loop_and_lets_an_outside_change_through() {
-        let (mut breaker, mut now) = (Breaker::default(), Instant::now());
-        let mut pauses = Vec::new();
-        for _ in 0..18 {
-            let pause = breaker.pause(true, now).unwrap_or_default();
-            pauses.push(pause.as_secs());
-            now += pause;
-            breaker.wrote(now);
-        }
-        assert_eq!(pauses[9..], [0, 1, 2, 4, 8, 16, 32, 60, 60]);
-        assert_eq!(breaker.pause(false, now), None);
     }
 }

@@ -1,0 +1,51 @@
+//! Every decision about a status, as a synchronous function of values.
+//!
+//! ```text
+//! Snapshot, Memo --> Reconcile: work, work, ... --> binding --> template --> Outcome
+//!                        | Request: read an object, run a rule, write a status
+//!                        ^ Reply
+//! ```
+//!
+//! A stage that needs something returns the request, and is run again from its start once the reply is there. So it
+//! reads top to bottom, and the controller, `vitals explain` and the simulation differ only in how they reply.
+
+mod attempt;
+mod binding;
+mod breaker;
+mod dispute;
+mod memo;
+mod plan;
+mod reconcile;
+mod request;
+mod snapshot;
+mod step;
+mod template;
+#[cfg(test)]
+mod tests;
+mod work;
+mod write;
+
+use std::time::{Duration, Instant};
+
+pub(crate) mod released {
+    pub use super::{
+        breaker::Breaker,
+        dispute::{Turn, Turns},
+    };
+}
+
+pub use memo::Memo;
+pub use plan::{Author, Plan, RuleSet, RuleSummary, Settings, Source};
+pub use reconcile::{Occasion, Outcome, Reconcile, Ticket};
+pub use request::{Answer, Failure, Object, Refusal, Reply, Request, Run, Target, Write};
+pub use snapshot::{Key, Served, Sight, Snapshot};
+pub use step::{Progress, Writes};
+pub use template::Aggregated;
+pub use work::Judged;
+
+pub use crate::notice::{Cause, Event, Notice, Reason};
+
+/// How much of `length`, counted from `start`, is left at `now`.
+pub fn remaining(start: Instant, length: Duration, now: Instant) -> Option<Duration> {
+    length.checked_sub(now.duration_since(start)).filter(|left| !left.is_zero())
+}

@@ -1,0 +1,170 @@
+//! What a decision may ask for, and what comes back.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::{Binding, Kind, Operation, Outlook, Reference, StatusItem, Version, Work};
+
+/// Something that a decision needs done before it can go on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Request {
+    /// The whole of an object that the snapshot shows, in a cluster or on the control plane: [`Reply::Object`].
+    Recall(Option<Arc<str>>, Reference),
+    /// The same from its server, since its watch may lag: [`Reply::Object`], [`Reply::Gone`] or [`Reply::Refused`].
+    Fetch(Option<Arc<str>>, Reference),
+    /// A rule's result: [`Reply::Answer`].
+    Run(Run),
+    /// A write: [`Reply::Object`] or [`Reply::Refused`].
+    Write(Write),
+}
+
+/// The reply to a [`Request`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Reply {
+    /// The object that was read or written.
+    Object(Object),
+    /// There is no such object.
+    Gone,
+    /// The request failed.
+    Refused(Refusal),
+    /// What the rule gave.
+    Answer(Answer),
+    /// The request was dropped, as its inputs have changed. Whatever changed them has queued the object again.
+    Superseded,
+}
+
+/// One run of a rule.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// The kind whose rule it is.
+    pub kind: Kind,
+    /// The operation. For Retain, the answer is whether the rule may keep a member's status.
+    pub operation: Operation,
+    /// The member object or the template.
+    pub object: Arc<Value>,
+    /// For an aggregation, one item for each cluster.
+    pub items: Arc<[StatusItem]>,
+    /// For an aggregation, whether those clusters are the last.
+    pub outlook: Outlook,
+    /// The time that the rule sees.
+    pub now: Timestamp,
+    /// Whether this asks what the result was before the latest change, so that any rules that it replaced apply.
+    pub former: bool,
+}
+
+impl Run {
+    pub(super) fn new(kind: &Kind, operation: Operation, object: &Arc<Value>, now: Timestamp) -> Self {
+        let (kind, object) = (kind.clone(), object.clone());
+        Self { kind, operation, object, items: Arc::default(), outlook: Outlook::default(), now, former: false }
+    }
+}
+
+/// What one run of a rule gave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// A status, null for none, or a boolean.
+    pub result: Result<Value, Failure>,
+    /// Whether the rule looked at the clock.
+    pub read_clock: bool,
+    /// The status to write instead if the API server finds this one invalid.
+    pub second_choice: Option<Value>,
+}
+
+impl Answer {
+    /// An answer with no second choice.
+    pub fn new(result: Result<Value, Failure>, read_clock: bool) -> Self {
+        Self { result, read_clock, second_choice: None }
+    }
+}
+
+/// Why a rule gave no result.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Failure {
+    /// It will fail again on the same input.
+    #[error("{0}")]
+    Final(String),
+    /// A webhook gave a wrong answer, and may give a better one later.
+    #[error("{0}")]
+    Rejected(String),
+    /// A webhook gave no answer, which says nothing about the object.
+    #[error("{0}")]
+    Unanswered(String),
+}
+
+/// An object as a server has it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its version.
+    pub version: Version,
+    /// Its JSON; null after a write to a Work or a binding.
+    pub value: Arc<Value>,
+}
+
+impl Object {
+    /// The object `value` at `version`.
+    pub fn new(version: Version, value: Arc<Value>) -> Self {
+        Self { version, value }
+    }
+}
+
+/// A request that failed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The HTTP status, if the server answered.
+    pub code: Option<u16>,
+    /// The cause, with its cure where that is known.
+    pub message: String,
+}
+
+impl Refusal {
+    /// A refusal with this code and message.
+    pub fn new(code: Option<u16>, message: String) -> Self {
+        Self { code, message }
+    }
+}
+
+/// One status write.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Write {
+    /// The object, as it will be but for its version.
+    pub target: Target,
+    /// The kind whose rules gave the status.
+    pub kind: Kind,
+    /// A JSON Patch that fails unless the object still has the version that the status was computed from.
+    pub patch: String,
+    /// Whether only to ask what the server would store.
+    pub dry_run: bool,
+}
+
+/// What is written.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Target {
+    /// A Work, with its new status.
+    Work(Work),
+    /// A binding, with its new status.
+    Binding(Binding),
+    /// A template as it is, and its new status.
+    Template(Reference, Arc<Value>, Value),
+}
+
+impl Target {
+    /// The object that is written.
+    pub fn object(&self) -> Reference {
+        match self {
+            Self::Work(work) => work.reference(),
+            Self::Binding(binding) => binding.reference(),
+            Self::Template(template, ..) => template.clone(),
+        }
+    }
+}

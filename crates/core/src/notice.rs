@@ -1,0 +1,239 @@
+//! Everything that Vitals has to say about a status, worded once for Events, logs and `vitals explain`.
+
+use std::{fmt, sync::Arc};
+
+use serde::Serialize;
+
+use crate::{
+    Kind, Reference,
+    decide::{Failure, RuleSummary, Source},
+    json::{Path, digest_of},
+    record::Count,
+};
+
+/// An Event's reason. These names are part of Vitals' interface; docs/monitoring.md says what each means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is documented for users")]
+pub enum Reason {
+    ReflectStatusFailed,
+    InterpretHealthFailed,
+    AggregateStatusFailed,
+    StatusFieldsPruned,
+    StatusDoesNotSettle,
+    ResultsDisagree,
+    MemberObjectMissing,
+    VersionNotServed,
+    Reevaluated,
+    ReevaluationHeld,
+    MemberUnreachable,
+    AgentMissing,
+}
+
+/// Why a stored result is not what a user expects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Cause {
+    /// No policy propagates the template.
+    NotPropagated,
+    /// Its binding has no clusters.
+    NotScheduled,
+    /// A Work is not applied.
+    NotApplied,
+    /// A member object or a template is not there.
+    Missing,
+    /// A customization targets another `apiVersion` of the kind, or a server no longer serves this one.
+    OtherApiVersion,
+    /// A script fails.
+    ScriptError,
+    /// A webhook gives no usable answer.
+    WebhookError,
+    /// A rule has changed, and nothing has evaluated the object since.
+    StaleSinceEdit,
+    /// Vitals has seen the edit, and has yet to get to this object.
+    SweepPending,
+    /// The change waits for a confirmation.
+    Held,
+    /// The rule is the same, and the stored result has not caught up with its inputs.
+    Behind,
+    /// The template's status cannot be written.
+    NotWritten,
+    /// The template's CRD has no status subresource.
+    NoStatusSubresource,
+    /// The API server drops fields of the result.
+    FieldsPruned,
+    /// Fields of the result move by themselves.
+    DoesNotSettle,
+    /// A member does not answer.
+    MemberUnreachable,
+    /// A member cannot be read from outside.
+    PullMember,
+    /// The user may not read something that the answer depends on.
+    Unreadable,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// Something to tell. It prints as an Event's message.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Notice {
+    /// The reason of its Event.
+    pub reason: Reason,
+    /// What `explain` files it under, if it is a problem.
+    pub cause: Option<Cause>,
+    /// What is the case.
+    pub message: String,
+    /// What to do; empty for nothing.
+    pub cure: String,
+    /// Notices with one reason and identity are the same Event, whatever their text.
+    pub identity: u64,
+}
+
+/// A notice about one object.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Event {
+    /// What it says.
+    pub notice: Notice,
+    /// The object that it is about, and that object's UID.
+    pub subject: (Reference, Box<str>),
+    /// The kind against whose allowance of Events it counts.
+    pub kind: Kind,
+    /// The member, if it is about a Work.
+    pub cluster: Option<Arc<str>>,
+    /// Whether it is known to be a transition. Otherwise an earlier process may have told it.
+    pub news: bool,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.cure.is_empty() { f.write_str(&self.message) } else { write!(f, "{}; {}", self.message, self.cure) }
+    }
+}
+
+impl Notice {
+    pub(crate) fn new(reason: Reason, cause: Option<Cause>, message: String, cure: impl Into<String>) -> Self {
+        Self { reason, cause, identity: digest_of(&message), message, cure: cure.into() }
+    }
+
+    /// The Event that tells this about `subject`.
+    pub fn about(self, subject: (Reference, Box<str>), kind: &Kind, news: bool) -> Event {
+        Event { notice: self, subject, kind: kind.clone(), cluster: None, news }
+    }
+
+    /// A member cannot be read.
+    pub fn unreachable(trouble: &str) -> Self {
+        let message = format!("the member cannot be read, so its last health and status are kept: {trouble}");
+        let cure = "check the Cluster's apiEndpoint and Secret, and the network";
+        Self::new(Reason::MemberUnreachable, Some(Cause::MemberUnreachable), message, cure)
+    }
+
+    /// A member that is left to an agent, for the reason `why`, has none.
+    pub fn no_agent(cluster: &str, why: &str) -> Self {
+        let message = format!("{cluster} {why} and no agent holds its Lease, so no edit reaches its results");
+        let cure = format!("run `vitals agent --cluster-name={cluster}` in it");
+        Self::new(Reason::AgentMissing, Some(Cause::PullMember), message, cure)
+    }
+
+    /// A change of health waits for the command `confirmation`.
+    pub(crate) fn held(rule: &str, kind: &Kind, Count { turning, healthy }: Count, confirmation: &str) -> Self {
+        let message = format!(
+            "{rule} would turn {turning} of {healthy} Healthy placements of {kind} with application failover \
+             Unhealthy, so those changes are held"
+        );
+        let cure = format!("correct it, or confirm with: {confirmation}");
+        Self::new(Reason::ReevaluationHeld, Some(Cause::Held), message, cure)
+    }
+
+    pub(crate) fn failed(reason: Reason, rule: &RuleSummary, failure: &Failure) -> Self {
+        let (cause, cure) = match rule.source {
+            Source::Webhook => (Cause::WebhookError, "check the webhook's log, and that it can be reached"),
+            Source::Script => (Cause::ScriptError, "correct the script; `vitals interpret` runs it on one object"),
+            _ => (Cause::ScriptError, "correct the object, or give its kind a customization"),
+        };
+        Self::new(reason, Some(cause), failure.to_string(), cure)
+    }
+
+    /// The API server does not let a status be read or written. `message` has the cure, if one is known.
+    pub(crate) fn refused(reason: Reason, message: &str) -> Self {
+        Self::new(reason, Some(Cause::NotWritten), message.into(), "")
+    }
+
+    /// Told once for the rule with this `stamp`, however the fields vary.
+    pub(crate) fn moving(rule: &RuleSummary, stamp: u64, paths: &[Path]) -> Option<Self> {
+        rule.author.as_ref().filter(|_| !paths.is_empty())?;
+        let message = format!(
+            "{} gives another value for {} each time it runs, so that is written only along with a real change",
+            rule.name,
+            fields(paths),
+        );
+        let cure = "compute it from the members alone: not from the clock, the stored status or metadata.generation";
+        Some(Self {
+            identity: stamp,
+            ..Self::new(Reason::StatusDoesNotSettle, Some(Cause::DoesNotSettle), message, cure)
+        })
+    }
+
+    pub(crate) fn looping(stamp: u64) -> Self {
+        let message = "each write of this status is followed by a change that calls for another, so its writes are \
+                       being slowed";
+        let cure = "look for a field that the script copies from something that reacts to it";
+        Self {
+            identity: stamp,
+            ..Self::new(Reason::StatusDoesNotSettle, Some(Cause::DoesNotSettle), message.into(), cure)
+        }
+    }
+
+    pub(crate) fn disputed() -> Self {
+        let message = "another writer keeps replacing this status with a different result for the same inputs, so \
+                       Vitals yields on it";
+        let cure = "check that --replace names only controllers that Karmada has turned off, and that this Karmada \
+                    accepts the scripts (`vitals lint`)";
+        Self::new(Reason::ResultsDisagree, Some(Cause::NotWritten), message.into(), cure)
+    }
+
+    pub(crate) fn pruned(resource: &str, kind: &Kind, paths: &[Path]) -> Option<Self> {
+        paths.first()?;
+        let message = format!("{resource} has no field {} in its schema, so the API server drops it", fields(paths));
+        let cure = if kind.group().contains('.') {
+            "add the field to the CRD on the control plane, or leave it out of the script"
+        } else {
+            "leave it out of the script, since the schema of this kind is Kubernetes' own"
+        };
+        Some(Self::new(Reason::StatusFieldsPruned, Some(Cause::FieldsPruned), message, cure))
+    }
+
+    pub(crate) fn unretained(resource: &str) -> Self {
+        let message = format!(
+            "{resource} has no status subresource, so a write makes Karmada apply it to the members again, which \
+             with no Retain would erase their status"
+        );
+        let cure =
+            "add the subresource to the CRD, or a retention script with `desiredObj.status = observedObj.status`";
+        Self::new(Reason::AggregateStatusFailed, Some(Cause::NoStatusSubresource), message, cure)
+    }
+
+    pub(crate) fn missing(object: &Reference) -> Self {
+        let message = format!("the Work is applied, but the member has no object that came from it ({object})");
+        let cure = "find out what deleted or replaced it; any change to the template makes Karmada apply it again";
+        Self::new(Reason::MemberObjectMissing, Some(Cause::Missing), message, cure)
+    }
+
+    pub(crate) fn unserved(server: &str, kind: &Kind) -> Self {
+        let message = format!("{server} does not serve {kind}, so the last status stays");
+        let cure = "serve that version again, or move the template and its policy to one that is served";
+        Self::new(Reason::VersionNotServed, Some(Cause::OtherApiVersion), message, cure)
+    }
+}
+
+/// The first few of some fields under `status`.
+fn fields(paths: &[Path]) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("status{path}")).collect();
+    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0);
+    shown.join(", ") + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
+}
