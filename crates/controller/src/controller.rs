@@ -1,55 +1,51 @@
-//! The parts of a running controller, and its life from start to stop.
+//! A controller's life: it starts the watches, leads whenever it can, and stops.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use bytes::Bytes;
-use parking_lot::Mutex;
 use tokio::{
     signal::unix::{SignalKind, signal},
-    sync::{Notify, Semaphore, watch},
     task::JoinSet,
+    time::timeout,
 };
 use tokio_util::sync::CancellationToken;
+use vitals_core::Name;
 
 use crate::{
     Error, Options, Role,
-    client::{self, Body, Client, Reply},
     evaluate::Evaluator,
-    events::Events,
-    fleet::{Fleet, Outlets},
-    follow::Feed,
-    lease::Fence,
-    metrics::Metrics,
-    queue::{Lane, Queue},
+    fleet::{Fleet, Shared},
+    index::Members,
+    leader::{Candidate, Fence, Writer},
+    reconcile::Reconciler,
+    rollout::record::Store,
     startup,
+    telemetry::{self, Events, Metrics},
+    watch,
 };
 
-pub(crate) struct Controller {
-    pub(crate) options: Arc<Options>,
-    pub(crate) control_plane: Client,
-    pub(crate) fleet: Mutex<Fleet>,
-    pub(crate) queue: Arc<Queue>,
-    pub(crate) evaluator: Evaluator,
-    pub(crate) events: Events,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) fence: Fence,
-    /// Bounds the status writes in flight, for each lane.
-    pub(crate) writers: [Semaphore; 2],
-    pub(crate) ready: watch::Sender<bool>,
-    pub(crate) demand: Arc<Notify>,
-    pub(crate) record_changed: Arc<Notify>,
+/// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
+const DRAIN: Duration = Duration::from_secs(10);
+const RECORD_AT_EXIT: Duration = Duration::from_secs(2);
+
+struct Controller {
+    options: Options,
+    fleet: Arc<Shared>,
+    writer: Arc<Writer>,
+    reconciler: Arc<Reconciler>,
 }
 
 /// Runs the controller until SIGTERM or SIGINT.
 ///
-/// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is, and
-/// a watch that has been stopped can then never report again.
+/// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is, a
+/// watch that has been stopped can never report again, and no late reconcile can reach the next leader's state.
 pub fn run(options: Options) -> Result<(), Error> {
-    let runtime = runtime()?;
-    let result = runtime.block_on(async {
+    startup::block_on(async {
         let stop = CancellationToken::new();
         for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
-            let (mut signal, stop) = (signal(kind).map_err(|error| cannot_start(&error))?, stop.clone());
+            let (mut signal, stop) = (signal(kind).map_err(startup::cannot_start)?, stop.clone());
             tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
         }
         let mut tasks = JoinSet::new();
@@ -59,93 +55,118 @@ pub fn run(options: Options) -> Result<(), Error> {
             result = controller.campaign(&stop) => result,
             Some(Err(crash)) = tasks.join_next() => Err(Error::new(format!("internal error: {crash}"))),
         }
-    });
-    runtime.shutdown_background();
-    result
-}
-
-pub(crate) fn runtime() -> Result<tokio::runtime::Runtime, Error> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| cannot_start(&error))
-}
-
-fn cannot_start(error: &std::io::Error) -> Error {
-    Error::new(format!("cannot start: {error}"))
+    })
 }
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
-async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Arc<Controller>, Error> {
-    let options = Arc::new(options);
-    let control_plane = options.control_plane.connect(options.qps).await?;
-    let metrics = Arc::new(Metrics::new().map_err(|error| Error::new(format!("cannot set up metrics: {error}")))?);
-    let (events, queued_events) = Events::new(metrics.clone());
-    let queue = Arc::new(Queue::new(options.concurrency));
-    let (demand, record_changed) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
-    let outlets = Outlets {
-        queue: queue.clone(),
-        events: events.clone(),
-        metrics: metrics.clone(),
-        demand: demand.clone(),
-        record: record_changed.clone(),
+async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
+    let client = options.control_plane.connect(options.qps).await?;
+    let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
+    let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
+    let (events, recorder) = Events::new(writer.clone(), metrics.clone());
+    let own = if let Role::Agent { cluster, member } = &options.role {
+        Some((cluster, member.connect(None).await?))
+    } else {
+        None
     };
-    let mut fleet = Fleet::new(options.clone(), outlets);
-    if let Role::Agent { cluster, member } = &options.role {
-        fleet.set_client(&cluster.as_str().into(), Some(Ok(member.connect(None).await?)));
+    let settings = options.settings();
+    let members =
+        Members::new(own.as_ref().map(|(cluster, _)| cluster.as_str()), !settings.cluster_selector.is_empty());
+    let ((feeds, objects), synced) = (watch::feeds(&options.role), CancellationToken::new());
+    let fleet = Shared::new(Fleet::new(settings, members, &feeds, Instant::now()), events, metrics.clone());
+    if let Some((cluster, member)) = own {
+        fleet.with(|fleet| fleet.index.set_client(&cluster.as_str().into(), Some(Ok(member)), fleet.now));
     }
-    let controller = Arc::new(Controller {
-        evaluator: Evaluator::new(options.limits, control_plane.clone(), Some(metrics.clone())),
-        writers: Lane::BOTH.map(|_| Semaphore::new(options.writers())),
-        fleet: Mutex::new(fleet),
-        fence: Fence::default(),
-        ready: watch::Sender::new(false),
-        options: options.clone(),
-        control_plane,
-        queue,
-        events,
-        metrics,
-        demand,
-        record_changed,
-    });
-    controller.expect_feeds();
-    controller.serve(tasks).await?;
 
-    let inputs: Vec<_> = Feed::all(&options).into_iter().map(|feed| feed.objects(&options)).collect();
-    startup::wait_for_access(&controller.control_plane, &inputs).await?;
-    controller.announce();
-    controller.follow_control_plane(tasks);
-    _ = controller.ready.subscribe().wait_for(|ready| *ready).await;
+    let (scraped, fenced, probed, ready) = (fleet.clone(), writer.clone(), client.clone(), synced.clone());
+    let scrape = move || scraped.metrics.scrape(&scraped.with(|fleet| fleet.figures()), fenced.fence.is_open());
+    // A later outage does not take readiness away: that would hide the metrics that report it.
+    let unready = move || {
+        let refused = probed.is_refused().then_some("the control plane refuses the kubeconfig's credentials\n");
+        refused.or((!ready.is_cancelled()).then_some("the control plane's watches have not synced\n"))
+    };
+    telemetry::serve(&options, scrape, unready, tasks).await?;
+    startup::wait_for_access(&client, &objects).await?;
+    announce(&options, client.address());
+    for (feed, objects) in feeds.into_iter().zip(objects) {
+        tasks.spawn(watch::feed(client.clone(), fleet.clone(), feed, objects, synced.clone()));
+    }
+    synced.cancelled().await;
     tracing::info!("the control plane's watches have synced");
 
-    tasks.spawn(controller.clone().follow_demand());
-    tasks.spawn(controller.clone().look_for_agents());
-    let recorder = controller.clone();
-    tasks.spawn(async move { recorder.record_events(queued_events).await });
-    Ok(controller)
+    tasks.spawn(watch::on_demand(client.clone(), fleet.clone()));
+    tasks.spawn(watch::look_for_agents(client.clone(), fleet.clone()));
+    tasks.spawn(recorder);
+    let evaluator = Evaluator::new(options.limits, client, Some(metrics));
+    let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers());
+    Ok(Controller { options, fleet, writer, reconciler })
+}
+
+fn announce(Options { replace, .. }: &Options, server: &str) {
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        server,
+        replaces_work_status = replace.work_status,
+        replaces_binding_status = replace.binding_status,
+        "starting"
+    );
+    if replace.work_status {
+        tracing::warn!(
+            "replacing workStatus: through Karmada v1.19.0-rc.0 that controller also repairs drift and re-creates \
+             deleted member objects, and Vitals never writes to a member. In later versions its execution controller \
+             does both, and nothing is lost"
+        );
+    }
 }
 
 impl Controller {
-    fn announce(&self) {
-        let replace = self.options.replace;
-        tracing::info!(
-            version = env!("CARGO_PKG_VERSION"),
-            server = self.control_plane.address(),
-            replaces_work_status = replace.work_status,
-            replaces_binding_status = replace.binding_status,
-            "starting"
-        );
-        if replace.work_status {
-            tracing::warn!(
-                "replacing workStatus: through Karmada v1.18 that controller also repairs drift and re-creates deleted \
-                 member objects. Vitals never writes to a member, so nothing does that now"
-            );
+    /// Leads whenever it can, until `stop`.
+    async fn campaign(&self, stop: &CancellationToken) -> Result<(), Error> {
+        let Some(timing) = self.options.election else {
+            self.writer.fence.remove();
+            return self.lead(stop).await;
+        };
+        let lease = Name::new(&self.options.namespace, &self.options.name);
+        let mut candidate = Candidate::new(&self.writer.client, &self.writer.fence, timing, lease);
+        let mut result = Ok(());
+        while let Some(deadline) = stop.run_until_cancelled(candidate.acquire()).await {
+            tokio::select! {
+                () = candidate.keep(deadline) => self.fleet.with(Fleet::stand_by),
+                ended = self.lead(stop) => {
+                    result = ended;
+                    break;
+                }
+            }
         }
+        if candidate.holds() {
+            candidate.release().await;
+        }
+        result
     }
 
-    /// Every write but the Lease's goes through here, so none is sent once the Lease may have passed on.
-    pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, client::Error> {
-        self.control_plane.turn().await;
-        if !self.fence.is_open() {
-            return Err(client::Error::Unreachable("this process is not the leader".into()));
+    /// Everything that writes runs here, and ends when this does.
+    async fn lead(&self, stop: &CancellationToken) -> Result<(), Error> {
+        let name = Name::new(&self.options.namespace, &format!("{}-kinds", self.options.name));
+        let Some(store) = stop.run_until_cancelled(Store::open(&self.writer, name)).await else { return Ok(()) };
+        let mut store = store?;
+        self.fleet.with(|fleet| fleet.lead(&store.stored, self.options.concurrency));
+        let latest = || self.fleet.with(|fleet| fleet.rollouts.record());
+
+        let mut reconciles = JoinSet::new();
+        let keep_record = async {
+            loop {
+                store.save(latest).await;
+                self.fleet.record.notified().await;
+            }
+        };
+        tokio::select! {
+            () = stop.cancelled() => {}
+            crashed = self.reconciler.dispatch(&mut reconciles) => return Err(crashed),
+            () = keep_record => {}
         }
-        self.control_plane.write(path, body, reply).await
+        tracing::info!(in_flight = reconciles.len(), "stopping");
+        _ = timeout(DRAIN, reconciles.join_all()).await;
+        _ = timeout(RECORD_AT_EXIT, store.save(latest)).await;
+        Ok(())
     }
 }

@@ -1,9 +1,14 @@
 //! The kinds that Vitals itself depends on.
 
-use vitals_core::Kind;
-use vitals_interpreter::{Customization, Webhook};
+use vitals_core::{Kind, Name, Reference};
+use vitals_interpreter::{Customization, Origin, Webhook};
 
-pub(crate) fn configuration(name: &str) -> Kind {
+/// The object that a rule comes from, and its UID.
+pub(crate) fn subject(origin: &Origin) -> (Reference, Box<str>) {
+    (Reference { kind: configuration(origin.kind), name: Name::new("", &origin.name) }, origin.uid.as_str().into())
+}
+
+fn configuration(name: &str) -> Kind {
     Kind::new("config.karmada.io/v1alpha1", name)
 }
 

@@ -1,31 +1,30 @@
-//! The Vitals controller.
+//! The Vitals controller: a thin shell around the decisions of `vitals_core`.
 //!
 //! ```text
-//! follow: watches --> fleet: what is known --> queue --> pass: Work, binding, template --> api: guarded writes
-//!                        |  plans and sweeps                |  evaluate: Lua, webhooks, built-in rules
-//!                        '--> the record of kinds           '--> Events, metrics
+//! watch --> fleet: index, rollout, queue --> reconcile --> leader: fenced writes
+//!   |                                         |  evaluate: Lua, webhooks, built-in rules
+//!   '--------------- client ------------------'  telemetry: Events and metrics
 //! ```
 
 mod client;
 mod controller;
 mod evaluate;
-mod events;
 mod fleet;
-mod follow;
+mod index;
 pub mod inspect;
 mod kinds;
-mod lease;
-mod metrics;
+mod leader;
 mod options;
-mod pass;
 mod queue;
-mod record;
-mod serve;
+mod reconcile;
+mod rollout;
+#[cfg(test)]
+mod simulation;
 mod startup;
-mod term;
+mod telemetry;
+mod watch;
 
 pub use client::Kubeconfig;
-use controller::Controller;
 pub use controller::run;
 pub use options::{AGENT_LEASE, Election, Options, Replace, Role};
 

@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use vitals_core::record::Threshold;
+use vitals_core::{decide::Settings, record::Threshold};
 use vitals_interpreter::Limits;
 
 use crate::Kubeconfig;
@@ -79,19 +79,24 @@ pub struct Election {
 }
 
 impl Options {
-    pub(crate) fn is_central(&self) -> bool {
-        matches!(self.role, Role::Central { .. })
+    /// What decisions need to know of them.
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        Replace { work_status: settings.work_status, binding_status: settings.binding_status } = self.replace;
+        settings.grace = self.grace;
+        match &self.role {
+            Role::Central { cluster_selector, hold } => {
+                (settings.cluster_selector, settings.threshold) = (cluster_selector.clone(), *hold);
+            }
+            Role::Agent { .. } => settings.agent = true,
+        }
+        settings
     }
 
-    /// How many status writes each lane may have in flight. Under a rate limit, each one holds a turn that the other
+    /// How many status writes each kind and lane may have in flight. Under a rate limit, each one holds a turn that the other
     /// lane has to wait for, so a quarter of a second's worth is enough.
     pub(crate) fn writers(&self) -> usize {
         let within_limit = |count: &u16| self.qps.is_none_or(|qps| f64::from(*count) <= qps / 4.0);
         (1..=u16::MAX).take(self.concurrency).take_while(within_limit).count().max(1)
-    }
-
-    /// How long to wait for Karmada before writing a stage that is `replaced` or not.
-    pub(crate) fn grace_unless(&self, replaced: bool) -> Duration {
-        if replaced { Duration::ZERO } else { self.grace }
     }
 }

@@ -1,4 +1,4 @@
-//! The check before the watches start, so that a wrong set-up gets one message that says what to do.
+//! The runtime, and the check before the watches start, so that a wrong set-up gets one message that says what to do.
 
 use std::time::Duration;
 
@@ -11,6 +11,21 @@ use crate::{
 };
 
 const RETRY: Duration = Duration::from_secs(1);
+/// For looking up names and for scrapes.
+const BLOCKING_THREADS: usize = 12;
+
+/// Runs `work` on a new runtime, and waits for no thread afterwards: one may be looking up a dead member's name.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.max_blocking_threads(BLOCKING_THREADS).enable_all().build().map_err(cannot_start)?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}
+
+pub(crate) fn cannot_start(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot start: {error}"))
+}
 
 /// Waits until every one of `inputs` can be listed. Fails on what waiting will not cure.
 pub(crate) async fn wait_for_access(client: &Client, inputs: &[(Kind, Scope)]) -> Result<(), Error> {

@@ -1,69 +1,24 @@
 //! The one path by which rules are run, for the controller and for the commands that explain it.
 
 mod local;
-mod member;
+mod pool;
 mod rules;
-mod template;
 mod webhook;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
-use jiff::Timestamp;
-pub(crate) use member::Judgement;
-pub(crate) use rules::{OPERATIONS, Rules};
-use serde_json::Value;
-pub(crate) use template::{Aggregation, fields, is_empty, is_typed, pruned};
-use vitals_core::{Operation, StatusItem};
+pub(crate) use local::Local;
+pub(crate) use rules::Rules;
+use vitals_core::{
+    Operation,
+    decide::{Answer, Failure, Reply, Run, Run as Input},
+};
 use vitals_interpreter::{Limits, Rule};
 
-use crate::{client::Client, metrics::Metrics};
-
-/// Why a rule gave no result.
-#[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Failure {
-    /// It will fail again on the same input.
-    #[error("{0}")]
-    Final(String),
-    /// A webhook gave a wrong answer, and may give a better one later.
-    #[error("{0}")]
-    Rejected(String),
-    /// A webhook gave no answer, which says nothing about the object.
-    #[error("{0}")]
-    Unanswered(String),
-}
-
-impl Failure {
-    pub(crate) fn may_pass(&self) -> bool {
-        !matches!(self, Self::Final(_))
-    }
-}
-
-/// A newer edit has replaced the rules, so their result is not wanted.
-#[derive(Debug)]
-pub(crate) struct Superseded;
-
-/// What one run of a rule gave: a status, null for none, or a boolean for health.
-#[derive(Clone, Debug)]
-pub(crate) struct Answer {
-    pub(crate) value: Value,
-    pub(crate) read_clock: bool,
-}
-
-pub(crate) type Outcome = Result<Result<Answer, Failure>, Superseded>;
-
-/// What a rule is run on.
-#[derive(Clone)]
-struct Input {
-    object: Arc<Value>,
-    items: Arc<[StatusItem]>,
-    now: Timestamp,
-}
+use crate::{client::Client, telemetry::Metrics};
 
 pub(crate) struct Evaluator {
-    local: Arc<local::Local>,
+    local: Arc<Local>,
     webhooks: webhook::Caller,
     metrics: Option<Arc<Metrics>>,
 }
@@ -71,27 +26,36 @@ pub(crate) struct Evaluator {
 impl Evaluator {
     /// `control_plane` is asked for the Services that webhooks name.
     pub(crate) fn new(limits: Limits, control_plane: Client, metrics: Option<Arc<Metrics>>) -> Self {
-        Self { local: Arc::new(local::Local::new(limits)), webhooks: webhook::Caller::new(control_plane), metrics }
+        Self { local: Arc::new(Local::new(limits)), webhooks: webhook::Caller::new(control_plane), metrics }
     }
 
-    async fn run(&self, rules: &Rules, operation: Operation, input: Input) -> Outcome {
-        let rule = rules.of(operation);
-        let (result, took) = match rule {
-            Rule::Webhook(webhook) => {
-                let started = Instant::now();
-                let value = rules.unless_superseded(self.webhooks.call(webhook, operation, &input)).await?;
-                (value.map(|value| Answer { value, read_clock: false }), started.elapsed())
+    pub(crate) async fn run(&self, rules: &Arc<Rules>, run: Run) -> Reply {
+        let (operation, started) = (run.operation, Instant::now());
+        let evaluation = async {
+            match rules.of(operation) {
+                Rule::Webhook(webhook) if operation != Operation::Retain => {
+                    (Answer::new(self.webhooks.call(webhook, operation, &run).await, false), started.elapsed())
+                }
+                Rule::Script(_) => {
+                    let (local, own, span) = (self.local.clone(), rules.clone(), tracing::Span::current());
+                    let timed = pool::run(&rules.threads, move || {
+                        let started = Instant::now();
+                        (span.in_scope(|| local.run(&own, &run)), started.elapsed())
+                    });
+                    let crashed = || {
+                        (Answer::new(Err(Failure::Final("the interpreter crashed".into())), false), started.elapsed())
+                    };
+                    timed.await.unwrap_or_else(crashed)
+                }
+                _ => (self.local.run(rules, &run), started.elapsed()),
             }
-            Rule::Script(_) => {
-                let (local, rule) = (self.local.clone(), rule.clone());
-                let run = rules.off_thread(move || local.run_script(&rule, operation, &input)).await?;
-                run.unwrap_or_else(|| (Err(Failure::Final("the interpreter crashed".into())), Duration::ZERO))
-            }
-            Rule::Builtin(_) | Rule::Default => self.local.run(rule, operation, &input),
         };
-        if let Some(metrics) = &self.metrics {
-            metrics.evaluation(&rules.kind, operation, result.is_ok(), took);
+        let Some((answer, took)) = rules.superseded.run_until_cancelled(evaluation).await else {
+            return Reply::Superseded;
+        };
+        if let Some(metrics) = self.metrics.as_ref().filter(|_| operation != Operation::Retain) {
+            metrics.evaluation(&rules.summary.kind, operation, answer.result.is_ok(), took);
         }
-        Ok(result)
+        Reply::Answer(answer)
     }
 }

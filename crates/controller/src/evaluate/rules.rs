@@ -4,40 +4,57 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use vitals_core::{Kind, Operation};
-use vitals_interpreter::{Registry, Rule};
+use vitals_core::{
+    Kind, Operation,
+    decide::{Author, RuleSet, RuleSummary, Source},
+};
+use vitals_interpreter::{Origin, Registry, Rule};
 
-use super::Superseded;
-
-/// How many threads one kind's scripts may occupy. A script that loops on every object then costs the other kinds
-/// some CPU, and never their turn.
-const THREADS_PER_KIND: usize = 2;
-
-/// The operations that bear on status.
-pub(crate) const OPERATIONS: [Operation; 4] =
-    [Operation::InterpretStatus, Operation::InterpretHealth, Operation::AggregateStatus, Operation::Retain];
+use super::pool;
+use crate::kinds;
 
 pub(crate) struct Rules {
-    pub(crate) kind: Kind,
+    /// What decisions know of them.
+    pub(crate) summary: Arc<RuleSet>,
     by_operation: [Rule; 4],
-    threads: Arc<Semaphore>,
-    superseded: CancellationToken,
+    /// This kind's share of the pool.
+    pub(super) threads: Arc<Semaphore>,
+    pub(crate) superseded: CancellationToken,
+}
+
+fn author(origin: &Origin) -> Author {
+    Author::new(kinds::subject(origin), origin.generation, (!origin.confirmed).then(|| origin.confirmation()))
+}
+
+fn summary(rule: &Rule) -> RuleSummary {
+    let mut summary = RuleSummary::default();
+    (summary.name, summary.digest) = (rule.to_string(), rule.digest().cloned());
+    summary.author = rule.origin().map(|origin| author(origin));
+    summary.source = match rule {
+        Rule::Script(_) => Source::Script,
+        Rule::Webhook(_) => Source::Webhook,
+        Rule::Builtin(_) => Source::Builtin,
+        Rule::Default => Source::Default,
+    };
+    summary
 }
 
 impl Rules {
     pub(crate) fn new(registry: &Registry, kind: &Kind) -> Self {
+        let karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
         Self {
-            kind: kind.clone(),
-            by_operation: OPERATIONS.map(|operation| registry.rule(kind, operation)),
-            threads: Arc::new(Semaphore::new(THREADS_PER_KIND)),
+            summary: RuleSet::new(kind.clone(), karmada_judges, |operation| summary(&registry.rule(kind, operation)))
+                .into(),
+            by_operation: RuleSet::OPERATIONS.map(|operation| registry.rule(kind, operation)),
+            threads: pool::share(),
             superseded: CancellationToken::new(),
         }
     }
 
     /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.
     pub(crate) fn successor(&self, registry: &Registry) -> Self {
-        let next = Self { threads: self.threads.clone(), ..Self::new(registry, &self.kind) };
-        if next.by_operation.iter().map(Rule::digest).eq(self.by_operation.iter().map(Rule::digest)) {
+        let next = Self { threads: self.threads.clone(), ..Self::new(registry, &self.summary.kind) };
+        if next.summary.digest() == self.summary.digest() {
             return Self { superseded: self.superseded.clone(), ..next };
         }
         self.superseded.cancel();
@@ -46,27 +63,7 @@ impl Rules {
 
     /// The rule for a status operation or for Retain.
     pub(crate) fn of(&self, operation: Operation) -> &Rule {
-        let found = OPERATIONS.iter().zip(&self.by_operation).find(|(known, _)| **known == operation);
+        let found = RuleSet::OPERATIONS.iter().zip(&self.by_operation).find(|(known, _)| **known == operation);
         found.map_or(&Rule::Default, |(_, rule)| rule)
-    }
-
-    pub(crate) fn are_superseded(&self) -> bool {
-        self.superseded.is_cancelled()
-    }
-
-    pub(crate) async fn unless_superseded<T>(&self, work: impl Future<Output = T>) -> Result<T, Superseded> {
-        self.superseded.run_until_cancelled(work).await.ok_or(Superseded)
-    }
-
-    /// Runs Lua off the async thread. `None` if it crashed.
-    pub(super) async fn off_thread<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<Option<T>, Superseded> {
-        self.unless_superseded(async {
-            let _permit = self.threads.acquire().await;
-            tokio::task::spawn_blocking(work).await.ok()
-        })
-        .await
     }
 }

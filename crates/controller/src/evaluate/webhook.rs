@@ -52,12 +52,11 @@ impl Caller {
         };
         let named = |cause: String| format!("webhook {}: {operation}: {cause}", webhook.name);
         result.map_err(|failure| match failure {
-            Failure::Final(cause) => Failure::Final(named(cause)),
-            Failure::Rejected(cause) => Failure::Rejected(named(cause)),
             Failure::Unanswered(cause) => {
                 self.endpoints.lock().remove(&webhook.digest);
                 Failure::Unanswered(named(cause))
             }
+            wrong => Failure::Rejected(named(wrong.to_string())),
         })
     }
 

@@ -1,289 +1,246 @@
-//! Everything that the controller knows, and which pass each change calls for. No I/O happens here.
+//! The index, the rollouts and the queue, which change together. No I/O happens here, and time is an argument.
 //!
-//! ```text
-//! member object --annotations--> Work --annotations--> binding --spec.resource--> template
-//!   (Cache)                      '------------- Group -------------'               (Cache)
-//! ```
+//! One lock covers the three, so that a hold is decided before any reconcile sees the rule or the member that it is for.
 
-mod cache;
-mod census;
-mod hold;
-mod members;
-mod plan;
-mod sweep;
+mod intake;
+mod shared;
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap},
     sync::Arc,
+    time::{Duration, Instant},
 };
 
-pub(crate) use cache::{Cached, Found, Source};
-pub(crate) use hold::{Counting, ToCount};
-pub(crate) use plan::Plan;
-pub(crate) use sweep::{Progress, Tally};
-use tokio::sync::{Notify, mpsc};
-use vitals_core::{Binding, Kind, Name, Version, Work, record::Entry};
-use vitals_interpreter::Registry;
+pub(crate) use intake::Feed;
+use jiff::Timestamp;
+pub(crate) use shared::Shared;
+use vitals_core::{
+    Kind, Operation,
+    decide::{Event, Key, Memo, Occasion, Outcome, Plan, Reconcile, Settings, Sight, Snapshot},
+    record::{Notes, Record},
+    rollout::{Objects, Tally},
+    text::printable,
+};
 
 use crate::{
-    Options,
-    events::Events,
-    metrics::Metrics,
-    pass::Memo,
-    queue::{Key, Lane, Queue},
+    client::Change,
+    evaluate::Rules,
+    index::{Index, Members, Source},
+    queue::{Job, Lane, Queue},
+    rollout::{OfKind, Rollouts},
+    telemetry::Figures,
 };
 
-/// How the fleet's state asks for things to be done.
-pub(crate) struct Outlets {
-    pub(crate) queue: Arc<Queue>,
-    pub(crate) events: Events,
-    pub(crate) metrics: Arc<Metrics>,
-    /// Other watches may be needed.
-    pub(crate) demand: Arc<Notify>,
-    /// The record of kinds may have changed.
-    pub(crate) record: Arc<Notify>,
-}
-
 pub(crate) struct Fleet {
-    options: Arc<Options>,
-    outlets: Outlets,
-    registry: Registry,
-    works: HashMap<Name, Arc<Work>>,
-    groups: HashMap<Key, Group>,
-    kinds: HashMap<Kind, KindState>,
-    sweeps: HashMap<Kind, sweep::Sweep>,
-    caches: HashMap<Source, cache::Cache>,
-    members: members::Members,
-    /// The control plane's watches that are not current, and whether passes must wait for each.
-    lagging: HashMap<usize, bool>,
-    /// While leading, where to ask for a hold's count.
-    leading: Option<mpsc::UnboundedSender<Counting>>,
-    /// Grows with each sweep, to tell the passes that began before it.
-    epoch: u64,
+    pub(crate) index: Index,
+    pub(crate) rollouts: Rollouts,
+    pub(crate) now: Instant,
+    settings: Arc<Settings>,
+    /// `None` while this process is not the leader.
+    queue: Option<Queue>,
+    /// The control plane's watches that are not current.
+    lagging: BTreeSet<Feed>,
+    configuration: intake::Configuration,
+    /// The kinds whose hold needs a count.
+    to_count: Vec<Kind>,
 }
 
-/// The objects of one [`Key`].
+/// What a change asks of the world outside.
 #[derive(Default)]
-struct Group {
-    binding: Option<Arc<Binding>>,
-    works: Vec<Arc<Work>>,
-    memo: Option<Arc<Memo>>,
+pub(crate) struct Outbox {
+    pub(crate) events: Vec<Event>,
+    swept: Vec<(Kind, Duration)>,
+    /// Other watches may be needed.
+    demand: bool,
+    /// The record of kinds may have changed.
+    record: bool,
+    /// There may be a job or a count to start.
+    queued: bool,
 }
 
-/// One kind that is propagated, scripted or recorded.
-struct KindState {
-    plan: Arc<Plan>,
-    entry: Entry,
-    /// For each status operation, the digest of the rule that the last sweep was for.
-    swept_for: [Option<Arc<str>>; 3],
-    /// By cluster, the Works that collect status from an object of this kind.
-    works: HashMap<Arc<str>, HashSet<Name>>,
-    /// By template, its binding.
-    bindings: HashMap<Name, Name>,
-}
+/// A reconcile, with the rules that were in force when it began.
+pub(crate) type Begun = (Reconcile, Vec<Arc<Rules>>);
 
-fn key_of(work: &Work) -> Key {
-    work.binding.clone().map_or_else(|| Key::Work(work.name.clone()), Key::Binding)
-}
-
-impl Group {
-    fn kind(&self) -> Option<&Kind> {
-        let of_works = || self.works.iter().flat_map(|work| work.manifests.iter().flatten()).next();
-        self.binding.as_ref().map(|binding| &binding.template).or_else(of_works).map(|object| &object.kind)
-    }
+/// A job, with the sweeps that are to hear how it ends.
+pub(crate) struct Claimed {
+    pub(crate) job: Job,
+    sweeps: Vec<(Kind, u64)>,
 }
 
 impl Fleet {
-    pub(crate) fn new(options: Arc<Options>, outlets: Outlets) -> Self {
-        Self {
-            options,
-            outlets,
-            registry: Registry::default(),
-            works: HashMap::new(),
-            groups: HashMap::new(),
-            kinds: HashMap::new(),
-            sweeps: HashMap::new(),
-            caches: HashMap::new(),
-            members: members::Members::default(),
-            lagging: HashMap::new(),
-            leading: None,
-            epoch: 0,
+    /// A fleet of which nothing is known until all its `feeds` have synced.
+    pub(crate) fn new(settings: Settings, members: Members, feeds: &[Feed], now: Instant) -> Self {
+        let (settings, lagging) = (Arc::new(settings), feeds.iter().copied().collect());
+        let (index, rollouts, (queue, configuration, to_count)) =
+            (Index::new(members), Rollouts::new(settings.clone()), Default::default());
+        Self { index, rollouts, now, settings, queue, lagging, configuration, to_count }
+    }
+
+    /// Passes on what the index and the rollouts have to say to each other and to the queue.
+    pub(crate) fn settle(&mut self) -> Outbox {
+        let ((demand, losses), changes) = (self.index.members.take_changes(), self.index.take_changes());
+        let mut outbox = Outbox { demand: demand || !changes.kinds.is_empty(), ..Outbox::default() };
+        changes.kinds.iter().for_each(|kind| self.rollouts.take_on(kind, &self.index, self.now));
+        let mut woken = changes.woken;
+        for (kind, effects) in self.rollouts.take_effects() {
+            woken.extend(effects.wake.into_iter().map(|key| (key, kind.clone(), Lane::Sweep)));
+            outbox.events.extend(effects.events);
+            outbox.demand |= effects.replanned;
+            outbox.record |= effects.replanned;
+            self.to_count.extend(effects.count.then(|| kind.clone()));
+            if let Some((took, summary)) = effects.swept {
+                summary.inspect(|summary| tracing::info!("{}", printable(summary)));
+                outbox.swept.push((kind, took));
+            }
+        }
+        if let Some(queue) = &mut self.queue {
+            outbox.events.extend(losses);
+            outbox.queued = !woken.is_empty() || !self.to_count.is_empty();
+            woken.iter().for_each(|(key, kind, lane)| queue.push(key, kind, *lane, self.now));
+        }
+        outbox
+    }
+
+    /// Takes in what the watch of `source` reports.
+    pub(crate) fn observe(&mut self, source: &Source, change: Change<'_>) {
+        let listed = matches!(change, Change::Synced(_)) && source.cluster.is_some();
+        self.index.observe(source, change, self.now);
+        if listed {
+            self.rollouts.update(&source.kind, |rollout| rollout.listed(&OfKind(&self.index, &source.kind), self.now));
         }
     }
 
-    /// Notes that the control plane's watch number `feed` is not current. If it is `vital`, passes wait for it: they
-    /// would otherwise write results of inputs that are known to be old.
-    pub(crate) fn lags(&mut self, feed: usize, vital: bool) {
-        self.lagging.insert(feed, vital);
-        self.apply_pause();
+    /// The sources that reconciles need to read.
+    pub(crate) fn wanted_sources(&self) -> impl Iterator<Item = Source> {
+        self.rollouts.iter().flat_map(|(kind, rollout)| {
+            self.index.sources(kind).filter(|source| match &source.cluster {
+                Some(cluster) => rollout.plan().reads_members() && self.index.members.serves(cluster),
+                None => rollout.plan().aggregates(),
+            })
+        })
     }
 
-    /// Notes that a watch is current, and tells whether all are.
-    pub(crate) fn caught_up(&mut self, feed: usize) -> bool {
-        self.lagging.remove(&feed);
-        self.apply_pause();
-        self.lagging.is_empty()
+    /// Begins to lead: looks at every object once, in order, so that each start spends its Events on the same ones.
+    pub(crate) fn lead(&mut self, record: &(Record, Notes), concurrency: usize) {
+        self.queue = Some(Queue::new(concurrency));
+        self.index.retell_members();
+        self.rollouts.lead(record, &self.index, self.now);
+        let mut keys: Vec<_> = self.index.groups().map(|(key, _)| key.clone()).collect();
+        keys.sort_unstable();
+        keys.iter().for_each(|key| self.index.wake(key, Some(Lane::Sweep)));
     }
 
-    fn apply_pause(&self) {
-        self.outlets.queue.pause(self.lagging.values().any(|vital| *vital));
+    /// Stops leading. Another leader may write meanwhile, so nothing that reconciles have learnt is kept.
+    pub(crate) fn stand_by(&mut self) {
+        (self.queue, self.to_count) = Default::default();
+        self.rollouts.stand_by();
+        self.index.forget_memos();
     }
 
-    /// The binding and the Works of `key`, as they are now.
-    pub(crate) fn group(&self, key: &Key) -> (Option<Arc<Binding>>, Vec<Arc<Work>>) {
-        self.groups.get(key).map(|group| (group.binding.clone(), group.works.clone())).unwrap_or_default()
-    }
-
-    /// What the last pass over `key` left for the next.
-    pub(crate) fn memo(&self, key: &Key) -> Memo {
-        self.groups.get(key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default()
-    }
-
-    pub(crate) fn remember(&mut self, key: &Key, memo: Memo) {
-        if let Some(group) = self.groups.get_mut(key) {
-            group.memo = Some(Arc::new(memo));
+    /// Begins the next reconcile, or tells when one is due if nothing changes.
+    pub(crate) fn begin(&mut self, clock: Timestamp) -> Result<(Claimed, Begun), Option<Instant>> {
+        let queue = self.queue.as_mut().filter(|_| !self.lagging.iter().any(|feed| feed.is_vital())).ok_or(None)?;
+        let job = queue.pop(self.now, |key| self.index.group(key).map_or(0, |group| group.works.len()));
+        let job = job.ok_or_else(|| queue.next_timer())?;
+        let (mut occasion, mut sweeps) = (Occasion::default(), Vec::new());
+        occasion.live = job.lane == Lane::Live;
+        for (kind, rollout) in self.rollouts.iter() {
+            if let Some((epoch, awaited)) = rollout.claim(&job.key, occasion.live) {
+                (occasion.unswept, occasion.awaited) = (true, occasion.awaited || awaited);
+                sweeps.push((kind.clone(), epoch));
+            }
         }
+        let memo = self.index.group(&job.key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default();
+        let begun = self.reconcile(&job.key, memo, occasion, clock, Arc::clone);
+        Ok((Claimed { job, sweeps }, begun))
     }
 
-    pub(crate) fn work_version(&self, name: &Name) -> Option<&Version> {
-        self.works.get(name).map(|work| &work.version)
-    }
-
-    pub(crate) fn binding_version(&self, name: &Name) -> Option<&Version> {
-        self.binding(name).map(|binding| &binding.version)
-    }
-
-    fn binding(&self, name: &Name) -> Option<&Arc<Binding>> {
-        self.groups.get(&Key::Binding(name.clone()))?.binding.as_ref()
-    }
-
-    /// Stores a Work, or forgets it. With a `lane`, its group gets a pass.
-    pub(crate) fn set_work(&mut self, name: &Name, work: Option<Work>, lane: Option<Lane>) {
-        let new = work.map(Arc::new);
-        let old = match &new {
-            Some(work) => self.works.insert(work.name.clone(), work.clone()),
-            None => self.works.remove(name),
+    fn reconcile(
+        &self,
+        key: &Key,
+        memo: Memo,
+        occasion: Occasion,
+        clock: Timestamp,
+        plan: impl Fn(&Arc<Plan>) -> Arc<Plan>,
+    ) -> Begun {
+        let (binding, works) =
+            self.index.group(key).map(|group| (group.binding.clone(), group.works.clone())).unwrap_or_default();
+        let mut used: Vec<Arc<Rules>> = Vec::new();
+        let plans = |kind: &Kind| {
+            let (rules, rollout) = self.rollouts.get(kind)?;
+            used.extend(used.iter().all(|known| known.summary.kind != *kind).then(|| rules.clone()));
+            Some(plan(rollout.plan()))
         };
-        let (was, is) = (old.as_deref().map(key_of), new.as_deref().map(key_of));
-        if !old.iter().flat_map(|work| work.member_objects()).eq(new.iter().flat_map(|work| work.member_objects())) {
-            if let Some(work) = &old {
-                self.index_work(work, false);
-            }
-            if let Some(work) = &new {
-                self.index_work(work, true);
-            }
-        }
-        if let Some(key) = &was {
-            self.wake(key, lane);
-            self.groups.get_mut(key).into_iter().for_each(|group| group.works.retain(|work| work.name != *name));
-        }
-        if let Some((key, work)) = is.as_ref().zip(new) {
-            self.groups.entry(key.clone()).or_default().works.push(work);
-            self.wake(key, lane);
-        }
-        if let Some(key) = &was {
-            self.drop_if_empty(key);
-        }
+        let snapshot = Snapshot::new(binding, works, plans, |work, object| {
+            let read = work.is_none()
+                || self.rollouts.get(&object.kind).is_some_and(|(_, rollout)| rollout.plan().reads_members());
+            if read { self.index.sight(work, object, occasion.preview, self.now) } else { Sight::Unwatched }
+        });
+        (Reconcile::new(key, snapshot, memo, (self.settings.clone(), occasion), (self.now, clock)), used)
     }
 
-    fn index_work(&mut self, work: &Work, present: bool) {
-        for (_, object) in work.member_objects() {
-            let by_cluster = &mut self.kind_state(&object.kind).works;
-            let works = by_cluster.entry(work.cluster.clone()).or_default();
-            let was_empty = works.is_empty();
-            if present {
-                works.insert(work.name.clone());
-            } else {
-                works.remove(&work.name);
-            }
-            if was_empty || works.is_empty() {
-                by_cluster.retain(|_, works| !works.is_empty());
-                self.outlets.demand.notify_one();
-            }
+    /// Takes the outcome of a job, and returns what it has to tell.
+    pub(crate) fn end(&mut self, Claimed { job, sweeps }: &Claimed, outcome: Outcome) -> Vec<Event> {
+        let Some(queue) = &mut self.queue else { return Vec::new() };
+        if job.lane == Lane::Live && outcome.writes.any() {
+            queue.make_way(self.now);
         }
+        let timers = [(outcome.again, job.lane), (outcome.recheck, Lane::Sweep)];
+        let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now + after?)));
+        queue.finish(job, timers.min_by_key(|(_, due)| *due));
+        for (kind, epoch) in sweeps {
+            self.rollouts.update(kind, |rollout| rollout.reconciled(&job.key, *epoch, &outcome, self.now));
+        }
+        self.index.remember(&job.key, outcome.memo);
+        outcome.events
     }
 
-    /// Stores a binding, or forgets it. With a `lane`, its group gets a pass.
-    pub(crate) fn set_binding(&mut self, name: &Name, binding: Option<Binding>, lane: Option<Lane>) {
-        let key = Key::Binding(name.clone());
-        let new = binding.map(Arc::new);
-        self.wake(&key, lane);
-        let old = std::mem::replace(&mut self.groups.entry(key.clone()).or_default().binding, new.clone());
-        if old.as_ref().map(|binding| &binding.template) != new.as_ref().map(|binding| &binding.template) {
-            if let Some(binding) = &old {
-                self.index_binding(binding, false);
-            }
-            if let Some(binding) = &new {
-                self.index_binding(binding, true);
-            }
-        }
-        self.wake(&key, lane);
-        self.drop_if_empty(&key);
+    /// A kind whose hold needs a count.
+    pub(crate) fn next_count(&mut self) -> Option<Kind> {
+        self.to_count.pop()
     }
 
-    fn index_binding(&mut self, binding: &Binding, present: bool) {
-        let bindings = &mut self.kind_state(&binding.template.kind).bindings;
-        let was_empty = bindings.is_empty();
-        if present {
-            bindings.insert(binding.template.name.clone(), binding.name.clone());
-        } else if bindings.get(&binding.template.name) == Some(&binding.name) {
-            bindings.remove(&binding.template.name);
-        }
-        if was_empty || bindings.is_empty() {
-            self.outlets.demand.notify_one();
-        }
+    /// The count so far, if one is still needed; the rules that it is for; and the keys, once no member is listing.
+    pub(crate) fn to_count(&self, kind: &Kind) -> Option<(Tally, Arc<Rules>, Option<Vec<Key>>)> {
+        let (rules, rollout) = self.rollouts.get(kind)?;
+        let keys = || OfKind(&self.index, kind).failing_over().into_iter().map(|(key, _)| key).collect();
+        Some((rollout.to_count()?, rules.clone(), (!self.index.is_listing(kind)).then(keys)))
     }
 
-    /// Forgets the Works that a list did not have.
-    pub(crate) fn keep_works(&mut self, present: &HashSet<Name>) {
-        let gone: Vec<_> = self.works.keys().filter(|name| !present.contains(name)).cloned().collect();
-        for name in gone {
-            self.set_work(&name, None, Some(Lane::Live));
-        }
+    /// A preview of the health of `key`, for a hold's count. A member that is away counts as it was last seen.
+    pub(crate) fn preview(&self, key: &Key, clock: Timestamp) -> Begun {
+        let mut occasion = Occasion::default();
+        occasion.preview = true;
+        self.reconcile(key, Memo::default(), occasion, clock, |plan| plan.running(&[Operation::InterpretHealth]).into())
     }
 
-    /// Forgets the bindings of one scope that a list did not have.
-    pub(crate) fn keep_bindings(&mut self, cluster_scoped: bool, present: &HashSet<Name>) {
-        let names = self.groups.values().filter_map(|group| Some(&group.binding.as_ref()?.name));
-        let gone = names.filter(|name| name.namespace.is_empty() == cluster_scoped && !present.contains(name));
-        for name in gone.cloned().collect::<Vec<_>>() {
-            self.set_binding(&name, None, Some(Lane::Live));
-        }
+    pub(crate) fn counted(&mut self, kind: &Kind, tally: Tally) {
+        self.rollouts.update(kind, |rollout| rollout.counted(tally, &OfKind(&self.index, kind), self.now));
     }
 
-    fn drop_if_empty(&mut self, key: &Key) {
-        if self.groups.get(key).is_some_and(|group| group.binding.is_none() && group.works.is_empty()) {
-            self.groups.remove(key);
+    /// The state for the metrics: references only, so that the counting is done after the fleet is unlocked.
+    pub(crate) fn figures(&self) -> Figures {
+        let mut figures = Figures {
+            reachable: self
+                .index
+                .reachability()
+                .into_iter()
+                .map(|(name, trouble)| (name.clone(), trouble.is_none()))
+                .collect(),
+            agents: self.index.members.agents().clone(),
+            current: self.is_current(),
+            backlog: Lane::BOTH
+                .map(|lane| self.queue.as_ref().map(|queue| queue.backlog(lane, self.now)).unwrap_or_default()),
+            kinds: HashMap::new(),
+        };
+        for (kind, group) in self.index.groups().filter_map(|(_, group)| Some((group.kind()?, group))) {
+            let of_kind = figures.kinds.entry(kind.clone()).or_default();
+            of_kind.bindings.extend(group.binding.clone());
+            of_kind.memos.extend(group.memo.clone());
         }
-    }
-
-    fn wake(&self, key: &Key, lane: Option<Lane>) {
-        if let Some((lane, kind)) = lane.and_then(|lane| Some((lane, self.groups.get(key)?.kind()?))) {
-            self.outlets.queue.push(key, kind, lane);
+        for (kind, of_kind) in &mut figures.kinds {
+            of_kind.stale = self.rollouts.get(kind).map_or(0, |(_, rollout)| rollout.stale());
         }
-    }
-
-    /// The groups that read the objects of `source`.
-    fn readers(&self, source: &Source) -> Vec<Key> {
-        let Some(state) = self.kinds.get(&source.kind) else { return Vec::new() };
-        match &source.cluster {
-            None => state.bindings.values().cloned().map(Key::Binding).collect(),
-            Some(cluster) => {
-                let names = state.works.get(cluster).into_iter().flatten();
-                names.filter_map(|name| self.works.get(name)).map(|work| key_of(work)).collect()
-            }
-        }
-    }
-
-    fn wake_readers(&self, source: &Source) {
-        for key in self.readers(source) {
-            self.wake(&key, Some(Lane::Sweep));
-        }
-    }
-
-    /// Every group that has an object of `kind`.
-    fn keys_of(&self, kind: &Kind) -> HashSet<Key> {
-        let clusters = self.kinds.get(kind).into_iter().flat_map(|state| state.works.keys().cloned().map(Some));
-        clusters.chain([None]).flat_map(|cluster| self.readers(&Source { kind: kind.clone(), cluster })).collect()
+        figures
     }
 }

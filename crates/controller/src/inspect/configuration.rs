@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::Value;
 use vitals_core::{
     Operation, json,
-    record::{self, Record},
+    record::{Notes, Record},
 };
 use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Registry, Webhook};
 
@@ -15,7 +14,7 @@ use crate::{
     Error,
     client::{Client, Scope},
     kinds,
-    record::config_maps,
+    rollout::record,
 };
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -87,17 +86,14 @@ fn key(object: &Value) -> (String, String) {
 }
 
 impl Session<'_> {
-    /// The controller's record of kinds, unless there is none or it cannot be read.
-    pub(super) async fn record(&self) -> Option<Record> {
+    /// The controller's record of kinds and its notes; empty if there are none or they cannot be read.
+    pub(super) async fn record(&self) -> (Record, Notes) {
         let name = &self.inspection.record;
-        let read = match self.client.find::<Value>(&config_maps().object(name)).await {
-            Ok(stored) => record::decode(&BTreeMap::deserialize(&stored?["data"]).unwrap_or_default())
-                .map_err(|error| error.to_string()),
-            Err(error) => Err(error.to_string()),
-        };
+        let read = record::read(&self.client, name).await.map_err(|error| error.to_string());
+        let read = read.and_then(|stored| stored.map_err(|error| error.to_string()));
         let warn = |cause: &String| {
             self.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
         };
-        read.inspect_err(warn).ok()
+        read.inspect_err(warn).unwrap_or_default()
     }
 }

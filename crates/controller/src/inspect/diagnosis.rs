@@ -3,22 +3,19 @@
 use std::collections::BTreeSet;
 
 use vitals_core::{
-    Applied, Binding, Health, Operation, Report, StatusItem, Version, json,
+    Applied, Binding, Operation, Report, StatusItem,
+    decide::{Aggregated, Judged, RuleSet, RuleSummary, Source},
+    json,
     record::{Entry, SWEEPING},
 };
-use vitals_interpreter::Rule;
 
-use super::{
-    Aggregate, Cause, Explanation, Finding, Placement, Stale,
-    forecast::{Aggregated, Forecast, Judged},
-};
-use crate::evaluate::{Judgement, Rules};
+use super::{Aggregate, Cause, Explanation, Finding, Placement, Stale, forecast::Forecast};
 
 /// What is known of one binding and its kind.
 pub(super) struct Diagnosis<'a> {
     pub(super) binding: &'a Binding,
     pub(super) forecast: &'a Forecast<'a>,
-    pub(super) rules: &'a Rules,
+    pub(super) rules: &'a RuleSet,
     /// What the controller has on record for the kind.
     pub(super) entry: Option<&'a Entry>,
 }
@@ -41,17 +38,16 @@ impl Diagnosis<'_> {
             let placement = self.placement(cluster, &mut explanation);
             explanation.clusters.push(placement);
         }
-        if let Some(template) = &self.forecast.template {
-            for finding in Finding::of_template(template, self.rules) {
-                explanation.add(finding);
-            }
-            explanation.status = template.as_ref().ok().map(|template| self.aggregate(template, &mut explanation));
+        for (_, finding) in self.forecast.findings.iter().filter(|(kind, _)| *kind == self.rules.kind) {
+            explanation.add(finding.clone());
         }
+        explanation.status =
+            self.forecast.outcome.aggregated.as_ref().map(|template| self.aggregate(template, &mut explanation));
         explanation
     }
 
     fn stored_items(&self) -> impl Iterator<Item = &StatusItem> {
-        self.forecast.collected.iter().flat_map(|collected| &collected.stored)
+        self.forecast.outcome.collected.iter().flat_map(|collected| &collected.stored)
     }
 
     fn describe_binding(&self) -> String {
@@ -63,19 +59,17 @@ impl Diagnosis<'_> {
 
     fn placement(&self, cluster: &str, explanation: &mut Explanation) -> Placement {
         let stored = self.stored_items().find(|item| item.cluster_name == cluster);
-        let mut items = self.forecast.collected.iter().flat_map(|collected| &collected.items);
+        let mut items = self.forecast.outcome.collected.iter().flat_map(|collected| &collected.items);
         let due = items.find(|item| item.cluster_name == cluster);
-        let mut judged = self.forecast.judged.iter();
-        let judged = judged.find(|judged| judged.cluster == cluster && *judged.object == self.binding.template);
-        let verdict = judged.and_then(|judged| judged.outcome.as_ref().ok());
+        let mut judged = self.forecast.outcome.judged.iter();
+        let judged = judged.find(|judged| *judged.cluster == *cluster && judged.object == self.binding.template);
+        let computed = judged.and_then(|judged| judged.computed.as_ref());
 
         let unapplied = self.unapplied(cluster);
-        let mut findings: Vec<_> = unapplied.iter().cloned().collect();
-        findings.extend(judged.into_iter().flat_map(|judged| Finding::of_member(judged, self.rules)));
-        let mut stale = BTreeSet::new();
-        if let Some((judged, (judgement, version))) = judged.zip(verdict) {
-            stale = differences(&judged.stored, &judgement.report);
-            findings.extend(self.stale_work(judged, judgement, version, &stale));
+        let (mut findings, mut stale) = (Vec::from_iter(unapplied.clone()), BTreeSet::new());
+        if let Some((judged, computed)) = judged.zip(computed) {
+            stale = differences(&judged.stored, computed);
+            findings.extend(self.stale_work(judged, computed, &stale));
         }
         let unrelayed = differences(&report(stored), &report(due));
         if stale.is_empty() && !unrelayed.is_empty() && unapplied.is_none() {
@@ -89,7 +83,7 @@ impl Diagnosis<'_> {
             cluster: cluster.into(),
             applied: unapplied.is_none(),
             stored: report(stored),
-            computed: verdict.map(|(judgement, _)| judgement.report.clone()),
+            computed: computed.cloned(),
         }
     }
 
@@ -107,60 +101,49 @@ impl Diagnosis<'_> {
         Some(Finding::new(Cause::NotApplied, message, cure))
     }
 
-    fn stale_work(
-        &self,
-        judged: &Judged<'_>,
-        judgement: &Judgement,
-        version: &Version,
-        stale: &BTreeSet<Stale>,
-    ) -> Vec<Finding> {
-        let (Some(stored), Some(computed)) = (judged.stored.health, judgement.report.health) else {
-            return vec![behind("nothing has judged the member object yet", None)];
-        };
+    fn stale_work(&self, judged: &Judged, computed: &Report, stale: &BTreeSet<Stale>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        if stale.contains(&Stale::Status) {
+        let (stored, computed) = match judged.stored.health.zip(computed.health) {
+            _ if judged.missing => return findings,
+            Some(healths) => healths,
+            None => return vec![behind("nothing has judged the member object yet", None)],
+        };
+        // A generation that Karmada does not reflect is no news of a member whose change is held.
+        if stale.contains(&Stale::Status)
+            && !(judged.held && self.rules.of(Operation::InterpretStatus).digest.is_none())
+        {
             let rule = self.rules.of(Operation::InterpretStatus);
             let message = format!("the stored status is not the one that {} reflects now", subject(rule));
             findings.push(self.stale(Operation::InterpretStatus, message));
         }
-        if stored != computed && judgement.health_failure.is_none() {
+        if stored != computed && !judged.health_failed {
             let rule = self.rules.of(Operation::InterpretHealth);
             let message =
                 format!("the stored health is {}, but {} now gives {}", stored.name(), subject(rule), computed.name());
-            let member_changed = findings.iter().any(|finding| finding.cause == Cause::Behind);
-            let may_be_held = self.binding.fails_over && (stored, computed) == (Health::Healthy, Health::Unhealthy);
-            findings.push(match self.held(judged.cluster, version).filter(|_| may_be_held) {
-                _ if member_changed => behind(message, Some(rule)),
+            let count = self.entry.and_then(|entry| entry.hold.as_ref()?.count).filter(|_| judged.held);
+            findings.push(match count.and_then(|count| Finding::of(self.rules.held(count)?)) {
                 Some(held) => held,
+                None if findings.iter().any(|finding| finding.cause == Cause::Behind) => behind(message, Some(rule)),
                 None => self.stale(Operation::InterpretHealth, message),
             });
         }
         findings
     }
 
-    fn held(&self, cluster: &str, version: &Version) -> Option<Finding> {
-        let Rule::Script(script) = self.rules.of(Operation::InterpretHealth) else { return None };
-        let hold = self.entry?.hold.as_ref()?;
-        let count = hold.count.filter(|_| hold.digest == script.digest && hold.covers(cluster, version))?;
-        (!script.origin.confirmed).then(|| Finding::held(&script.origin, count))
-    }
-
-    fn aggregate(&self, template: &Aggregated<'_>, explanation: &mut Explanation) -> Aggregate {
-        let computed = template.outcome.as_ref().ok();
-        if let Some(computed) = computed.filter(|computed| computed.stale) {
+    fn aggregate(&self, template: &Aggregated, explanation: &mut Explanation) -> Aggregate {
+        if template.stale {
             explanation.stale.insert(Stale::Template);
             let rule = subject(self.rules.of(Operation::AggregateStatus));
             let message = format!("the template's status is not the one that {rule} gives now");
-            let finding = self.stale(Operation::AggregateStatus, message);
-            let left_to_karmada = self.entry.is_none() && !template.resource.has_status;
-            match (computed.unretained, left_to_karmada, computed.follows_items) {
-                (false, true, _) => explanation.add(Finding::no_subresource(template.resource)),
-                (false, false, false) => explanation.add(finding),
+            match self.forecast.served.filter(|served| self.entry.is_none() && !served.has_status) {
                 // The cause is among the findings already.
-                (true, ..) | (.., true) => {}
+                _ if template.unretained => {}
+                Some(served) => explanation.add(Finding::no_subresource(&served.resource)),
+                None if template.follows_items => {}
+                None => explanation.add(self.stale(Operation::AggregateStatus, message)),
             }
         }
-        Aggregate { stored: template.stored.clone(), computed: computed.map(|computed| computed.status.clone()) }
+        Aggregate { stored: template.stored.clone(), computed: template.computed.clone() }
     }
 
     /// Why the result of an operation is stale. The record tells which rule every object was last evaluated with.
@@ -172,7 +155,7 @@ impl Diagnosis<'_> {
                 message,
                 "wait for the sweep that Vitals has begun; if this stays, check that `vitals run` is up and read its log",
             ),
-            swept if swept != rule.digest() => Finding::new(
+            swept if swept != rule.digest.as_ref() => Finding::new(
                 Cause::StaleSinceEdit,
                 message,
                 "start `vitals run`: Karmada evaluates nothing again when a customization changes",
@@ -182,12 +165,12 @@ impl Diagnosis<'_> {
     }
 }
 
-fn behind(message: impl Into<String>, rule: Option<&Rule>) -> Finding {
-    let cure = match rule {
-        Some(Rule::Builtin(_)) => {
+fn behind(message: impl Into<String>, rule: Option<&RuleSummary>) -> Finding {
+    let cure = match rule.map(|rule| rule.source) {
+        Some(Source::Builtin) => {
             "wait a moment; if this stays, it is Karmada's own result, which only `vitals run --replace` corrects"
         }
-        Some(Rule::Default) => {
+        Some(Source::Default) => {
             "wait a moment; if this stays, a deleted customization may have left it, which `vitals run --replace` corrects"
         }
         _ => "wait a moment; if this stays, check that Karmada's status controllers, or `vitals run`, are up",
@@ -196,11 +179,11 @@ fn behind(message: impl Into<String>, rule: Option<&Rule>) -> Finding {
 }
 
 /// A rule, as the subject of a sentence.
-fn subject(rule: &Rule) -> String {
-    match rule {
-        Rule::Builtin(_) => "the built-in rule".into(),
-        Rule::Default => "the default rule".into(),
-        Rule::Script(_) | Rule::Webhook(_) => rule.to_string(),
+fn subject(rule: &RuleSummary) -> &str {
+    match rule.source {
+        Source::Builtin => "the built-in rule",
+        Source::Default => "the default rule",
+        _ => &rule.name,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, Name, Operation, Reference, Report};
+use vitals_core::{Binding, Kind, Name, Operation, Reference, Report, decide::RuleSet};
 use vitals_interpreter::{Customization, Registry, Rule};
 
 use super::{
@@ -17,7 +17,6 @@ use super::{
 use crate::{
     Error,
     client::{self, Resource, Scope},
-    evaluate::Rules,
 };
 
 /// All that there is to say of one template.
@@ -78,12 +77,12 @@ pub enum Stale {
 }
 
 impl Explanation {
-    pub(super) fn of(template: &Reference, rules: &Rules) -> Self {
+    pub(super) fn of(template: &Reference, rules: &RuleSet) -> Self {
         Self {
             kind: template.kind.clone(),
             name: template.name.clone(),
             binding: None,
-            rules: Operation::STATUS.map(|operation| (operation.name(), rules.of(operation).to_string())).into(),
+            rules: Operation::STATUS.map(|operation| (operation.name(), rules.of(operation).name.clone())).into(),
             clusters: Vec::new(),
             status: None,
             stale: BTreeSet::new(),
@@ -139,26 +138,24 @@ impl Session<'_> {
         registry: &Registry,
         mut take: impl FnMut(&Binding, Explanation),
     ) -> Result<(), Error> {
-        let (mut questions, mut misaimed) = (Questions::new(), BTreeMap::new());
+        let (mut questions, mut misaimed, record) = (Questions::new(), BTreeMap::new(), self.record().await);
         for kind in bindings.iter().map(|binding| &binding.template.kind).collect::<BTreeSet<_>>() {
-            let (rules, operations) = (Rules::new(registry, kind), Operation::STATUS.into());
-            questions.insert(kind.clone(), Question { rules, former: None, operations });
+            questions.insert(kind.clone(), Question::new(registry, kind, &record, &Operation::STATUS));
             misaimed.insert(kind.clone(), self.misaimed(registry, kind).await);
         }
         let groups = self.groups(bindings, false).await?;
-        let record = self.record().await.unwrap_or_default();
         let forecast = self.forecast(&groups, &questions, |forecast| {
             let Some(binding) = &forecast.group.binding else { return };
             let kind = &binding.template.kind;
-            let Some(Question { rules, .. }) = questions.get(kind) else { return };
-            let mut explanation =
-                Diagnosis { binding, forecast: &forecast, rules, entry: record.get(kind) }.explanation();
+            let Some(rules) = questions.get(kind).map(|question| &*question.rules.summary) else { return };
+            let mut explanation = Diagnosis { binding, forecast, rules, entry: record.0.get(kind) }.explanation();
             for finding in misaimed.get(kind).into_iter().flatten() {
                 explanation.add(finding.clone());
             }
             take(binding, explanation);
         });
-        Ok(forecast.await?)
+        forecast.await;
+        Ok(())
     }
 
     /// The customizations that seem meant for `kind`, and miss it. One for a namesake in another group that the
@@ -181,7 +178,7 @@ impl Session<'_> {
     }
 
     async fn unbound(&self, template: &Reference, registry: &Registry) -> Explanation {
-        let mut explanation = Explanation::of(template, &Rules::new(registry, &template.kind));
+        let mut explanation = Explanation::of(template, &crate::evaluate::Rules::new(registry, &template.kind).summary);
         explanation.add(Finding::new(
             Cause::NotPropagated,
             "no policy propagates the template, so it has no binding and no status from any member",

@@ -10,13 +10,31 @@ use crate::{
     client::{Resource, Scope},
 };
 
-/// What one pass of the controller covers: a binding and its Works, or a Work that has no binding.
+/// What one reconcile covers: a binding and its Works, or a Work that has no binding.
 pub(super) struct Group {
-    pub(super) binding: Option<Binding>,
+    pub(super) binding: Option<Arc<Binding>>,
     pub(super) works: Vec<Arc<Work>>,
 }
 
 impl Group {
+    /// The groups of these bindings, by name; then, `with_strays`, one for each Work that none of them owns.
+    pub(super) fn all(mut bindings: Vec<Binding>, works: Vec<Work>, with_strays: bool) -> Vec<Self> {
+        bindings.sort_by(|a, b| a.name.cmp(&b.name));
+        let places: HashMap<_, _> = bindings.iter().map(|binding| binding.name.clone()).zip(0..).collect();
+        let mut groups: Vec<_> =
+            bindings.into_iter().map(|binding| Self { binding: Some(binding.into()), works: Vec::new() }).collect();
+        for work in works {
+            let place: Option<&usize> = work.binding.as_ref().and_then(|name| places.get(name));
+            let group = place.and_then(|place| groups.get_mut(*place));
+            match group.filter(|group| group.binding.as_ref().is_some_and(|binding| binding.owns(&work))) {
+                Some(group) => group.works.push(Arc::new(work)),
+                None if with_strays => groups.push(Self { binding: None, works: vec![Arc::new(work)] }),
+                None => {}
+            }
+        }
+        groups
+    }
+
     /// Each member object, with its Work.
     pub(super) fn member_objects(&self) -> impl Iterator<Item = (&Work, &Reference)> {
         self.works.iter().flat_map(|work| work.member_objects().map(move |(_, object)| (&**work, object)))
@@ -44,28 +62,16 @@ impl Session<'_> {
         Ok(bindings)
     }
 
-    /// The groups of these bindings, by name; then, `with_strays`, one for each Work that none of them owns.
-    pub(super) async fn groups(&self, mut bindings: Vec<Binding>, with_strays: bool) -> Result<Vec<Group>, Error> {
+    /// Reads the Works for [`Group::all`].
+    pub(super) async fn groups(&self, bindings: Vec<Binding>, with_strays: bool) -> Result<Vec<Group>, Error> {
         let labels = match (bindings.as_slice(), with_strays) {
             ([], false) => return Ok(Vec::new()),
             ([only], false) => only.works_selector().unwrap_or_default(),
             _ => String::new(),
         };
-        bindings.sort_by(|a, b| a.name.cmp(&b.name));
-        let places: HashMap<_, _> = bindings.iter().map(|binding| binding.name.clone()).zip(0..).collect();
-        let mut groups: Vec<_> =
-            bindings.into_iter().map(|binding| Group { binding: Some(binding), works: Vec::new() }).collect();
-        let assign = |work: Work| {
-            let place: Option<&usize> = work.binding.as_ref().and_then(|name| places.get(name));
-            let group = place.and_then(|place| groups.get_mut(*place));
-            match group.filter(|group| group.binding.as_ref().is_some_and(|binding| binding.owns(&work))) {
-                Some(group) => group.works.push(Arc::new(work)),
-                None if with_strays => groups.push(Group { binding: None, works: vec![Arc::new(work)] }),
-                None => {}
-            }
-        };
-        self.each(Work::kind(), &Scope { labels, ..Scope::default() }, Work::parse, assign).await?;
-        Ok(groups)
+        let mut works = Vec::new();
+        self.each(Work::kind(), &Scope { labels, ..Scope::default() }, Work::parse, |work| works.push(work)).await?;
+        Ok(Group::all(bindings, works, with_strays))
     }
 
     async fn each<T>(

@@ -8,8 +8,7 @@ use std::{
 
 use futures::{StreamExt, future::join_all, stream};
 use http::StatusCode;
-use serde_json::Value;
-use vitals_core::{Kind, Name, Reference, Version, Work, execution_namespace};
+use vitals_core::{Kind, Name, Reference, Work, decide::Served, execution_namespace};
 
 use super::{
     Session,
@@ -18,8 +17,9 @@ use super::{
 use crate::{
     client::member::{Cluster, Credentials},
     client::{self, Client, Resource, Scope},
-    follow::{MANAGED, namespaces_with_agents},
+    index::Cached,
     kinds,
+    watch::{MANAGED, namespaces_with_agents},
 };
 
 const MEMBERS_AT_ONCE: usize = 128;
@@ -34,24 +34,29 @@ pub(super) enum Gap {
     Unreachable(String),
     /// The user may not read the member's Cluster or Secret.
     Forbidden(String),
-    /// The member answered, and has no such object from this Work.
-    Missing,
+    /// The member has the kind, but not at this version.
+    Unserved,
 }
 
 type Wanted = BTreeMap<Kind, BTreeSet<Name>>;
-type Member = Result<HashMap<Kind, Result<Objects, Gap>>, Gap>;
+type Member = Result<HashMap<Kind, Result<(Objects, Arc<Served>), Gap>>, Gap>;
+
+/// An object if it is there, and how its kind is served.
+type Found<'a> = (Option<&'a Cached>, &'a Arc<Served>);
 
 /// What was read, by cluster.
 #[derive(Default)]
-pub(super) struct Members(HashMap<Arc<str>, Member>);
+pub(super) struct Members(pub(super) HashMap<Arc<str>, Member>);
 
 impl Members {
-    /// The object that `work` put in its member.
-    pub(super) fn find(&self, work: &Work, object: &Reference) -> Result<(Arc<Value>, Version), Gap> {
-        let kinds = self.0.get(&work.cluster).ok_or(Gap::Missing)?.as_ref().map_err(Gap::clone)?;
-        let objects = kinds.get(&object.kind).ok_or(Gap::Missing)?.as_ref().map_err(Gap::clone)?;
-        let found = objects.get(&object.name).filter(|found| found.came_from(&work.name)).ok_or(Gap::Missing)?;
-        Ok((found.parse(&object.kind).map_err(Gap::Unreachable)?, found.version.clone()))
+    /// The object of this name in a member, or why that is not known. `None` if it was not asked for.
+    pub(super) fn find(&self, cluster: &str, object: &Reference) -> Option<Result<Found<'_>, &Gap>> {
+        match self.0.get(cluster)? {
+            Ok(kinds) => {
+                Some(kinds.get(&object.kind)?.as_ref().map(|(objects, served)| (objects.get(&object.name), served)))
+            }
+            Err(gap) => Some(Err(gap)),
+        }
     }
 }
 
@@ -106,12 +111,15 @@ impl Session<'_> {
         let name = cluster.secret().map_err(Gap::Unreachable)?;
         let secrets =
             objects::read(&self.client, &Resource::known(kinds::secret()), &[name.clone()].into(), "").await?;
-        let secret = secrets.get(&name).and_then(|secret| secret.parse(&kinds::secret()).ok());
+        let secret = secrets.get(&name).and_then(|secret| secret.parse(&kinds::secret()));
         let secret = secret.ok_or_else(|| Gap::Unreachable(format!("its Secret {name} does not exist")))?;
-        let client = cluster.connect(&Credentials::of(&secret)).map_err(Gap::Unreachable)?;
+        let client = cluster.connect(&Credentials::of(&secret.value)).map_err(Gap::Unreachable)?;
         let read = async |(kind, names): (&Kind, _)| {
             let objects = match managed(&client, kind, names, self.inspection.member_timeout).await {
-                Err(client::Error::NoSuchKind(_)) => Err(Gap::Missing),
+                Err(client::Error::NoSuchKind(_)) if client.serves_any_version(kind).await == Ok(false) => {
+                    Ok((Objects::new(), Served::new(String::new(), false, 0)))
+                }
+                Err(client::Error::NoSuchKind(_)) => Err(Gap::Unserved),
                 objects => objects.map_err(|error| Gap::Unreachable(error.to_string())),
             };
             (kind.clone(), objects)
@@ -126,9 +134,11 @@ async fn managed(
     kind: &Kind,
     names: &BTreeSet<Name>,
     patience: Duration,
-) -> Result<Objects, client::Error> {
+) -> Result<(Objects, Arc<Served>), client::Error> {
     let late = |_| client::Error::timed_out(patience);
     let resource = tokio::time::timeout(patience, client.discover(kind)).await.map_err(late)??;
     let listed = objects::read(client, &resource, names, MANAGED);
-    if names.len() == 1 { tokio::time::timeout(patience, listed).await.map_err(late)? } else { listed.await }
+    let objects =
+        if names.len() == 1 { tokio::time::timeout(patience, listed).await.map_err(late)? } else { listed.await };
+    Ok((objects?, Served::new(resource.to_string(), resource.has_status, 0)))
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! groups: bindings, Works --+                                  +--> diagnosis --> explain, status
 //! members: their objects ---+--> forecast: the controller's ---+
-//! templates, schema --------+    pass, with no write           +--> diff
+//! templates, schema --------+    reconcile, as a preview       +--> diff
 //! ```
 //!
 //! Every request to an API server is a GET.
@@ -14,6 +14,8 @@ mod diff;
 mod explain;
 mod finding;
 mod forecast;
+#[cfg(test)]
+mod given;
 mod groups;
 mod members;
 mod naming;
@@ -27,15 +29,18 @@ use std::{cell::RefCell, collections::BTreeSet, time::Duration};
 use configuration::Configuration;
 pub use diff::{Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition};
 pub use explain::{Aggregate, Explanation, Placement, Stale};
-pub use finding::{Cause, Finding};
+pub use finding::Finding;
 pub use status::{Namespaces, Summary};
 use vitals_core::Name;
+pub use vitals_core::decide::Cause;
 use vitals_interpreter::{Limits, Registry};
+#[cfg(test)]
+pub(crate) use {diff::predict, given::Given};
 
 use crate::{
     Error, Kubeconfig,
     client::{self, Client},
-    evaluate::{Evaluator, Superseded},
+    evaluate::Evaluator,
     startup,
 };
 
@@ -73,21 +78,16 @@ struct Session<'a> {
 
 /// The customizations and webhooks that are in force on a control plane.
 pub fn registry(control_plane: &Kubeconfig) -> Result<Registry, Error> {
-    crate::controller::runtime()?
-        .block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?).await?.registry()) })
+    startup::block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?).await?.registry()) })
 }
 
 impl Inspection<'_> {
     fn run<T>(&self, work: impl AsyncFnOnce(&Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let runtime = crate::controller::runtime()?;
-        let result = runtime.block_on(async {
+        startup::block_on(async {
             let client = self.control_plane.connect(None).await?;
             let evaluator = Evaluator::new(self.limits, client.clone(), None);
             work(&Session { inspection: self, client, evaluator, warnings: RefCell::default() }).await
-        });
-        // A lookup of a dead member's name may still be waiting on a thread.
-        runtime.shutdown_background();
-        result
+        })
     }
 }
 
@@ -105,11 +105,4 @@ fn unreadable(client: &Client, error: &client::Error) -> Error {
         return Error::new(format!("{error}; ask for that permission on {}", client.address()));
     }
     startup::unusable(client, error)
-}
-
-/// An inspection reads the rules once, so nothing supersedes them.
-impl From<Superseded> for Error {
-    fn from(_: Superseded) -> Self {
-        Self::new("the rules changed meanwhile; try again")
-    }
 }

@@ -7,7 +7,7 @@ use vitals_core::Name;
 
 use crate::{
     client::{self, Client, Resource, Scope, Seen},
-    fleet::Cached,
+    index::Cached,
 };
 
 pub(super) type Objects = HashMap<Name, Cached>;

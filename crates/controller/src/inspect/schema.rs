@@ -1,10 +1,13 @@
 //! Finding a kind's status schema: in its CRD, or else in the `OpenAPI` document that any user may read.
 
 use serde_json::{Value, json};
-use vitals_core::{Kind, Name, schema::Schema};
+use vitals_core::{
+    Kind, Name,
+    schema::{Schema, is_typed},
+};
 
 use super::Session;
-use crate::{client::Resource, evaluate::is_typed};
+use crate::client::Resource;
 
 /// Deeper than any status of Kubernetes' own. Below it, every field is taken to be kept.
 const DEEPEST_REFERENCE: usize = 8;

@@ -1,18 +1,19 @@
 //! What applying some customizations would do to the live fleet.
 
 mod prediction;
-mod tally;
+mod summary;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeSet, sync::Arc};
 
 pub use prediction::{
     Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition,
 };
 use serde_json::Value;
-use tally::Tally;
+use summary::Summary;
 use vitals_core::{
     Kind, Operation,
-    record::{Entry, Threshold},
+    decide::RuleSet,
+    record::{Notes, Record, Threshold},
 };
 use vitals_interpreter::{Customization, Registry, Rule};
 
@@ -24,7 +25,9 @@ use super::{
 };
 use crate::{
     Error,
-    evaluate::{OPERATIONS, Rules},
+    client::{Resource, Scope},
+    evaluate::Rules,
+    kinds,
 };
 
 impl Inspection<'_> {
@@ -39,52 +42,79 @@ impl Inspection<'_> {
             }
             let (before, after) = (live.registry(), edited.registry());
             let record = session.record().await;
-            let entry = |kind: &Kind| record.as_ref()?.get(kind);
 
             let mut groups = session.groups(session.all_bindings().await?, true).await?;
             let in_use: BTreeSet<_> = groups.iter().flat_map(Group::kinds).cloned().collect();
             for object in objects {
                 session.warn_of_idle_scripts(object, &live, &after, &in_use);
             }
-            let targets = before.customizations().chain(after.customizations()).map(|scripts| &scripts.target);
-            let kinds = in_use.iter().chain(targets);
-            let questions: Questions =
-                kinds.filter_map(|kind| Some((kind.clone(), question(kind, &before, &after, entry(kind))?))).collect();
+            let questions = questions(&in_use, [&before, &after], &record);
             groups.retain(|group| group.kinds().any(|kind| questions.contains_key(kind)));
 
-            let mut tallies: BTreeMap<_, _> =
-                questions.iter().map(|(kind, question)| (kind, Tally::new(question))).collect();
-            let forecast = session.forecast(&groups, &questions, |forecast| {
-                for tally in tallies.values_mut() {
-                    tally.add(&forecast);
-                }
-            });
-            forecast.await?;
-            let kinds = tallies.into_iter().map(|(kind, tally)| {
-                // Without a record, the script in force is the one that a running controller has accepted.
-                let in_force = before.rule(kind, Operation::InterpretHealth).digest().cloned();
-                tally.finish(hold, entry(kind).map_or(in_force, |entry| entry.accepted_health.clone()).as_deref())
-            });
+            let selected = session.selected(&record.1).await;
+            let mut summaries: Vec<_> =
+                questions.values().map(|question| Summary::new(question, selected.as_ref())).collect();
+            session
+                .forecast(&groups, &questions, |each| summaries.iter_mut().for_each(|summary| summary.add(each)))
+                .await;
+            let kinds = summaries
+                .into_iter()
+                .zip(questions.keys())
+                .map(|(summary, kind)| summary.finish(hold, record.0.get(kind), |warning| session.warn(warning)));
             Ok(Prediction { kinds: kinds.collect() })
         })
     }
 }
 
+fn questions(in_use: &BTreeSet<Kind>, [before, after]: [&Registry; 2], record: &(Record, Notes)) -> Questions {
+    let targets = before.customizations().chain(after.customizations()).map(|scripts| &scripts.target);
+    in_use
+        .iter()
+        .chain(targets)
+        .filter_map(|kind| Some((kind.clone(), question(kind, before, after, record)?)))
+        .collect()
+}
+
+/// What `diff` says of the one kind among `objects`, with no server.
+#[cfg(test)]
+pub(crate) fn predict(
+    objects: &super::Given<'_>,
+    registries: [&Registry; 2],
+    record: &(Record, Notes),
+    hold: Option<Threshold>,
+) -> (KindPrediction, bool) {
+    let questions = questions(&BTreeSet::new(), registries, record);
+    let ((kind, question), unsure) = (questions.first_key_value().unwrap(), std::cell::Cell::new(false));
+    let mut summary = Summary::new(question, None);
+    objects.forecast(&questions, |forecast| summary.add(forecast));
+    (summary.finish(hold, record.0.get(kind), |_| unsure.set(true)), unsure.get())
+}
+
 /// What the edit makes the controller evaluate for a kind, if anything.
-fn question(kind: &Kind, before: &Registry, after: &Registry, entry: Option<&Entry>) -> Option<Question> {
-    let (former, rules) = (Rules::new(before, kind), Rules::new(after, kind));
-    let confirmed =
-        |rules: &Rules| rules.of(Operation::InterpretHealth).origin().is_some_and(|origin| origin.confirmed);
-    let released = entry.is_some_and(|entry| entry.hold.is_some()) && confirmed(&rules) && !confirmed(&former);
+fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, Notes)) -> Option<Question> {
+    let (former, rules) = (Rules::new(before, kind), Rules::new(after, kind).summary);
+    let held = record.0.get(kind).is_some_and(|entry| entry.hold.is_some());
+    let released = held && rules.confirmation().is_none() && former.summary.confirmation().is_some();
     let changed = |operation: &Operation| {
-        former.of(*operation).digest() != rules.of(*operation).digest()
+        former.summary.of(*operation).digest != rules.of(*operation).digest
             || (released && *operation == Operation::InterpretHealth)
     };
-    let operations: Vec<_> = OPERATIONS.into_iter().filter(changed).collect();
-    (!operations.is_empty()).then_some(Question { rules, former: Some(former), operations })
+    let operations: Vec<_> = RuleSet::OPERATIONS.into_iter().filter(changed).collect();
+    (!operations.is_empty())
+        .then(|| Question { former: Some(former.into()), ..Question::new(after, kind, record, &operations) })
 }
 
 impl Session<'_> {
+    /// The members that the leader watches, if it has a selector. It counts no others for a hold.
+    async fn selected(&self, notes: &Notes) -> Option<BTreeSet<Arc<str>>> {
+        let labels =
+            notes.leader.as_ref().map(|leader| leader.cluster_selector.clone()).filter(|labels| !labels.is_empty())?;
+        let (clusters, scope, mut selected) =
+            (Resource::known(kinds::cluster()), Scope { labels, ..Scope::default() }, BTreeSet::new());
+        self.client.list(&clusters, &scope, |seen| _ = selected.insert(seen.name.name)).await.ok()?;
+        Some(selected)
+    }
+
     /// Says why a customization will do less than its author expects.
     fn warn_of_idle_scripts(&self, object: &Value, live: &Configuration, after: &Registry, in_use: &BTreeSet<Kind>) {
         let Ok(Customization { origin, target, scripts }) = Customization::parse(object) else { return };
@@ -95,7 +125,7 @@ impl Session<'_> {
             self.warn(&format!("customization {name} targets {target}, of which nothing is propagated{hint}"));
         }
         for operation in
-            scripts.iter().map(|script| script.operation).filter(|operation| OPERATIONS.contains(operation))
+            scripts.iter().map(|script| script.operation).filter(|operation| RuleSet::OPERATIONS.contains(operation))
         {
             if let Rule::Script(first) = after.rule(&target, operation)
                 && first.origin.name != *name

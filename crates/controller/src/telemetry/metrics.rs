@@ -1,15 +1,45 @@
 //! The Prometheus metrics. Their names and labels are part of Vitals' interface; no label holds an object's name.
 
-use std::time::Duration;
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use prometheus::{
     GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder, core::Collector,
     exponential_buckets,
 };
-use vitals_core::{Kind, Operation};
+use vitals_core::{
+    Binding, Health, Kind, Operation,
+    decide::{Memo, Reason},
+};
 
-use crate::{Controller, events::Reason, queue::Lane};
+use crate::queue::Lane;
+
+/// The label `problem`, with the reasons of the Events that tell of it.
+const PROBLEMS: [(&str, &[Reason]); 6] = [
+    ("pruned", &[Reason::StatusFieldsPruned]),
+    ("unsettled", &[Reason::StatusDoesNotSettle]),
+    ("disputed", &[Reason::ResultsDisagree]),
+    ("failed", &[Reason::ReflectStatusFailed, Reason::InterpretHealthFailed, Reason::AggregateStatusFailed]),
+    ("missing", &[Reason::MemberObjectMissing]),
+    ("unserved", &[Reason::VersionNotServed]),
+];
+
+/// The state of the fleet at a scrape.
+pub(crate) struct Figures {
+    pub(crate) kinds: HashMap<Kind, OfKind>,
+    pub(crate) reachable: HashMap<Arc<str>, bool>,
+    pub(crate) agents: HashMap<Arc<str>, bool>,
+    pub(crate) current: bool,
+    /// For each lane, how many keys wait and for how long the oldest has.
+    pub(crate) backlog: [(usize, Duration); 2],
+}
+
+#[derive(Default)]
+pub(crate) struct OfKind {
+    pub(crate) stale: usize,
+    pub(crate) bindings: Vec<Arc<Binding>>,
+    pub(crate) memos: Vec<Arc<Memo>>,
+}
 
 pub(crate) struct Metrics {
     registry: Registry,
@@ -74,7 +104,7 @@ impl Metrics {
             evaluation_seconds: histogram("evaluation_duration_seconds", "How long a run took.", evaluation, 25e-6)?,
             writes,
             events: counter("events_total", "Kubernetes Events, by what became of them.", &["reason", "result"])?,
-            queue_lag: histogram("queue_lag_seconds", "How long a change waited for its pass.", &["lane"], 1e-3)?,
+            queue_lag: histogram("queue_lag_seconds", "How long a change waited for its reconcile.", &["lane"], 1e-3)?,
             sweep_seconds: histogram(
                 "sweep_duration_seconds",
                 "From a rule's change to its sweep's end.",
@@ -82,7 +112,7 @@ impl Metrics {
                 0.05,
             )?,
             gauges: Mutex::new(Gauges {
-                queue_depth: gauge("queue_depth", "Bindings and Works that wait for a pass.", &["lane"])?,
+                queue_depth: gauge("queue_depth", "Bindings and Works that wait for a reconcile.", &["lane"])?,
                 queue_oldest: gauge("queue_oldest_seconds", "How long the oldest of them has waited.", &["lane"])?,
                 stale: gauge("stale_objects", "Bindings not yet evaluated since a rule changed.", &["kind"])?,
                 placements: gauge("placements", "Placements, by their binding's stored health.", &["kind", "health"])?,
@@ -126,13 +156,10 @@ impl Metrics {
     pub(crate) fn swept(&self, kind: &Kind, took: Duration) {
         self.sweep_seconds.with_label_values(&[label(kind)]).observe(took.as_secs_f64());
     }
-}
 
-impl Controller {
     /// Every metric, in Prometheus' text format.
-    pub(crate) fn scrape(&self) -> prometheus::Result<String> {
-        let census = self.fleet.lock().census();
-        let gauges = self.metrics.gauges.lock();
+    pub(crate) fn scrape(&self, figures: &Figures, leads: bool) -> prometheus::Result<String> {
+        let gauges = self.gauges.lock();
         let Gauges { stale, placements, held, problems, member_reachable, agent_present, .. } = &*gauges;
         for gauge in [stale, placements, held, problems, member_reachable, agent_present] {
             gauge.reset();
@@ -142,31 +169,31 @@ impl Controller {
         };
         let set = |gauge: &GaugeVec, labels: &[&str], holds: bool| gauge.with_label_values(labels).set(holds.into());
 
-        for lane in Lane::BOTH {
-            let (depth, oldest) = self.queue.backlog(lane);
+        for (lane, (depth, oldest)) in Lane::BOTH.into_iter().zip(figures.backlog) {
             gauges.queue_depth.with_label_values(&[lane.name()]).set(0.0);
             add(&gauges.queue_depth, &[lane.name()], depth);
             gauges.queue_oldest.with_label_values(&[lane.name()]).set(oldest.as_secs_f64());
         }
-        for (kind, figures) in &census.kinds {
+        for (kind, of_kind @ OfKind { bindings, memos, .. }) in &figures.kinds {
             let kind = label(kind);
-            add(stale, &[&kind], figures.stale);
-            add(held, &[&kind], figures.held());
-            for (problem, count) in figures.problems() {
-                add(problems, &[&kind, problem], count);
+            add(stale, &[&kind], of_kind.stale);
+            add(held, &[&kind], memos.iter().map(|memo| memo.held()).sum());
+            for (problem, reasons) in PROBLEMS {
+                add(problems, &[&kind, problem], memos.iter().map(|memo| memo.statuses_with(reasons)).sum());
             }
-            for (health, count) in figures.placements() {
-                add(placements, &[&kind, health.name()], count);
+            let healths: Vec<_> = bindings.iter().flat_map(|binding| binding.healths()).collect();
+            for health in [Health::Healthy, Health::Unhealthy, Health::Unknown] {
+                add(placements, &[&kind, health.name()], healths.iter().filter(|stored| **stored == health).count());
             }
         }
-        for (cluster, reachable) in &census.reachable {
+        for (cluster, reachable) in &figures.reachable {
             set(member_reachable, &[cluster], *reachable);
         }
-        for (cluster, present) in &census.agents {
+        for (cluster, present) in &figures.agents {
             set(agent_present, &[cluster], *present);
         }
-        set(&gauges.control_plane, &[], census.current);
-        set(&gauges.leader, &[], self.fence.is_open());
-        TextEncoder::new().encode_to_string(&self.metrics.registry.gather())
+        set(&gauges.control_plane, &[], figures.current);
+        set(&gauges.leader, &[], leads);
+        TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 }

@@ -1,6 +1,7 @@
 //! Leadership on a Lease, and the fence that stops writes before the Lease can pass to another process.
 //!
 //! Expiry is judged on this process's own clock, from when it last saw the Lease change, so clock skew does not matter.
+//! No crate serves: kube-lease-manager goes on believing that it leads while the API server is unreachable.
 
 use std::time::{Duration, Instant};
 

@@ -1,0 +1,43 @@
+//! The fleet behind its lock.
+
+use std::{sync::Arc, time::Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::Fleet;
+use crate::telemetry::{Events, Metrics};
+
+/// The fleet, for the tasks of a running controller.
+pub(crate) struct Shared {
+    fleet: Mutex<Fleet>,
+    pub(crate) events: Events,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) demand: Notify,
+    pub(crate) record: Notify,
+    pub(crate) queued: Notify,
+}
+
+impl Shared {
+    pub(crate) fn new(fleet: Fleet, events: Events, metrics: Arc<Metrics>) -> Arc<Self> {
+        let (demand, record, queued) = Default::default();
+        Arc::new(Self { fleet: Mutex::new(fleet), events, metrics, demand, record, queued })
+    }
+
+    /// Reads or changes the fleet, and carries out what that asks for.
+    pub(crate) fn with<T>(&self, access: impl FnOnce(&mut Fleet) -> T) -> T {
+        let (result, outbox) = {
+            let mut fleet = self.fleet.lock();
+            fleet.now = Instant::now();
+            (access(&mut fleet), fleet.settle())
+        };
+        outbox.events.into_iter().for_each(|event| self.events.tell(event));
+        outbox.swept.iter().for_each(|(kind, took)| self.metrics.swept(kind, *took));
+        for (wanted, task) in
+            [(outbox.demand, &self.demand), (outbox.record, &self.record), (outbox.queued, &self.queued)]
+        {
+            wanted.then(|| task.notify_one());
+        }
+        result
+    }
+}

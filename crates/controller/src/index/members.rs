@@ -1,0 +1,131 @@
+//! Which members this process watches, and whether they answer.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Instant,
+};
+
+use vitals_core::{
+    Name, Reference,
+    decide::{Event, Notice},
+};
+
+use crate::{
+    client::{Client, member::Cluster},
+    kinds,
+};
+
+#[derive(Default)]
+pub(crate) struct Members {
+    /// The one member of an agent.
+    own: Option<Arc<str>>,
+    clusters: HashMap<Arc<str>, Cluster>,
+    /// The clusters that `--cluster-selector` matches, if there is one.
+    selected: Option<HashSet<Arc<str>>>,
+    /// A client for each watched member, or why and since when there is none; no entry while its Secret is being read.
+    clients: HashMap<Arc<str>, Result<Client, (String, Instant)>>,
+    /// For each member that has answered or failed under this leader, which it did last.
+    reachable: HashMap<Arc<str>, bool>,
+    /// For each member that is left to an agent, whether it has one.
+    agents: HashMap<Arc<str>, bool>,
+    changed: bool,
+    losses: Vec<Event>,
+}
+
+impl Members {
+    pub(crate) fn new(own: Option<&str>, selects: bool) -> Self {
+        Self { own: own.map(Into::into), selected: selects.then(HashSet::new), ..Self::default() }
+    }
+
+    /// Whether other watches may be needed, and what there is to tell, since it was last asked.
+    pub(crate) fn take_changes(&mut self) -> (bool, Vec<Event>) {
+        (std::mem::take(&mut self.changed), std::mem::take(&mut self.losses))
+    }
+
+    /// Whether this process runs the Work stage for `cluster`.
+    pub(crate) fn serves(&self, cluster: &str) -> bool {
+        let central = || {
+            self.clusters.get(cluster).is_some_and(Cluster::is_push)
+                && self.selected.as_ref().is_none_or(|selected| selected.contains(cluster))
+        };
+        self.own.as_deref().map_or_else(central, |own| own == cluster)
+    }
+
+    /// The Clusters that this process watches, or with `served` false, those that it leaves to agents.
+    pub(crate) fn clusters(&self, served: bool) -> impl Iterator<Item = (&Arc<str>, &Cluster)> {
+        self.clusters.iter().filter(move |(name, _)| self.serves(name) == served)
+    }
+
+    pub(crate) fn agents(&self) -> &HashMap<Arc<str>, bool> {
+        &self.agents
+    }
+
+    pub(crate) fn client(&self, cluster: &str) -> Option<Client> {
+        self.clients.get(cluster)?.as_ref().ok().cloned()
+    }
+
+    /// The members that have no client, with the cause.
+    pub(super) fn unusable(&self) -> impl Iterator<Item = (&Arc<str>, &str)> {
+        self.clients.iter().filter_map(|(cluster, client)| Some((cluster, client.as_ref().err()?.0.as_str())))
+    }
+
+    pub(super) fn unusable_since(&self, cluster: &str) -> Option<Instant> {
+        Some(self.clients.get(cluster)?.as_ref().err()?.1)
+    }
+
+    pub(crate) fn set_cluster(&mut self, name: &Arc<str>, cluster: &Cluster) {
+        self.changed |= self.clusters.insert(name.clone(), cluster.clone()).as_ref() != Some(cluster);
+    }
+
+    pub(crate) fn keep_clusters(&mut self, keep: impl Fn(&Arc<str>) -> bool) {
+        self.clusters.retain(|name, _| keep(name));
+        self.reachable.retain(|name, _| keep(name));
+        self.changed = true;
+    }
+
+    pub(crate) fn select(&mut self, change: impl FnOnce(&mut HashSet<Arc<str>>)) {
+        change(self.selected.get_or_insert_default());
+        self.changed = true;
+    }
+
+    pub(super) fn set_client(&mut self, cluster: &Arc<str>, client: Option<Result<Client, String>>, now: Instant) {
+        self.clients.remove(cluster);
+        self.clients.extend(client.map(|client| (cluster.clone(), client.map_err(|cause| (cause, now)))));
+        // The failure of a new client is news.
+        self.reachable.retain(|name, reachable| *reachable || name != cluster);
+        self.changed = true;
+    }
+
+    pub(super) fn forget_findings(&mut self) {
+        self.reachable.clear();
+        self.agents.clear();
+    }
+
+    /// Notes that a member answers, or what `trouble` it has.
+    pub(super) fn note(&mut self, cluster: &Arc<str>, trouble: Option<&str>) {
+        let before = self.reachable.insert(cluster.clone(), trouble.is_none());
+        self.losses.extend(trouble.and_then(|trouble| self.loss(cluster, before, Notice::unreachable(trouble))));
+    }
+
+    /// Sets which of the members that are left to agents have one. Where that is not certain, the last finding stands.
+    pub(crate) fn set_agents<'a>(&mut self, found: impl Iterator<Item = (&'a Arc<str>, Option<bool>)>) {
+        let last = std::mem::take(&mut self.agents);
+        for (cluster, present) in found {
+            let before = last.get(cluster).copied();
+            self.agents.extend(present.or(before).map(|present| (cluster.clone(), present)));
+            if present == Some(false) {
+                let pull = self.clusters.get(cluster).is_some_and(|cluster| !cluster.is_push());
+                let why = if pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
+                self.losses.extend(self.loss(cluster, before, Notice::no_agent(cluster, why)));
+            }
+        }
+    }
+
+    /// The Event for a member or an agent that is away, unless it is known not to have been `there_before` either.
+    fn loss(&self, name: &str, there_before: Option<bool>, notice: Notice) -> Option<Event> {
+        let cluster = self.clusters.get(name).filter(|_| there_before != Some(false))?;
+        let object = Reference { kind: kinds::cluster(), name: Name::new("", name) };
+        Some(notice.about((object, cluster.uid.clone()), &kinds::cluster(), there_before.is_some()))
+    }
+}

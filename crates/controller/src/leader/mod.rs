@@ -1,0 +1,24 @@
+//! Who may write: the election, and the one way to the control plane for every write but the Lease's.
+
+mod lease;
+
+use bytes::Bytes;
+pub(crate) use lease::{Candidate, Fence, holder};
+
+use crate::client::{Body, Client, Error, Reply};
+
+pub(crate) struct Writer {
+    pub(crate) client: Client,
+    pub(crate) fence: Fence,
+}
+
+impl Writer {
+    /// Writes, unless the Lease may have passed on.
+    pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, Error> {
+        self.client.turn().await;
+        if !self.fence.is_open() {
+            return Err(Error::Unreachable("this process is not the leader".into()));
+        }
+        self.client.write(path, body, reply).await
+    }
+}

@@ -1,0 +1,132 @@
+//! Carrying out reconciles: `vitals_core` decides, and this reads, evaluates and writes as it asks.
+
+mod read;
+mod write;
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream::FuturesUnordered};
+use jiff::Timestamp;
+use tokio::task::JoinSet;
+use tracing::Instrument;
+use vitals_core::{
+    Kind,
+    decide::{Outcome, Reconcile, Reply, Request},
+};
+
+use crate::{
+    Error,
+    evaluate::{Evaluator, Rules},
+    fleet::{Begun, Claimed, Shared},
+    leader::Writer,
+    queue::Lane,
+};
+
+/// How many requests one reconcile has open at most, so that a binding in many clusters leaves room for others.
+const OPEN_REQUESTS: usize = 8;
+const LIST_POLL: Duration = Duration::from_millis(100);
+
+/// Runs a reconcile to its end, with `serve` replying to its requests.
+pub(crate) async fn drive<F: Future<Output = Reply>>(
+    mut reconcile: Reconcile,
+    serve: impl Fn(Request) -> F,
+) -> Outcome {
+    let mut open = FuturesUnordered::new();
+    loop {
+        while open.len() < OPEN_REQUESTS
+            && let Some((ticket, request)) = reconcile.poll()
+        {
+            let reply = serve(request);
+            open.push(async move { (ticket, reply.await) });
+        }
+        let Some((ticket, reply)) = open.next().await else { return reconcile.finish() };
+        reconcile.reply(ticket, reply);
+    }
+}
+
+pub(crate) struct Reconciler {
+    fleet: Arc<Shared>,
+    writer: Arc<Writer>,
+    evaluator: Evaluator,
+    slots: write::Slots,
+}
+
+impl Reconciler {
+    /// `writers` bounds one kind's status writes in each lane.
+    pub(crate) fn new(fleet: Arc<Shared>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Arc<Self> {
+        Arc::new(Self { fleet, writer, evaluator, slots: write::Slots::new(writers) })
+    }
+
+    /// Starts each job and count in `tasks`. Returns only if one crashes, which would leave its binding unattended.
+    pub(crate) async fn dispatch(self: &Arc<Self>, tasks: &mut JoinSet<()>) -> Error {
+        loop {
+            let (count, next) = self.fleet.with(|fleet| (fleet.next_count(), fleet.begin(Timestamp::now())));
+            let counts = count.map(|kind| tasks.spawn(self.clone().count(kind))).is_some();
+            let due = match next {
+                Ok((claimed, begun)) => {
+                    let span =
+                        tracing::info_span!("reconcile", kind = claimed.job.kind.name(), key = %claimed.job.key.name());
+                    tasks.spawn(self.clone().reconcile(claimed, begun).instrument(span));
+                    continue;
+                }
+                Err(_) if counts => continue,
+                Err(due) => due,
+            };
+            tokio::select! {
+                Some(ended) = tasks.join_next() => {
+                    if let Err(crash) = ended {
+                        return Error::new(format!("internal error: {crash}"));
+                    }
+                }
+                () = self.fleet.queued.notified() => {}
+                () = tokio::time::sleep_until(due.unwrap_or_else(std::time::Instant::now).into()), if due.is_some() => {}
+            }
+        }
+    }
+
+    async fn reconcile(self: Arc<Self>, claimed: Claimed, (reconcile, rules): Begun) {
+        let lane = claimed.job.lane;
+        self.fleet.metrics.waited(lane, claimed.job.since.elapsed());
+        let outcome = drive(reconcile, |request| self.serve(request, &rules, lane)).await;
+        self.fleet
+            .with(|fleet| fleet.end(&claimed, outcome))
+            .into_iter()
+            .for_each(|event| self.fleet.events.tell(event));
+    }
+
+    async fn serve(&self, request: Request, rules: &[Arc<Rules>], lane: Lane) -> Reply {
+        let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
+        match request {
+            Request::Recall(cluster, object) => read::recall(&self.fleet, cluster, &object),
+            Request::Fetch(Some(cluster), object) => Box::pin(read::from_member(&self.fleet, cluster, &object)).await,
+            Request::Fetch(None, object) => {
+                Box::pin(read::from_control_plane(&self.fleet, &self.writer.client, &object, lane)).await
+            }
+            Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
+            Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
+                let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, lane)).await;
+                let Some(_slot) = slot else { return Reply::Superseded };
+                Box::pin(write::send(&self.fleet, &self.writer, write)).await
+            }
+            _ => Reply::Superseded,
+        }
+    }
+
+    /// Counts what a new health rule would do, for the hold to decide on.
+    async fn count(self: Arc<Self>, kind: Kind) {
+        while let Some((mut tally, rules, keys)) = self.fleet.with(|fleet| fleet.to_count(&kind)) {
+            let Some(keys) = keys else {
+                tokio::time::sleep(LIST_POLL).await;
+                continue;
+            };
+            for key in keys.into_iter().take_while(|_| !rules.superseded.is_cancelled()) {
+                let (preview, rules) = self.fleet.with(|fleet| fleet.preview(&key, Timestamp::now()));
+                let outcome = drive(preview, |request| self.serve(request, &rules, Lane::Sweep)).await;
+                outcome.judged.iter().filter(|judged| judged.object.kind == kind).for_each(|judged| tally.add(judged));
+            }
+            if !rules.superseded.is_cancelled() {
+                self.fleet.with(|fleet| fleet.counted(&kind, tally));
+            }
+        }
+    }
+}

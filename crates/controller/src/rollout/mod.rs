@@ -1,0 +1,132 @@
+//! The rules in force for each kind, and the sweeps and holds that their changes start.
+
+pub(crate) mod record;
+
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
+
+use vitals_core::{
+    Kind, Version,
+    decide::{Key, Settings},
+    record::{Entry, Notes, Record},
+    rollout::{Effects, Objects, Rollout},
+};
+use vitals_interpreter::Registry;
+
+use crate::{
+    evaluate::Rules,
+    index::{Index, Source},
+};
+
+pub(crate) struct Rollouts {
+    settings: Arc<Settings>,
+    registry: Registry,
+    /// Every kind that is propagated, scripted or recorded.
+    kinds: BTreeMap<Kind, (Arc<Rules>, Rollout)>,
+    leading: bool,
+    effects: Vec<(Kind, Effects)>,
+}
+
+/// The objects of one kind.
+pub(crate) struct OfKind<'a>(pub(crate) &'a Index, pub(crate) &'a Kind);
+
+impl Objects for OfKind<'_> {
+    fn keys(&self) -> Vec<Key> {
+        self.0.readers(self.0.sources(self.1))
+    }
+
+    fn failing_over(&self) -> Vec<(Key, usize)> {
+        let placed = |key: Key| {
+            let binding = self.0.group(&key)?.binding.as_ref().filter(|binding| binding.fails_over)?;
+            Some((key, binding.clusters.len()))
+        };
+        self.0.readers([Source { kind: self.1.clone(), cluster: None }]).into_iter().filter_map(placed).collect()
+    }
+
+    fn newest(&self) -> Vec<(Arc<str>, Version)> {
+        self.0.newest(self.1)
+    }
+}
+
+impl Rollouts {
+    pub(crate) fn new(settings: Arc<Settings>) -> Self {
+        Self { settings, registry: Registry::default(), kinds: BTreeMap::new(), leading: false, effects: Vec::new() }
+    }
+
+    pub(crate) fn get(&self, kind: &Kind) -> Option<&(Arc<Rules>, Rollout)> {
+        self.kinds.get(kind)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Kind, &Rollout)> {
+        self.kinds.iter().map(|(kind, (_, rollout))| (kind, rollout))
+    }
+
+    pub(crate) fn take_effects(&mut self) -> Vec<(Kind, Effects)> {
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Changes the rollout of one kind, if it has one.
+    pub(crate) fn update(&mut self, kind: &Kind, change: impl FnOnce(&mut Rollout)) {
+        if let Some((_, rollout)) = self.kinds.get_mut(kind) {
+            change(rollout);
+            self.effects.push((kind.clone(), rollout.take_effects()));
+        }
+    }
+
+    /// Gives a kind its rules, unless it has them.
+    pub(crate) fn take_on(&mut self, kind: &Kind, index: &Index, now: Instant) {
+        if !self.kinds.contains_key(kind) {
+            let (rules, leading) = (Arc::new(Rules::new(&self.registry, kind)), self.leading);
+            self.kinds
+                .insert(kind.clone(), (rules.clone(), Rollout::new(rules.summary.clone(), self.settings.clone())));
+            self.update(kind, |rollout| {
+                if leading {
+                    rollout.lead(Entry::default(), None, &OfKind(index, kind), now);
+                }
+            });
+        }
+    }
+
+    /// Puts new customizations and webhooks in force, and sweeps what they change.
+    pub(crate) fn set_registry(&mut self, registry: Registry, index: &Index, now: Instant) {
+        self.registry = registry;
+        for (kind, (rules, rollout)) in &mut self.kinds {
+            *rules = Arc::new(rules.successor(&self.registry));
+            rollout.set_rules(&rules.summary, &OfKind(index, kind), now);
+            self.effects.push((kind.clone(), rollout.take_effects()));
+        }
+        self.kinds.retain(|kind, (_, rollout)| {
+            index.sources(kind).next().is_some() || *rollout.record().0 != Entry::default()
+        });
+        for kind in self.registry.customizations().map(|scripts| scripts.target.clone()).collect::<Vec<_>>() {
+            self.take_on(&kind, index, now);
+        }
+    }
+
+    /// Begins to lead, and sweeps the rules that differ from the record's.
+    pub(crate) fn lead(&mut self, (record, notes): &(Record, Notes), index: &Index, now: Instant) {
+        record.keys().for_each(|kind| self.take_on(kind, index, now));
+        self.leading = true;
+        for (kind, (_, rollout)) in &mut self.kinds {
+            let tally = notes.tallies.iter().find(|(counted, _)| counted == kind).map(|(_, tally)| tally.clone());
+            rollout.lead(record.get(kind).cloned().unwrap_or_default(), tally, &OfKind(index, kind), now);
+            self.effects.push((kind.clone(), rollout.take_effects()));
+        }
+    }
+
+    pub(crate) fn stand_by(&mut self) {
+        self.leading = false;
+        self.kinds.values_mut().for_each(|(_, rollout)| rollout.stand_by());
+    }
+
+    /// What must outlive this process.
+    pub(crate) fn record(&self) -> (Record, Notes) {
+        let (mut record, mut notes) = (Record::new(), Notes::default());
+        notes.leader = Some(self.settings.noted()).filter(|noted| *noted != Settings::default());
+        for (kind, rollout) in self.iter() {
+            let (entry, tally) = rollout.record();
+            record.extend((*entry != Entry::default()).then(|| (kind.clone(), entry.clone())));
+            notes.tallies.extend(tally.map(|tally| (kind.clone(), tally.clone())));
+        }
+        (record, notes)
+    }
+}

@@ -1,0 +1,65 @@
+//! The watches on Karmada's own objects.
+
+use std::sync::Arc;
+
+use http::StatusCode;
+use tokio_util::sync::CancellationToken;
+use vitals_core::{Binding, Kind, Work, execution_namespace};
+
+use crate::{
+    Role,
+    client::{Change, Client, Resource, Scope},
+    fleet::{Feed, Shared},
+    kinds,
+};
+
+/// The watches that a process needs before it may lead, each with its objects.
+pub(crate) fn feeds(role: &Role) -> (Vec<Feed>, Vec<(Kind, Scope)>) {
+    let all = |feed, kind| (feed, (kind, Scope::default()));
+    let mut works = Scope::default();
+    let mut feeds =
+        vec![all(Feed::Customizations, kinds::customization()), all(Feed::Webhooks, kinds::webhook_configuration())];
+    match role {
+        Role::Agent { cluster, .. } => works.namespace = execution_namespace(cluster),
+        Role::Central { cluster_selector, .. } => {
+            feeds.extend(
+                [false, true]
+                    .map(|cluster_scoped| all(Feed::Bindings { cluster_scoped }, Binding::kind(cluster_scoped))),
+            );
+            feeds.push(all(Feed::Clusters, kinds::cluster()));
+            let selected = Scope { labels: cluster_selector.clone(), ..Scope::default() };
+            feeds
+                .extend((!cluster_selector.is_empty()).then(|| (Feed::SelectedClusters, (kinds::cluster(), selected))));
+        }
+    }
+    [(Feed::Works, (Work::kind(), works))].into_iter().chain(feeds).unzip()
+}
+
+/// Keeps one feed current, and cancels `synced` once all are.
+pub(crate) async fn feed(
+    client: Client,
+    fleet: Arc<Shared>,
+    feed: Feed,
+    (kind, scope): (Kind, Scope),
+    synced: CancellationToken,
+) {
+    let mut last_error = None;
+    let report = |change: Change<'_>| {
+        fleet.with(|fleet| fleet.take_in(feed, &change));
+        match change {
+            Change::Synced(_) | Change::Resumed => {
+                last_error.take().inspect(|_| tracing::info!(%kind, "watching again"));
+                fleet.with(|fleet| fleet.is_current()).then(|| synced.cancel());
+                fleet.queued.notify_one();
+            }
+            Change::Failed(error) if last_error.replace(error.clone()).as_ref() == Some(error) => {}
+            Change::Failed(error) if error.is(StatusCode::FORBIDDEN) => {
+                let rule = Resource::known(kind.clone()).rule("", "get, list, watch");
+                tracing::error!("missing permission: {error}; add {rule} to Vitals' role");
+            }
+            Change::Failed(error) => tracing::warn!(%kind, "cannot watch: {error}"),
+            _ => {}
+        }
+    };
+    match client.watch(&kind, &scope, report).await {}
+}

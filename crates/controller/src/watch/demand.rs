@@ -1,0 +1,129 @@
+//! The watches that come and go: members' Secrets, member objects and templates.
+
+use std::{collections::HashMap, sync::Arc};
+
+use http::StatusCode;
+use tokio::sync::Notify;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
+use crate::{
+    client::{
+        Change, Client, Error, Resource, Scope,
+        member::{Cluster, Credentials},
+    },
+    fleet::{Fleet, Shared},
+    index::Source,
+    kinds,
+};
+
+/// Karmada puts this label on every object that it applies.
+pub(crate) const MANAGED: &str = "karmada.io/managed=true";
+
+type Task = AbortOnDropHandle<()>;
+
+fn spawn(cluster: Option<&str>, task: impl Future<Output = ()> + Send + 'static) -> Task {
+    let span = cluster.map_or_else(tracing::Span::none, |cluster| tracing::info_span!("member", cluster));
+    AbortOnDropHandle::new(tokio::spawn(task.instrument(span)))
+}
+
+/// Keeps exactly the watches running that some Work or binding needs.
+pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>) {
+    let mut secrets: HashMap<Arc<str>, (Cluster, Task)> = HashMap::new();
+    let mut watches: HashMap<Source, (Client, Task)> = HashMap::new();
+    loop {
+        shared.with(|fleet| {
+            let served: HashMap<_, _> =
+                fleet.index.members.clusters(true).map(|(name, cluster)| (name.clone(), cluster.clone())).collect();
+            for (name, _) in secrets.extract_if(|name, (cluster, _)| served.get(name) != Some(cluster)) {
+                fleet.index.set_client(&name, None, fleet.now);
+            }
+            for (name, cluster) in served {
+                let task = || {
+                    spawn(Some(&name), connect(control_plane.clone(), shared.clone(), name.clone(), cluster.clone()))
+                };
+                secrets.entry(name.clone()).or_insert_with(|| (cluster.clone(), task()));
+            }
+
+            let wanted = wanted(fleet, &control_plane);
+            for (source, _) in
+                watches.extract_if(|source, (client, _)| !wanted.get(source).is_some_and(|now| now.is(client)))
+            {
+                tracing::debug!(kind = %source.kind, cluster = source.cluster.as_deref(), "stopping a watch");
+                fleet.index.close_cache(&source);
+            }
+            for (source, client) in wanted {
+                watches.entry(source.clone()).or_insert_with(|| {
+                    tracing::debug!(kind = %source.kind, cluster = source.cluster.as_deref(), "starting a watch");
+                    fleet.index.open_cache(&source, fleet.now);
+                    (client.clone(), spawn(source.cluster.as_deref(), fill(shared.clone(), source.clone(), client)))
+                });
+            }
+        });
+        shared.demand.notified().await;
+    }
+}
+
+/// Each source that is needed and can be reached, with its client.
+fn wanted(fleet: &Fleet, control_plane: &Client) -> HashMap<Source, Client> {
+    let client = |source: &Source| {
+        source.cluster.as_ref().map_or(Some(control_plane.clone()), |cluster| fleet.index.members.client(cluster))
+    };
+    fleet.wanted_sources().filter_map(|source| Some((source.clone(), client(&source)?))).collect()
+}
+
+async fn fill(fleet: Arc<Shared>, source: Source, client: Client) {
+    let labels = if source.cluster.is_some() { MANAGED } else { "" };
+    let (scope, unserved) = (Scope { labels: labels.into(), ..Scope::default() }, Notify::new());
+    let watch = client.watch(&source.kind, &scope, |change| {
+        matches!(change, Change::Failed(Error::NoSuchKind(_))).then(|| unserved.notify_one());
+        fleet.with(|fleet| fleet.observe(&source, change));
+    });
+    // Objects are gone with their CRD, but live on unseen when only their version is withdrawn.
+    let look_for_other_versions = async {
+        loop {
+            unserved.notified().await;
+            if let Ok(served) = client.serves_any_version(&source.kind).await {
+                fleet.with(|fleet| fleet.index.set_other_version(&source, served));
+            }
+        }
+    };
+    tokio::select! {
+        never = watch => match never {},
+        () = look_for_other_versions => {}
+    }
+}
+
+/// Keeps a member's client in step with its Secret.
+async fn connect(control_plane: Client, fleet: Arc<Shared>, name: Arc<str>, cluster: Cluster) {
+    let set_client = |client| fleet.with(|fleet| fleet.index.set_client(&name, Some(client), fleet.now));
+    let secret = match cluster.secret() {
+        Ok(secret) => secret,
+        Err(reason) => return set_client(Err(reason)),
+    };
+    let scope = Scope { namespace: secret.namespace.to_string(), name: secret.name.to_string(), ..Scope::default() };
+    let missing = || Err(format!("its Secret {secret} does not exist"));
+    let mut known: Option<Result<Credentials, String>> = None;
+    let report = |change: Change<'_>| {
+        let found = match change {
+            Change::Listed(seen) | Change::Updated(seen) => {
+                Ok(Credentials::of(&serde_json::from_str(seen.json).unwrap_or_default()))
+            }
+            Change::Synced(present) if present.is_empty() => missing(),
+            Change::Deleted(_) => missing(),
+            // Credentials that were read once stay good while the control plane is away.
+            Change::Failed(error) if !matches!(known, Some(Ok(_))) => {
+                let rule = Resource::known(kinds::secret()).rule("", "list, watch");
+                let cure = format!("; add {rule} to a Role for Vitals in {}", secret.namespace);
+                let cure = if error.is(StatusCode::FORBIDDEN) { cure.as_str() } else { "" };
+                Err(format!("its Secret {secret} cannot be read: {error}{cure}"))
+            }
+            _ => return,
+        };
+        if known.as_ref() != Some(&found) {
+            set_client(found.clone().and_then(|credentials| cluster.connect(&credentials)));
+            known = Some(found);
+        }
+    };
+    match control_plane.watch(&kinds::secret(), &scope, report).await {}
+}
