@@ -103,6 +103,15 @@ impl Crd {
         self
     }
 
+    /// It has a further version, and no longer serves the first.
+    pub fn served_only_as(mut self, version: &str) -> Self {
+        let mut old = self.0["spec"]["versions"][0].take();
+        let mut new = old.clone();
+        (old["served"], new["name"], new["storage"]) = (json!(false), json!(version), json!(false));
+        self.0["spec"]["versions"] = json!([old, new]);
+        self
+    }
+
     /// Its status has these `OpenAPI` properties, and the API server prunes any other.
     pub fn with_status_fields(mut self, properties: &Value) -> Self {
         self.0["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"] =

@@ -86,6 +86,15 @@ impl Object {
         });
     }
 
+    /// Waits until its condition of this type has this status, and gives the condition.
+    #[track_caller]
+    pub fn wait_for_condition(&self, name: &str, status: &str) -> Value {
+        retry(PATIENCE, || match self.get() {
+            object if condition(&object, name)["status"] == status => Ok(condition(&object, name).clone()),
+            object => Err(format!("{name} of {} is not {status}; its status is {}", self.path(), object["status"])),
+        })
+    }
+
     /// Changes the object, again on a fresh copy after a conflict.
     #[track_caller]
     pub fn update(&self, change: impl Fn(&mut Value)) {

@@ -225,6 +225,12 @@ impl Vitals {
         self.metrics().lines().filter_map(sample).sum()
     }
 
+    /// How many statuses, of any kind, have a problem such as `failed` now.
+    #[track_caller]
+    pub fn problems(&self, problem: &str) -> f64 {
+        self.metric("vitals_status_problems", &[("problem", problem)])
+    }
+
     /// Waits for it to end, and gives the exit code, or -1 after a signal.
     #[track_caller]
     pub fn wait_for_exit(&self) -> i32 {

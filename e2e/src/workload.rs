@@ -101,6 +101,14 @@ impl Workload {
         self.placements.push(dispatch(&self.control_plane, cluster, member, manifest, &without_nulls(links), status));
     }
 
+    /// Asks for application failover on its binding.
+    pub fn enable_failover(&self) {
+        self.binding.update(|binding| {
+            binding["spec"]["propagateDeps"] = json!(true);
+            binding["spec"]["failover"] = json!({"application": {"decisionConditions": {"tolerationSeconds": 60}}});
+        });
+    }
+
     /// Its Works and member objects.
     pub fn placements(&self) -> &[Placement] {
         &self.placements

@@ -165,3 +165,29 @@ fn replacing_both_serves_member_changes_at_once_and_warns_of_lost_drift_repair()
     web.binding.wait_for("/status/aggregatedStatus/1/status", ready(9));
     fleet.assert_settled();
 }
+
+#[test]
+fn karmada_is_not_overruled_from_a_watch_that_has_gone_silent() {
+    let fleet = Fleet::lease();
+    let web = fleet.propagate(&WIDGET.named("web"), [ready(1)]);
+    web.reflect_as_karmada(HEALTHY);
+    let customization = fleet.customize(scripts(WIDGET).health(IS_READY));
+    let _vitals = fleet.vitals().start();
+    customization.wait_for_event("Reevaluated");
+
+    let proxy = fleet.member(MEMBER1).proxy();
+    let reads = || Requests::all().to("widgets").matching(|request| request.verb != Verb::Watch);
+    let answered = || proxy.requests(reads().matching(|read| read.code == Some(200))).len();
+    let _silence = proxy.inject(Requests::verb(Verb::Watch).to("widgets"), Fault::Hold);
+    let refusal = proxy.inject(reads(), Fault::Status(500));
+    let before = answered();
+    web.member(MEMBER1).set_status(ready(0));
+    web.reflect_as_karmada(UNHEALTHY);
+
+    eventually("a read of the member, or a write", || refusal.hits() + status_writes(&fleet) > 0);
+    stays("nothing is written while the member cannot be read", A_WHILE, || status_writes(&fleet) == 0);
+    drop(refusal);
+    eventually("the member to be read", || answered() > before);
+    fleet.assert_settled();
+    assert_eq!(status_writes(&fleet), 0);
+}

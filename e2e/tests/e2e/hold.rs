@@ -11,10 +11,7 @@ const WRONG: &str = "return false";
 fn failing_over(fleet: &Fleet, count: i64) -> Vec<Workload> {
     let widget = |ready| {
         let widget = fleet.propagate(&WIDGET.named(&format!("web-{ready}")), vec![json!({"ready": ready}); 2]);
-        widget.binding.update(|binding| {
-            binding["spec"]["propagateDeps"] = json!(true);
-            binding["spec"]["failover"] = json!({"application": {"decisionConditions": {"tolerationSeconds": 60}}});
-        });
+        widget.enable_failover();
         widget.reflect_as_karmada("Healthy");
         widget
     };

@@ -103,7 +103,7 @@ fn a_kind_whose_crd_is_missing_stops_no_other() {
 
     assert_still_served(&fleet, &web);
     orphan.wait_for_health([HEALTHY, HEALTHY]);
-    stranded.wait_for_health([UNKNOWN, HEALTHY]);
+    stranded.wait_for_health([UNHEALTHY, HEALTHY]);
     fleet.assert_settled();
 }
 

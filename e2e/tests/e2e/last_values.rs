@@ -131,22 +131,6 @@ fn a_relist_finds_the_deletions_that_the_watch_missed() {
 }
 
 #[test]
-fn a_deleted_member_object_keeps_its_last_values_until_it_is_back() {
-    let fleet = Fleet::lease();
-    let (web, _vitals) = served(&fleet);
-    let mut object = web.member(MEMBER1).get();
-    web.member(MEMBER1).delete();
-    fleet.assert_settled();
-    assert_eq!(web.health(), [HEALTHY, HEALTHY]);
-    assert_eq!(web.template.status(), ready(5));
-
-    object["metadata"]["resourceVersion"].take();
-    fleet.member(MEMBER1).apply(&object).set_status(ready(1));
-    web.template.wait_for("/status", ready(4));
-    fleet.assert_settled();
-}
-
-#[test]
 fn a_health_error_is_unknown_and_any_other_error_keeps_the_last_status() {
     let fleet = Fleet::lease();
     let (web, _vitals) = served(&fleet);

@@ -2,6 +2,7 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "these are tests")]
 
+mod absence;
 mod agent;
 mod at_rest;
 mod beside_karmada;
@@ -12,8 +13,10 @@ mod demo;
 mod faults;
 mod fleet;
 mod hold;
+mod hold_explained;
 mod inspect;
 mod isolation;
+mod job_endings;
 mod job_status;
 mod last_values;
 mod leadership;
@@ -32,4 +35,5 @@ mod scene;
 mod settling;
 mod start_up;
 mod sweeps;
+mod time;
 mod webhooks;

@@ -180,6 +180,7 @@ fn a_watch_waits_for_its_crd_outlasts_its_removal_and_stops_with_the_last_work()
     member.proxy().expire_watches();
     vitals.wait_for_log("HTTP 404");
     drop(dropping);
+    assert_eq!(history.values(FIRST_HEALTH), ["Healthy"]);
     crd.delete();
     vitals.wait_for_log("does not serve");
     assert_follows(&widget, 3);
@@ -189,7 +190,8 @@ fn a_watch_waits_for_its_crd_outlasts_its_removal_and_stops_with_the_last_work()
     member.install(&SPROCKET.crd());
     member.apply(&sprocket.work(MEMBER1).at("/spec/workload/manifests/0")).set_status(json!({"ready": 4}));
     sprocket.template.wait_for("/status/ready", 4);
-    assert_eq!(history.values(FIRST_HEALTH), ["Healthy"]);
+    sprocket.wait_for_health(["Healthy"]);
+    assert!(!history.values(FIRST_HEALTH).contains(&json!("Unknown")), "it may have been missing, and no more");
 
     let open = || [member, fleet.control_plane()].map(|server| watches(server, "widgets"));
     eventually_eq(open, [1, 1]);

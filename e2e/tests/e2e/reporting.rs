@@ -127,3 +127,37 @@ fn events_that_hang_or_are_refused_hold_up_no_status() {
     }
     fleet.assert_settled();
 }
+
+#[test]
+fn a_write_that_keeps_failing_is_reported_with_the_servers_message_until_it_passes() {
+    let fleet = Fleet::lease();
+    let workloads = [WIDGET, GADGET, BEACON].map(|kind| {
+        fleet.customize(scripts(kind).sum("ready"));
+        fleet.propagate(&kind.named("web"), [ready(1)])
+    });
+    let [widget, gadget, beacon] = &workloads;
+    let refuse = |requests| fleet.control_plane().proxy().inject(requests, Fault::Status(500));
+    let failing = [
+        (widget.work(MEMBER1), "ReflectStatusFailed", "Widget.example.com"),
+        (&gadget.binding, "AggregateStatusFailed", "Gadget.example.com"),
+        (&beacon.template, "AggregateStatusFailed", "Beacon.example.com"),
+    ];
+    let faults = failing.map(|(object, ..)| refuse(Requests::writes().about(object)));
+    let lucky = fleet.propagate(&WIDGET.named("lucky"), [ready(1)]);
+    let _twice = refuse(Requests::writes().about(&lucky.template).first(2));
+    let vitals = fleet.vitals().replacing_both().start();
+
+    for (object, reason, kind) in failing {
+        assert_mentions(&object.wait_for_event(reason), &["injected"]);
+        eventually(&format!("a problem with {kind}"), || {
+            vitals.metric("vitals_status_problems", &[("kind", kind), ("problem", "failed")]) > 0.0
+        });
+    }
+    drop(faults);
+    for workload in workloads.iter().chain([&lucky]) {
+        workload.template.wait_for("/status", ready(1));
+    }
+    eventually_eq(|| vitals.problems("failed"), 0.0);
+    fleet.assert_settled();
+    assert!(lucky.template.events("AggregateStatusFailed").is_empty(), "two failures are not yet a problem");
+}

@@ -9,6 +9,8 @@ pub(crate) const HEALTHY: &str = "Healthy";
 pub(crate) const UNHEALTHY: &str = "Unhealthy";
 pub(crate) const UNKNOWN: &str = "Unknown";
 
+pub(crate) const DEPLOYMENT: Kind = Kind::new("apps/v1", "Deployment");
+
 /// A health script's body.
 pub(crate) const IS_READY: &str = "return object.status.ready > 0";
 /// Long enough to show that something does not happen.
@@ -77,4 +79,24 @@ pub(crate) fn assert_mentions(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is missing from: {text}");
     }
+}
+
+/// The attempted writes to one object on the control plane.
+pub(crate) fn writes_about(fleet: &Fleet, object: &Object) -> usize {
+    fleet.control_plane().proxy().requests(Requests::writes().about(object)).len()
+}
+
+/// A Deployment or a `StatefulSet`.
+pub(crate) fn pods(kind: Kind, name: &str, replicas: i64) -> Value {
+    let mut workload = kind.named(name);
+    let labels = json!({"app": name});
+    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web"}]}});
+    workload["spec"] = json!({"replicas": replicas, "selector": {"matchLabels": labels}, "template": pod});
+    workload
+}
+
+/// The status of [`pods`] that all run the first generation.
+pub(crate) fn rolled_out(count: i64) -> Value {
+    let counts = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas"].map(|field| (field, count));
+    counts.into_iter().chain([("observedGeneration", 1)]).collect()
 }

@@ -37,6 +37,7 @@ fn many_bindings_take_one_list_of_each_member_and_a_dead_member_one_warning() {
     assert_eq!(output.stderr.matches("warning: member2: the member cannot be read").count(), 1, "{output:?}");
     assert_eq!(output.succeeded().matches("MemberUnreachable").count(), 100);
     for server in [fleet.control_plane(), fleet.member(MEMBER1)] {
-        assert_eq!(server.proxy().requests(Requests::all().to("widgets")).len(), 1);
+        let first_pages = Requests::all().to("widgets").matching(|request| request.parameter("continue").is_none());
+        assert_eq!(server.proxy().requests(first_pages).len(), 1);
     }
 }
