@@ -93,7 +93,8 @@ fn listing<'a>(requests: impl IntoIterator<Item = &'a Request>) -> String {
 
 fn is_bookkeeping(write: &Request) -> bool {
     let is_record = write.body["metadata"]["name"].as_str().is_some_and(|name| name.ends_with("-kinds"));
-    write.resource == "events" || (write.resource == "configmaps" && is_record)
+    let is_own_status = write.resource == "statuspolicies" && write.subresource == "status";
+    is_own_status || write.resource == "events" || (write.resource == "configmaps" && is_record)
 }
 
 fn is_guarded_status(write: &Request) -> bool {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     customization::Customization,
-    kinds::{self, BEACON, CLUSTER, Crd, GADGET, GAUGE, Kind, VIRTUAL_SERVICE, WIDGET},
+    kinds::{self, BEACON, CERTIFICATE, CLUSTER, Crd, GADGET, GAUGE, Kind, VIRTUAL_SERVICE, WIDGET},
     object::Object,
     pool::Place,
     process::{Process, Sandbox},
@@ -177,7 +177,7 @@ fn furnished_stack() -> Stack {
     for object in rbac::shipped("run.yaml") {
         control_plane.apply(&object);
     }
-    for kind in [WIDGET, GADGET, BEACON, VIRTUAL_SERVICE, GAUGE] {
+    for kind in [WIDGET, GADGET, BEACON, VIRTUAL_SERVICE, GAUGE, CERTIFICATE] {
         allow(control_plane, kind);
     }
     stack.baseline = stack.etcd.snapshot();

@@ -25,6 +25,11 @@ pub const BEACON: Kind = Kind::new("example.com/v1", "Beacon");
 pub const VIRTUAL_SERVICE: Kind = Kind::new("example.com/v1", "VirtualService");
 /// Its status has a schema: `ready` (an integer, at least 0), `ratio` (a number) and `phase` (`Pending` by default).
 pub const GAUGE: Kind = Kind::new("example.com/v1", "Gauge");
+/// Its status has a strict schema: `conditions` (one of each type), `notAfter` (a time) and `revision`.
+pub const CERTIFICATE: Kind = Kind::new("certs.example.com/v1", "Certificate");
+
+/// Vitals' own kind. It is served after [`Fleet::install_policies`](crate::Fleet::install_policies).
+pub const POLICY: Kind = Kind::new("vitals.dev/v1alpha1", "StatusPolicy");
 
 /// Karmada's Work.
 pub const WORK: Kind = Kind::new("work.karmada.io/v1alpha1", "Work");
@@ -127,7 +132,31 @@ pub(crate) fn example_crds() -> Vec<Crd> {
         "ratio": {"type": "number"},
         "phase": {"type": "string", "default": "Pending"},
     });
+    let time = json!({"type": "string", "format": "date-time"});
+    let condition = json!({
+        "type": "object",
+        "required": ["type", "status", "reason", "lastTransitionTime"],
+        "properties": {
+            "type": {"type": "string"},
+            "status": {"type": "string", "enum": ["True", "False", "Unknown"]},
+            "reason": {"type": "string", "pattern": "^[A-Za-z]+$"},
+            "message": {"type": "string", "maxLength": 1024},
+            "observedGeneration": {"type": "integer"},
+            "lastTransitionTime": time,
+        },
+    });
+    let certificate = json!({
+        "conditions": {
+            "type": "array",
+            "items": condition,
+            "x-kubernetes-list-type": "map",
+            "x-kubernetes-list-map-keys": ["type"],
+        },
+        "notAfter": time,
+        "revision": {"type": "integer"},
+    });
     vec![
+        CERTIFICATE.crd().with_status_fields(&certificate),
         WIDGET.crd(),
         GADGET.crd(),
         BEACON.crd().cluster_scoped(),

@@ -85,7 +85,7 @@ impl Workload {
     #[track_caller]
     pub fn place(&mut self, cluster: &str, member: &Server, status: Value) {
         let entry = json!({"name": cluster});
-        if !entries(&self.binding.at("/spec/clusters")).contains(&entry) {
+        if !entries(&self.binding.at("/spec/clusters")).iter().any(|scheduled| scheduled["name"] == cluster) {
             self.binding.update(|binding| {
                 binding["spec"]["clusters"] =
                     entries(&binding["spec"]["clusters"]).iter().chain([&entry]).cloned().collect();
@@ -96,7 +96,7 @@ impl Workload {
         for key in ["name", "namespace"] {
             links["annotations"][binding_key(&binding, key)] = binding["metadata"][key].clone();
         }
-        let manifest = render(&self.template.get());
+        let manifest = with_share(render(&self.template.get()), &binding, cluster);
         self.placements.retain(|placement| placement.cluster != cluster);
         self.placements.push(dispatch(&self.control_plane, cluster, member, manifest, &without_nulls(links), status));
     }
@@ -175,14 +175,15 @@ impl Workload {
         let template = self.template.get();
         let rendered = render(&template);
         let generation = &rendered["metadata"]["annotations"][TEMPLATE_GENERATION];
-        let refresh = |object: &mut Value| {
-            object["metadata"]["annotations"][TEMPLATE_GENERATION] = generation.clone();
-            object["spec"] = rendered["spec"].clone();
-        };
-        for Placement { work, member, .. } in &self.placements {
+        for Placement { cluster, work, member } in &self.placements {
             if member.at("/metadata/annotations")[TEMPLATE_GENERATION] == *generation {
                 continue;
             }
+            let copy = with_share(rendered.clone(), &self.binding.get(), cluster);
+            let refresh = |object: &mut Value| {
+                object["metadata"]["annotations"][TEMPLATE_GENERATION] = generation.clone();
+                object["spec"] = copy["spec"].clone();
+            };
             self.binding.update(|binding| {
                 binding["spec"]["resource"]["resourceVersion"] = template["metadata"]["resourceVersion"].clone();
             });
@@ -211,8 +212,12 @@ impl Workload {
 impl Placement {
     /// Writes what Karmada's `workStatus` would on the Work: the member's whole status, and this health.
     pub fn reflect_as_karmada(&self, health: &str) {
-        let object = self.member.get();
-        let entry = json!({"identifier": identifier(&object, 0), "health": health, "status": object["status"]});
+        self.report_as_karmada(health, &self.member.status());
+    }
+
+    /// Like [`Self::reflect_as_karmada`], for a kind of which Karmada reflects something else than the whole status.
+    pub fn report_as_karmada(&self, health: &str, status: &Value) {
+        let entry = json!({"identifier": identifier(&self.member.get(), 0), "health": health, "status": status});
         self.work.update_status(|status| status["manifestStatuses"] = json!([without_nulls(entry.clone())]));
     }
 }
@@ -255,6 +260,15 @@ fn render(template: &Value) -> Value {
         manifest["spec"]["clusterIPs"] = Value::Null;
     }
     without_nulls(manifest)
+}
+
+/// The manifest with the replicas that the binding gives to a cluster, if it gives any.
+fn with_share(mut manifest: Value, binding: &Value, cluster: &str) -> Value {
+    let scheduled = entries(&binding["spec"]["clusters"]).iter().find(|scheduled| scheduled["name"] == cluster);
+    if let Some(share) = scheduled.and_then(|scheduled| scheduled.get("replicas")) {
+        manifest["spec"]["replicas"] = share.clone();
+    }
+    manifest
 }
 
 #[track_caller]

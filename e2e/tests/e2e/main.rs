@@ -28,6 +28,7 @@ mod only_status;
 mod outcome;
 mod permissions;
 mod pipeline;
+mod policies;
 mod reaching;
 mod reporting;
 mod scale;

@@ -58,7 +58,11 @@ pub(crate) fn placements(fleet: &Fleet, health: &str) -> usize {
 
 /// The attempted writes to Works, bindings and templates.
 pub(crate) fn status_writes(fleet: &Fleet) -> usize {
-    fleet.writes().iter().filter(|write| !["events", "configmaps"].contains(&write.resource.as_str())).count()
+    fleet
+        .writes()
+        .iter()
+        .filter(|write| !["events", "configmaps", "statuspolicies"].contains(&write.resource.as_str()))
+        .count()
 }
 
 /// Lets Works and bindings hold anything, as the CRDs of another Karmada release might.

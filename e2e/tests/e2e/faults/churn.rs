@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use vitals_e2e::*;
 
-use super::model::{READY_LIMIT, Script};
+use super::model::{self, POLICY_NAME, READY_LIMIT, Script};
 
 /// Beacons are left out, so that a fault can change their scripts and know that no later edit covers for a miss.
 const EDITED: [Kind; 2] = [WIDGET, VIRTUAL_SERVICE];
@@ -32,22 +32,27 @@ pub(super) fn change_members(fleet: &Fleet, workloads: &[(Kind, Workload)], mut 
     })
 }
 
-/// Creates, edits or deletes a customization, about twice a second.
-pub(super) fn edit_scripts(fleet: &Fleet, mut random: Rng) -> Background {
+/// Creates, edits or deletes a customization about twice a second, and the policy about once.
+pub(super) fn edit_rules(fleet: &Fleet, mut random: Rng) -> Background {
     let server = fleet.control_plane().clone();
-    let collection = server.collection(CUSTOMIZATION, None);
+    let [customizations, policies] = [CUSTOMIZATION, POLICY].map(|kind| server.collection(kind, None));
     keep_doing(move || {
-        if random.u8(..5) > 0 {
-            return;
-        }
-        let (kind, script) = (random.choice(EDITED).unwrap(), random.choice(Script::ALL).unwrap());
-        let Customization(edited) = script.customization(kind, random.u64(..READY_LIMIT));
-        let path = format!("{collection}/{}", script.name(kind));
-        // With no aggregation a template keeps its last status, which no evaluation could tell.
-        if script != Script::Aggregate && random.u8(..4) == 0 {
+        let parameter = random.u64(..READY_LIMIT);
+        let (collection, name, edited, may_go) = match random.u8(..10) {
+            0 => (&policies, POLICY_NAME.to_owned(), model::policy(parameter).0, true),
+            1 | 2 => {
+                let (kind, script) = (random.choice(EDITED).unwrap(), random.choice(Script::ALL).unwrap());
+                // With no aggregation a template keeps its last status, which no evaluation could tell.
+                let may_go = script != Script::Aggregate;
+                (&customizations, script.name(kind), script.customization(kind, parameter).0, may_go)
+            }
+            _ => return,
+        };
+        let path = format!("{collection}/{name}");
+        if may_go && random.u8(..4) == 0 {
             server.request("DELETE", &path, &Value::Null).ok();
         } else if server.request("PATCH", &path, &edited).is_err() {
-            server.request("POST", &collection, &edited).ok();
+            server.request("POST", collection, &edited).ok();
         }
     })
 }

@@ -1,4 +1,4 @@
-//! Two replicas meet one fault after another, while members change and scripts are edited.
+//! Two replicas meet one fault after another, while members change and scripts and a policy are edited.
 //!
 //! The seed fixes the order of the faults and every change. It cannot fix their timing against Vitals.
 

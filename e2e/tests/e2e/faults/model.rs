@@ -1,11 +1,14 @@
-//! The scripts of the test, and what they must give, worked out from what the API servers hold and without Vitals.
+//! The scripts and the policy of the test, and what they must give, worked out from what the API servers hold and without Vitals.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use vitals_e2e::*;
 
-pub(super) const KINDS: [Kind; 3] = [WIDGET, VIRTUAL_SERVICE, BEACON];
+/// Gadgets have no script, so only the policy judges and merges them.
+pub(super) const KINDS: [Kind; 4] = [WIDGET, VIRTUAL_SERVICE, BEACON, GADGET];
+const UNDER_POLICY: [Kind; 2] = [WIDGET, GADGET];
+pub(super) const POLICY_NAME: &str = "floor";
 /// A member's `ready` is below this.
 pub(super) const READY_LIMIT: u64 = 10;
 
@@ -45,6 +48,34 @@ impl Script {
     }
 }
 
+/// Degraded below `floor`, unless a health script says otherwise.
+pub(super) fn policy(floor: u64) -> Policy {
+    let mut policy = Policy::new(POLICY_NAME, &UNDER_POLICY).healthy_if(&format!("status.ready >= {floor}"));
+    policy.0["metadata"]["annotations"] = json!({PARAMETER: floor.to_string()});
+    policy
+}
+
+fn parameter(rules: &BTreeMap<String, Value>, name: &str) -> Option<u64> {
+    text(&rules.get(name)?["metadata"]["annotations"][PARAMETER]).parse().ok()
+}
+
+/// The status of each condition by its type, and for `Healthy` its reason too.
+fn conditions(status: &Value) -> Value {
+    let summary = |each: &Value| match text(&each["type"]) {
+        "Healthy" => json!([each["status"], each["reason"]]),
+        _ => each["status"].clone(),
+    };
+    status["conditions"].as_array().into_iter().flatten().map(|each| (text(&each["type"]), summary(each))).collect()
+}
+
+/// `others`, and under a policy the `Healthy` condition.
+fn with_verdict(mut others: Value, sound: Option<bool>) -> Value {
+    if let Some(sound) = sound {
+        others["Healthy"] = if sound { json!(["True", "Healthy"]) } else { json!(["False", "Degraded"]) };
+    }
+    others
+}
+
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -57,6 +88,7 @@ fn by_name(objects: Vec<Value>) -> BTreeMap<String, Value> {
 pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
     let control_plane = fleet.control_plane();
     let customizations = by_name(control_plane.list(CUSTOMIZATION));
+    let policies = by_name(control_plane.list(POLICY));
     let bindings = by_name([BINDING, CLUSTER_BINDING].into_iter().flat_map(|kind| control_plane.list(kind)).collect());
     let works = control_plane.list(WORK);
     let mut mistakes = Vec::new();
@@ -65,13 +97,14 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
     };
 
     for kind in KINDS {
-        let [floor, offset, revision] = Script::ALL.map(|script| {
-            text(&customizations.get(&script.name(kind))?["metadata"]["annotations"][PARAMETER]).parse::<u64>().ok()
-        });
+        let [floor, offset, revision] = Script::ALL.map(|script| parameter(&customizations, &script.name(kind)));
+        let verdict_floor =
+            parameter(&policies, POLICY_NAME).filter(|_| UNDER_POLICY.contains(&kind)).map(|own| floor.unwrap_or(own));
         let members: Vec<_> =
             fleet.members().iter().map(|member| (member.name(), by_name(member.list(kind)))).collect();
         for (name, template) in by_name(control_plane.list(kind)) {
             let (mut items, mut sum, mut healthy) = (Vec::new(), 0, 0);
+            let mut notes = Vec::new();
             for (cluster, objects) in &members {
                 let Some(work) = work_for(&works, cluster, &name) else { continue };
                 let whole = &objects[&name]["status"];
@@ -85,19 +118,37 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
                 let entries = work["status"]["manifestStatuses"].as_array().into_iter().flatten();
                 let stored = entries.map(|entry| json!([entry["health"], entry["status"]])).collect();
                 compare(format!("the Work of {name} in {cluster}"), &stored, &json!([[health, status]]));
+                let sound = verdict_floor.map(|floor| ready >= floor);
+                compare(
+                    format!("the conditions of the Work of {name} in {cluster}"),
+                    &conditions(&work["status"]),
+                    &with_verdict(json!({"Applied": "True"}), sound),
+                );
+                notes.extend(sound.map(|sound| (sound, &whole["note"])));
                 items.push(json!({"clusterName": cluster, "applied": true, "health": health, "status": status}));
             }
 
             let binding = &bindings[&format!("{name}-{}", kind.name.to_lowercase())]["status"];
-            let conditions = binding["conditions"].as_array().into_iter().flatten();
-            let conditions: Value = conditions.map(|each| (text(&each["type"]), each["status"].clone())).collect();
+            let worst = notes.iter().map(|(sound, _)| *sound).min();
             compare(
                 format!("the binding of {name}"),
-                &json!([binding["aggregatedStatus"], conditions]),
-                &json!([items, {"Scheduled": "True", "FullyApplied": "True"}]),
+                &json!([binding["aggregatedStatus"], conditions(binding)]),
+                &json!([items, with_verdict(json!({"Scheduled": "True", "FullyApplied": "True"}), worst)]),
             );
-            let status = json!({"ready": sum, "healthy": healthy, "revision": revision});
-            compare(format!("the template {name}"), &template["status"], &status);
+            if revision.is_some() {
+                let status = json!({"ready": sum, "healthy": healthy, "revision": revision});
+                compare(format!("the template {name}"), &template["status"], &status);
+            } else {
+                // The merge starts from a worst copy, which its note tells. With no policy there is none.
+                notes.retain(|(sound, _)| Some(*sound) == worst);
+                let stored = &template["status"]["note"];
+                let right = notes.iter().find(|(_, note)| *note == stored).or(notes.first());
+                compare(
+                    format!("the note of the template {name}"),
+                    stored,
+                    right.map_or(&Value::Null, |right| right.1),
+                );
+            }
         }
     }
     mistakes

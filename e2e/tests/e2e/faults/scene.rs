@@ -14,7 +14,7 @@ use super::{
 };
 
 /// Workloads of each of [`KINDS`]. There are more Widgets than Vitals works on at once.
-const COUNTS: [usize; 3] = [20, 3, 3];
+const COUNTS: [usize; 4] = [20, 3, 3, 3];
 
 /// A `vitals run`, and a proxy that only it goes through.
 pub(super) struct Replica {
@@ -52,8 +52,9 @@ pub(super) struct Scene {
 impl Scene {
     pub(super) fn new(mut random: Rng) -> Self {
         let (fleet, mut workloads) = (Fleet::lease(), Vec::new());
+        fleet.install_policies();
         for (kind, count) in KINDS.into_iter().zip(COUNTS) {
-            for script in Script::ALL {
+            for script in Script::ALL.into_iter().filter(|_| kind != GADGET) {
                 fleet.customize(script.customization(kind, random.u64(..READY_LIMIT)));
             }
             for number in 0..count {
@@ -62,6 +63,7 @@ impl Scene {
                 workloads.push((kind, fleet.propagate(&template, statuses)));
             }
         }
+        fleet.enact(model::policy(random.u64(..READY_LIMIT)));
         let replicas = [(); 2].map(|()| Replica::start(&fleet));
         Self { replicas, workloads, random, edits: None, fleet }
     }
@@ -99,7 +101,7 @@ impl Scene {
         let histories = [WORK, BINDING, CLUSTER_BINDING].map(|kind| self.fleet.control_plane().history(kind));
 
         let changes = churn::change_members(&self.fleet, &self.workloads, self.random.fork());
-        self.edits = Some(churn::edit_scripts(&self.fleet, self.random.fork()));
+        self.edits = Some(churn::edit_rules(&self.fleet, self.random.fork()));
         self.let_time_pass();
         fault(self);
         assert!(self.edits.is_none(), "a fault stops the edits");
