@@ -8,19 +8,21 @@ use std::{
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use vitals_core::Name;
+use vitals_core::{Name, decide::RuleSet};
+use vitals_interpreter::Policy;
 
 use crate::{
     Error, Options, Role,
-    evaluate::Evaluator,
-    fleet::{Fleet, Shared},
+    client::{Change, Seen},
+    evaluate::{Evaluator, Schemas},
+    fleet::{Feed, Fleet, Shared},
     index::Members,
     leader::{Candidate, Fence, Writer},
     reconcile::Reconciler,
-    rollout::record::Store,
+    rollout::{policies, record::Store},
     startup,
     telemetry::{self, Events, Metrics},
     watch,
@@ -86,7 +88,8 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
         refused.or((!ready.is_cancelled()).then_some("the control plane's watches have not synced\n"))
     };
     telemetry::serve(&options, scrape, unready, tasks).await?;
-    startup::wait_for_access(&client, &objects).await?;
+    let required: Vec<_> = objects.iter().filter(|(kind, _)| *kind != Policy::kind()).cloned().collect();
+    startup::wait_for_access(&client, &required).await?;
     announce(&options, client.address());
     for (feed, objects) in feeds.into_iter().zip(objects) {
         tasks.spawn(watch::feed(client.clone(), fleet.clone(), feed, objects, synced.clone()));
@@ -94,10 +97,11 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
     synced.cancelled().await;
     tracing::info!("the control plane's watches have synced");
 
-    tasks.spawn(watch::on_demand(client.clone(), fleet.clone()));
+    let schemas = Schemas::new(client.clone());
+    tasks.spawn(watch::on_demand(client.clone(), fleet.clone(), schemas.clone()));
     tasks.spawn(watch::look_for_agents(client.clone(), fleet.clone()));
     tasks.spawn(recorder);
-    let evaluator = Evaluator::new(options.limits, client, Some(metrics));
+    let evaluator = Evaluator::new(options.limits, client, schemas, Some(metrics));
     let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers());
     Ok(Controller { options, fleet, writer, reconciler })
 }
@@ -144,11 +148,32 @@ impl Controller {
         result
     }
 
+    async fn keep_policy_statuses(&self) {
+        loop {
+            let mut failed = false;
+            for stale in self.fleet.with(|fleet| fleet.stale_policies(jiff::Timestamp::now())) {
+                let written = policies::write_status(&self.writer, stale).await;
+                match written.as_deref().map(Seen::in_reply) {
+                    Ok(Ok(seen)) => self.fleet.with(|fleet| fleet.take_in(Feed::Policies, &Change::Updated(seen))),
+                    _ => failed = true,
+                }
+            }
+            _ = timeout(if failed { policies::RETRY } else { Duration::MAX }, self.fleet.policies.notified()).await;
+        }
+    }
+
     /// Everything that writes runs here, and ends when this does.
     async fn lead(&self, stop: &CancellationToken) -> Result<(), Error> {
         let name = Name::new(&self.options.namespace, &format!("{}-kinds", self.options.name));
         let Some(store) = stop.run_until_cancelled(Store::open(&self.writer, name)).await else { return Ok(()) };
         let mut store = store?;
+        // Policies that cannot be read are not deleted, so what they wrote must not be swept away.
+        let had_policies = store.stored.0.values().any(|entry| entry.rules.contains_key(RuleSet::VERDICT));
+        while had_policies && !self.fleet.with(|fleet| fleet.knows_policies()) {
+            if stop.run_until_cancelled(sleep(policies::RETRY)).await.is_none() {
+                return Ok(());
+            }
+        }
         self.fleet.with(|fleet| fleet.lead(&store.stored, self.options.concurrency));
         let latest = || self.fleet.with(|fleet| fleet.rollouts.record());
 
@@ -163,6 +188,7 @@ impl Controller {
             () = stop.cancelled() => {}
             crashed = self.reconciler.dispatch(&mut reconciles) => return Err(crashed),
             () = keep_record => {}
+            () = self.keep_policy_statuses(), if matches!(self.options.role, Role::Central { .. }) => {}
         }
         tracing::info!(in_flight = reconciles.len(), "stopping");
         _ = timeout(DRAIN, reconciles.join_all()).await;

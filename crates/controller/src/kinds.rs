@@ -1,11 +1,12 @@
 //! The kinds that Vitals itself depends on.
 
 use vitals_core::{Kind, Name, Reference};
-use vitals_interpreter::{Customization, Origin, Webhook};
+use vitals_interpreter::{Customization, Origin, Policy, Webhook};
 
 /// The object that a rule comes from, and its UID.
 pub(crate) fn subject(origin: &Origin) -> (Reference, Box<str>) {
-    (Reference { kind: configuration(origin.kind), name: Name::new("", &origin.name) }, origin.uid.as_str().into())
+    let kind = if origin.kind == Policy::KIND { Policy::kind() } else { configuration(origin.kind) };
+    (Reference { kind, name: Name::new("", &origin.name) }, origin.uid.as_str().into())
 }
 
 fn configuration(name: &str) -> Kind {

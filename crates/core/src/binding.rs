@@ -1,18 +1,24 @@
 //! A `ResourceBinding` or `ClusterResourceBinding`: where one template is scheduled, and how it fares there.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value, json, value::RawValue};
 
 use crate::{
-    Applied, Health, Kind, Name, Reference, StatusItem, Version, Work, json,
+    Applied, Health, Kind, Name, Reference, Standing, StatusItem, Version, Work,
+    healthy::{self, Condition},
+    json,
     object::{Metadata, permanent_id_label},
 };
 
 /// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Binding {
     /// Its namespace and name.
     pub name: Name,
@@ -33,6 +39,10 @@ pub struct Binding {
     /// The clusters that it is evicted from and not scheduled to, each with whether its Work may be gone already.
     evicted: Vec<(Box<str>, bool)>,
     awaits_scheduler: bool,
+    /// Whether each cluster runs a share of the replicas, and not all.
+    pub(crate) divided: bool,
+    pub(crate) generation: i64,
+    pub(crate) healthy: Option<Condition>,
     permanent_id: Box<str>,
     status: Option<Box<RawValue>>,
 }
@@ -73,6 +83,24 @@ struct Spec {
     #[serde(default)]
     graceful_eviction_tasks: Vec<Eviction>,
     failover: Option<Failover>,
+    #[serde(default)]
+    replicas: i64,
+    placement: Option<Placement>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Placement {
+    #[serde(default)]
+    replica_scheduling: Value,
+}
+
+/// What is read of a status as soon as it arrives.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Status {
+    scheduler_observed_generation: Option<i64>,
+    conditions: Vec<healthy::Stored>,
 }
 
 #[derive(Deserialize)]
@@ -90,6 +118,8 @@ struct Resource {
 #[derive(Deserialize)]
 struct Target {
     name: Box<str>,
+    #[serde(default)]
+    replicas: i64,
 }
 
 #[derive(Deserialize)]
@@ -119,12 +149,20 @@ impl Binding {
     /// Reads a binding from its JSON.
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let Stored { metadata, spec, status } = serde_json::from_str(text)?;
+        let read: Status =
+            status.as_deref().and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default();
+        let scheduling = spec
+            .placement
+            .as_ref()
+            .and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
+        let unequal = || spec.clusters.iter().any(|target| target.replicas != spec.replicas);
+        let divided = spec.replicas > 0 && scheduling.map_or_else(unequal, |scheduling| scheduling == "Divided");
         let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
         let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
         let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
         let awaits_scheduler = (fails_over || !spec.graceful_eviction_tasks.is_empty())
             && (clusters.is_empty()
-                || scheduled_generation(status.as_deref()).is_some_and(|seen| seen < metadata.generation));
+                || read.scheduler_observed_generation.is_some_and(|seen| seen < metadata.generation));
         // Through v1.18 `Immediately` removes the Work at once. From v1.19 it is no mode, and the Work drains.
         let tasks =
             spec.graceful_eviction_tasks.into_iter().filter(|task| task.purge_mode.as_deref() != Some("Directly"));
@@ -145,6 +183,9 @@ impl Binding {
             fails_over,
             evicted,
             awaits_scheduler,
+            divided,
+            generation: metadata.generation,
+            healthy: Condition::find(&read.conditions).map(|(_, condition)| condition),
             clusters: clusters.into_iter().collect(),
             status,
         })
@@ -201,6 +242,18 @@ impl Binding {
         all.into()
     }
 
+    /// What it has stored under a policy: how each cluster fares, and the generation of the template that this is
+    /// about. A cluster that it was scheduled to since is not current.
+    pub fn standings(&self) -> Option<(Vec<Standing>, Option<i64>)> {
+        let condition = self.healthy.as_ref()?;
+        let (mut standings, rendered) =
+            condition.standings(self.clusters.iter().map(AsRef::as_ref).filter(|name| self.is_scheduled_to(name)));
+        for standing in &mut standings {
+            standing.current &= condition.generation == self.generation;
+        }
+        Some((standings, rendered))
+    }
+
     /// `status`, as JSON.
     pub fn status(&self) -> &str {
         self.status.as_deref().map_or("{}", RawValue::get)
@@ -223,19 +276,31 @@ impl Binding {
 
     /// Collects the items of this binding's Works among `works`. `None` if it has never been scheduled.
     pub fn collect(&self, works: &[Arc<Work>]) -> Option<Collected> {
+        self.collect_with(works, |_, health, _| health).ok()
+    }
+
+    /// The same, with each applied Work's health as `judge` has it, given the Work's own and the binding's stored one.
+    /// For a binding that has never been scheduled, the error is a result that calls for no write.
+    pub(crate) fn collect_with(
+        &self,
+        works: &[Arc<Work>],
+        mut judge: impl FnMut(&Work, Option<Health>, Option<Health>) -> Option<Health>,
+    ) -> Result<Collected, Collected> {
         let mut status: Map<String, Value> = serde_json::from_str(self.status()).unwrap_or_default();
         let stored = status.remove("aggregatedStatus").unwrap_or_default();
         let stored: Vec<StatusItem> = serde_json::from_value(stored).unwrap_or_default();
         let mut works: Vec<&Work> = works.iter().map(AsRef::as_ref).filter(|work| self.owns(work)).collect();
         works.sort_by_key(|work| (&work.cluster, &work.name));
-        if works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime") {
-            return None;
-        }
+        let is_new = works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime");
 
         let mut incomplete = self.clusters.iter().any(|name| works.iter().all(|work| *work.cluster != **name));
         let mut items = Vec::with_capacity(works.len());
         for work in works {
-            let (item, awaited) = self.item(work, stored.iter().find(|item| *item.cluster_name == *work.cluster));
+            let stored = stored.iter().find(|item| *item.cluster_name == *work.cluster);
+            let (mut item, awaited) = self.item(work, stored);
+            if item.applied {
+                item.health = judge(work, item.health, stored.and_then(|stored| stored.health));
+            }
             incomplete |= awaited;
             items.push(item);
         }
@@ -249,7 +314,9 @@ impl Binding {
         let condition_changed =
             condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored[key] != *value));
         let items_changed = items.len() != stored.len() || items.iter().zip(&stored).any(|(a, b)| !same(a, b));
-        Some(Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status })
+        let collected =
+            Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status };
+        if is_new { Err(Collected { condition_changed: false, incomplete: true, ..collected }) } else { Ok(collected) }
     }
 
     /// The item for one Work, and whether the Work has yet to say something.
@@ -303,16 +370,17 @@ impl Binding {
         status.insert("conditions".into(), conditions.into());
         Self { status: serde_json::value::to_raw_value(&status).ok(), ..self.clone() }
     }
-}
 
-/// The generation of a binding that the scheduler last placed, if its `status` says.
-fn scheduled_generation(status: Option<&RawValue>) -> Option<i64> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Status {
-        scheduler_observed_generation: i64,
+    /// The binding with this `Healthy` condition, or with none.
+    pub(crate) fn with_condition(self, healthy: Option<Condition>) -> Self {
+        let mut status: BTreeMap<String, Box<RawValue>> = serde_json::from_str(self.status()).unwrap_or_default();
+        let mut conditions: Vec<Value> =
+            status.get("conditions").and_then(|all| serde_json::from_str(all.get()).ok()).unwrap_or_default();
+        conditions.retain(|condition| condition["type"] != healthy::TYPE);
+        conditions.extend(healthy.as_ref().map(Condition::json));
+        status.extend(serde_json::value::to_raw_value(&conditions).map(|all| ("conditions".into(), all)));
+        Self { status: serde_json::value::to_raw_value(&status).ok(), healthy, ..self }
     }
-    serde_json::from_str::<Status>(status?.get()).ok().map(|status| status.scheduler_observed_generation)
 }
 
 const FULLY_APPLIED: &str = "FullyApplied";

@@ -9,6 +9,7 @@
 mod binding;
 mod compat;
 pub mod decide;
+mod healthy;
 mod item;
 pub mod json;
 mod kind;

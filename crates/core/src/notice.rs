@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use crate::{
-    Kind, Reference,
+    Kind, Reference, Standing, State,
     decide::{Failure, RuleSummary, Source},
     json::{Path, digest_of},
     record::Count,
@@ -28,6 +28,9 @@ pub enum Reason {
     ReevaluationHeld,
     MemberUnreachable,
     AgentMissing,
+    PlacementDegraded,
+    PlacementMissing,
+    PlacementRecovered,
 }
 
 /// Why a stored result is not what a user expects.
@@ -149,10 +152,22 @@ impl Notice {
         Self::new(Reason::ReevaluationHeld, Some(Cause::Held), message, cure)
     }
 
+    /// A copy has failed, gone missing or recovered.
+    pub(crate) fn turned(Standing { cluster, verdict, .. }: &Standing) -> Self {
+        let reason = match verdict.state {
+            State::Degraded => Reason::PlacementDegraded,
+            State::Missing => Reason::PlacementMissing,
+            _ => Reason::PlacementRecovered,
+        };
+        let cause = if verdict.message.is_empty() { String::new() } else { format!(": {}", verdict.message) };
+        Self::new(reason, None, format!("{} in {cluster}{cause}", verdict.state), "")
+    }
+
     pub(crate) fn failed(reason: Reason, rule: &RuleSummary, failure: &Failure) -> Self {
         let (cause, cure) = match rule.source {
             Source::Webhook => (Cause::WebhookError, "check the webhook's log, and that it can be reached"),
             Source::Script => (Cause::ScriptError, "correct the script; `vitals interpret` runs it on one object"),
+            Source::Policy => (Cause::ScriptError, "correct the policy; `vitals judge -f` runs it on one object"),
             _ => (Cause::ScriptError, "correct the object, or give its kind a customization"),
         };
         Self::new(reason, Some(cause), failure.to_string(), cure)

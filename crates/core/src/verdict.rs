@@ -122,6 +122,18 @@ impl Standing {
     pub fn new(cluster: &str, verdict: Verdict, current: bool) -> Self {
         Self { cluster: cluster.into(), verdict, current }
     }
+
+    /// The standing as it is reported: a copy that is well but behind its generation is Progressing.
+    #[must_use]
+    pub fn shown(&self) -> Self {
+        let behind = || Verdict::new(State::Progressing, "Behind", "it has yet to take up the current generation");
+        let is_behind = !self.current && self.verdict.state >= State::Suspended;
+        Self::new(
+            &self.cluster,
+            if is_behind { behind().by(&self.verdict.rule) } else { self.verdict.clone() },
+            self.current,
+        )
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
-use crate::{Health, Kind, Name, Reference, Version, object::Metadata};
+use crate::{
+    Health, Kind, Name, Reference, Standing, Verdict, Version,
+    healthy::{self, Condition},
+    object::Metadata,
+};
 
 const EXECUTION_PREFIX: &str = "karmada-es-";
 
@@ -38,6 +42,10 @@ pub struct Work {
     /// Its `Applied` condition.
     pub applied: Applied,
     statuses: Option<Box<RawValue>>,
+    /// The generation of the template that it was rendered from; 0 if it does not say.
+    rendered: i64,
+    /// Its `Healthy` condition and where that is among its conditions, or else how many those are.
+    healthy: (usize, Option<Condition>),
 }
 
 /// A Work's `Applied` condition.
@@ -84,19 +92,12 @@ struct Workload<'a> {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Status {
-    conditions: Vec<Condition>,
+    conditions: Vec<healthy::Stored>,
     manifest_statuses: Option<Box<RawValue>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Condition {
-    r#type: String,
-    status: String,
-    message: Box<str>,
-}
-
-fn manifest(raw: &RawValue) -> Option<Reference> {
+/// The object that a manifest names, and the generation of the template that it was made from.
+fn manifest(raw: &RawValue) -> Option<(Reference, Option<i64>)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Manifest {
@@ -108,10 +109,17 @@ fn manifest(raw: &RawValue) -> Option<Reference> {
     struct Named {
         name: String,
         namespace: Option<String>,
+        annotations: Option<Stamp>,
+    }
+    #[derive(Deserialize)]
+    struct Stamp {
+        #[serde(rename = "resourcetemplate.karmada.io/generation", default)]
+        generation: Value,
     }
     let Manifest { api_version, kind, metadata } = serde_json::from_str(raw.get()).ok()?;
     let name = Name::new(metadata.namespace.as_deref().unwrap_or_default(), &metadata.name);
-    Some(Reference { kind: Kind::new(&api_version, &kind), name })
+    let rendered = metadata.annotations.and_then(|stamp| stamp.generation.as_str()?.parse().ok());
+    Some((Reference { kind: Kind::new(&api_version, &kind), name }, rendered))
 }
 
 impl Work {
@@ -128,6 +136,9 @@ impl Work {
             .zip(annotation("resourcebinding.karmada.io/name"))
             .or_else(|| Some(("", annotation("clusterresourcebinding.karmada.io/name")?)))
             .map(|(namespace, name)| Name::new(namespace, name));
+        let healthy = Condition::find(&status.conditions)
+            .map_or((status.conditions.len(), None), |(at, found)| (at, Some(found)));
+        let manifests: Vec<_> = spec.workload.manifests.into_iter().map(manifest).collect();
         let applied = match status.conditions.into_iter().find(|condition| condition.r#type == "Applied") {
             None => Applied::NotYet,
             Some(condition) if condition.status == "True" => Applied::Yes,
@@ -142,7 +153,9 @@ impl Work {
             version: metadata.resource_version,
             generation: metadata.generation,
             terminating: metadata.deletion_timestamp.is_some(),
-            manifests: spec.workload.manifests.into_iter().map(manifest).collect(),
+            rendered: manifests.iter().flatten().find_map(|(_, rendered)| *rendered).unwrap_or(0),
+            manifests: manifests.into_iter().map(|manifest| Some(manifest?.0)).collect(),
+            healthy,
             applied,
             statuses: status.manifest_statuses,
         })
@@ -157,6 +170,35 @@ impl Work {
     #[must_use]
     pub fn at(self, version: Version) -> Self {
         Self { version, ..self }
+    }
+
+    /// The generation of the template that it was rendered from. Karmada v1.10 does not say.
+    pub fn rendered(&self) -> Option<i64> {
+        Some(self.rendered).filter(|generation| *generation > 0)
+    }
+
+    /// The verdict that it has stored under a policy.
+    pub fn standing(&self) -> Option<Standing> {
+        let Condition { state, message, generation, .. } = self.condition()?;
+        Some(Standing::new(&self.cluster, Verdict::new(*state, "", message), *generation == self.generation))
+    }
+
+    pub(crate) fn condition(&self) -> Option<&Condition> {
+        self.healthy.1.as_ref()
+    }
+
+    /// The Work with this `Healthy` condition or with none, and the patch operation and path that bring that about.
+    pub(crate) fn with_condition(self, condition: Option<Condition>) -> (Self, &'static str, String) {
+        let (position, stored) = &self.healthy;
+        let operation = if condition.is_none() {
+            "remove"
+        } else if stored.is_none() {
+            "add"
+        } else {
+            "replace"
+        };
+        let (path, healthy) = (format!("/status/conditions/{position}"), (*position, condition));
+        (Self { healthy, ..self }, operation, path)
     }
 
     /// The member objects whose status this Work collects, with their ordinals: none until it is applied.

@@ -48,9 +48,15 @@ fn root(kind: &Kind) -> String {
 }
 
 impl Resource {
-    /// A resource that every control plane serves, under its kind's name in lower case with an `s`.
+    /// A resource that every control plane serves, under the plural of its kind's name.
     pub(crate) fn known(kind: Kind) -> Self {
-        Self { plural: format!("{}s", kind.name().to_lowercase()), kind, namespaced: true, has_status: true }
+        let name = kind.name().to_lowercase();
+        Self {
+            plural: name.strip_suffix("cy").map_or(format!("{name}s"), |stem| format!("{stem}cies")),
+            kind,
+            namespaced: true,
+            has_status: true,
+        }
     }
 
     /// The path of the objects in `namespace`, or of all objects if that is empty.

@@ -7,11 +7,12 @@ use serde_json::Value;
 use vitals_core::{
     Operation,
     decide::{Answer, Failure, Run},
+    schema::Schema,
     text::printable,
 };
-use vitals_interpreter::{Call, Interpreter, Limits, Rule};
+use vitals_interpreter::{Call, Interpreter, Judging, Limits, Merging, Rule, merge, observed};
 
-use super::Rules;
+use super::{Declared, Rules};
 
 pub(crate) struct Local {
     interpreter: Interpreter,
@@ -24,10 +25,27 @@ impl Local {
         Self { interpreter: Interpreter::new(limits), warned: Mutex::default() }
     }
 
-    pub(crate) fn run(&self, rules: &Rules, Run { operation, object, items, outlook, now, .. }: &Run) -> Answer {
+    /// What the control plane has `declared` of the kind matters to a merge, and to a verdict with no status subresource.
+    pub(crate) fn run(&self, rules: &Rules, run: &Run, declared: &Declared) -> Answer {
+        let Run { operation, object, items, .. } = run;
         let (interpreter, rule, mut call) =
-            (&self.interpreter, rules.of(*operation), Call::at(*now).under(outlook.clone()));
+            (&self.interpreter, rules.of(*operation), Call::at(run.now).under(run.outlook.clone()));
+        let mut verdict = None;
         let result = match (operation, rule) {
+            _ if run.verdict => {
+                let has_status =
+                    run.served.has_status.then_some(true).or(declared.schema.as_ref().map(Schema::declares_status));
+                let check = rules.coverage.as_ref().and_then(|coverage| coverage.check.as_deref());
+                let word = run.ruled.as_ref().map(|said| (rule, said.as_ref().copied().map_err(String::as_str)));
+                verdict = Some(interpreter.verdict(&Judging::new(object, has_status, check, word), &mut call));
+                Ok(observed(object).into())
+            }
+            (Operation::AggregateStatus, _) if rules.summary.merges() => {
+                let mut merging = Merging::new(object, items, &run.standings);
+                merging.schema = declared.schema.as_ref().filter(|_| !declared.native);
+                (merging.divided, merging.beside_karmada) = (run.divided, rules.beside_karmada);
+                Ok(merge(&merging, &mut call))
+            }
             (Operation::InterpretStatus, _) => {
                 interpreter.reflect(rule, object, &mut call).map(Option::unwrap_or_default)
             }
@@ -44,6 +62,10 @@ impl Local {
             tracing::warn!(%rule, %operation, object = %name(), "{}", printable(&call.warnings.join("; ")));
         }
         let mut answer = Answer::new(result.map_err(|error| Failure::Final(error.to_string())), call.read_clock());
+        if let Some(failed) = verdict.as_ref().filter(|verdict| verdict.reason == Judging::RULE_FAILED) {
+            answer.result = Err(Failure::Final(failed.message.clone()));
+        }
+        answer.verdict = verdict;
         if let (Rule::Builtin(builtin), Operation::AggregateStatus, Ok(status)) = (rule, operation, &answer.result) {
             answer.second_choice = builtin.second_choice(status);
         }

@@ -3,12 +3,17 @@
 mod local;
 mod pool;
 mod rules;
+mod schemas;
 mod webhook;
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 pub(crate) use local::Local;
 pub(crate) use rules::Rules;
+pub(crate) use schemas::{Declared, Schemas};
 use vitals_core::{
     Operation,
     decide::{Answer, Failure, Reply, Run, Run as Input},
@@ -20,42 +25,75 @@ use crate::{client::Client, telemetry::Metrics};
 pub(crate) struct Evaluator {
     local: Arc<Local>,
     webhooks: webhook::Caller,
+    pub(crate) schemas: Arc<Schemas>,
     metrics: Option<Arc<Metrics>>,
 }
 
 impl Evaluator {
     /// `control_plane` is asked for the Services that webhooks name.
-    pub(crate) fn new(limits: Limits, control_plane: Client, metrics: Option<Arc<Metrics>>) -> Self {
-        Self { local: Arc::new(Local::new(limits)), webhooks: webhook::Caller::new(control_plane), metrics }
+    pub(crate) fn new(
+        limits: Limits,
+        control_plane: Client,
+        schemas: Arc<Schemas>,
+        metrics: Option<Arc<Metrics>>,
+    ) -> Self {
+        Self { local: Arc::new(Local::new(limits)), webhooks: webhook::Caller::new(control_plane), schemas, metrics }
     }
 
     pub(crate) async fn run(&self, rules: &Arc<Rules>, run: Run) -> Reply {
-        let (operation, started) = (run.operation, Instant::now());
-        let evaluation = async {
-            match rules.of(operation) {
-                Rule::Webhook(webhook) if operation != Operation::Retain => {
-                    (Answer::new(self.webhooks.call(webhook, operation, &run).await, false), started.elapsed())
-                }
-                Rule::Script(_) => {
-                    let (local, own, span) = (self.local.clone(), rules.clone(), tracing::Span::current());
-                    let timed = pool::run(&rules.threads, move || {
-                        let started = Instant::now();
-                        (span.in_scope(|| local.run(&own, &run)), started.elapsed())
-                    });
-                    let crashed = || {
-                        (Answer::new(Err(Failure::Final("the interpreter crashed".into())), false), started.elapsed())
-                    };
-                    timed.await.unwrap_or_else(crashed)
-                }
-                _ => (self.local.run(rules, &run), started.elapsed()),
-            }
+        let name = match run.operation {
+            _ if run.verdict => Some("Verdict"),
+            Operation::AggregateStatus if rules.summary.merges() => Some("Merge"),
+            Operation::Retain => None,
+            operation => Some(operation.name()),
         };
-        let Some((answer, took)) = rules.superseded.run_until_cancelled(evaluation).await else {
+        let Some((answer, took)) = rules.superseded.run_until_cancelled(self.timed(rules, run)).await else {
             return Reply::Superseded;
         };
-        if let Some(metrics) = self.metrics.as_ref().filter(|_| operation != Operation::Retain) {
-            metrics.evaluation(&rules.summary.kind, operation, answer.result.is_ok(), took);
+        if let Some((metrics, name)) = self.metrics.as_ref().zip(name) {
+            metrics.evaluation(&rules.summary.kind, name, answer.result.is_ok(), took);
         }
         Reply::Answer(answer)
+    }
+
+    async fn timed(&self, rules: &Arc<Rules>, run: Run) -> (Answer, Duration) {
+        let (operation, started) = (run.operation, Instant::now());
+        let failed = |failure| (Answer::new(Err(failure), false), started.elapsed());
+        let merges = operation == Operation::AggregateStatus && rules.summary.merges();
+        // Kubernetes' own groups have no dot, and their schemas are large and say nothing that is needed here.
+        let declared = if (merges || (run.verdict && !run.served.has_status)) && run.kind.group().contains('.') {
+            match Box::pin(self.schemas.of(&run.kind, if merges { run.served.discoveries } else { 0 })).await {
+                Ok(declared) => Some(declared),
+                Err(error) => {
+                    return failed(Failure::Unanswered(format!("cannot read the schema of {}: {error}", run.kind)));
+                }
+            }
+        } else {
+            None
+        };
+        let scripted = match rules.of(operation) {
+            _ if run.verdict => rules.coverage.as_ref().is_some_and(|coverage| coverage.check.is_some()),
+            Rule::Webhook(webhook) if operation != Operation::Retain => {
+                return (
+                    Answer::new(Box::pin(self.webhooks.call(webhook, operation, &run)).await, false),
+                    started.elapsed(),
+                );
+            }
+            rule => matches!(rule, Rule::Script(_)),
+        };
+        let (local, own, span) = (self.local.clone(), rules.clone(), tracing::Span::current());
+        let work = move || {
+            let started = Instant::now();
+            (
+                span.in_scope(|| local.run(&own, &run, declared.as_deref().unwrap_or(&Declared::default()))),
+                started.elapsed(),
+            )
+        };
+        if !scripted {
+            return work();
+        }
+        pool::run(&rules.threads, work)
+            .await
+            .unwrap_or_else(|| failed(Failure::Final("the interpreter crashed".into())))
     }
 }

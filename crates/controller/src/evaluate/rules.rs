@@ -6,9 +6,9 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use vitals_core::{
     Kind, Operation,
-    decide::{Author, RuleSet, RuleSummary, Source},
+    decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
 };
-use vitals_interpreter::{Origin, Registry, Rule};
+use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
 
 use super::pool;
 use crate::kinds;
@@ -17,6 +17,9 @@ pub(crate) struct Rules {
     /// What decisions know of them.
     pub(crate) summary: Arc<RuleSet>,
     by_operation: [Rule; 4],
+    pub(crate) coverage: Option<Coverage>,
+    /// Whether Karmada's `bindingStatus` still runs.
+    pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
     pub(super) threads: Arc<Semaphore>,
     pub(crate) superseded: CancellationToken,
@@ -39,21 +42,50 @@ fn summary(rule: &Rule) -> RuleSummary {
     summary
 }
 
+/// The policy of `origin`, as the source of a rule.
+fn of_policy(origin: &Origin) -> RuleSummary {
+    let mut summary = RuleSummary::default();
+    (summary.source, summary.name) = (Source::Policy, format!("policy {}", origin.name));
+    summary
+}
+
+fn policy(coverage: &Coverage, beside_karmada: bool) -> Option<PolicySummary> {
+    let (mut summary, check) = (PolicySummary::default(), coverage.check.as_ref());
+    summary.rule = of_policy(check.map(|check| &check.origin).or(coverage.origins.first())?);
+    (summary.rule.digest, summary.stale_after) = (Some(coverage.digest.clone()), coverage.stale_after);
+    summary.authors = coverage.origins.iter().map(|origin| author(origin)).collect();
+    summary.failover = coverage.failover.as_ref().filter(|_| !beside_karmada).map(|enabler| {
+        let checker = check.map(|check| &check.origin).filter(|origin| origin.name != enabler.name);
+        let digest = format!("policy:{}", check.map_or("", |check| &check.digest));
+        (checker.into_iter().chain([enabler]).map(|origin| author(origin)).collect(), digest.into())
+    });
+    Some(summary)
+}
+
 impl Rules {
-    pub(crate) fn new(registry: &Registry, kind: &Kind) -> Self {
-        let karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
-        Self {
-            summary: RuleSet::new(kind.clone(), karmada_judges, |operation| summary(&registry.rule(kind, operation)))
-                .into(),
-            by_operation: RuleSet::OPERATIONS.map(|operation| registry.rule(kind, operation)),
-            threads: pool::share(),
-            superseded: CancellationToken::new(),
-        }
+    pub(crate) fn new(registry: &Registry, kind: &Kind, beside_karmada: bool) -> Self {
+        let (coverage, by_operation) =
+            (registry.coverage(kind), RuleSet::OPERATIONS.map(|operation| registry.rule(kind, operation)));
+        let merged = coverage.as_ref().filter(|coverage| coverage.merge && merges(kind, beside_karmada));
+        let mut set = RuleSet::new(kind.clone(), |operation| {
+            match (registry.rule(kind, operation), merged.and_then(|coverage| coverage.origins.first())) {
+                (Rule::Builtin(_) | Rule::Default, Some(origin)) if operation == Operation::AggregateStatus => {
+                    of_policy(origin)
+                }
+                (rule, _) => summary(&rule),
+            }
+        });
+        set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
+        set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
+        set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
+        let (threads, superseded) = (pool::share(), CancellationToken::new());
+        Self { summary: set.into(), by_operation, coverage, beside_karmada, threads, superseded }
     }
 
     /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.
     pub(crate) fn successor(&self, registry: &Registry) -> Self {
-        let next = Self { threads: self.threads.clone(), ..Self::new(registry, &self.summary.kind) };
+        let next =
+            Self { threads: self.threads.clone(), ..Self::new(registry, &self.summary.kind, self.beside_karmada) };
         if next.summary.digest() == self.summary.digest() {
             return Self { superseded: self.superseded.clone(), ..next };
         }

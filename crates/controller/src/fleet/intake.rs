@@ -1,13 +1,19 @@
 //! Taking in what the watches on Karmada's own objects report.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
-use vitals_core::{Binding, Name, Version, Work, text::printable};
-use vitals_interpreter::{Customization, Registry, Webhook};
+use http::StatusCode;
+use jiff::Timestamp;
+use serde_json::Value;
+use vitals_core::{Binding, Name, Version, Work, json, text::printable};
+use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
 use super::Fleet;
 use crate::{
-    client::{Change, Seen, member::Cluster},
+    client::{Change, Error, Seen, member::Cluster},
     queue::Lane,
 };
 
@@ -16,6 +22,7 @@ use crate::{
 pub(crate) enum Feed {
     Customizations,
     Webhooks,
+    Policies,
     Works,
     Bindings { cluster_scoped: bool },
     Clusters,
@@ -35,6 +42,10 @@ impl Feed {
 pub(super) struct Configuration {
     customizations: BTreeMap<Name, Customization>,
     webhooks: BTreeMap<Name, Vec<Arc<Webhook>>>,
+    /// Each with its version and its stored status.
+    policies: BTreeMap<Name, (Arc<Policy>, Version, Value)>,
+    /// Whether the policies have been listed, or are known not to be installed.
+    knows_policies: bool,
 }
 
 impl Fleet {
@@ -43,7 +54,33 @@ impl Fleet {
         self.lagging.is_empty()
     }
 
+    pub(crate) fn knows_policies(&self) -> bool {
+        self.configuration.knows_policies
+    }
+
+    /// Each policy whose status is out of date, with the version and the status to write.
+    pub(crate) fn stale_policies(&self, now: Timestamp) -> Vec<(Name, Version, Value)> {
+        let stale = |(name, (policy, version, stored)): (&Name, &(Arc<Policy>, Version, Value))| {
+            let status = policy.status(&self.rollouts.report(policy, &self.index), now);
+            (!json::same(&status, stored)).then(|| (name.clone(), version.clone(), status))
+        };
+        self.configuration.policies.iter().filter_map(stale).collect()
+    }
+
     pub(crate) fn take_in(&mut self, feed: Feed, change: &Change<'_>) {
+        // Policies are optional: their CRD need not be installed, nor the right to read them granted.
+        match change {
+            Change::Failed(Error::NoSuchKind(_)) if feed == Feed::Policies => {
+                if !self.knows_policies() || !self.configuration.policies.is_empty() || self.lagging.contains(&feed) {
+                    self.take_in(feed, &Change::Synced(&HashSet::new()));
+                }
+                return;
+            }
+            Change::Failed(error) if feed == Feed::Policies && error.is(StatusCode::FORBIDDEN) => {
+                return self.take_in(feed, &Change::Resumed);
+            }
+            _ => {}
+        }
         let (index, rules) = (&mut self.index, &mut self.configuration);
         match change {
             Change::Listed(seen) | Change::Updated(seen) => {
@@ -58,6 +95,7 @@ impl Fleet {
             Change::Deleted(Seen { name, .. }) => match feed {
                 Feed::Customizations => _ = rules.customizations.remove(name),
                 Feed::Webhooks => _ = rules.webhooks.remove(name),
+                Feed::Policies => _ = rules.policies.remove(name),
                 Feed::Works => index.set_work(name, None, Some(Lane::Live)),
                 Feed::Bindings { .. } => index.set_binding(name, None, Some(Lane::Live)),
                 Feed::Clusters => index.members.keep_clusters(|cluster| *cluster != name.name),
@@ -66,6 +104,10 @@ impl Fleet {
             Change::Synced(present) => match feed {
                 Feed::Customizations => rules.customizations.retain(|name, _| present.contains(name)),
                 Feed::Webhooks => rules.webhooks.retain(|name, _| present.contains(name)),
+                Feed::Policies => {
+                    rules.policies.retain(|name, _| present.contains(name));
+                    rules.knows_policies = true;
+                }
                 Feed::Works => index.keep_works(present),
                 Feed::Bindings { cluster_scoped } => index.keep_bindings(cluster_scoped, present),
                 Feed::Clusters => index.members.keep_clusters(|cluster| present.contains(&Name::new("", cluster))),
@@ -80,11 +122,12 @@ impl Fleet {
             self.lagging.remove(&feed);
         }
         // Half a list must never be put in force.
-        if matches!(feed, Feed::Customizations | Feed::Webhooks)
+        if matches!(feed, Feed::Customizations | Feed::Webhooks | Feed::Policies)
             && matches!(change, Change::Updated(_) | Change::Deleted(_) | Change::Synced(_))
         {
-            let Configuration { customizations, webhooks } = &self.configuration;
+            let Configuration { customizations, webhooks, policies, .. } = &self.configuration;
             let registry = Registry::new(customizations.values().cloned(), webhooks.values().flatten().cloned());
+            let registry = registry.with_policies(policies.values().map(|(policy, ..)| policy.clone()));
             self.rollouts.set_registry(registry, &self.index, self.now);
         }
     }
@@ -105,13 +148,20 @@ impl Fleet {
             Feed::Webhooks => {
                 _ = rules.webhooks.insert(name.clone(), Webhook::parse_all(&serde_json::from_str(json)?)?);
             }
+            Feed::Policies if listed || rules.policies.get(name).is_none_or(|(_, known, _)| *known < seen.version) => {
+                let mut object: Value = serde_json::from_str(json)?;
+                rules.policies.insert(
+                    name.clone(),
+                    (Policy::parse(&object)?.into(), seen.version.clone(), object["status"].take()),
+                );
+            }
             Feed::Works if let lane @ Some(_) = lane(index.work_version(name)) => {
                 index.set_work(name, Some(Work::parse(json)?), lane);
             }
             Feed::Bindings { .. } if let lane @ Some(_) = lane(index.binding_version(name)) => {
                 index.set_binding(name, Some(Binding::parse(json)?), lane);
             }
-            Feed::Works | Feed::Bindings { .. } => {}
+            Feed::Policies | Feed::Works | Feed::Bindings { .. } => {}
             Feed::Clusters => index.members.set_cluster(&name.name, &Cluster::parse(json)?),
             Feed::SelectedClusters => index.members.select(|selected| _ = selected.insert(name.name.clone())),
         }

@@ -21,6 +21,7 @@ use vitals_core::{
     rollout::{Objects, Tally},
     text::printable,
 };
+use vitals_interpreter::Rule;
 
 use crate::{
     client::Change,
@@ -52,7 +53,7 @@ pub(crate) struct Outbox {
     swept: Vec<(Kind, Duration)>,
     /// Other watches may be needed.
     demand: bool,
-    /// The record of kinds may have changed.
+    /// The record of kinds, or a policy's status, may have changed.
     record: bool,
     /// There may be a job or a count to start.
     queued: bool,
@@ -79,7 +80,11 @@ impl Fleet {
     /// Passes on what the index and the rollouts have to say to each other and to the queue.
     pub(crate) fn settle(&mut self) -> Outbox {
         let ((demand, losses), changes) = (self.index.members.take_changes(), self.index.take_changes());
-        let mut outbox = Outbox { demand: demand || !changes.kinds.is_empty(), ..Outbox::default() };
+        let mut outbox = Outbox {
+            demand: demand || !changes.kinds.is_empty(),
+            record: !changes.kinds.is_empty() || std::mem::take(&mut self.rollouts.registry_changed),
+            ..Outbox::default()
+        };
         changes.kinds.iter().for_each(|kind| self.rollouts.take_on(kind, &self.index, self.now));
         let mut woken = changes.woken;
         for (kind, effects) in self.rollouts.take_effects() {
@@ -96,7 +101,9 @@ impl Fleet {
         if let Some(queue) = &mut self.queue {
             outbox.events.extend(losses);
             outbox.queued = !woken.is_empty() || !self.to_count.is_empty();
-            woken.iter().for_each(|(key, kind, lane)| queue.push(key, kind, *lane, self.now));
+            for (key, kind, lane) in &woken {
+                queue.push(key, kind, *lane, self.now);
+            }
         }
         outbox
     }
@@ -108,6 +115,20 @@ impl Fleet {
         if listed {
             self.rollouts.update(&source.kind, |rollout| rollout.listed(&OfKind(&self.index, &source.kind), self.now));
         }
+    }
+
+    /// Whether only their status matters of the objects of `source`: no user's rule reads them.
+    pub(crate) fn is_unscripted(&self, source: &Source) -> bool {
+        let reads: &[_] = if source.cluster.is_some() {
+            &[Operation::InterpretStatus, Operation::InterpretHealth]
+        } else {
+            &[Operation::AggregateStatus]
+        };
+        self.rollouts.get(&source.kind).is_some_and(|(rules, _)| {
+            let checked =
+                source.cluster.is_some() && rules.coverage.as_ref().is_some_and(|coverage| coverage.check.is_some());
+            !checked && reads.iter().all(|operation| matches!(rules.of(*operation), Rule::Default))
+        })
     }
 
     /// The sources that reconciles need to read.
@@ -127,7 +148,9 @@ impl Fleet {
         self.rollouts.lead(record, &self.index, self.now);
         let mut keys: Vec<_> = self.index.groups().map(|(key, _)| key.clone()).collect();
         keys.sort_unstable();
-        keys.iter().for_each(|key| self.index.wake(key, Some(Lane::Sweep)));
+        for key in &keys {
+            self.index.wake(key, Some(Lane::Sweep));
+        }
     }
 
     /// Stops leading. Another leader may write meanwhile, so nothing that reconciles have learnt is kept.
@@ -211,7 +234,7 @@ impl Fleet {
     pub(crate) fn preview(&self, key: &Key, clock: Timestamp) -> Begun {
         let mut occasion = Occasion::default();
         occasion.preview = true;
-        self.reconcile(key, Memo::default(), occasion, clock, |plan| plan.running(&[Operation::InterpretHealth]).into())
+        self.reconcile(key, Memo::default(), occasion, clock, |plan| plan.counting().into())
     }
 
     pub(crate) fn counted(&mut self, kind: &Kind, tally: Tally) {
@@ -232,6 +255,7 @@ impl Fleet {
             backlog: Lane::BOTH
                 .map(|lane| self.queue.as_ref().map(|queue| queue.backlog(lane, self.now)).unwrap_or_default()),
             kinds: HashMap::new(),
+            central: !self.settings.agent,
         };
         for (kind, group) in self.index.groups().filter_map(|(_, group)| Some((group.kind()?, group))) {
             let of_kind = figures.kinds.entry(kind.clone()).or_default();
@@ -239,7 +263,8 @@ impl Fleet {
             of_kind.memos.extend(group.memo.clone());
         }
         for (kind, of_kind) in &mut figures.kinds {
-            of_kind.stale = self.rollouts.get(kind).map_or(0, |(_, rollout)| rollout.stale());
+            let Some((rules, rollout)) = self.rollouts.get(kind) else { continue };
+            (of_kind.stale, of_kind.has_policy) = (rollout.stale(), rules.coverage.is_some());
         }
         figures
     }

@@ -15,13 +15,14 @@ pub(crate) struct Shared {
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) demand: Notify,
     pub(crate) record: Notify,
+    pub(crate) policies: Notify,
     pub(crate) queued: Notify,
 }
 
 impl Shared {
     pub(crate) fn new(fleet: Fleet, events: Events, metrics: Arc<Metrics>) -> Arc<Self> {
-        let (demand, record, queued) = Default::default();
-        Arc::new(Self { fleet: Mutex::new(fleet), events, metrics, demand, record, queued })
+        let (demand, record, policies, queued) = Default::default();
+        Arc::new(Self { fleet: Mutex::new(fleet), events, metrics, demand, record, policies, queued })
     }
 
     /// Reads or changes the fleet, and carries out what that asks for.
@@ -33,9 +34,12 @@ impl Shared {
         };
         outbox.events.into_iter().for_each(|event| self.events.tell(event));
         outbox.swept.iter().for_each(|(kind, took)| self.metrics.swept(kind, *took));
-        for (wanted, task) in
-            [(outbox.demand, &self.demand), (outbox.record, &self.record), (outbox.queued, &self.queued)]
-        {
+        for (wanted, task) in [
+            (outbox.demand, &self.demand),
+            (outbox.record, &self.record),
+            (outbox.record, &self.policies),
+            (outbox.queued, &self.queued),
+        ] {
             wanted.then(|| task.notify_one());
         }
         result

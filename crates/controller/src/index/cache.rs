@@ -53,8 +53,9 @@ impl Cached {
     pub(crate) fn parse(&self, kind: &Kind) -> Option<Object> {
         let text = lz4_flex::decompress_size_prepended(&self.compressed).ok()?;
         let mut object: serde_json::Map<_, _> = serde_json::from_slice(&text).ok()?;
-        object.entry("apiVersion").or_insert_with(|| kind.api_version().into());
-        object.entry("kind").or_insert_with(|| kind.name().into());
+        // Items of a list may lack these, and an object's metadata alone comes as another kind.
+        object.insert("apiVersion".into(), kind.api_version().into());
+        object.insert("kind".into(), kind.name().into());
         Some(Object::new(self.version.clone(), Arc::new(object.into())))
     }
 }
@@ -91,7 +92,7 @@ impl Index {
             (State::Synced, found, Some((_, served))) => Cached::sight(found, work, served),
             (State::Synced | State::Failed(.., Some(false)), ..) => Sight::Absent,
             (State::Failed(..), found @ Some(_), Some((_, served))) if last_seen => Cached::sight(found, work, served),
-            (State::Failed(.., Some(true)), ..) => Sight::Unserved,
+            (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(*since),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
                 let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
                 let read = resource.rule("", "get, list, watch");

@@ -178,7 +178,8 @@ impl Session<'_> {
     }
 
     async fn unbound(&self, template: &Reference, registry: &Registry) -> Explanation {
-        let mut explanation = Explanation::of(template, &crate::evaluate::Rules::new(registry, &template.kind).summary);
+        let mut explanation =
+            Explanation::of(template, &crate::evaluate::Rules::new(registry, &template.kind, true).summary);
         explanation.add(Finding::new(
             Cause::NotPropagated,
             "no policy propagates the template, so it has no binding and no status from any member",

@@ -48,10 +48,10 @@ impl Question {
         (record, notes): &(Record, Notes),
         operations: &[Operation],
     ) -> Self {
-        let (rules, settings) =
-            (Arc::new(Rules::new(registry, kind)), Arc::new(notes.leader.clone().unwrap_or_default()));
+        let settings = Arc::new(notes.leader.clone().unwrap_or_default());
+        let rules = Arc::new(Rules::new(registry, kind, !settings.binding_status));
         let plan = Plan::new(rules.summary.clone(), record.get(kind).unwrap_or(&Entry::default()), &settings);
-        let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat()).into();
+        let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat(), rules.coverage.is_some()).into();
         Self { rules, former: None, operations: operations.to_vec(), plan, settings }
     }
 }
@@ -146,7 +146,7 @@ impl Reading<'_> {
     fn sight(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Sight {
         match (work.map(|work| self.members.find(&work.cluster, object)), self.templates.get(&object.kind)) {
             (Some(Some(Ok((found, served)))), _) => Cached::sight(found, work, served),
-            (Some(Some(Err(Gap::Unserved))), _) => Sight::Unserved,
+            (Some(Some(Err(Gap::Unserved))), _) => Sight::Unserved(now),
             (Some(None | Some(Err(Gap::Pull { .. }))), _) | (None, None) => Sight::Unwatched,
             (None, Some(Ok(templates))) => Cached::sight(templates.objects.get(&object.name), None, &templates.served),
             (_, _) => Sight::Unreachable(now),

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     client::{Resource, Seen},
-    evaluate::Local,
+    evaluate::{Declared, Local},
     index::Cached,
 };
 
@@ -55,12 +55,15 @@ impl Given<'_> {
         };
         let templates = [(self.kind, Ok(Templates::new(objects(&self.templates), resource, schema)))].into();
         let reading = Reading { questions, templates, members: Members(self.members.iter().map(member).collect()) };
+        let declared = Declared { schema: self.schema.clone(), native: false };
         for group in Group::all(self.bindings.clone(), self.works.clone(), false) {
             let mut preview = reading.preview(&group, Timestamp::now());
             while let Some((ticket, request)) = preview.poll() {
                 preview.reply(
                     ticket,
-                    reading.reply(request).unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run))),
+                    reading
+                        .reply(request)
+                        .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),
                 );
             }
             take(&reading.forecast(&group, preview.finish()));

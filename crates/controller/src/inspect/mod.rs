@@ -20,7 +20,6 @@ mod groups;
 mod members;
 mod naming;
 mod objects;
-mod schema;
 mod status;
 mod templates;
 
@@ -40,7 +39,7 @@ pub(crate) use {diff::predict, given::Given};
 use crate::{
     Error, Kubeconfig,
     client::{self, Client},
-    evaluate::Evaluator,
+    evaluate::{Evaluator, Schemas},
     startup,
 };
 
@@ -85,7 +84,7 @@ impl Inspection<'_> {
     fn run<T>(&self, work: impl AsyncFnOnce(&Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
         startup::block_on(async {
             let client = self.control_plane.connect(None).await?;
-            let evaluator = Evaluator::new(self.limits, client.clone(), None);
+            let evaluator = Evaluator::new(self.limits, client.clone(), Schemas::new(client.clone()), None);
             work(&Session { inspection: self, client, evaluator, warnings: RefCell::default() }).await
         })
     }

@@ -13,7 +13,6 @@ use vitals_core::{
 use super::{
     Session,
     objects::{self, Objects},
-    schema,
 };
 use crate::client::{self, Resource};
 
@@ -40,7 +39,14 @@ impl Templates {
     }
 
     pub(super) async fn read_schema(&self, session: &Session<'_>) {
-        self.schema.get_or_init(|| schema::read(session, &self.resource)).await;
+        let kind = &self.resource.kind;
+        let read = async || session.evaluator.schemas.of(kind, 0).await.ok()?.schema.clone();
+        if self.schema.get_or_init(read).await.is_none() {
+            session.warn(&format!(
+                "the schema of {kind} cannot be read, so a field that the API server prunes or defaults shows as a \
+                 difference; ask for the permission to get customresourcedefinitions"
+            ));
+        }
     }
 
     /// What the server would keep if `sent` were written over `stored`. The controller learns this from a dry run,

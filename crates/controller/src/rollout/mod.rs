@@ -1,5 +1,6 @@
 //! The rules in force for each kind, and the sweeps and holds that their changes start.
 
+pub(crate) mod policies;
 pub(crate) mod record;
 
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
@@ -10,7 +11,7 @@ use vitals_core::{
     record::{Entry, Notes, Record},
     rollout::{Effects, Objects, Rollout},
 };
-use vitals_interpreter::Registry;
+use vitals_interpreter::{Policy, PolicyReport, Registry};
 
 use crate::{
     evaluate::Rules,
@@ -23,6 +24,7 @@ pub(crate) struct Rollouts {
     /// Every kind that is propagated, scripted or recorded.
     kinds: BTreeMap<Kind, (Arc<Rules>, Rollout)>,
     leading: bool,
+    pub(crate) registry_changed: bool,
     effects: Vec<(Kind, Effects)>,
 }
 
@@ -49,7 +51,14 @@ impl Objects for OfKind<'_> {
 
 impl Rollouts {
     pub(crate) fn new(settings: Arc<Settings>) -> Self {
-        Self { settings, registry: Registry::default(), kinds: BTreeMap::new(), leading: false, effects: Vec::new() }
+        Self {
+            settings,
+            registry: Registry::default(),
+            kinds: BTreeMap::new(),
+            leading: false,
+            registry_changed: false,
+            effects: Vec::new(),
+        }
     }
 
     pub(crate) fn get(&self, kind: &Kind) -> Option<&(Arc<Rules>, Rollout)> {
@@ -75,7 +84,8 @@ impl Rollouts {
     /// Gives a kind its rules, unless it has them.
     pub(crate) fn take_on(&mut self, kind: &Kind, index: &Index, now: Instant) {
         if !self.kinds.contains_key(kind) {
-            let (rules, leading) = (Arc::new(Rules::new(&self.registry, kind)), self.leading);
+            let (rules, leading) =
+                (Arc::new(Rules::new(&self.registry, kind, !self.settings.binding_status)), self.leading);
             self.kinds
                 .insert(kind.clone(), (rules.clone(), Rollout::new(rules.summary.clone(), self.settings.clone())));
             self.update(kind, |rollout| {
@@ -86,9 +96,9 @@ impl Rollouts {
         }
     }
 
-    /// Puts new customizations and webhooks in force, and sweeps what they change.
+    /// Puts new customizations, webhooks and policies in force, and sweeps what they change.
     pub(crate) fn set_registry(&mut self, registry: Registry, index: &Index, now: Instant) {
-        self.registry = registry;
+        (self.registry, self.registry_changed) = (registry, true);
         for (kind, (rules, rollout)) in &mut self.kinds {
             *rules = Arc::new(rules.successor(&self.registry));
             rollout.set_rules(&rules.summary, &OfKind(index, kind), now);
@@ -104,7 +114,9 @@ impl Rollouts {
 
     /// Begins to lead, and sweeps the rules that differ from the record's.
     pub(crate) fn lead(&mut self, (record, notes): &(Record, Notes), index: &Index, now: Instant) {
-        record.keys().for_each(|kind| self.take_on(kind, index, now));
+        for kind in record.keys() {
+            self.take_on(kind, index, now);
+        }
         self.leading = true;
         for (kind, (_, rollout)) in &mut self.kinds {
             let tally = notes.tallies.iter().find(|(counted, _)| counted == kind).map(|(_, tally)| tally.clone());
@@ -116,6 +128,26 @@ impl Rollouts {
     pub(crate) fn stand_by(&mut self) {
         self.leading = false;
         self.kinds.values_mut().for_each(|(_, rollout)| rollout.stand_by());
+    }
+
+    /// What there is to say in the status of `policy`.
+    pub(crate) fn report(&self, policy: &Policy, index: &Index) -> PolicyReport {
+        let mut report = PolicyReport::new(Vec::new(), None, !self.settings.binding_status, Vec::new());
+        for (kind, (rules, rollout)) in &self.kinds {
+            if !policy.covers(kind) || index.sources(kind).next().is_none() {
+                continue;
+            }
+            report.kinds.push(kind.clone());
+            let enabler = rules.coverage.as_ref().and_then(|coverage| coverage.failover.as_ref());
+            let lacks_hook =
+                !rules.summary.karmada_judges && enabler.is_some_and(|origin| origin.name == policy.origin.name);
+            report.lack_placeholder.extend(lacks_hook.then(|| kind.clone()));
+            let awaited =
+                rules.summary.confirmation().is_some_and(|commands| commands.contains(&policy.origin.confirmation()));
+            report.held =
+                report.held.or(rollout.record().0.hold.as_ref().filter(|_| awaited).and_then(|hold| hold.count));
+        }
+        report
     }
 
     /// What must outlive this process.

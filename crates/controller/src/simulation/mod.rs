@@ -129,7 +129,9 @@ impl Run {
         self.servers.down.clear();
         self.confirm();
         self.quiesce();
-        APPS.iter().for_each(|app| self.scripts.assert_stored(&self.servers, app));
+        for app in APPS {
+            self.scripts.assert_stored(&self.servers, app);
+        }
     }
 
     fn assert_at_rest(&mut self) {

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     client::{Change, Error, Resource, Seen},
-    evaluate::Rules,
+    evaluate::{Declared, Rules},
     fleet::{Claimed, Feed, Fleet},
     index::{Cached, Members, Source},
     kinds,
@@ -157,7 +157,9 @@ impl Process {
             report(Change::Served(&Resource::known(kind.clone()).into()));
             let all: Vec<_> = servers.list(server, kind).map(|(_, text)| Seen::parse(text).unwrap()).collect();
             let present: HashSet<_> = all.iter().map(|seen| seen.name.clone()).collect();
-            all.into_iter().for_each(|seen| report(Change::Listed(seen)));
+            for seen in all {
+                report(Change::Listed(seen));
+            }
             report(Change::Synced(&present));
         }
         self.fleet.settle();
@@ -225,7 +227,7 @@ impl Process {
                 whole(seen.as_ref().map(Cached::new), &object.kind)
             }
             Request::Run(_) | Request::Write(_) if rules[0].superseded.is_cancelled() => Reply::Superseded,
-            Request::Run(run) => Reply::Answer(RULES.run(&rules[0], &run)),
+            Request::Run(run) => Reply::Answer(RULES.run(&rules[0], &run, &Declared::default())),
             Request::Write(write) => {
                 let object = write.target.object();
                 let place = (HUB, object.kind, object.name);

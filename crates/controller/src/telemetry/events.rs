@@ -38,7 +38,7 @@ fn burst(reason: Reason) -> u32 {
 }
 
 fn is_normal(reason: Reason) -> bool {
-    reason == Reason::Reevaluated
+    matches!(reason, Reason::Reevaluated | Reason::PlacementRecovered)
 }
 
 pub(crate) struct Events {

@@ -1,6 +1,10 @@
-//! The Prometheus metrics. Their names and labels are part of Vitals' interface; no label holds an object's name.
+//! The Prometheus metrics. Their names and labels are part of Vitals' interface; no label holds a message.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use prometheus::{
@@ -8,11 +12,14 @@ use prometheus::{
     exponential_buckets,
 };
 use vitals_core::{
-    Binding, Health, Kind, Operation,
+    Binding, Health, Kind, State,
     decide::{Memo, Reason},
 };
 
 use crate::queue::Lane;
+
+/// With the longest names, this many series stay under 2 MB.
+const NAMED_PLACEMENTS: usize = 2000;
 
 /// The label `problem`, with the reasons of the Events that tell of it.
 const PROBLEMS: [(&str, &[Reason]); 6] = [
@@ -30,6 +37,7 @@ pub(crate) struct Figures {
     pub(crate) reachable: HashMap<Arc<str>, bool>,
     pub(crate) agents: HashMap<Arc<str>, bool>,
     pub(crate) current: bool,
+    pub(crate) central: bool,
     /// For each lane, how many keys wait and for how long the oldest has.
     pub(crate) backlog: [(usize, Duration); 2],
 }
@@ -37,6 +45,7 @@ pub(crate) struct Figures {
 #[derive(Default)]
 pub(crate) struct OfKind {
     pub(crate) stale: usize,
+    pub(crate) has_policy: bool,
     pub(crate) bindings: Vec<Arc<Binding>>,
     pub(crate) memos: Vec<Arc<Memo>>,
 }
@@ -58,6 +67,9 @@ struct Gauges {
     queue_oldest: GaugeVec,
     stale: GaugeVec,
     placements: GaugeVec,
+    states: GaugeVec,
+    not_healthy: GaugeVec,
+    overflow: GaugeVec,
     held: GaugeVec,
     problems: GaugeVec,
     member_reachable: GaugeVec,
@@ -72,6 +84,38 @@ fn label(kind: &Kind) -> String {
 
 fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: M) -> prometheus::Result<M> {
     registry.register(Box::new(metric.clone())).map(|()| metric)
+}
+
+impl Gauges {
+    /// Counts the verdicts that bindings have stored, and names the worst, if this process `reports` them.
+    fn set_verdicts(&self, figures: &Figures, reports: bool) {
+        for gauge in [&self.states, &self.not_healthy, &self.overflow] {
+            gauge.reset();
+        }
+        let (mut worst, mut overflow) = (BTreeSet::new(), 0.0);
+        for (kind, of_kind) in figures.kinds.iter().filter(|(_, of_kind)| reports && of_kind.has_policy) {
+            let label = label(kind);
+            for binding in &of_kind.bindings {
+                for standing in binding.standings().into_iter().flat_map(|(standings, _)| standings) {
+                    let state = standing.verdict.state;
+                    self.states.with_label_values(&[&label, &standing.cluster, state.name()]).inc();
+                    worst.extend((state != State::Healthy).then_some((
+                        state,
+                        kind,
+                        &binding.template.name,
+                        standing.cluster,
+                    )));
+                    overflow += f64::from(worst.len() > NAMED_PLACEMENTS && worst.pop_last().is_some());
+                }
+            }
+        }
+        for (state, kind, name, cluster) in worst {
+            self.not_healthy
+                .with_label_values(&[&*label(kind), &name.namespace, &name.name, &cluster, state.name()])
+                .set(1.0);
+        }
+        reports.then(|| self.overflow.with_label_values::<&str>(&[]).set(overflow));
+    }
 }
 
 impl Metrics {
@@ -116,6 +160,17 @@ impl Metrics {
                 queue_oldest: gauge("queue_oldest_seconds", "How long the oldest of them has waited.", &["lane"])?,
                 stale: gauge("stale_objects", "Bindings not yet evaluated since a rule changed.", &["kind"])?,
                 placements: gauge("placements", "Placements, by their binding's stored health.", &["kind", "health"])?,
+                states: gauge(
+                    "placement_states",
+                    "Placements under a policy, by their verdict.",
+                    &["kind", "cluster", "state"],
+                )?,
+                not_healthy: gauge(
+                    "placement_not_healthy",
+                    "1 for each of the worst placements under a policy that are not Healthy.",
+                    &["kind", "namespace", "name", "cluster", "state"],
+                )?,
+                overflow: gauge("placement_not_healthy_overflow", "How many more are not Healthy.", &[])?,
                 held: gauge("held_placements", "Placements kept Healthy until an edit is confirmed.", &["kind"])?,
                 problems: gauge("status_problems", "Statuses that have a problem now.", &["kind", "problem"])?,
                 member_reachable: gauge("member_reachable", "Whether a watched member answers.", &["cluster"])?,
@@ -135,8 +190,8 @@ impl Metrics {
         })
     }
 
-    pub(crate) fn evaluation(&self, kind: &Kind, operation: Operation, succeeded: bool, took: Duration) {
-        let labels = [&*label(kind), operation.name(), if succeeded { "ok" } else { "error" }];
+    pub(crate) fn evaluation(&self, kind: &Kind, operation: &str, succeeded: bool, took: Duration) {
+        let labels = [&*label(kind), operation, if succeeded { "ok" } else { "error" }];
         self.evaluations.with_label_values(&labels).inc();
         self.evaluation_seconds.with_label_values(&labels).observe(took.as_secs_f64());
     }
@@ -186,6 +241,7 @@ impl Metrics {
                 add(placements, &[&kind, health.name()], healths.iter().filter(|stored| **stored == health).count());
             }
         }
+        gauges.set_verdicts(figures, leads && figures.central);
         for (cluster, reachable) in &figures.reachable {
             set(member_reachable, &[cluster], *reachable);
         }

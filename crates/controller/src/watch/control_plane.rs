@@ -5,10 +5,11 @@ use std::sync::Arc;
 use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 use vitals_core::{Binding, Kind, Work, execution_namespace};
+use vitals_interpreter::Policy;
 
 use crate::{
     Role,
-    client::{Change, Client, Resource, Scope},
+    client::{Change, Client, Error, Resource, Scope},
     fleet::{Feed, Shared},
     kinds,
 };
@@ -17,8 +18,11 @@ use crate::{
 pub(crate) fn feeds(role: &Role) -> (Vec<Feed>, Vec<(Kind, Scope)>) {
     let all = |feed, kind| (feed, (kind, Scope::default()));
     let mut works = Scope::default();
-    let mut feeds =
-        vec![all(Feed::Customizations, kinds::customization()), all(Feed::Webhooks, kinds::webhook_configuration())];
+    let mut feeds = vec![
+        all(Feed::Customizations, kinds::customization()),
+        all(Feed::Webhooks, kinds::webhook_configuration()),
+        all(Feed::Policies, Policy::kind()),
+    ];
     match role {
         Role::Agent { cluster, .. } => works.namespace = execution_namespace(cluster),
         Role::Central { cluster_selector, .. } => {
@@ -45,13 +49,17 @@ pub(crate) async fn feed(
 ) {
     let mut last_error = None;
     let report = |change: Change<'_>| {
-        fleet.with(|fleet| fleet.take_in(feed, &change));
+        if fleet.with(|fleet| (fleet.take_in(feed, &change), fleet.is_current()).1) {
+            synced.cancel();
+        }
+        if !matches!(change, Change::Listed(_) | Change::Updated(_)) {
+            fleet.queued.notify_one();
+        }
         match change {
             Change::Synced(_) | Change::Resumed => {
-                last_error.take().inspect(|_| tracing::info!(%kind, "watching again"));
-                fleet.with(|fleet| fleet.is_current()).then(|| synced.cancel());
-                fleet.queued.notify_one();
+                _ = last_error.take().inspect(|_| tracing::info!(%kind, "watching again"));
             }
+            Change::Failed(Error::NoSuchKind(_)) if feed == Feed::Policies => {}
             Change::Failed(error) if last_error.replace(error.clone()).as_ref() == Some(error) => {}
             Change::Failed(error) if error.is(StatusCode::FORBIDDEN) => {
                 let rule = Resource::known(kind.clone()).rule("", "get, list, watch");

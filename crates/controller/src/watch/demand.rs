@@ -1,9 +1,13 @@
 //! The watches that come and go: members' Secrets, member objects and templates.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use http::StatusCode;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
@@ -12,6 +16,7 @@ use crate::{
         Change, Client, Error, Resource, Scope,
         member::{Cluster, Credentials},
     },
+    evaluate::Schemas,
     fleet::{Fleet, Shared},
     index::Source,
     kinds,
@@ -19,6 +24,9 @@ use crate::{
 
 /// Karmada puts this label on every object that it applies.
 pub(crate) const MANAGED: &str = "karmada.io/managed=true";
+
+/// A server that takes longer gets the full watch, which reports its trouble.
+const DISCOVERY_PATIENCE: Duration = Duration::from_secs(3);
 
 type Task = AbortOnDropHandle<()>;
 
@@ -28,9 +36,9 @@ fn spawn(cluster: Option<&str>, task: impl Future<Output = ()> + Send + 'static)
 }
 
 /// Keeps exactly the watches running that some Work or binding needs.
-pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>) {
+pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>, schemas: Arc<Schemas>) {
     let mut secrets: HashMap<Arc<str>, (Cluster, Task)> = HashMap::new();
-    let mut watches: HashMap<Source, (Client, Task)> = HashMap::new();
+    let mut watches: HashMap<Source, (Client, bool, Task)> = HashMap::new();
     loop {
         shared.with(|fleet| {
             let served: HashMap<_, _> =
@@ -46,9 +54,13 @@ pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>) {
             }
 
             let wanted = wanted(fleet, &control_plane);
-            for (source, _) in
-                watches.extract_if(|source, (client, _)| !wanted.get(source).is_some_and(|now| now.is(client)))
-            {
+            let stopped: Vec<_> = watches
+                .extract_if(|source, (client, unscripted, _)| {
+                    let needs_more = *unscripted && !fleet.is_unscripted(source);
+                    needs_more || !wanted.get(source).is_some_and(|now| now.is(client))
+                })
+                .collect();
+            for (source, _) in stopped {
                 tracing::debug!(kind = %source.kind, cluster = source.cluster.as_deref(), "stopping a watch");
                 fleet.index.close_cache(&source);
             }
@@ -56,7 +68,10 @@ pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>) {
                 watches.entry(source.clone()).or_insert_with(|| {
                     tracing::debug!(kind = %source.kind, cluster = source.cluster.as_deref(), "starting a watch");
                     fleet.index.open_cache(&source, fleet.now);
-                    (client.clone(), spawn(source.cluster.as_deref(), fill(shared.clone(), source.clone(), client)))
+                    let unscripted = fleet.is_unscripted(&source);
+                    let task =
+                        fill(shared.clone(), source.clone(), client.clone(), unscripted.then(|| schemas.clone()));
+                    (client, unscripted, spawn(source.cluster.as_deref(), task))
                 });
             }
         });
@@ -72,9 +87,20 @@ fn wanted(fleet: &Fleet, control_plane: &Client) -> HashMap<Source, Client> {
     fleet.wanted_sources().filter_map(|source| Some((source.clone(), client(&source)?))).collect()
 }
 
-async fn fill(fleet: Arc<Shared>, source: Source, client: Client) {
+/// Keeps the index of `source` current. If no user's rule reads its objects, there are `schemas` to tell whether their
+/// kind has a status at all. Without one, as for Secrets, a member's metadata will do, and no template is needed.
+async fn fill(fleet: Arc<Shared>, source: Source, client: Client, schemas: Option<Arc<Schemas>>) {
+    let lacks_status = async || {
+        let schemas = schemas.as_ref()?;
+        let resource = timeout(DISCOVERY_PATIENCE, client.discover(&source.kind)).await.ok()?.ok()?;
+        Some(!resource.has_status && schemas.lacks_status(&source.kind).await.ok()?)
+    };
+    let metadata_only = lacks_status().await == Some(true);
+    if metadata_only && source.cluster.is_none() {
+        return fleet.with(|fleet| fleet.observe(&source, Change::Synced(&HashSet::new())));
+    }
     let labels = if source.cluster.is_some() { MANAGED } else { "" };
-    let (scope, unserved) = (Scope { labels: labels.into(), ..Scope::default() }, Notify::new());
+    let (scope, unserved) = (Scope { labels: labels.into(), metadata_only, ..Scope::default() }, Notify::new());
     let watch = client.watch(&source.kind, &scope, |change| {
         matches!(change, Change::Failed(Error::NoSuchKind(_))).then(|| unserved.notify_one());
         fleet.with(|fleet| fleet.observe(&source, change));

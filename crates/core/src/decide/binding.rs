@@ -1,4 +1,4 @@
-//! The binding stage: from the Works to the binding's `aggregatedStatus` and `FullyApplied`.
+//! The binding stage: from the Works to the binding's `aggregatedStatus` and its conditions.
 
 use std::{
     sync::Arc,
@@ -8,17 +8,20 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Reason, Target, Write,
+    Plan, Progress, Reason, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     memo::Told,
+    plan::Stamps,
     reconcile::Context,
-    remaining,
+    remaining, standing,
     step::Step,
+    work,
     write::patch,
 };
 use crate::{
-    Binding, Collected, Health, Outlook, StatusItem, Work,
+    Binding, Collected, Health, Outlook, Standing, State, StatusItem, Work,
+    healthy::Condition,
     json::{self, digest_of},
 };
 
@@ -29,6 +32,9 @@ const GATHERING: Duration = Duration::from_secs(1);
 #[derive(Clone, Default)]
 pub(super) struct Memo {
     pub(super) told: Told,
+    /// The clusters that are kept Healthy against a policy's verdict.
+    pub(super) held: Vec<Arc<str>>,
+    troubled: Vec<(Box<str>, State)>,
     incomplete_since: Option<Instant>,
     turns: Turns,
 }
@@ -40,8 +46,27 @@ pub(super) struct Placed {
     /// some of the clusters for all.
     pub(super) items: Arc<[StatusItem]>,
     pub(super) outlook: Outlook,
-    /// A digest of the two.
+    /// If verdicts are wanted, one for each item.
+    pub(super) standings: Arc<[Standing]>,
+    /// The newest generation of the template that a Work was rendered from.
+    pub(super) rendered: Option<i64>,
+    /// A digest of all but the first.
     pub(super) digest: u64,
+}
+
+impl Placed {
+    /// The standings, for a template that is at `generation` by now.
+    pub(super) fn standings_at(&self, generation: i64) -> Arc<[Standing]> {
+        if self.rendered.is_none_or(|rendered| rendered >= generation) {
+            return self.standings.clone();
+        }
+        self.standings.iter().map(|standing| Standing { current: false, ..standing.clone() }).collect()
+    }
+
+    /// The standings of the clusters that the template is not leaving.
+    pub(super) fn staying(&self) -> Vec<&Standing> {
+        self.standings.iter().filter(|standing| !self.outlook.leaving.contains(&standing.cluster)).collect()
+    }
 }
 
 pub(super) fn item_digest(item: &StatusItem) -> u64 {
@@ -57,69 +82,124 @@ pub(super) fn items_digest(items: &[StatusItem]) -> u64 {
 pub(super) fn collect(
     cx: &Context,
     (binding, plan): (&Binding, &Plan),
-    works: &[Arc<Work>],
+    (works, work_memos): (&[Arc<Work>], &[work::Memo]),
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
-    let ours = cx.settings.binding_status || plan.stamps(cx.occasion.unswept).iter().any(Option::is_some);
-    let Some(collected) = (ours && !binding.terminating).then(|| binding.collect(works)).flatten() else {
-        *memo = Memo::default();
-        return Err(Step::default());
+    let (by_verdict, mut held) = (plan.rules().failover().is_some(), Vec::new());
+    let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
+        let Some(verdict) = work.condition().filter(|_| by_verdict) else { return own };
+        let changed =
+            works.iter().zip(work_memos).any(|(each, memo)| each.name == work.name && memo.changed_since_hold);
+        let turns = cx.fails_over && (stored, verdict.state.health()) == (Some(Health::Healthy), Health::Unhealthy);
+        let holds = turns && plan.hold.is_some() && !changed;
+        held.extend(holds.then(|| work.cluster.clone()));
+        if holds && !cx.occasion.preview { stored } else { Some(verdict.state.health()) }
     };
-    memo.incomplete_since = collected.incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
+    let ours = cx.settings.binding_status || plan.stamps(cx.occasion.unswept) != Stamps::default();
+    let collected = match (ours && !binding.terminating).then(|| binding.collect_with(works, judge)) {
+        Some(Ok(collected)) => collected,
+        // A template that is scheduled nowhere must not read as ready.
+        Some(Err(nothing)) if plan.rules().policy.is_some() || binding.healthy.is_some() => nothing,
+        _ => {
+            *memo = Memo::default();
+            return Err(Step::default());
+        }
+    };
+    memo.held = held;
+    let unjudged = |work: &Arc<Work>| {
+        plan.judges && binding.owns(work) && work.condition().is_none() && work.member_objects().next().is_some()
+    };
+    let incomplete = collected.incomplete || works.iter().any(unjudged);
+    memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
     let left = memo.incomplete_since.and_then(|since| remaining(since, GATHERING, cx.now));
     if let Some(left) = left.filter(|_| !cx.occasion.awaited && !cx.occasion.preview) {
         return Err(Step::wait(left));
     }
 
-    let items = binding.for_every_cluster(&collected.items);
+    let mut items = binding.for_every_cluster(&collected.items);
+    let (standings, rendered) =
+        if plan.judges { standing::standings(binding, works, &items) } else { Default::default() };
+    // Beside Karmada, the Work of an object that is gone keeps its last status.
+    for (item, standing) in Arc::make_mut(&mut items).iter_mut().zip(&*standings) {
+        item.status.take_if(|_| standing.verdict.state == State::Missing && plan.rules().merges());
+    }
     let (staying, leaving): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| binding.is_scheduled_to(&item.cluster_name));
     let evictable = binding.fails_over && plan.rules().karmada_judges;
-    let may_move =
-        binding.awaits_scheduler() || (evictable && staying.iter().any(|item| item.health == Some(Health::Unhealthy)));
+    let may_move = binding.awaits_scheduler()
+        || (evictable
+            && staying.iter().any(|item| {
+                item.health == Some(Health::Unhealthy) || memo.held.iter().any(|held| **held == *item.cluster_name)
+            }));
     let outlook = Outlook::new(may_move, leaving.into_iter().map(|item| item.cluster_name.clone()).collect());
-    Ok(Placed { digest: digest_of(&(items_digest(&items), &outlook)), collected, items, outlook })
+    let digest = digest_of(&(
+        items_digest(&items),
+        &outlook,
+        plan.rules().merges().then_some((&standings, rendered, binding.divided)),
+    ));
+    Ok(Placed { collected, items, outlook, standings, rendered, digest })
 }
 
 pub(super) fn decide(
     attempt: &mut Attempt<'_>,
     (binding, plan): (&Binding, &Plan),
-    Placed { collected, digest, .. }: &Placed,
+    placed @ Placed { collected, .. }: &Placed,
     works: &[(&Work, bool)],
     memo: &mut Memo,
 ) -> Result<(), Halt> {
-    let cx = attempt.cx;
-    // Beside Karmada, the condition is not Vitals' to correct: v1.10 and v1.18 differ on it during an eviction.
-    let stale = if cx.settings.binding_status {
+    let (cx, staying) = (attempt.cx, placed.staying());
+    let stamps = plan.stamps(cx.occasion.unswept);
+    // Beside Karmada, `FullyApplied` is not Vitals' to correct: v1.10 and v1.18 differ on it during an eviction.
+    let items_stale = if cx.settings.binding_status {
         collected.items_changed || collected.condition_changed
     } else {
-        collected.items_changed && plan.stamps(cx.occasion.unswept)[..2].iter().any(Option::is_some)
+        collected.items_changed && stamps.report()
     };
-    let inputs = digest_of(&(digest, &binding.clusters));
-    if !stale || cx.occasion.preview {
+    let healthy = plan.judges.then(|| Condition::of_standings(&staying, placed.rendered, binding.generation));
+    let verdicts_stale = stamps.verdict.is_some() && healthy != binding.healthy;
+    let digest = |items, applied_stale: bool, healthy: Option<&Condition>| {
+        digest_of(&(
+            items_digest(items),
+            applied_stale,
+            healthy.map(|healthy| (healthy.state, &healthy.message, healthy.generation)),
+        ))
+    };
+    let target = digest(&collected.items, false, healthy.as_ref());
+    let inputs = digest_of(&(target, &binding.clusters));
+    attempt.step += Step::at(if memo.held.is_empty() { Progress::Done } else { Progress::Blocked });
+    if !(items_stale || verdicts_stale) || cx.occasion.preview {
         memo.turns.current(inputs);
         memo.told.current();
         return Ok(());
     }
-    let stored = digest_of(&(items_digest(&collected.stored), collected.condition_changed));
-    let turn = memo.turns.stale(inputs, stored, cx.grace(cx.settings.binding_status), cx.now);
+    let stored = digest(&collected.stored, collected.condition_changed, binding.healthy.as_ref());
+    let turn = memo.turns.stale(inputs, stored, cx.grace(cx.settings.binding_status || verdicts_stale), cx.now);
     attempt.take(&turn, &mut memo.told)?;
 
     let write = || {
-        let binding = binding.with(collected, cx.clock);
-        let patch = patch(&binding.version, &[("/status", Some(binding.status()))]);
-        Write { kind: binding.template.kind.clone(), target: Target::Binding(binding), patch, dry_run: false }
+        let mut updated = if items_stale { binding.with(collected, cx.clock) } else { binding.clone() };
+        if verdicts_stale {
+            updated = updated
+                .with_condition(healthy.clone().map(|healthy| healthy.after(binding.healthy.as_ref(), cx.clock)));
+        }
+        let patch = patch(&binding.version, [("add", "/status", updated.status())]);
+        Write { kind: binding.template.kind.clone(), target: Target::Binding(updated), patch, dry_run: false }
     };
     if let Err(refusal) = attempt.write(write)? {
         let object = (&binding.reference(), &binding.version);
-        if let Some(latest) = attempt.recover(refusal, object, Reason::AggregateStatusFailed, &mut memo.told)? {
+        let latest = attempt.recover(refusal, object, Reason::AggregateStatusFailed, &mut memo.told)?;
+        if let Some(latest) = latest.filter(|_| items_stale) {
             let latest = Vec::deserialize(&latest.value["status"]["aggregatedStatus"]).unwrap_or_default();
             fetch_doubtful(attempt, collected, &latest, works)?;
         }
         return Err(Halt::End);
     }
+    if verdicts_stale {
+        let stored = binding.standings().unwrap_or_default().0;
+        attempt.notices.extend(standing::news(&stored, &staying, &mut memo.troubled));
+    }
     memo.told.refusal = None;
-    memo.turns.wrote(inputs, digest_of(&(items_digest(&collected.items), false)), cx.now);
+    memo.turns.wrote(inputs, target, cx.now);
     attempt.step.writes.bindings += 1;
     Ok(())
 }

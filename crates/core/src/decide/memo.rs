@@ -17,7 +17,7 @@ pub struct Memo {
 impl Memo {
     /// How many placements are kept Healthy by a hold.
     pub fn held(&self) -> usize {
-        self.works.iter().filter(|work| work.held).count()
+        self.works.iter().filter(|work| work.held).count() + self.binding.held.len()
     }
 
     /// How many of its statuses have one of these problems.

@@ -13,11 +13,14 @@ mod attempt;
 mod binding;
 mod breaker;
 mod dispute;
+mod judge;
 mod memo;
 mod plan;
 mod reconcile;
 mod request;
+mod rules;
 mod snapshot;
+mod standing;
 mod step;
 mod template;
 #[cfg(test)]
@@ -34,14 +37,15 @@ pub(crate) mod released {
     };
 }
 
+pub use judge::Judged;
 pub use memo::Memo;
-pub use plan::{Author, Plan, RuleSet, RuleSummary, Settings, Source};
+pub use plan::{Plan, Settings};
 pub use reconcile::{Occasion, Outcome, Reconcile, Ticket};
 pub use request::{Answer, Failure, Object, Refusal, Reply, Request, Run, Target, Write};
+pub use rules::{Author, PolicySummary, RuleSet, RuleSummary, Source};
 pub use snapshot::{Key, Served, Sight, Snapshot};
 pub use step::{Progress, Writes};
 pub use template::Aggregated;
-pub use work::Judged;
 
 pub use crate::notice::{Cause, Event, Notice, Reason};
 

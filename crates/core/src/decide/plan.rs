@@ -4,8 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+use super::{RuleSet, Source};
 use crate::{
-    Kind, Operation, Reference,
+    Operation,
     json::digest_of,
     record::{Entry, Hold, SWEEPING, Threshold},
 };
@@ -40,92 +41,6 @@ impl Settings {
     }
 }
 
-/// What sort of thing a rule is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Source {
-    /// A customization's script.
-    Script,
-    /// An interpreter webhook.
-    Webhook,
-    /// A rule that ships with Vitals.
-    Builtin,
-    /// No rule.
-    #[default]
-    Default,
-}
-
-/// The configuration object that a rule comes from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Author {
-    /// The object, and its UID.
-    pub subject: (Reference, Box<str>),
-    /// Its generation.
-    pub generation: i64,
-    /// The command that confirms this generation, unless that has been done.
-    pub confirmation: Option<String>,
-}
-
-impl Author {
-    /// An author with these facts.
-    pub fn new(subject: (Reference, Box<str>), generation: i64, confirmation: Option<String>) -> Self {
-        Self { subject, generation, confirmation }
-    }
-}
-
-/// As much of a rule as decisions need, since they cannot run it.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RuleSummary {
-    /// What sort of thing it is.
-    pub source: Source,
-    /// What messages call it.
-    pub name: String,
-    /// Changes when a user changes the rule.
-    pub digest: Option<Arc<str>>,
-    /// Where a user's rule comes from.
-    pub author: Option<Author>,
-}
-
-/// One kind's rules at one moment.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RuleSet {
-    /// The kind.
-    pub kind: Kind,
-    /// Whether Karmada has a health hook of its own for it. Without one it fails nothing over.
-    pub karmada_judges: bool,
-    by_operation: [RuleSummary; 4],
-}
-
-impl RuleSet {
-    /// The operations that bear on status.
-    pub const OPERATIONS: [Operation; 4] =
-        [Operation::InterpretStatus, Operation::InterpretHealth, Operation::AggregateStatus, Operation::Retain];
-
-    /// The set that has the rule `summary` gives for each of [`Self::OPERATIONS`].
-    pub fn new(kind: Kind, karmada_judges: bool, summary: impl Fn(Operation) -> RuleSummary) -> Self {
-        Self { kind, karmada_judges, by_operation: Self::OPERATIONS.map(summary) }
-    }
-
-    /// The rule for a status operation, or else for Retain.
-    pub fn of(&self, operation: Operation) -> &RuleSummary {
-        let [reflect, health, aggregate, retain] = &self.by_operation;
-        match operation {
-            Operation::InterpretStatus => reflect,
-            Operation::InterpretHealth => health,
-            Operation::AggregateStatus => aggregate,
-            _ => retain,
-        }
-    }
-
-    /// Changes when any of the rules does.
-    pub fn digest(&self) -> u64 {
-        digest_of(&self.by_operation.each_ref().map(|rule| &rule.digest))
-    }
-}
-
 /// Whether the result of an operation is Vitals' to write. The number is a stamp, which changes when the rule does.
 #[derive(Clone, Copy, Debug)]
 enum Duty {
@@ -140,39 +55,80 @@ enum Duty {
 #[derive(Clone, Debug)]
 pub struct Plan {
     rules: Arc<RuleSet>,
-    duties: [Duty; 3],
+    duties: [Duty; 4],
     pub(super) hold: Option<Hold>,
     pub(super) reflection_changed: bool,
+    /// Whether a merged status is to be taken back.
+    pub(super) unmerges: bool,
+    /// Whether verdicts are wanted. If not, a duty to them is to remove those that are stored.
+    pub(super) judges: bool,
+}
+
+/// For each result that is Vitals' to write, the stamp of its rule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Stamps {
+    pub(super) reflect: Option<u64>,
+    pub(super) health: Option<u64>,
+    pub(super) verdict: Option<u64>,
+    pub(super) aggregate: Option<u64>,
+}
+
+impl Stamps {
+    /// Whether any of a Work's report is.
+    pub(super) fn report(self) -> bool {
+        self.reflect.is_some() || self.health.is_some()
+    }
 }
 
 impl Plan {
-    /// Vitals writes a result if it replaces that stage, if a script gives it, or until a change of rule is swept.
+    /// Vitals writes a result if it replaces that stage, if a script or a policy gives it, or until a change of rule
+    /// is swept.
     pub fn new(rules: Arc<RuleSet>, entry: &Entry, settings: &Settings) -> Self {
-        let sweeping =
-            |operation: Operation| entry.rules.get(operation.name()).is_some_and(|swept| **swept == *SWEEPING);
-        let duties = Operation::STATUS.map(|operation| {
+        let sweeping = |part: &str| entry.rules.get(part).is_some_and(|swept| **swept == *SWEEPING);
+        let (unmerges, judges) = (sweeping(RuleSet::MERGE) && !rules.merges(), rules.policy.is_some());
+        let [reflect, health, aggregate] = Operation::STATUS.map(|operation| {
             let (rule, aggregates) = (rules.of(operation), operation == Operation::AggregateStatus);
             let replaced = if aggregates { settings.binding_status } else { settings.work_status };
-            match digest_of(&rule.digest) {
-                _ if aggregates && (settings.agent || rule.source == Source::Default) => Duty::Never,
-                stamp if replaced || rule.source == Source::Script => Duty::Always(stamp),
-                stamp if sweeping(operation) => Duty::Once(stamp),
+            let idle = aggregates && rule.source == Source::Default;
+            match digest_of(&(&rule.digest, rule.source == Source::Policy)) {
+                _ if aggregates && settings.agent => Duty::Never,
+                stamp if !idle && (replaced || matches!(rule.source, Source::Script | Source::Policy)) => {
+                    Duty::Always(stamp)
+                }
+                stamp if (sweeping(operation.name()) && !idle) || (aggregates && unmerges) => Duty::Once(stamp),
                 _ => Duty::Never,
             }
         });
+        let verdict = match verdict_stamp(&rules) {
+            stamp if judges => Duty::Always(stamp),
+            stamp if sweeping(RuleSet::VERDICT) => Duty::Once(stamp),
+            _ => Duty::Never,
+        };
         let hold = entry.hold.clone().filter(|hold| rules.suspect().is_some_and(|rule| rule.digest == hold.digest));
-        Self { duties, hold, reflection_changed: sweeping(Operation::InterpretStatus), rules }
+        let reflection_changed = sweeping(Operation::InterpretStatus.name());
+        Self { duties: [reflect, health, verdict, aggregate], hold, reflection_changed, unmerges, judges, rules }
     }
 
-    /// The plan with exactly these operations to run, whoever writes their results.
+    /// The plan with exactly these operations to run, whoever writes their results, and with `verdicts` or without,
+    /// whether or not a policy asks for them.
     #[must_use]
-    pub fn running(&self, operations: &[Operation]) -> Self {
-        let duties = Operation::STATUS.map(|operation| {
-            let rule = self.rules.of(operation);
-            let idle = operation == Operation::AggregateStatus && rule.source == Source::Default;
-            if operations.contains(&operation) && !idle { Duty::Always(digest_of(&rule.digest)) } else { Duty::Never }
-        });
-        Self { duties, ..self.clone() }
+    pub fn running(&self, operations: &[Operation], verdicts: bool) -> Self {
+        let duty = |wanted: bool| if wanted { Duty::Always(0) } else { Duty::Never };
+        let [reflect, health, aggregate] = Operation::STATUS.map(|operation| operations.contains(&operation));
+        let aggregate =
+            aggregate && (self.unmerges || self.rules.of(Operation::AggregateStatus).source != Source::Default);
+        Self {
+            duties: [reflect, health, verdicts, aggregate].map(duty),
+            judges: self.judges || verdicts,
+            ..self.clone()
+        }
+    }
+
+    /// The plan that shows what becomes of Karmada's health.
+    #[must_use]
+    pub fn counting(&self) -> Self {
+        let by_verdict = self.rules.failover().is_some();
+        self.running(if by_verdict { &[] } else { &[Operation::InterpretHealth] }, by_verdict)
     }
 
     /// The rules.
@@ -182,20 +138,26 @@ impl Plan {
 
     /// Whether any object's reconcile may need its member objects.
     pub fn reads_members(&self) -> bool {
-        self.stamps(true)[..2].iter().any(Option::is_some)
+        let stamps = self.stamps(true);
+        stamps.report() || stamps.verdict.is_some()
     }
 
     /// Whether any may need its template.
     pub fn aggregates(&self) -> bool {
-        self.stamps(true)[2].is_some()
+        self.stamps(true).aggregate.is_some()
     }
 
-    /// For reflection, health and aggregation, the stamp of the rule if its result is Vitals' to write.
-    pub(super) fn stamps(&self, unswept: bool) -> [Option<u64>; 3] {
-        self.duties.map(|duty| match duty {
+    pub(super) fn stamps(&self, unswept: bool) -> Stamps {
+        let [reflect, health, verdict, aggregate] = self.duties.map(|duty| match duty {
             Duty::Always(stamp) => Some(stamp),
             Duty::Once(stamp) => unswept.then_some(stamp),
             Duty::Never => None,
-        })
+        });
+        Stamps { reflect, health, verdict, aggregate }
     }
+}
+
+/// A verdict depends on the policies, and on what a script or a webhook says.
+fn verdict_stamp(rules: &RuleSet) -> u64 {
+    digest_of(&(rules.policy.as_ref().map(|policy| &policy.rule.digest), &rules.of(Operation::InterpretHealth).digest))
 }

@@ -19,7 +19,7 @@ use super::{
     step::{Retry, Step},
     template, work,
 };
-use crate::{Collected, json::digest_of};
+use crate::{Collected, Standing, json::digest_of};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// For this many failures in a row, a retry is expected to work: later stages and the sweep's Event wait for it.
@@ -97,6 +97,10 @@ pub struct Outcome {
     pub judged: Vec<Judged>,
     /// From a preview, the binding's items, if it is scheduled.
     pub collected: Option<Collected>,
+    /// From a preview with verdicts, how each cluster that is not being left fares.
+    pub standings: Vec<Standing>,
+    /// With those, the newest generation of the template that a Work was rendered from.
+    pub rendered: Option<i64>,
     /// From a preview, the template, if a rule aggregates it and it is there.
     pub aggregated: Option<Aggregated>,
 }
@@ -188,6 +192,16 @@ impl Reconcile {
     /// What came of it.
     pub fn finish(self) -> Outcome {
         let Self { mut step, mut outcome, .. } = self;
+        if let Some(((_, plan, _), placed)) =
+            self.snapshot.binding.as_ref().zip(self.placed.as_ref()).filter(|_| self.cx.occasion.preview)
+        {
+            let by_item = self.cx.settings.binding_status && plan.stamps(true).verdict.is_some();
+            for judged in &mut outcome.judged {
+                judged.held |= outcome.memo.binding.held.contains(&judged.cluster);
+                by_item.then(|| judged.take_health_from(&placed.collected));
+            }
+            (outcome.standings, outcome.rendered) = (placed.staying().into_iter().cloned().collect(), placed.rendered);
+        }
         let memo = &mut outcome.memo;
         memo.evaluated |= step.progress == Progress::Done;
         if let Some(retry) = step.retry {
@@ -216,7 +230,8 @@ impl Reconcile {
         if phase == Phase::Binding {
             return self.runnable.push_back(works + 1);
         }
-        match binding::collect(&self.cx, (binding, plan), &self.snapshot.works, &mut self.outcome.memo.binding) {
+        let memo = &mut self.outcome.memo;
+        match binding::collect(&self.cx, (binding, plan), (&self.snapshot.works, &memo.works), &mut memo.binding) {
             Ok(placed) => self.placed = Some(placed),
             Err(step) => return self.step += step,
         }
@@ -236,7 +251,7 @@ impl Reconcile {
         let ended = |result| if let Err(Halt::Ask(request)) = result { Err(request) } else { Ok(()) };
         let news = outcome.memo.evaluated;
         let event = |notice: Notice, subject, kind| {
-            let news = news && notice.reason != Reason::StatusDoesNotSettle;
+            let news = notice.cause.is_none() || (news && notice.reason != Reason::StatusDoesNotSettle);
             notice.about(subject, kind, news)
         };
         let mut updated = None;
@@ -266,14 +281,14 @@ impl Reconcile {
             }
             for notice in attempt.notices.drain(..) {
                 let kind = &binding.template.kind;
-                if of_template {
-                    outcome.events.push(event(
-                        notice.clone(),
-                        (binding.template.clone(), binding.template_uid.clone()),
-                        kind,
-                    ));
+                let failed = notice.reason == Reason::AggregateStatusFailed && !cx.occasion.preview;
+                // News of a placement is no problem of the binding's status, and goes where its owner looks.
+                let to_template = of_template || notice.cause.is_none();
+                if to_template {
+                    let subject = (binding.template.clone(), binding.template_uid.clone());
+                    outcome.events.push(event(notice.clone(), subject, kind));
                 }
-                if !of_template || (notice.reason == Reason::AggregateStatusFailed && !cx.occasion.preview) {
+                if !to_template || failed {
                     outcome.events.push(event(notice, (binding.reference(), binding.uid.clone()), kind));
                 }
             }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::{Binding, Kind, Operation, Outlook, Reference, StatusItem, Version, Work};
+use crate::{Binding, Kind, Operation, Outlook, Reference, Standing, StatusItem, Verdict, Version, Work};
+
+use super::Served;
 
 /// Something that a decision needs done before it can go on.
 #[derive(Debug)]
@@ -51,6 +53,17 @@ pub struct Run {
     pub items: Arc<[StatusItem]>,
     /// For an aggregation, whether those clusters are the last.
     pub outlook: Outlook,
+    /// For a merge, one standing for each item.
+    pub standings: Arc<[Standing]>,
+    /// For a merge, whether each cluster runs a share of the replicas.
+    pub divided: bool,
+    /// Whether a verdict is wanted in place of the health. Its result is whether the object's own controller has
+    /// observed its generation, or null if it reports none.
+    pub verdict: bool,
+    /// For a verdict, what a script or a webhook has said of the health.
+    pub ruled: Option<Result<bool, String>>,
+    /// How the object's server serves its kind.
+    pub served: Arc<Served>,
     /// The time that the rule sees.
     pub now: Timestamp,
     /// Whether this asks what the result was before the latest change, so that any rules that it replaced apply.
@@ -58,9 +71,16 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(kind: &Kind, operation: Operation, object: &Arc<Value>, now: Timestamp) -> Self {
-        let (kind, object) = (kind.clone(), object.clone());
-        Self { kind, operation, object, items: Arc::default(), outlook: Outlook::default(), now, former: false }
+    pub(super) fn new(
+        kind: &Kind,
+        served: &Arc<Served>,
+        operation: Operation,
+        object: &Arc<Value>,
+        now: Timestamp,
+    ) -> Self {
+        let (kind, served, object) = (kind.clone(), served.clone(), object.clone());
+        let (items, outlook, standings, divided, verdict, ruled, former) = Default::default();
+        Self { kind, operation, object, items, outlook, standings, divided, verdict, ruled, served, now, former }
     }
 }
 
@@ -74,12 +94,14 @@ pub struct Answer {
     pub read_clock: bool,
     /// The status to write instead if the API server finds this one invalid.
     pub second_choice: Option<Value>,
+    /// The verdict, if one was wanted.
+    pub verdict: Option<Verdict>,
 }
 
 impl Answer {
-    /// An answer with no second choice.
-    pub fn new(result: Result<Value, Failure>, read_clock: bool) -> Self {
-        Self { result, read_clock, second_choice: None }
+    /// An answer with no second choice and no verdict.
+    pub const fn new(result: Result<Value, Failure>, read_clock: bool) -> Self {
+        Self { result, read_clock, second_choice: None, verdict: None }
     }
 }
 

@@ -57,8 +57,8 @@ pub enum Sight {
     Absent,
     /// The watch has been listing since this time.
     Listing(Instant),
-    /// The server has the kind, but not at this version.
-    Unserved,
+    /// Since this time, the server has had the kind but not at this version.
+    Unserved(Instant),
     /// Vitals may not read the kind; the text has the cure.
     Forbidden(String),
     /// The watch has been failing since this time, so nothing is known.

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
-    Answer, Notice, Object, Plan, Progress, Reason, Run, Served, Sight, Snapshot, Target, Write,
+    Answer, Notice, Object, Plan, Progress, Reason, Run, Served, Sight, Snapshot, Source, Target, Write,
     attempt::{Attempt, Halt},
     binding::Placed,
     breaker::{Breaker, LastWrite},
@@ -19,7 +19,7 @@ use super::{
     write::{INVALID, patch},
 };
 use crate::{
-    Binding, Operation, Version,
+    Binding, Kind, Operation, Version,
     json::{self, digest_of},
     schema,
     settle::{self, Echo, Moving},
@@ -75,6 +75,20 @@ pub struct Aggregated {
     pub failed_before: bool,
 }
 
+static NO_STATUS: Answer = Answer::new(Ok(Value::Null), false);
+
+/// The template without what a merge has written. Of Kubernetes' own kinds the next rule writes the rest again, and a
+/// Job's conditions cannot be taken back.
+fn unmerged(kind: &Kind, template: &Value) -> Value {
+    let mut status = if schema::is_typed(kind) { template["status"].clone() } else { Value::Null };
+    if let Some(fields) = status.as_object_mut().filter(|_| kind.name() != "Job") {
+        fields.remove("conditions");
+    }
+    let mut unmerged = template.as_object().cloned().unwrap_or_default();
+    unmerged.insert("status".into(), status);
+    unmerged.into()
+}
+
 /// One template on its way through the stage.
 struct Stage<'a, 'b> {
     attempt: &'b mut Attempt<'a>,
@@ -84,8 +98,9 @@ struct Stage<'a, 'b> {
     binding: &'a Binding,
     plan: &'a Plan,
     placed: &'a Placed,
-    served: &'a Served,
+    served: &'a Arc<Served>,
     stamp: u64,
+    unmerges: bool,
     template: &'a Object,
     /// For a kind with no status subresource, how its generation comes back from the members.
     echo: Option<Echo>,
@@ -100,12 +115,13 @@ pub(super) fn decide<'a>(
 ) -> Result<(), Halt> {
     let Some((binding, plan, sight)) = &snapshot.binding else { return Ok(()) };
     let rules = plan.rules().digest();
-    let stamp = plan.stamps(attempt.cx.occasion.unswept && memo.swept != rules)[2];
-    let unserved = stamp.is_some() && matches!(sight, Sight::Unserved);
+    let unswept = attempt.cx.occasion.unswept && memo.swept != rules;
+    let (stamp, unmerges) = (plan.stamps(unswept).aggregate, plan.unmerges && (unswept || attempt.cx.occasion.preview));
+    let unserved = stamp.is_some() && matches!(sight, Sight::Unserved(_));
     let unserved = unserved.then(|| Notice::unserved("the control plane", &binding.template.kind));
     attempt.tell(&mut memo.told, Reason::VersionNotServed, unserved);
     let (stamp, version, served) = match (stamp, sight) {
-        (Some(stamp), Sight::Present(version, _, served)) => (stamp, version, &**served),
+        (Some(stamp), Sight::Present(version, _, served)) => (stamp, version, served),
         (None, _) | (_, Sight::Absent | Sight::Unwatched) => {
             *memo = Memo { swept: memo.swept, ..Memo::default() };
             return Ok(());
@@ -117,7 +133,7 @@ pub(super) fn decide<'a>(
             memo.settled = None;
             return Err(attempt.end(Step::at(Progress::Blocked)));
         }
-        (_, Sight::Unserved | Sight::Unreachable(_)) => return Err(attempt.end(Step::at(Progress::Blocked))),
+        (_, Sight::Unserved(_) | Sight::Unreachable(_)) => return Err(attempt.end(Step::at(Progress::Blocked))),
     };
     // A changed CRD may now keep or allow what it did not before.
     let rediscovered = std::mem::replace(&mut memo.discoveries, served.discoveries) != served.discoveries;
@@ -137,8 +153,20 @@ pub(super) fn decide<'a>(
     }
 
     let preview = preview.insert(Aggregated::default());
-    let mut stage =
-        Stage { attempt, memo, preview, snapshot, binding, plan, placed, served, stamp, template, echo: None };
+    let mut stage = Stage {
+        attempt,
+        memo,
+        preview,
+        snapshot,
+        binding,
+        plan,
+        placed,
+        served,
+        stamp,
+        unmerges,
+        template,
+        echo: None,
+    };
     let result = stage.reconcile();
     let version = &stage.template.version;
     memo.recheck = attempt.next_recheck();
@@ -262,9 +290,22 @@ impl<'a> Stage<'a, '_> {
 
     /// Runs the rule on the inputs as they are, or as `vary` has them.
     fn aggregate(&mut self, vary: impl FnOnce(Run) -> Run) -> Result<&'a Answer, Halt> {
-        let (Placed { items, outlook, .. }, now) = (self.placed, self.attempt.cx.clock);
-        let run = || Run::new(&self.binding.template.kind, Operation::AggregateStatus, &self.template.value, now);
-        self.attempt.run(|| vary(Run { items: items.clone(), outlook: outlook.clone(), ..run() }))
+        let (Placed { items, outlook, .. }, cx, generation) = (self.placed, self.attempt.cx, self.generation());
+        let (kind, karmada_aggregates) = (&self.binding.template.kind, self.plan.rules().karmada_aggregates);
+        let no_rule = self.plan.rules().of(Operation::AggregateStatus).source == Source::Default;
+        if self.unmerges && (no_rule || !(karmada_aggregates || cx.settings.binding_status)) {
+            return Ok(&NO_STATUS);
+        }
+        self.attempt.run(|| {
+            let run = vary(Run {
+                items: items.clone(),
+                outlook: outlook.clone(),
+                standings: self.placed.standings_at(generation),
+                divided: self.binding.divided,
+                ..Run::new(kind, self.served, Operation::AggregateStatus, &self.template.value, cx.clock)
+            });
+            if self.unmerges && !run.former { Run { object: unmerged(kind, &run.object).into(), ..run } } else { run }
+        })
     }
 
     /// The result before the members or the rules changed, if that is known. It stands in for a baseline.
@@ -284,10 +325,11 @@ impl<'a> Stage<'a, '_> {
                 .iter()
                 .any(|manifest| manifest.object == *template && matches!(manifest.sight, Sight::Present(..)))
         });
-        let reflects = self.plan.stamps(true)[0].is_some() || self.attempt.cx.occasion.preview;
+        let reflects = self.plan.stamps(true).reflect.is_some() || self.attempt.cx.occasion.preview;
         let Some((work, _)) = present.filter(|_| reflects) else { return Ok(Echo::new(Vec::new())) };
         let member = &self.attempt.recall(Some(&work.cluster), template)?.value;
-        let reflect = |member: &Arc<Value>| Run::new(&template.kind, Operation::InterpretStatus, member, now);
+        let reflect =
+            |member: &Arc<Value>| Run::new(&template.kind, self.served, Operation::InterpretStatus, member, now);
         let before = self.attempt.run(|| reflect(member))?.result.as_ref().ok();
         let after = self.attempt.run(|| reflect(&settle::after_reapply(member).into()))?.result.as_ref().ok();
         Ok(Echo::new(before.zip(after).map(|(before, after)| json::differences(before, after)).unwrap_or_default()))
@@ -338,7 +380,7 @@ impl<'a> Stage<'a, '_> {
     /// A write through the main resource makes Karmada apply the manifest again, so the members' status must be retained.
     fn check_retained(&mut self) -> Result<(), Halt> {
         let (kind, template, now) = (&self.binding.template.kind, &self.template.value, self.attempt.cx.clock);
-        let retain = || Run::new(kind, Operation::Retain, template, now);
+        let retain = || Run::new(kind, self.served, Operation::Retain, template, now);
         let retained = self.served.has_status || matches!(self.attempt.run(retain)?.result, Ok(Value::Bool(true)));
         self.tell(Reason::AggregateStatusFailed, (!retained).then(|| Notice::unretained(&self.served.resource)));
         self.preview.unretained = !retained;
@@ -360,8 +402,8 @@ impl<'a> Stage<'a, '_> {
 
     fn await_turn(&mut self, stored: u64) -> Result<(), Halt> {
         let cx = self.attempt.cx;
-        // Karmada cannot write a status that has no subresource, so there is no point in waiting for it.
-        let grace = cx.grace(cx.settings.binding_status || !self.served.has_status);
+        // Karmada writes no status that has no subresource, and none that is merged, so it is not waited for.
+        let grace = cx.grace(cx.settings.binding_status || !self.served.has_status || self.plan.rules().merges());
         let turn = self.memo.turns.stale(self.inputs(), stored, grace, cx.now);
         self.attempt.take(&turn, &mut self.memo.told)?;
 
@@ -385,7 +427,7 @@ impl<'a> Stage<'a, '_> {
     fn send(&mut self, answer: &Answer, status: &Value, dry_run: bool) -> Result<&'a Object, Halt> {
         let (object, Object { version, value }) = (&self.binding.template, self.template);
         let write = |status: &Value| Write {
-            patch: patch(version, &[("/status", (!status.is_null()).then(|| status.to_string()).as_deref())]),
+            patch: patch(version, [(if status.is_null() { "remove" } else { "add" }, "/status", &*status.to_string())]),
             target: Target::Template(object.clone(), value.clone(), status.clone()),
             kind: object.kind.clone(),
             dry_run,

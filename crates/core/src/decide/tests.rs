@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{work::shows_change, *};
+use super::{judge::shows_change, *};
 use crate::{Binding, Health, Kind, Operation, Report, Work, json::digest, record::Entry};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -71,7 +71,7 @@ impl Scene {
     fn after(&mut self, pause: Duration) -> Outcome {
         self.elapsed += pause;
         let script = |_| RuleSummary { source: Source::Script, digest: Some("1".into()), ..RuleSummary::default() };
-        let rules = RuleSet::new(Kind::new("example.com/v1", "Widget"), true, script);
+        let rules = RuleSet::new(Kind::new("example.com/v1", "Widget"), script);
         let plan = Arc::new(Plan::new(rules.into(), &Entry::default(), &self.settings));
         let snapshot = Snapshot::new(
             Some(self.binding.clone()),

@@ -1,4 +1,4 @@
-//! The Work stage: from each member object to its Work's `manifestStatuses`.
+//! The Work stage: from each member object to its Work's `manifestStatuses` and `Healthy` condition.
 
 use std::{
     sync::Arc,
@@ -8,19 +8,21 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Failure, Notice, Progress, Reason, Reply, Run, Sight, Target, Write,
+    Judged, Notice, Progress, Reason, Reply, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
+    judge::{Judgement, shows_change},
     memo::Told,
+    plan::Stamps,
     remaining,
     snapshot::Manifest,
     step::Step,
     write::patch,
 };
 use crate::{
-    Health, Operation, Reference, Report, Version, Work,
-    json::{self, Path, digest_of},
-    settle::Moving,
+    Health, State, Verdict, Work,
+    healthy::Condition,
+    json::{self, digest_of},
 };
 
 /// How long an object may be absent before that is believed: its Work may be ahead of the member's watch, or it may be
@@ -32,6 +34,8 @@ pub(super) struct Memo {
     /// A digest of the Work's UID.
     pub(super) work: u64,
     pub(super) held: bool,
+    /// Whether its verdict is of a member object that changed after the rule that is held.
+    pub(super) changed_since_hold: bool,
     pub(super) told: Told,
     known: Option<Inputs>,
     recheck: Option<Instant>,
@@ -43,36 +47,13 @@ pub(super) struct Memo {
     turns: Turns,
 }
 
-/// Digests of what a Work's reports depend on, and of what it has stored.
+/// What a Work's status was last known to be right for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Inputs {
-    members: u64,
-    stored: u64,
-    /// Of the rules for reflection and for health.
-    stamps: [u64; 2],
-}
-
-/// One member object, as a preview leaves it.
-#[derive(Debug)]
-#[non_exhaustive]
-#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
-pub struct Judged {
-    /// Its cluster.
-    pub cluster: Arc<str>,
-    /// Its kind and name.
-    pub object: Reference,
-    /// What its Work has now.
-    pub stored: Report,
-    /// What the rules give, if the member could be read.
-    pub computed: Option<Report>,
-    /// Whether the member does not have it.
-    pub missing: bool,
-    /// Whether its health rule failed.
-    pub health_failed: bool,
-    /// Whether it is Healthy under a binding with application failover, so that a hold counts it.
-    pub at_stake: bool,
-    /// Whether a hold keeps its change of health back.
-    pub held: bool,
+    /// A digest of its member objects and of what it has stored.
+    objects: u64,
+    /// Digests of the rules for reflection, health and the verdict.
+    stamps: [u64; 3],
 }
 
 /// One Work on its way through the stage.
@@ -86,58 +67,71 @@ pub(super) struct Stage<'a, 'b> {
     pub(super) judged: &'b mut Vec<Judged>,
 }
 
-/// What one manifest should have stored, and the version of the member object that says so, if there is one.
-struct Wanted<'a> {
-    status: &'a Value,
-    health: Option<Health>,
-    seen: Option<&'a Version>,
-    health_failed: bool,
-}
-
 impl<'a> Stage<'a, '_> {
     pub(super) fn decide(&mut self) -> Result<(), Halt> {
         let (cx, work, manifests) = (self.attempt.cx, self.work, self.manifests);
         let rules = sum(manifests.iter().map(|manifest| manifest.plan.rules().digest()));
         let unswept = cx.occasion.unswept && self.memo.swept != rules;
-        let stamps = |manifest: &Manifest| manifest.plan.stamps(unswept);
-        if manifests.iter().all(|manifest| stamps(manifest)[..2] == [None, None]) {
+        let stamps = |manifest: &Manifest| Stamps { aggregate: None, ..manifest.plan.stamps(unswept) };
+        if manifests.iter().all(|manifest| stamps(manifest) == Stamps::default()) {
             *self.memo = Memo { work: self.memo.work, swept: self.memo.swept, ..Memo::default() };
             return Ok(());
         }
-        let Some(members) = self.survey() else { return Ok(()) };
-        let inputs = |work: &Work| Inputs {
-            members,
-            stored: digest_of(&work.manifest_statuses()),
-            stamps: [0, 1].map(|index| sum(manifests.iter().map(|manifest| digest_of(&stamps(manifest)[index])))),
+        let members = self.survey();
+        let each = |stamp: fn(Stamps) -> Option<u64>| {
+            sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
+        };
+        let inputs = |work: &Work| {
+            let healthy =
+                work.condition().map(|healthy| (healthy.state, &healthy.message, healthy.generation, work.generation));
+            let stamps = [each(|stamps| stamps.reflect), each(|stamps| stamps.health), each(|stamps| stamps.verdict)];
+            Inputs { objects: digest_of(&(members, work.manifest_statuses(), healthy)), stamps }
         };
         let now = inputs(work);
-        let known = self.memo.known.filter(|known| (known.members, known.stored) == (now.members, now.stored));
-        let known = known.filter(|_| self.attempt.awaits(self.memo.recheck));
+        let known =
+            self.memo.known.filter(|known| known.objects == now.objects && self.attempt.awaits(self.memo.recheck));
         // An edit runs only its own operation.
-        let due = [0, 1].map(|index| known.is_none_or(|known| known.stamps[index] != now.stamps[index]));
-        if due == [false; 2] {
+        let [reflect, health, verdict] =
+            [0, 1, 2].map(|index| known.is_none_or(|known| known.stamps[index] != now.stamps[index]));
+        if !(reflect || health || verdict) {
             return Ok(());
         }
 
-        (self.memo.known, self.memo.held) = (None, false);
-        let (mut problems, mut wanted) = (Vec::new(), Vec::new());
-        for manifest in manifests {
-            let due = [0, 1].map(|index| stamps(manifest)[index].filter(|_| due[index]));
-            wanted.extend(self.judge(manifest, due, &mut problems)?.map(|each| (manifest, each)));
+        let mut judgements = Vec::new();
+        if members.is_some() {
+            (self.memo.known, self.memo.held) = (None, false);
         }
-        let [reflected, judged] = due;
+        for manifest in manifests {
+            let all = stamps(manifest);
+            let due = Stamps {
+                reflect: all.reflect.filter(|_| reflect),
+                health: all.health.filter(|_| health),
+                verdict: all.verdict.filter(|_| verdict && manifest.plan.judges),
+                aggregate: None,
+            };
+            judgements.extend(self.judge(manifest, all, due)?.map(|judgement| (manifest, judgement)));
+        }
+        let problems = || judgements.iter().flat_map(|(_, judgement)| &judgement.problems);
         for (reason, evaluated) in [
-            (Reason::ReflectStatusFailed, reflected),
-            (Reason::StatusDoesNotSettle, reflected),
-            (Reason::InterpretHealthFailed, judged),
+            (Reason::ReflectStatusFailed, reflect),
+            (Reason::StatusDoesNotSettle, reflect),
+            (Reason::InterpretHealthFailed, health || verdict),
         ] {
-            if evaluated {
-                let notice = problems.iter().find(|notice| notice.reason == reason).cloned();
-                self.attempt.tell(&mut self.memo.told, reason, notice);
+            if evaluated && members.is_some() {
+                self.attempt.tell(
+                    &mut self.memo.told,
+                    reason,
+                    problems().find(|notice| notice.reason == reason).cloned(),
+                );
             }
         }
-        self.store(&wanted, now)?;
-        let missing = wanted.iter().find(|(_, wanted)| wanted.seen.is_none());
+        let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
+        let healthy = if withdrawn { None } else { self.condition(&judgements) };
+        self.store(&judgements, healthy.as_ref(), now)?;
+        if members.is_none() {
+            return Ok(());
+        }
+        let missing = judgements.iter().find(|(manifest, _)| matches!(manifest.sight, Sight::Absent));
         let missing = missing.map(|(manifest, _)| Notice::missing(&manifest.object));
         self.attempt.tell(&mut self.memo.told, Reason::MemberObjectMissing, missing);
 
@@ -150,207 +144,185 @@ impl<'a> Stage<'a, '_> {
 
     /// A digest of what the watches show, unless they show nothing. Not synced or not reachable is not absent.
     fn survey(&mut self) -> Option<u64> {
-        let (mut digests, mut unserved, mut absent) = (Vec::new(), None, false);
-        for manifest @ Manifest { sight, object, .. } in self.manifests {
+        let (mut digests, mut unserved) = (Vec::new(), None);
+        for Manifest { sight, object, .. } in self.manifests {
             match sight {
-                Sight::Present(_, digest, _) => digests.push(*digest),
-                Sight::Absent => {
-                    digests.push(0);
-                    absent = true;
-                }
-                _ => {
-                    let listing = matches!(sight, Sight::Listing(_));
-                    self.attempt.step += Step::at(if listing { Progress::Waiting } else { Progress::Blocked });
-                    if matches!(sight, Sight::Unserved) {
-                        unserved = Some(Notice::unserved(&format!("member {}", self.work.cluster), &object.kind));
-                    }
-                    self.preview(manifest, None, false);
-                }
+                Sight::Present(_, digest, _) => digests.push(Some(*digest)),
+                Sight::Absent => digests.push(None),
+                Sight::Listing(_) => self.attempt.step += Step::at(Progress::Waiting),
+                _ => self.attempt.step += Step::at(Progress::Blocked),
+            }
+            if matches!(sight, Sight::Unserved(_)) {
+                unserved = Some(Notice::unserved(&format!("member {}", self.work.cluster), &object.kind));
             }
         }
-        self.memo.absent_since = absent.then(|| self.memo.absent_since.unwrap_or(self.attempt.cx.now));
+        self.memo.absent_since = digests.contains(&None).then(|| self.memo.absent_since.unwrap_or(self.attempt.cx.now));
         self.attempt.tell(&mut self.memo.told, Reason::VersionNotServed, unserved);
         (!digests.is_empty()).then(|| digest_of(&digests))
     }
 
-    /// Runs the operations that are `due`, each given by its stamp. Whatever they do not decide stays as it is stored.
-    fn judge(
-        &mut self,
-        manifest: &'a Manifest,
-        [reflect, health]: [Option<u64>; 2],
-        problems: &mut Vec<Notice>,
-    ) -> Result<Option<Wanted<'a>>, Halt> {
-        let (stored, cx, rules) = (manifest.stored(self.work), self.attempt.cx, manifest.plan.rules());
-        let member = match manifest.sight {
-            Sight::Present(..) => self.attempt.recall(Some(&self.work.cluster), &manifest.object)?,
-            Sight::Absent => return Ok(self.absent(manifest)),
-            _ => return Ok(None),
+    /// What one manifest should have stored, if anything is known. Of `all` its operations, only those `due` are run.
+    fn judge(&mut self, manifest: &'a Manifest, all: Stamps, due: Stamps) -> Result<Option<Judgement<'a>>, Halt> {
+        let (cx, work, plan, stored) = (self.attempt.cx, &**self.work, &manifest.plan, manifest.stored(self.work));
+        let mut judgement = match &manifest.sight {
+            Sight::Present(_, _, served) if due != Stamps::default() => {
+                let member = self.attempt.recall(Some(&work.cluster), &manifest.object)?;
+                Some(Judgement::of(self.attempt, (work, manifest), (member, served), due)?)
+            }
+            Sight::Present(version, ..) => Some(Judgement::keeping(stored, Some(version))),
+            Sight::Absent => self.once_believed(
+                manifest,
+                Judgement::of_absence(
+                    stored,
+                    &manifest.object,
+                    Stamps { verdict: all.verdict.filter(|_| plan.judges), ..all },
+                ),
+            ),
+            Sight::Unreachable(since) | Sight::Unserved(since) if !cx.occasion.preview => {
+                self.once_stale(manifest, *since)
+            }
+            _ => None,
         };
-        let mut wanted =
-            Wanted { status: &stored.status, health: stored.health, seen: Some(&member.version), health_failed: false };
-        let run = |operation, at| Run::new(&rules.kind, operation, &member.value, at);
-
-        if let Some(stamp) = reflect {
-            let rule = rules.of(Operation::InterpretStatus);
-            let first = self.attempt.run(|| run(Operation::InterpretStatus, cx.clock))?;
-            match &first.result {
-                Ok(status) if first.read_clock => {
-                    let moving = Moving::probe(status, cx.clock, 1, |_, at| {
-                        if at == cx.clock {
-                            Ok(first)
-                        } else {
-                            self.attempt.run(|| run(Operation::InterpretStatus, at))
-                        }
-                    })?;
-                    problems.extend(Notice::moving(rule, stamp, moving.paths()));
-                    if !moving.explains(&stored.status, status) {
-                        wanted.status = status;
-                    }
-                }
-                Ok(status) => wanted.status = status,
-                Err(failure) => {
-                    problems.push(Notice::failed(Reason::ReflectStatusFailed, rule, failure));
-                    self.attempt.step += failure.into();
-                }
+        let mut held = false;
+        self.memo.changed_since_hold &= plan.hold.is_some();
+        if let Some((judgement, hold)) = judgement.as_mut().zip(plan.hold.as_ref()) {
+            // An object that changed after the edit is judged as Karmada would judge it. A status that differs from
+            // the Work's shows such a change too, even one that happened while nobody was watching.
+            let unchanged = judgement.seen.is_some_and(|version| hold.covers(&work.cluster, version))
+                && (plan.reflection_changed || !shows_change(&stored.status, judgement.status));
+            if judgement.verdict.is_some() {
+                self.memo.changed_since_hold = !unchanged;
+            }
+            let turns = (stored.health, judgement.health) == (Some(Health::Healthy), Some(Health::Unhealthy));
+            held = cx.fails_over && turns && unchanged;
+            if held && !cx.occasion.preview {
+                (judgement.health, self.memo.held) = (stored.health, true);
+                self.attempt.step += Step::at(Progress::Blocked);
             }
         }
-        if health.is_some() {
-            let result = &self.attempt.run(|| run(Operation::InterpretHealth, cx.clock))?.result;
-            wanted.health = Some(match result {
-                Ok(Value::Bool(true)) => Health::Healthy,
-                Ok(_) => Health::Unhealthy,
-                Err(Failure::Unanswered(_)) => stored.health.unwrap_or(Health::Unknown),
-                Err(_) => Health::Unknown,
-            });
-            if let Err(failure) = result {
-                wanted.health_failed = true;
-                problems.push(Notice::failed(
-                    Reason::InterpretHealthFailed,
-                    rules.of(Operation::InterpretHealth),
-                    failure,
-                ));
-                self.attempt.step += failure.into();
-            }
-        }
-
-        let turns = cx.fails_over && (stored.health, wanted.health) == (Some(Health::Healthy), Some(Health::Unhealthy));
-        // An object that changed after the edit is judged as Karmada would judge it. A status that differs from the
-        // Work's shows such a change too, even one that happened while nobody was watching.
-        let held = turns
-            && manifest.plan.hold.as_ref().is_some_and(|hold| hold.covers(&self.work.cluster, &member.version))
-            && (manifest.plan.reflection_changed || !shows_change(&stored.status, wanted.status));
-        self.preview(manifest, Some(&wanted), held);
-        if held && !cx.occasion.preview {
-            (wanted.health, self.memo.held) = (stored.health, true);
-            self.attempt.step += Step::at(Progress::Blocked);
-        }
-        Ok(Some(wanted))
+        self.judged
+            .extend(cx.occasion.preview.then(|| Judged::new(work, manifest, judgement.as_ref(), cx.fails_over, held)));
+        Ok(judgement)
     }
 
-    /// Absent is not healthy: the last health and counts go, once the object has stayed away.
-    fn absent(&mut self, manifest: &Manifest) -> Option<Wanted<'a>> {
-        let (stored, cx) = (manifest.stored(self.work), self.attempt.cx);
-        let wanted = Wanted { status: &Value::Null, health: Some(Health::Unhealthy), seen: None, health_failed: false };
-        let believed = cx.occasion.preview || self.memo.told.has(&[Reason::MemberObjectMissing]);
-        let left = self.memo.absent_since.and_then(|since| remaining(since, ABSENCE, cx.now));
-        if let Some(left) =
-            left.filter(|_| !believed && (stored.health, &stored.status) != (wanted.health, wanted.status))
-        {
-            self.attempt.step += Step::wait(left);
-            return None;
-        }
-        self.preview(manifest, Some(&wanted), false);
-        Some(wanted)
+    /// The judgement of an absent object, once that has stayed away or is stored as gone already.
+    fn once_believed(&mut self, manifest: &Manifest, judgement: Judgement<'a>) -> Option<Judgement<'a>> {
+        let (cx, stored) = (self.attempt.cx, self.work.condition().map(|healthy| healthy.state));
+        let is_stored = judgement.report() == *manifest.stored(self.work)
+            && (judgement.verdict.is_none() || stored == Some(State::Missing));
+        let believed = is_stored || cx.occasion.preview || self.memo.told.has(&[Reason::MemberObjectMissing]);
+        let left = self.memo.absent_since.and_then(|since| remaining(since, ABSENCE, cx.now)).filter(|_| !believed);
+        self.attempt.step += left.map(Step::wait).unwrap_or_default();
+        left.is_none().then_some(judgement)
     }
 
-    fn preview(&mut self, manifest: &Manifest, wanted: Option<&Wanted<'_>>, held: bool) {
-        if self.attempt.cx.occasion.preview {
-            let (stored, missing) = (manifest.stored(self.work).clone(), matches!(manifest.sight, Sight::Absent));
-            self.judged.push(Judged {
-                cluster: self.work.cluster.clone(),
-                object: manifest.object.clone(),
-                computed: wanted.map(Wanted::report),
-                at_stake: self.attempt.cx.fails_over && stored.health == Some(Health::Healthy) && !missing,
-                health_failed: wanted.is_some_and(|wanted| wanted.health_failed),
-                stored,
-                missing,
-                held,
-            });
-        }
+    /// An Unknown verdict, once a member that has been out of reach `since` then has used up what its policy allows.
+    fn once_stale(&mut self, manifest: &'a Manifest, since: Instant) -> Option<Judgement<'a>> {
+        let allowed = manifest.plan.rules().policy.as_ref()?.stale_after?;
+        let left = remaining(since, allowed, self.attempt.cx.now);
+        self.attempt.step += Step::recheck(left);
+        let verdict =
+            Verdict::new(State::Unknown, "Stale", &format!("the member has been out of reach for over {allowed:?}"));
+        left.is_none().then(|| Judgement {
+            verdict: Some((verdict, true)),
+            ..Judgement::keeping(manifest.stored(self.work), None)
+        })
     }
 
-    /// Writes what is `wanted`, if it is not stored and it is Vitals' turn.
-    fn store(&mut self, wanted: &[(&'a Manifest, Wanted<'a>)], inputs: Inputs) -> Result<(), Halt> {
+    /// The condition for the worst of the new verdicts, or with none, the one that is stored.
+    fn condition(&self, judgements: &[(&Manifest, Judgement<'_>)]) -> Option<Condition> {
+        let (verdicts, stored) =
+            (|| judgements.iter().filter_map(|(_, judgement)| judgement.verdict.as_ref()), self.work.condition());
+        let Some((worst, _)) = verdicts().min_by_key(|(verdict, _)| verdict.state) else { return stored.cloned() };
+        let (latest, earlier) = (self.work.generation, stored.map_or(0, |stored| stored.generation));
+        let generation = if verdicts().all(|(_, current)| *current) { latest } else { earlier.min(latest - 1).max(0) };
+        Some(Condition::of_verdict(worst, generation).after(stored, self.attempt.cx.clock))
+    }
+
+    /// Writes what the `judgements` want, if that is not stored and it is Vitals' turn.
+    fn store(
+        &mut self,
+        judgements: &[(&'a Manifest, Judgement<'a>)],
+        healthy: Option<&Condition>,
+        inputs: Inputs,
+    ) -> Result<(), Halt> {
         let (cx, work) = (self.attempt.cx, self.work);
         let digest = |status: &Value, health: Option<Health>| digest_of(&(json::digest(status), health));
-        let target = sum(wanted.iter().map(|(_, wanted)| digest(wanted.status, wanted.health)));
-        let stored = wanted.iter().map(|(manifest, _)| manifest.stored(work));
-        let stored = sum(stored.map(|report| digest(&report.status, report.health)));
+        let target = sum(judgements.iter().map(|(_, wanted)| digest(wanted.status, wanted.health)));
+        let stored = sum(judgements
+            .iter()
+            .map(|(manifest, _)| manifest.stored(work))
+            .map(|report| digest(&report.status, report.health)));
+        let whole = |reports: u64, healthy: Option<&Condition>| {
+            digest_of(&(reports, healthy.map(|healthy| (healthy.state, &healthy.message, healthy.generation))))
+        };
         // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
-        let disputed = digest_of(&(target, inputs.stamps));
-        let Some((first, _)) = wanted.first() else { return Ok(()) };
-        if target == stored {
-            self.memo.turns.current(disputed);
-            self.memo.told.current();
+        let disputed = digest_of(&(whole(target, healthy), inputs.stamps));
+        let (reports_stale, verdict_stale) = (target != stored, healthy != work.condition());
+        let is_seen =
+            judgements.iter().any(|(manifest, _)| matches!(manifest.sight, Sight::Present(..) | Sight::Absent));
+        if !reports_stale && is_seen {
             self.memo.agreed = Some(stored);
+        }
+        if !reports_stale && !verdict_stale {
+            is_seen.then(|| (self.memo.turns.current(disputed), self.memo.told.current()));
             return Ok(());
         }
         let updated = || {
-            let update = |work: Work, (manifest, wanted): &(&Manifest, Wanted<'_>)| {
+            let update = |work: Work, (manifest, wanted): &(&Manifest, Judgement<'_>)| {
                 work.with_report(manifest.ordinal, &wanted.report())
             };
-            wanted.iter().fold(Work::clone(work), update)
+            judgements.iter().filter(|_| reports_stale).fold(Work::clone(work), update).with_condition(healthy.cloned())
         };
         if cx.occasion.preview {
-            *self.result = Some(updated());
+            *self.result = Some(updated().0);
             return Ok(());
         }
 
-        let turn = self.memo.turns.stale(disputed, stored, cx.grace(cx.settings.work_status), cx.now);
+        let grace = cx.grace(cx.settings.work_status || verdict_stale);
+        let turn = self.memo.turns.stale(disputed, whole(stored, work.condition()), grace, cx.now);
         self.attempt.take(&turn, &mut self.memo.told)?;
         // A watch can be silent for a while before anything shows it, and whoever wrote last may have seen more.
-        let overrules = self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
-        for (manifest, wanted) in wanted.iter().filter(|(_, wanted)| overrules || wanted.seen.is_none()) {
-            match (self.attempt.fetch(Some(&work.cluster), &manifest.object)?, wanted.seen) {
-                (Reply::Object(latest), Some(seen)) if latest.version == *seen => {}
-                (Reply::Gone, None) => {}
-                _ => return Err(self.attempt.failed()),
+        let overrules = reports_stale && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
+        for (manifest, wanted) in judgements {
+            if matches!(manifest.sight, Sight::Absent) || (overrules && wanted.seen.is_some()) {
+                match (self.attempt.fetch(Some(&work.cluster), &manifest.object)?, wanted.seen) {
+                    (Reply::Object(latest), Some(seen)) if latest.version == *seen => {}
+                    (Reply::Gone, None) => {}
+                    _ => return Err(self.attempt.failed()),
+                }
             }
         }
+        let Some(Manifest { object, .. }) = self.manifests.first() else { return Ok(()) };
         let write = || {
-            let work = updated();
-            let patch = patch(&work.version, &[("/status/manifestStatuses", Some(work.manifest_statuses()))]);
-            Write { target: Target::Work(work), kind: first.object.kind.clone(), patch, dry_run: false }
+            let ((work, operation, pointer), condition) =
+                (updated(), healthy.map(Condition::json).unwrap_or_default().to_string());
+            let reports = reports_stale.then(|| ("add", "/status/manifestStatuses", work.manifest_statuses()));
+            let patch = patch(
+                &work.version,
+                reports.into_iter().chain(verdict_stale.then_some((operation, &*pointer, &*condition))),
+            );
+            Write { target: Target::Work(work), kind: object.kind.clone(), patch, dry_run: false }
         };
         match self.attempt.write(write)? {
-            Ok(written) => *self.result = Some(updated().at(written.version.clone())),
+            Ok(written) => *self.result = Some(updated().0.at(written.version.clone())),
             Err(refusal) => {
-                let object = (&work.reference(), &work.version);
-                self.attempt.recover(refusal, object, Reason::ReflectStatusFailed, &mut self.memo.told)?;
+                self.attempt.recover(
+                    refusal,
+                    (&work.reference(), &work.version),
+                    Reason::ReflectStatusFailed,
+                    &mut self.memo.told,
+                )?;
                 return Err(Halt::End);
             }
         }
-        (self.memo.told.refusal, self.memo.agreed) = (None, Some(target));
-        self.memo.turns.wrote(disputed, target, cx.now);
+        (self.memo.told.refusal, self.memo.agreed) = (None, if is_seen { Some(target) } else { self.memo.agreed });
+        self.memo.turns.wrote(disputed, whole(target, healthy), cx.now);
         self.attempt.step.writes.works += 1;
         Ok(())
     }
 }
 
-impl Wanted<'_> {
-    fn report(&self) -> Report {
-        Report { status: self.status.clone(), health: self.health }
-    }
-}
-
 fn sum(digests: impl Iterator<Item = u64>) -> u64 {
     digests.fold(0, |sum, digest| sum.rotate_left(1).wrapping_add(digest))
-}
-
-/// Whether a member object has changed, as far as its reflected status tells. A generation that the stored status
-/// lacks tells nothing: Karmada reflects fewer of them than the built-in rules do.
-pub(super) fn shows_change(stored: &Value, reflected: &Value) -> bool {
-    let newly_reflected =
-        |path: &Path| path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation");
-    !json::differences(stored, reflected).iter().all(newly_reflected)
 }

@@ -18,16 +18,14 @@ pub(super) const INVALID: u16 = 422;
 /// A server error is told once this many reconciles in a row have failed before it.
 const QUIET_FAILURES: u32 = 2;
 
-/// A JSON Patch that sets each path to its JSON, or removes it. A merge patch can neither keep a null nor remove keys
+/// A JSON Patch of these operations, paths and JSON values. A merge patch can neither keep a null nor remove keys
 /// that it does not know of. The version also pins the object's UID.
-pub(super) fn patch(version: &Version, changes: &[(&str, Option<&str>)]) -> String {
+pub(super) fn patch<'a>(version: &Version, changes: impl IntoIterator<Item = (&'a str, &'a str, &'a str)>) -> String {
     let version = Value::from(version.as_str());
     let mut patch = format!(r#"[{{"op":"replace","path":"/metadata/resourceVersion","value":{version}}}"#);
-    for (path, value) in changes {
-        _ = match value {
-            Some(value) => write!(patch, r#",{{"op":"add","path":"{path}","value":{value}}}"#),
-            None => write!(patch, r#",{{"op":"remove","path":"{path}"}}"#),
-        };
+    for (operation, path, value) in changes {
+        let value = if operation == "remove" { "null" } else { value };
+        _ = write!(patch, r#",{{"op":"{operation}","path":"{path}","value":{value}}}"#);
     }
     patch + "]"
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Health, Operation, Reference,
-    decide::{Judged, Notice, RuleSet, Source},
+    decide::{Author, Judged, Notice, RuleSet, Source},
     record::{Count, Hold, Threshold},
 };
 
@@ -26,22 +26,37 @@ pub(crate) struct Suspect {
 }
 
 impl RuleSet {
-    /// The digest of the rule that sets Karmada's health, if it is of a sort that is held.
-    pub fn holdable(&self) -> Option<Arc<str>> {
+    /// The rule that sets Karmada's health, if it is of a sort that is held: its authors and its digest.
+    fn in_question(&self) -> Option<(&[Author], &Arc<str>)> {
         let rule = self.of(Operation::InterpretHealth);
-        rule.digest.clone().filter(|_| rule.source == Source::Script)
+        let script = rule
+            .digest
+            .as_ref()
+            .filter(|_| rule.source == Source::Script)
+            .map(|digest| (rule.author.as_slice(), digest));
+        script.or_else(|| self.failover().map(|(authors, digest)| (authors.as_slice(), digest)))
     }
 
+    /// The digest of the rule that sets Karmada's health, if it is of a sort that is held.
+    pub fn holdable(&self) -> Option<Arc<str>> {
+        self.in_question().map(|(_, digest)| digest.clone())
+    }
+
+    /// Each author must be confirmed, or one's old confirmation would let any edit of another through.
     pub(crate) fn suspect(&self) -> Option<Suspect> {
-        let (rule, digest) = (self.of(Operation::InterpretHealth), self.holdable()?);
-        let author = rule.author.as_ref()?;
-        let (name, confirmation) = (rule.name.clone(), author.confirmation.clone()?);
-        Some(Suspect {
-            digest,
-            generation: author.generation,
-            subjects: vec![author.subject.clone()],
-            name,
-            confirmation,
+        let (authors, digest) = self.in_question()?;
+        let commands: Vec<_> = authors.iter().filter_map(|author| author.confirmation.as_deref()).collect();
+        let rule = self
+            .policy
+            .as_ref()
+            .filter(|_| self.failover().is_some())
+            .map_or(self.of(Operation::InterpretHealth), |policy| &policy.rule);
+        (!commands.is_empty()).then(|| Suspect {
+            digest: digest.clone(),
+            generation: authors.iter().fold(0, |sum, author| author.generation.saturating_add(sum)),
+            subjects: authors.iter().map(|author| author.subject.clone()).collect(),
+            name: rule.name.clone(),
+            confirmation: commands.join(" && "),
         })
     }
 
@@ -86,13 +101,16 @@ impl Tally {
 
     /// Adds one placement from a preview.
     pub fn add(&mut self, judged: &Judged) {
-        if !judged.at_stake || self.clusters.contains(&judged.cluster) {
+        let at_stake = judged.fails_over && judged.health[0] == Some(Health::Healthy) && !judged.missing;
+        if !at_stake || self.clusters.contains(&judged.cluster) {
             return;
         }
-        let Some(computed) = &judged.computed else { return self.unseen += 1 };
+        if judged.computed.is_none() {
+            return self.unseen += 1;
+        }
         self.seen.insert(judged.cluster.clone());
         self.count.healthy += 1;
-        self.count.turning += u32::from(computed.health == Some(Health::Unhealthy));
+        self.count.turning += u32::from(judged.health[1] == Some(Health::Unhealthy));
     }
 
     /// The placements that could be evaluated.

@@ -54,8 +54,8 @@ pub struct Rollout {
     tally: Option<Tally>,
     /// Whether a member has been listed since the count began, which may have missed it.
     recount: bool,
-    /// For each status operation, the digest of the rule that the last sweep was for. `None` on a standby.
-    swept_for: Option<[Option<Arc<str>>; 3]>,
+    /// For each of the rules' parts, the digest of the rule that the last sweep was for. `None` on a standby.
+    swept_for: Option<[Option<Arc<str>>; 5]>,
     sweep: Option<Sweep>,
     /// Grows each time that a sweep starts over, to tell the reconciles that began before.
     epoch: u64,
@@ -92,7 +92,7 @@ impl Rollout {
 
     /// Begins to lead from what is on record, and sweeps the rules that differ from it.
     pub fn lead(&mut self, entry: Entry, tally: Option<Tally>, objects: &impl Objects, now: Instant) {
-        self.swept_for = Some(Operation::STATUS.map(|operation| entry.rules.get(operation.name()).cloned()));
+        self.swept_for = Some(self.plan.rules().parts().map(|(part, _)| entry.rules.get(part).cloned()));
         let inherited = entry.hold.clone();
         (self.entry, self.tally) = (entry, tally);
         self.set_rules(&self.plan.rules().clone(), objects, now);
@@ -113,12 +113,12 @@ impl Rollout {
         self.effects.replanned = true;
         let Some(swept_for) = &mut self.swept_for else { return };
         let mut changed = Vec::new();
-        for (operation, swept_for) in Operation::STATUS.into_iter().zip(swept_for) {
-            let digest = &rules.of(operation).digest;
-            if digest != swept_for && !(self.settings.agent && operation == Operation::AggregateStatus) {
-                swept_for.clone_from(digest);
-                self.entry.rules.insert(operation.name().into(), SWEEPING.into());
-                changed.push(operation);
+        for ((part, digest), swept_for) in rules.parts().into_iter().zip(swept_for) {
+            let of_templates = part == Operation::AggregateStatus.name() || part == RuleSet::MERGE;
+            if digest != *swept_for && !(self.settings.agent && of_templates) {
+                *swept_for = digest;
+                self.entry.rules.insert(part.into(), SWEEPING.into());
+                changed.push(part);
             }
         }
         if !changed.is_empty() {
@@ -206,9 +206,8 @@ impl Rollout {
         sweep.report(self.plan.rules(), self.settings.agent, now, &mut self.effects);
         if sweep.stale() == 0 {
             self.sweep = None;
-            let digests = Operation::STATUS.into_iter().zip(self.swept_for.clone().unwrap_or_default());
-            self.entry.rules =
-                digests.filter_map(|(operation, digest)| Some((operation.name().into(), digest?))).collect();
+            let digests = self.plan.rules().parts().into_iter().zip(self.swept_for.clone().unwrap_or_default());
+            self.entry.rules = digests.filter_map(|((part, _), digest)| Some((part.into(), digest?))).collect();
             self.replan();
         }
     }

@@ -11,7 +11,8 @@ use crate::{
 
 pub(super) struct Sweep {
     started: Instant,
-    operations: BTreeSet<Operation>,
+    /// The parts of the rules that changed.
+    parts: Vec<&'static str>,
     /// Who gets the Event.
     authors: Vec<Author>,
     size: usize,
@@ -23,23 +24,31 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    /// A sweep of `keys` for the operations that `changed` between two sets of `rules`, and for those of an `earlier`
+    /// A sweep of `keys` for the parts that `changed` between two sets of `rules`, and for those of an `earlier`
     /// sweep that it replaces.
     pub(super) fn new(
-        changed: &[Operation],
+        changed: &[&'static str],
         rules: [&RuleSet; 2],
         earlier: Option<Self>,
         keys: Vec<Key>,
         now: Instant,
     ) -> Self {
-        let operations = changed.iter().chain(earlier.iter().flat_map(|sweep| &sweep.operations)).copied().collect();
-        let rules = rules.into_iter().flat_map(|rules| changed.iter().map(|operation| rules.of(*operation)));
-        // A wildcard webhook applies to each new kind before that has any object.
-        let named = rules
-            .filter(|rule| !keys.is_empty() || rule.source != Source::Webhook)
-            .filter_map(|rule| rule.author.clone());
+        let swept = |part: &&str| changed.contains(part) || earlier.iter().any(|sweep| sweep.parts.contains(part));
+        let parts = rules[0].parts().map(|(part, _)| part).into_iter().filter(swept).collect();
+        let named = rules.into_iter().flat_map(|rules| changed.iter().map(move |part| (rules, part))).flat_map(
+            |(rules, part)| {
+                // A wildcard applies to each new kind before that has any object.
+                match Operation::parse(part).map(|operation| rules.of(operation)) {
+                    Some(rule) if rule.source == Source::Script || !keys.is_empty() => rule.author.as_slice(),
+                    None if !keys.is_empty() => rules.policy.as_ref().map_or(&[][..], |policy| &policy.authors),
+                    _ => &[],
+                }
+            },
+        );
         let mut authors = Vec::<Author>::new();
-        for author in named.chain(earlier.filter(|sweep| !sweep.reported).into_iter().flat_map(|sweep| sweep.authors)) {
+        for author in
+            named.cloned().chain(earlier.filter(|sweep| !sweep.reported).into_iter().flat_map(|sweep| sweep.authors))
+        {
             if authors.iter().all(|known| known.subject.0 != author.subject.0) {
                 authors.push(author);
             }
@@ -47,7 +56,7 @@ impl Sweep {
         let (pending, blocked) = (BTreeSet::from_iter(keys), BTreeSet::new());
         Self {
             started: now,
-            operations,
+            parts,
             authors,
             size: pending.len(),
             pending,
@@ -96,13 +105,12 @@ impl Sweep {
         }
         let (kind, took) = (&rules.kind, now.duration_since(self.started));
         let Writes { works, bindings, templates, failures } = self.writes;
-        let operations: Vec<_> = self.operations.iter().map(|operation| operation.name()).collect();
         let mut text = format!(
             "re-evaluated {} of {} objects of {kind} ({}) in {:.1} s: updated {works} Works, {bindings} bindings and \
              {templates} templates",
             self.size - self.blocked.len(),
             self.size,
-            operations.join(", "),
+            self.parts.join(", "),
             took.as_secs_f64(),
         );
         if failures > 0 {

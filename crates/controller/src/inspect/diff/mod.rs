@@ -92,7 +92,8 @@ pub(crate) fn predict(
 
 /// What the edit makes the controller evaluate for a kind, if anything.
 fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, Notes)) -> Option<Question> {
-    let (former, rules) = (Rules::new(before, kind), Rules::new(after, kind).summary);
+    let beside = !record.1.leader.as_ref().is_some_and(|leader| leader.binding_status);
+    let (former, rules) = (Rules::new(before, kind, beside), Rules::new(after, kind, beside).summary);
     let held = record.0.get(kind).is_some_and(|entry| entry.hold.is_some());
     let released = held && rules.confirmation().is_none() && former.summary.confirmation().is_some();
     let changed = |operation: &Operation| {

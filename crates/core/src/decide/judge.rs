@@ -1,0 +1,196 @@
+//! From one member object to its report and its verdict.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{
+    Answer, Failure, Notice, Object, Reason, Run, Served, Sight,
+    attempt::{Attempt, Halt},
+    plan::Stamps,
+    snapshot::Manifest,
+};
+use crate::{
+    Collected, Health, Operation, Reference, Report, State, StatusItem, Verdict, Version, Work,
+    json::{self, Path},
+    settle::Moving,
+};
+
+/// What one manifest should have stored.
+pub(super) struct Judgement<'a> {
+    pub(super) status: &'a Value,
+    pub(super) health: Option<Health>,
+    /// A new verdict, and whether it is about the Work's generation.
+    pub(super) verdict: Option<(Verdict, bool)>,
+    /// The version of the member object that says so, if there is one.
+    pub(super) seen: Option<&'a Version>,
+    pub(super) problems: Vec<Notice>,
+    pub(super) observed: Option<bool>,
+}
+
+/// One member object, as a preview leaves it.
+#[derive(Debug)]
+#[non_exhaustive]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
+pub struct Judged {
+    /// Its cluster.
+    pub cluster: Arc<str>,
+    /// Its kind and name.
+    pub object: Reference,
+    /// What its Work has now.
+    pub stored: Report,
+    /// What the rules give, if the member could be read.
+    pub computed: Option<Report>,
+    /// The health that Karmada acts on, before and after. Under a policy with failover, it is not the Work's.
+    pub health: [Option<Health>; 2],
+    /// Its verdict, if one was wanted and could be had.
+    pub verdict: Option<Verdict>,
+    /// With a verdict, whether its own controller has observed its generation; `None` if it reports none.
+    pub observed: Option<bool>,
+    /// Whether the member does not have it.
+    pub missing: bool,
+    /// Whether its health rule failed.
+    pub health_failed: bool,
+    /// Whether its binding has application failover.
+    pub fails_over: bool,
+    /// Whether a hold keeps its change of health back.
+    pub held: bool,
+}
+
+impl Judged {
+    pub(super) fn new(
+        work: &Work,
+        manifest: &Manifest,
+        judgement: Option<&Judgement<'_>>,
+        fails_over: bool,
+        held: bool,
+    ) -> Self {
+        let stored = manifest.stored(work).clone();
+        let mut problems = judgement.iter().flat_map(|judgement| &judgement.problems);
+        Self {
+            cluster: work.cluster.clone(),
+            object: manifest.object.clone(),
+            computed: judgement.map(Judgement::report),
+            health: [stored.health, judgement.map_or(stored.health, |judgement| judgement.health)],
+            verdict: judgement.and_then(|judgement| Some(judgement.verdict.clone()?.0)),
+            observed: judgement.and_then(|judgement| judgement.observed),
+            missing: matches!(manifest.sight, Sight::Absent),
+            health_failed: problems.any(|notice| notice.reason == Reason::InterpretHealthFailed),
+            stored,
+            fails_over,
+            held,
+        }
+    }
+
+    pub(super) fn take_health_from(&mut self, Collected { stored, items, .. }: &Collected) {
+        let health = |items: &Vec<StatusItem>| items.iter().find(|item| *item.cluster_name == *self.cluster)?.health;
+        self.health = [stored, items].map(health);
+    }
+}
+
+impl<'a> Judgement<'a> {
+    /// One that changes nothing of what is `stored`.
+    pub(super) fn keeping(stored: &'a Report, seen: Option<&'a Version>) -> Self {
+        Self {
+            status: &stored.status,
+            health: stored.health,
+            verdict: None,
+            seen,
+            problems: Vec::new(),
+            observed: None,
+        }
+    }
+
+    /// Absent is not healthy: the last health and counts go, as far as they are Vitals' to write.
+    pub(super) fn of_absence(stored: &'a Report, object: &Reference, stamps: Stamps) -> Self {
+        let (mut judgement, notice) = (Self::keeping(stored, None), Notice::missing(object));
+        if stamps.report() {
+            (judgement.status, judgement.health) = (&Value::Null, Some(Health::Unhealthy));
+        }
+        judgement.verdict = stamps.verdict.map(|_| (Verdict::new(State::Missing, "", &notice.message), true));
+        judgement
+    }
+
+    /// Runs the operations that are `due` on a `member` object. Whatever they do not decide stays as it is stored.
+    pub(super) fn of(
+        attempt: &mut Attempt<'a>,
+        (work, manifest): (&'a Work, &'a Manifest),
+        (member, served): (&'a Object, &Arc<Served>),
+        due: Stamps,
+    ) -> Result<Self, Halt> {
+        let (stored, clock, rules) = (manifest.stored(work), attempt.cx.clock, manifest.plan.rules());
+        let mut this = Self::keeping(stored, Some(&member.version));
+        let run = |operation, at| Run::new(&rules.kind, served, operation, &member.value, at);
+
+        if let Some(stamp) = due.reflect {
+            let rule = rules.of(Operation::InterpretStatus);
+            let first = attempt.run(|| run(Operation::InterpretStatus, clock))?;
+            match &first.result {
+                Ok(status) if first.read_clock => {
+                    let rerun = |_, at| {
+                        if at == clock { Ok(first) } else { attempt.run(|| run(Operation::InterpretStatus, at)) }
+                    };
+                    let moving = Moving::probe(status, clock, 1, rerun)?;
+                    this.problems.extend(Notice::moving(rule, stamp, moving.paths()));
+                    this.status = if moving.explains(&stored.status, status) { this.status } else { status };
+                }
+                Ok(status) => this.status = status,
+                Err(failure) => this.fail(attempt, Notice::failed(Reason::ReflectStatusFailed, rule, failure), failure),
+            }
+        }
+
+        // A verdict never contradicts a script or a webhook, so it needs their word even where Karmada stores that.
+        let (rule, mut said) = (rules.of(Operation::InterpretHealth), None);
+        if due.health.is_some() || (due.verdict.is_some() && rule.author.is_some()) {
+            let result = &attempt.run(|| run(Operation::InterpretHealth, clock))?.result;
+            if let Err(failure) = result {
+                this.fail(attempt, Notice::failed(Reason::InterpretHealthFailed, rule, failure), failure);
+            }
+            let health = match result {
+                Ok(Value::Bool(true)) => Health::Healthy,
+                Ok(_) => Health::Unhealthy,
+                Err(Failure::Unanswered(_)) => {
+                    this.health = this.health.or(due.health.map(|_| Health::Unknown));
+                    return Ok(this);
+                }
+                Err(_) => Health::Unknown,
+            };
+            this.health = due.health.map_or(this.health, |_| Some(health));
+            said = rule
+                .author
+                .as_ref()
+                .map(|_| result.as_ref().map(|_| health == Health::Healthy).map_err(ToString::to_string));
+        }
+
+        if due.verdict.is_some() {
+            let Answer { result, verdict, .. } =
+                attempt.run(|| Run { verdict: true, ruled: said.clone(), ..run(Operation::InterpretHealth, clock) })?;
+            if let (Err(failure), None) = (result, &said) {
+                let rule = rules.policy.as_ref().map_or(rule, |policy| &policy.rule);
+                this.fail(attempt, Notice::failed(Reason::InterpretHealthFailed, rule, failure), failure);
+            }
+            this.observed = result.as_ref().ok().and_then(Value::as_bool);
+            let stamp = member.value["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"].as_str();
+            let applied = stamp.and_then(|stamp| stamp.parse().ok()) >= work.rendered();
+            this.verdict = verdict.clone().map(|verdict| (verdict, applied && this.observed != Some(false)));
+        }
+        Ok(this)
+    }
+
+    fn fail(&mut self, attempt: &mut Attempt<'_>, notice: Notice, failure: &Failure) {
+        self.problems.push(notice);
+        attempt.step += failure.into();
+    }
+
+    pub(super) fn report(&self) -> Report {
+        Report { status: self.status.clone(), health: self.health }
+    }
+}
+
+/// Whether a member object has changed, as far as its reflected status tells. A generation that the stored status
+/// lacks tells nothing: Karmada reflects fewer of them than the built-in rules do.
+pub(super) fn shows_change(stored: &Value, reflected: &Value) -> bool {
+    let newly_reflected =
+        |path: &Path| path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation");
+    !json::differences(stored, reflected).iter().all(newly_reflected)
+}

@@ -1,0 +1,141 @@
+//! As much of a kind's rules as decisions need, since they cannot run them.
+
+use std::{sync::Arc, time::Duration};
+
+use crate::{Kind, Operation, Reference, json::digest_of};
+
+/// What sort of thing a rule is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A customization's script.
+    Script,
+    /// An interpreter webhook.
+    Webhook,
+    /// A rule that ships with Vitals.
+    Builtin,
+    /// A policy: its health rule, or the merge.
+    Policy,
+    /// No rule.
+    #[default]
+    Default,
+}
+
+/// The configuration object that a rule comes from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Author {
+    /// The object, and its UID.
+    pub subject: (Reference, Box<str>),
+    /// Its generation.
+    pub generation: i64,
+    /// The command that confirms this generation, unless that has been done.
+    pub confirmation: Option<String>,
+}
+
+impl Author {
+    /// An author with these facts.
+    pub fn new(subject: (Reference, Box<str>), generation: i64, confirmation: Option<String>) -> Self {
+        Self { subject, generation, confirmation }
+    }
+}
+
+/// One rule.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RuleSummary {
+    /// What sort of thing it is.
+    pub source: Source,
+    /// What messages call it.
+    pub name: String,
+    /// Changes when a user changes the rule.
+    pub digest: Option<Arc<str>>,
+    /// Where a user's rule comes from.
+    pub author: Option<Author>,
+}
+
+/// What the policies ask for a kind. Whether its status is merged shows in the rule for aggregation.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PolicySummary {
+    /// The policy that gives the verdict, with a digest of all the settings.
+    pub rule: RuleSummary,
+    /// Every policy that has a say.
+    pub authors: Vec<Author>,
+    /// If the verdict is to set Karmada's health, the policies that would answer for a failover, and a digest of their part.
+    pub failover: Option<(Vec<Author>, Arc<str>)>,
+    /// How long a member may be out of reach before its verdict is Unknown.
+    pub stale_after: Option<Duration>,
+}
+
+/// One kind's rules at one moment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleSet {
+    /// The kind.
+    pub kind: Kind,
+    /// Whether Karmada has a health hook of its own for it. Without one it fails nothing over.
+    pub karmada_judges: bool,
+    /// Whether it has one for aggregation.
+    pub karmada_aggregates: bool,
+    /// What the policies ask, if any takes the kind on.
+    pub policy: Option<PolicySummary>,
+    by_operation: [RuleSummary; 4],
+}
+
+impl RuleSet {
+    /// The operations that bear on status.
+    pub const OPERATIONS: [Operation; 4] =
+        [Operation::InterpretStatus, Operation::InterpretHealth, Operation::AggregateStatus, Operation::Retain];
+
+    /// What the record calls the verdicts of a policy.
+    pub const VERDICT: &str = "StatusPolicy";
+    /// What it calls the merge.
+    pub const MERGE: &str = "Merge";
+
+    /// The set that has the rule `summary` gives for each of [`Self::OPERATIONS`], and no policy.
+    pub fn new(kind: Kind, summary: impl Fn(Operation) -> RuleSummary) -> Self {
+        Self {
+            kind,
+            karmada_judges: false,
+            karmada_aggregates: false,
+            policy: None,
+            by_operation: Self::OPERATIONS.map(summary),
+        }
+    }
+
+    /// The rule for a status operation, or else for Retain.
+    pub fn of(&self, operation: Operation) -> &RuleSummary {
+        let [reflect, health, aggregate, retain] = &self.by_operation;
+        match operation {
+            Operation::InterpretStatus => reflect,
+            Operation::InterpretHealth => health,
+            Operation::AggregateStatus => aggregate,
+            _ => retain,
+        }
+    }
+
+    /// Changes when any of the rules does.
+    pub fn digest(&self) -> u64 {
+        let policy = self.policy.as_ref().map(|policy| &policy.rule.digest);
+        digest_of(&(self.by_operation.each_ref().map(|rule| &rule.digest), policy, self.merges(), self.karmada_judges))
+    }
+
+    /// Whether the template's status is the merge of its copies'.
+    pub fn merges(&self) -> bool {
+        self.of(Operation::AggregateStatus).source == Source::Policy
+    }
+
+    /// Everything whose change starts a sweep: its name in the record, and its digest.
+    pub fn parts(&self) -> [(&'static str, Option<Arc<str>>); 5] {
+        let [reflect, health, aggregate] =
+            Operation::STATUS.map(|operation| (operation.name(), self.of(operation).digest.clone()));
+        let verdict = self.policy.as_ref().and_then(|policy| policy.rule.digest.clone());
+        [reflect, health, aggregate, (Self::VERDICT, verdict), (Self::MERGE, self.merges().then(|| "on".into()))]
+    }
+
+    /// The policies' part in a failover, if their verdict sets Karmada's health. A script's or a webhook's word stands.
+    pub(crate) fn failover(&self) -> Option<&(Vec<Author>, Arc<str>)> {
+        self.policy.as_ref()?.failover.as_ref().filter(|_| self.of(Operation::InterpretHealth).author.is_none())
+    }
+}
