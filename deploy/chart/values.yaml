@@ -71,6 +71,8 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # Where people can read this project's docs folder, for the alerts' runbook links.
+  docsURL: ""
 # A ConfigMap for Grafana's dashboard sidecar.
 dashboard:
   enabled: false

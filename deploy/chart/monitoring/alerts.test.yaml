@@ -147,6 +147,20 @@ tests:
               summary: The status of 2 objects of Pod is failed.
               description: Their Events give the cause and the cure, as does `vitals explain`.
 
+  - name: a version that is no longer served is a status problem, and a missing object is not
+    interval: 1m
+    input_series:
+      - {series: 'vitals_status_problems{kind="Widget.example.com", problem="unserved"}', values: 3x15}
+      - {series: 'vitals_status_problems{kind="Widget.example.com", problem="missing"}', values: 1x15}
+    alert_rule_test:
+      - alertname: VitalsStatusProblem
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: Widget.example.com, problem: unserved}
+            exp_annotations:
+              summary: The status of 3 objects of Widget.example.com is unserved.
+              description: Their Events give the cause and the cure, as does `vitals explain`.
+
   - name: the leader cannot reach one member, and another has no agent
     interval: 1m
     input_series:

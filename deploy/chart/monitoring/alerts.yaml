@@ -1,5 +1,110 @@
 # An installation is one `namespace` and `job`: the replicas of `vitals run`, or of one agent.
 groups:
+  # Each rule reads those above it. A look-back of 3m bridges a change of leader, and a placement that flaps.
+  - name: vitals-fleet
+    rules:
+      # `namespace` becomes the installation's and `exported_namespace` the application's, however it was scraped.
+      # Where the target has a `namespace`, Prometheus has done that already, and it matches the pod's other series.
+      - record: vitals:placement_not_healthy
+        expr: |
+          max by (namespace, job, kind, exported_namespace, name, cluster, state) (
+            vitals_placement_not_healthy and on (namespace, job, instance) vitals_build_info
+            or
+            label_replace(
+              vitals_placement_not_healthy unless on (namespace, job, instance) vitals_build_info,
+              "exported_namespace", "$1", "namespace", "(.*)"
+            ) * on (job, instance) group_left (namespace) topk by (job, instance) (1, vitals_build_info)
+          )
+
+      # An old leader and a new one may both be seen for a moment.
+      - record: vitals:placement_states
+        expr: max by (namespace, job, kind, cluster, state) (vitals_placement_states)
+
+      # A fifth of a cluster's placements, and at least 5.
+      - record: vitals:cluster_threshold
+        expr: clamp_min(sum by (namespace, job, cluster) (vitals:placement_states) / 5, 5)
+
+      - record: vitals:cluster_failed
+        expr: |
+          sum by (namespace, job, cluster) (vitals:placement_states{state=~"Degraded|Missing"})
+          >= vitals:cluster_threshold
+
+      # A job is Progressing for as long as it runs, and a kind with no signal is Unknown for good: neither counts.
+      - record: vitals:cluster_failed_or_progressing
+        expr: |
+          sum by (namespace, job, cluster) (
+            vitals:placement_states{state=~"Degraded|Missing"}
+            or vitals:placement_states{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}
+          ) >= vitals:cluster_threshold
+
+      # Rollouts count only after 20 minutes, or once it fires, so that a restarting cluster does not page again.
+      - alert: VitalsClusterFailing
+        expr: |
+          max_over_time(vitals:cluster_failed_or_progressing[3m])
+          and on (namespace, job, cluster) (
+            max_over_time(vitals:cluster_failed[3m])
+            or count_over_time(max_over_time(vitals:cluster_failed_or_progressing[3m])[20m:1m]) >= 20
+            or ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          )
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} placements in {{ $labels.cluster }} are failing or stuck."
+          description: "`vitals status -A --unhealthy --cluster {{ $labels.cluster }}` lists them."
+          runbook_url: docs/troubleshooting.md#much-is-failing-in-one-cluster
+
+      # It has no `state` label, and waits longer than the cluster's alert, which then stands in for it.
+      # One that already fires goes on: it has not recovered, and would otherwise page again after the cluster.
+      - alert: VitalsApplicationDegraded
+        expr: |
+          max without (state) (max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m]))
+          unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          or max without (state) (max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m]))
+          and on (namespace, job, kind, exported_namespace, name, cluster)
+            ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ $labels.kind }} {{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}
+            is Degraded or Missing in {{ $labels.cluster }}.
+          description: >-
+            `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
+            --namespace {{ . }}{{ end }}` gives the cause.
+          runbook_url: docs/troubleshooting.md#an-application-is-broken
+
+      # Degraded and Missing count too, for a rollout that fails and retries too fast for the alert above.
+      - alert: VitalsRolloutStuck
+        expr: |
+          max without (state) (
+            max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m])
+            or max_over_time(
+              vitals:placement_not_healthy{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}[3m]
+            )
+          )
+          unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          unless on (namespace, job, kind, exported_namespace, name, cluster)
+            ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.kind }} {{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}
+            has not become Healthy in {{ $labels.cluster }}.
+          description: >-
+            `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
+            --namespace {{ . }}{{ end }}` says what it waits for.
+          runbook_url: docs/troubleshooting.md#a-rollout-is-stuck
+
+      - alert: VitalsPlacementsUnnamed
+        expr: max by (namespace, job) (max_over_time(vitals_placement_not_healthy_overflow[3m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} placements that are not Healthy have no series, so no alert can name them."
+          description: "`vitals status -A --unhealthy` lists them all."
+          runbook_url: docs/troubleshooting.md#too-much-is-broken-to-name
+
   - name: vitals
     rules:
       - alert: VitalsAbsent
@@ -82,7 +187,7 @@ groups:
           description: The Events on the Works and templates name the customization and the line.
 
       - alert: VitalsStatusProblem
-        expr: max by (namespace, job, kind, problem) (vitals_status_problems{problem=~"failed|disputed"}) > 0
+        expr: max by (namespace, job, kind, problem) (vitals_status_problems{problem=~"failed|disputed|unserved"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

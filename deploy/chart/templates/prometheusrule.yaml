@@ -7,5 +7,6 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- .Files.Get "monitoring/alerts.yaml" | trim | nindent 2 }}
+  {{- $runbooks := printf "runbook_url: %s/" (.Values.prometheusRule.docsURL | default "docs" | trimSuffix "/") }}
+  {{- .Files.Get "monitoring/alerts.yaml" | replace "runbook_url: docs/" $runbooks | trim | nindent 2 }}
 {{- end }}

@@ -141,6 +141,15 @@ fn the_monitoring_objects_hold_the_shipped_files_and_select_the_service() {
 }
 
 #[test]
+fn runbook_links_lead_to_where_the_docs_are_published() {
+    let objects = render("prometheusRule.enabled=true,prometheusRule.docsURL=https://example.com/vitals/docs/");
+    let rules = the("PrometheusRule", &objects)["spec"]["groups"][0]["rules"].as_array().unwrap();
+    let alert = rules.iter().find(|rule| rule["alert"] == "VitalsRolloutStuck").unwrap();
+    let link = "https://example.com/vitals/docs/troubleshooting.md#a-rollout-is-stuck";
+    assert_eq!(alert["annotations"]["runbook_url"], link);
+}
+
+#[test]
 fn each_kubeconfig_flag_leads_to_its_secret_and_only_an_agent_in_its_member_gets_a_token() {
     let secret = "kubeconfig.secretName=karmada-admin-config,kubeconfig.key=karmada.config";
     let karmada = Some((json!("karmada-admin-config"), json!("karmada.config")));
