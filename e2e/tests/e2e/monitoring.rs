@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     fs::{self, File},
+    ops::RangeBounds,
     path::PathBuf,
     process::Command,
 };
@@ -10,7 +11,10 @@ use std::{
 use serde_json::{Value, json};
 use vitals_e2e::{net::Address, *};
 
-use crate::outcome::Outcome;
+use crate::{
+    outcome::Outcome,
+    policies::{certificate, expired, fleet_with_policies, issued, wait_for_state},
+};
 
 fn shipped(file: &str) -> PathBuf {
     repository().join("deploy/chart/monitoring").join(file)
@@ -29,20 +33,59 @@ fn words_starting(prefix: &str, text: &str) -> BTreeSet<String> {
     words.filter(|word| word.starts_with(prefix) && *word != prefix).map(str::to_owned).collect()
 }
 
+/// The shipped rules, with seconds for the minutes that they wait and look back.
+fn hurried_rules() -> String {
+    let rules = shipped_text("alerts.yaml");
+    let lines = rules.lines().map(|line| match line.split_once(" for: ") {
+        Some((indent, _)) if indent.trim().is_empty() => format!("{indent} for: 1s"),
+        _ => line.replace("[3m]", "[3s]"),
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The labels of a scrape target, and so the values of the dashboard's variables. An empty label is no label.
+struct Installation {
+    namespace: &'static str,
+    job: &'static str,
+}
+
+const UNDER_OPERATOR: Installation = Installation { namespace: "karmada-system", job: "vitals" };
+const PLAINLY_SCRAPED: Installation = Installation { namespace: "", job: "plain" };
+
+impl Installation {
+    /// The query of a panel's target, as Grafana sends it.
+    fn query(&self, target: &Value) -> String {
+        [("$namespace", self.namespace), ("$job", self.job), ("$__rate_interval", "1m")]
+            .iter()
+            .fold(target["expr"].as_str().unwrap().to_owned(), |query, (name, value)| query.replace(name, value))
+    }
+}
+
+/// The targets of the dashboard's panels whose top edge is at one of these heights.
+fn targets(heights: impl RangeBounds<u64>) -> Vec<Value> {
+    let dashboard: Value = serde_json::from_str(&shipped_text("dashboard.json")).unwrap();
+    let panels = dashboard["panels"].as_array().unwrap().iter().filter(|panel| panel["type"] != "row");
+    let chosen = panels.filter(|panel| heights.contains(&panel["gridPos"]["y"].as_u64().unwrap()));
+    chosen.flat_map(|panel| panel["targets"].as_array().unwrap().clone()).collect()
+}
+
 struct Prometheus {
     address: Address,
     _process: Process,
 }
 
 impl Prometheus {
-    /// Scrapes one Vitals under the labels that the `ServiceMonitor` gives, and evaluates the shipped alerts.
-    fn watch(fleet: &Fleet, vitals: &Vitals) -> Self {
-        let target =
-            json!({"targets": [vitals.metrics_address().to_string()], "labels": {"namespace": "karmada-system"}});
+    /// Scrapes one Vitals as each of these installations, and evaluates the rules.
+    fn watch(fleet: &Fleet, vitals: &Vitals, installations: &[Installation], rules: &str) -> Self {
+        let scrape = |Installation { namespace, job }: &Installation| {
+            let labels = if namespace.is_empty() { json!({}) } else { json!({"namespace": namespace}) };
+            let target = json!({"targets": [vitals.metrics_address().to_string()], "labels": labels});
+            json!({"job_name": job, "static_configs": [target]})
+        };
         let config = json!({
             "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-            "rule_files": [shipped("alerts.yaml")],
-            "scrape_configs": [{"job_name": "vitals", "static_configs": [target]}],
+            "rule_files": [fleet.file("alerts.yaml", rules)],
+            "scrape_configs": installations.iter().map(scrape).collect::<Value>(),
         });
         let (config, address) = (fleet.file("prometheus.yaml", config.to_string()), Address::reserve());
         let process = fleet.spawn(fleet.command(tool("prometheus")).args([
@@ -54,7 +97,7 @@ impl Prometheus {
         Self { address, _process: process }
     }
 
-    /// The labels of each series that a query gives.
+    /// The labels of each series that a query gives. It must be a valid one.
     #[track_caller]
     fn query(&self, query: &str) -> Vec<Value> {
         let encoded: String = form_urlencoded::byte_serialize(query.as_bytes()).collect();
@@ -65,8 +108,11 @@ impl Prometheus {
     }
 }
 
-/// Gives every metric a series: a finished sweep, a held one, a failing script, a dead member and a missing agent.
+/// Gives every metric a series: a finished sweep, a held one, a failing script, a broken application, a dead member
+/// and a missing agent.
 fn troubled_fleet(fleet: &Fleet) -> Vitals {
+    let site = fleet.propagate(&CERTIFICATE.named("site"), [expired()]);
+    fleet.enact(Policy::new("certificates", &[CERTIFICATE]));
     let statuses = || [json!({"ready": 2}), json!({"ready": 3})];
     let [widget, gadget] = [WIDGET, GADGET].map(|kind| fleet.propagate(&kind.named("web"), statuses()));
     widget.binding.update(|binding| {
@@ -74,6 +120,7 @@ fn troubled_fleet(fleet: &Fleet) -> Vitals {
     });
     let vitals = fleet.vitals().replacing_both().flag("--hold-min-placements=1").start();
     widget.wait_for_health(["Healthy", "Healthy"]);
+    wait_for_state(&site.binding, "Degraded");
 
     let broken = Customization::new("gadget", GADGET).health("return false").aggregate("error('broken')");
     fleet.customize(broken).wait_for_event("Reevaluated");
@@ -85,12 +132,8 @@ fn troubled_fleet(fleet: &Fleet) -> Vitals {
 }
 
 fn assert_every_panel_has_data(prometheus: &Prometheus) {
-    let dashboard: Value = serde_json::from_str(&shipped_text("dashboard.json")).unwrap();
-    let panels = dashboard["panels"].as_array().unwrap().iter().filter(|panel| panel["type"] != "row");
-    for target in panels.flat_map(|panel| panel["targets"].as_array().unwrap()) {
-        let query = [("$namespace", "karmada-system"), ("$job", "vitals"), ("$__rate_interval", "1m")]
-            .iter()
-            .fold(target["expr"].as_str().unwrap().to_owned(), |query, (name, value)| query.replace(name, value));
+    for target in targets(..) {
+        let query = UNDER_OPERATOR.query(&target);
         let series = eventually_some(&format!("data for {query}"), || prometheus.query(&query).pop());
         for placeholder in target["legendFormat"].as_str().unwrap_or_default().split("{{").skip(1) {
             let (label, _) = placeholder.split_once("}}").unwrap();
@@ -103,18 +146,83 @@ fn assert_every_panel_has_data(prometheus: &Prometheus) {
 fn promtool_passes_the_alerts_and_their_tests_and_each_alert_is_tested_and_documented() {
     let promtool = |action, file| Output::of(Command::new(tool("promtool")).args([action, "rules"]).arg(shipped(file)));
     promtool("check", "alerts.yaml").succeeded();
-    promtool("test", "alerts.test.yaml").succeeded();
+    let tests = ["alerts.test.yaml", "fleet.test.yaml"];
+    for file in tests {
+        promtool("test", file).succeeded();
+    }
 
     let alerts = words_starting("Vitals", &shipped_text("alerts.yaml"));
-    assert_eq!(words_starting("Vitals", &shipped_text("alerts.test.yaml")), alerts);
+    assert_eq!(words_starting("Vitals", &tests.map(shipped_text).concat()), alerts);
     assert_eq!(words_starting("Vitals", &manual()), alerts);
 }
 
 #[test]
+fn each_alert_on_the_fleet_links_to_a_section_of_the_troubleshooting_page() {
+    let page = fs::read_to_string(repository().join("docs/troubleshooting.md")).unwrap();
+    let link = |heading: &str| format!("docs/troubleshooting.md#{}", heading.to_lowercase().replace(' ', "-"));
+    let sections: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("## ")).map(link).collect();
+    let file = documents(&shipped_text("alerts.yaml")).remove(0);
+    for alert in file["groups"][0]["rules"].as_array().unwrap().iter().filter(|rule| rule["alert"].is_string()) {
+        assert!(sections.iter().any(|section| alert["annotations"]["runbook_url"] == *section), "{alert}");
+    }
+}
+
+#[test]
+fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_it_recovers() {
+    let fleet = fleet_with_policies();
+    let sites: Vec<_> = (0..50).map(|number| certificate(&fleet, &format!("site-{number}"))).collect();
+    fleet.enact(Policy::new("certificates", &[CERTIFICATE]));
+    let vitals = fleet.vitals().replacing_both().start();
+    for site in &sites {
+        wait_for_state(&site.binding, "Healthy");
+    }
+    let installations = [UNDER_OPERATOR, PLAINLY_SCRAPED];
+    let prometheus = Prometheus::watch(&fleet, &vitals, &installations, &hurried_rules());
+    let alerts = |Installation { namespace, job }: &Installation| {
+        let names = "Vitals(ApplicationDegraded|RolloutStuck|ClusterFailing|PlacementsUnnamed)";
+        let series = format!(r#"ALERTS{{namespace="{namespace}", job="{job}", alertname=~"{names}"}}"#);
+        prometheus.query(&format!("sum without (namespace, job, severity) ({series})"))
+    };
+    let top_row = |installation: &Installation| -> Vec<_> {
+        targets(..=1).iter().flat_map(|target| prometheus.query(&installation.query(target))).collect()
+    };
+
+    let broken = &sites[17];
+    broken.member(MEMBER2).set_status(expired());
+    let placement = json!({
+        "kind": "Certificate.certs.example.com",
+        "exported_namespace": broken.template.at("/metadata/namespace"),
+        "name": "site-17",
+        "cluster": MEMBER2,
+    });
+    let (mut alert, mut row) = (placement.clone(), placement);
+    alert["alertname"] = json!("VitalsApplicationDegraded");
+    alert["alertstate"] = json!("firing");
+    row["state"] = json!("Degraded");
+    for installation in &installations {
+        eventually_eq(|| alerts(installation), [alert.clone()]);
+        eventually_eq(|| top_row(installation), [row.clone(), json!({"cluster": MEMBER2})]);
+        for target in targets(..) {
+            prometheus.query(&installation.query(&target));
+        }
+    }
+
+    broken.member(MEMBER2).set_status(issued());
+    for installation in &installations {
+        // No alert is no proof while nothing is scraped.
+        let healthy = format!(r#"sum(vitals_placement_states{{job="{}", state="Healthy"}}) == 100"#, installation.job);
+        eventually_eq(
+            || (prometheus.query(&healthy).len(), alerts(installation), top_row(installation)),
+            (1, Vec::<Value>::new(), Vec::<Value>::new()),
+        );
+    }
+}
+
+#[test]
 fn prometheus_scrapes_what_the_dashboard_the_alerts_and_the_manual_name() {
-    let fleet = Fleet::lease();
+    let fleet = fleet_with_policies();
     let vitals = troubled_fleet(&fleet);
-    let prometheus = Prometheus::watch(&fleet, &vitals);
+    let prometheus = Prometheus::watch(&fleet, &vitals, &[UNDER_OPERATOR], &shipped_text("alerts.yaml"));
 
     for alert in ["SweepHeld", "StatusProblem", "MemberUnreachable", "AgentMissing"] {
         eventually(alert, || !prometheus.query(&format!(r#"ALERTS{{alertname="Vitals{alert}"}}"#)).is_empty());

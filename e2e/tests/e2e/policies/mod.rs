@@ -13,7 +13,7 @@ use crate::scene::*;
 const DEGRADED: &str = "Degraded";
 const EXPIRY: &str = "certificate expired";
 
-fn fleet_with_policies() -> Fleet {
+pub(crate) fn fleet_with_policies() -> Fleet {
     let fleet = Fleet::lease();
     fleet.install_policies();
     fleet
@@ -27,22 +27,22 @@ fn certificate_status(ready: &str, reason: &str, message: &str) -> Value {
     json!({"conditions": [condition], "notAfter": "2026-04-01T00:00:00Z", "revision": 1})
 }
 
-fn issued() -> Value {
+pub(crate) fn issued() -> Value {
     certificate_status("True", "Issued", "certificate is valid")
 }
 
-fn expired() -> Value {
+pub(crate) fn expired() -> Value {
     certificate_status("False", "Expired", EXPIRY)
 }
 
 /// A Certificate that is sound in both members.
-fn certificate(fleet: &Fleet, name: &str) -> Workload {
+pub(crate) fn certificate(fleet: &Fleet, name: &str) -> Workload {
     fleet.propagate(&CERTIFICATE.named(name), [issued(), issued()])
 }
 
 /// Waits until the `Healthy` condition of a Work or a binding has this state, and gives its message.
 #[track_caller]
-fn wait_for_state(object: &Object, state: &str) -> String {
+pub(crate) fn wait_for_state(object: &Object, state: &str) -> String {
     let status = match state {
         HEALTHY => "True",
         UNKNOWN => "Unknown",
