@@ -8,7 +8,7 @@ use super::Refusal;
 
 type Fields<'a> = BTreeMap<&'a str, &'a RawValue>;
 
-/// Applies a JSON Patch whose paths are the version, the status, or one of its fields. Gives the new status.
+/// Applies a JSON Patch whose paths are the version, the status, one of its fields or a condition. Gives the new status.
 pub(super) fn patch_status(status: Option<&str>, version: u64, body: &[u8]) -> Result<Option<String>, Refusal> {
     let mut status = status.map(str::to_owned);
     for operation in serde_json::from_slice::<Vec<Fields<'_>>>(body)? {
@@ -30,6 +30,17 @@ pub(super) fn patch_status(status: Option<&str>, version: u64, body: &[u8]) -> R
                 if before.is_none() && verb != "add" {
                     return Err(Refusal::Invalid);
                 }
+                status = Some(serde_json::to_string(&fields)?);
+            }
+            _ if let Some(position) = path.strip_prefix("/status/conditions/").and_then(|text| text.parse().ok()) => {
+                let mut fields: Fields<'_> = serde_json::from_str(status.as_deref().ok_or(Refusal::Invalid)?)?;
+                let mut conditions: Vec<&RawValue> =
+                    serde_json::from_str(fields.get("conditions").ok_or(Refusal::Invalid)?.get())?;
+                let end = Some(position + usize::from(verb != "add")).filter(|end| *end <= conditions.len());
+                conditions
+                    .splice(position..end.ok_or(Refusal::Invalid)?, raw("value").ok().filter(|_| verb != "remove"));
+                let conditions = serde_json::value::to_raw_value(&conditions)?;
+                fields.insert("conditions", &conditions);
                 status = Some(serde_json::to_string(&fields)?);
             }
             _ => return Err(Refusal::Unsupported),
