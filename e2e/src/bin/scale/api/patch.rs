@@ -32,7 +32,9 @@ pub(super) fn patch_status(status: Option<&str>, version: u64, body: &[u8]) -> R
                 }
                 status = Some(serde_json::to_string(&fields)?);
             }
-            _ if let Some(position) = path.strip_prefix("/status/conditions/").and_then(|text| text.parse().ok()) => {
+            _ if let Some(position) =
+                path.strip_prefix("/status/conditions/").and_then(|text| text.parse::<usize>().ok()) =>
+            {
                 let mut fields: Fields<'_> = serde_json::from_str(status.as_deref().ok_or(Refusal::Invalid)?)?;
                 let mut conditions: Vec<&RawValue> =
                     serde_json::from_str(fields.get("conditions").ok_or(Refusal::Invalid)?.get())?;
