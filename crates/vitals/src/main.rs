@@ -10,6 +10,7 @@ mod import;
 mod input;
 mod inspect;
 mod interpret;
+mod judge;
 mod limits;
 mod lint;
 mod output;

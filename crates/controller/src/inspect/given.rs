@@ -3,11 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::json;
 use tokio::sync::OnceCell;
 use vitals_core::{
-    Binding, Kind, Work,
-    decide::{Reply, Served},
+    Binding, Kind, Version, Work,
+    decide::{Object, Reply, Request, Served, Target, Write},
     schema::Schema,
 };
 
@@ -24,47 +24,52 @@ use crate::{
     index::Cached,
 };
 
-/// The objects of one kind, which has a status subresource.
+/// The objects of one kind.
 pub(crate) struct Given<'a> {
     pub(crate) kind: &'a Kind,
+    /// With none, each Work stands alone.
     pub(crate) bindings: Vec<Binding>,
     pub(crate) works: Vec<Work>,
-    pub(crate) templates: Vec<&'a Value>,
+    pub(crate) templates: Vec<Seen<'a>>,
     /// By cluster, its objects; `None` for one that cannot be reached.
-    pub(crate) members: Vec<(Arc<str>, Option<Vec<&'a Value>>)>,
+    pub(crate) members: Vec<(Arc<str>, Option<Vec<Seen<'a>>>)>,
+    /// Without it a template's status is taken to be writable, and no verdict may count on the kind having a status.
     pub(crate) schema: Option<Schema>,
     pub(crate) rules: &'a Local,
 }
 
-fn objects(values: &[&Value]) -> Objects {
-    let cached =
-        |value: &&Value| Seen::parse(&value.to_string()).ok().map(|seen| (seen.name.clone(), Cached::new(&seen)));
-    values.iter().filter_map(cached).collect()
+fn objects(seen: &[Seen<'_>]) -> Objects {
+    seen.iter().map(|seen| (seen.name.clone(), Cached::new(seen))).collect()
 }
 
 impl Given<'_> {
-    /// Hands over each binding's forecast in turn.
+    /// Hands over each group's forecast in turn.
     pub(super) fn forecast(&self, questions: &Questions, mut take: impl FnMut(&Forecast<'_>)) {
-        let (resource, schema) = (Resource::known(self.kind.clone()), OnceCell::new_with(Some(self.schema.clone())));
-        let served = Served::new(resource.to_string(), true, 0);
-        let member = |(cluster, values): &(Arc<str>, Option<Vec<&Value>>)| {
-            let read = values
-                .as_ref()
-                .map(|values| HashMap::from([(self.kind.clone(), Ok((objects(values), served.clone())))]));
+        let subresource = self.schema.as_ref().map(Schema::has_status_subresource);
+        let resource = Resource { has_status: subresource.unwrap_or(true), ..Resource::known(self.kind.clone()) };
+        let served = Served::new(resource.to_string(), subresource.unwrap_or(false), 0);
+        let member = |(cluster, seen): &(Arc<str>, Option<Vec<Seen<'_>>>)| {
+            let read =
+                seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
             (cluster.clone(), read.ok_or(Gap::Unreachable(String::new())))
         };
-        let templates = [(self.kind, Ok(Templates::new(objects(&self.templates), resource, schema)))].into();
+        let templates = [(self.kind, Ok(Templates::new(objects(&self.templates), resource, OnceCell::new())))].into();
         let reading = Reading { questions, templates, members: Members(self.members.iter().map(member).collect()) };
         let declared = Declared { schema: self.schema.clone(), native: false };
-        for group in Group::all(self.bindings.clone(), self.works.clone(), false) {
+        let serve = |request| match request {
+            // No server has shown how it spells empty values, so the schema alone says what is kept.
+            Request::Write(Write { target: Target::Template(_, _, status), .. }) => {
+                let kept = self.schema.as_ref().map(|schema| schema.stored_status(&status)).unwrap_or(status);
+                Reply::Object(Object::new(Version::default(), json!({"status": kept}).into()))
+            }
+            request => reading
+                .reply(request)
+                .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),
+        };
+        for group in Group::all(self.bindings.clone(), self.works.clone(), self.bindings.is_empty()) {
             let mut preview = reading.preview(&group, Timestamp::now());
             while let Some((ticket, request)) = preview.poll() {
-                preview.reply(
-                    ticket,
-                    reading
-                        .reply(request)
-                        .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),
-                );
+                preview.reply(ticket, serve(request));
             }
             take(&reading.forecast(&group, preview.finish()));
         }

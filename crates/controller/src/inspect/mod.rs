@@ -14,9 +14,9 @@ mod diff;
 mod explain;
 mod finding;
 mod forecast;
-#[cfg(test)]
 mod given;
 mod groups;
+mod judge;
 mod members;
 mod naming;
 mod objects;
@@ -29,6 +29,7 @@ use configuration::Configuration;
 pub use diff::{Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition};
 pub use explain::{Aggregate, Explanation, Placement, Stale};
 pub use finding::Finding;
+pub use judge::{Judgement, ObjectVerdict, judge};
 pub use status::{Namespaces, Summary};
 use vitals_core::Name;
 pub use vitals_core::decide::Cause;

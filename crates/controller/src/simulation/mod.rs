@@ -19,6 +19,7 @@ use vitals_core::{Binding, Work, decide::Settings, record::Threshold};
 use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Limits, Registry};
 
 use crate::{
+    client::Seen,
     evaluate::Local,
     inspect::{Given, KindPrediction, predict},
 };
@@ -144,7 +145,7 @@ impl Run {
     fn predict(&self, scripts: Scripts) -> (KindPrediction, bool) {
         let (servers, kind) = (&self.servers, &widget());
         let registry = |object: &Value| Registry::new(Customization::parse(object), []);
-        let of = |server| servers.list(server, kind).map(|(object, _)| object).collect();
+        let of = |server| servers.list(server, kind).map(|(_, text)| Seen::parse(text).unwrap()).collect();
         let given = Given {
             kind,
             bindings: servers.list(HUB, &Binding::kind(false)).map(|(_, text)| Binding::parse(text).unwrap()).collect(),

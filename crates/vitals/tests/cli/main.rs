@@ -7,6 +7,7 @@ mod desk;
 mod files;
 mod import;
 mod interpret;
+mod judge;
 mod lint;
 mod policies;
 mod rules;
