@@ -3,6 +3,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
+    ops::Bound::{Excluded, Unbounded},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,6 +16,8 @@ use vitals_core::{
 /// For this long after a live change is written, sweeps run at half width. More are likely to follow, and each write
 /// of a sweep is one that they wait behind in the API server.
 const MAKING_WAY: Duration = Duration::from_secs(1);
+
+const BULK: usize = 64;
 
 /// Why a reconcile is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,10 +42,12 @@ impl Lane {
 /// A key that has been handed out. It is not handed out again until it is [`Queue::finish`]ed.
 #[derive(Clone, Debug)]
 pub(crate) struct Job {
-    pub(crate) key: Key,
+    pub(crate) key: Arc<Key>,
     pub(crate) kind: Kind,
     pub(crate) lane: Lane,
     pub(crate) since: Instant,
+    /// Whether many more wait in its line, so that their objects are best read by pages.
+    pub(crate) in_bulk: bool,
     weight: usize,
 }
 
@@ -49,16 +55,40 @@ pub(crate) struct Job {
 pub(crate) struct Queue {
     width: usize,
     last_live_write: Option<Instant>,
-    slots: HashMap<Key, Slot>,
+    slots: HashMap<Arc<Key>, Slot>,
     lines: [BTreeMap<Kind, Line>; 2],
-    timers: BTreeSet<(Instant, Key)>,
+    timers: BTreeSet<(Instant, Arc<Key>)>,
 }
 
+/// May hold keys that have since moved to the other lane; their slots tell.
 #[derive(Default)]
 struct Line {
-    /// May hold keys that have since moved to the other lane; their slots tell.
-    waiting: VecDeque<Key>,
+    /// Live changes, which go in turn.
+    in_turn: VecDeque<Arc<Key>>,
+    /// A sweep, which goes round in the order of its keys, and the key that it has reached.
+    in_order: BTreeSet<Arc<Key>>,
+    reached: Option<Arc<Key>>,
     running: usize,
+}
+
+impl Line {
+    fn push(&mut self, key: Arc<Key>, lane: Lane) {
+        match lane {
+            Lane::Live => self.in_turn.push_back(key),
+            Lane::Sweep => _ = self.in_order.insert(key),
+        }
+    }
+
+    fn pop(&mut self) -> Option<Arc<Key>> {
+        self.in_turn.pop_front().or_else(|| {
+            let ahead =
+                self.reached.take().and_then(|reached| self.in_order.range((Excluded(reached), Unbounded)).next());
+            let next = ahead.or(self.in_order.first())?.clone();
+            self.in_order.remove(&next);
+            self.reached = Some(next.clone()).filter(|_| !self.in_order.is_empty());
+            Some(next)
+        })
+    }
 }
 
 struct Slot {
@@ -79,7 +109,7 @@ impl Queue {
         self.last_live_write = Some(written);
     }
 
-    pub(crate) fn push(&mut self, key: &Key, kind: &Kind, lane: Lane, now: Instant) {
+    pub(crate) fn push(&mut self, key: &Arc<Key>, kind: &Kind, lane: Lane, now: Instant) {
         let fresh = || Slot { kind: kind.clone(), wanted: None, timer: None, running: false };
         let slot = self.slots.entry(key.clone()).or_insert_with(fresh);
         if slot.wanted.is_some_and(|(queued, _)| queued <= lane) {
@@ -87,7 +117,7 @@ impl Queue {
         }
         (slot.kind, slot.wanted) = (kind.clone(), Some((lane, now)));
         if !slot.running {
-            self.line(kind, lane).waiting.push_back(key.clone());
+            self.line(kind, lane).push(key.clone(), lane);
         }
     }
 
@@ -98,7 +128,7 @@ impl Queue {
         (slot.running, slot.timer) = (false, again);
         self.timers.extend(again.map(|(_, due)| (due, job.key.clone())));
         match slot.wanted.map(|(lane, _)| (slot.kind.clone(), lane)) {
-            Some((kind, lane)) => self.line(&kind, lane).waiting.push_back(job.key.clone()),
+            Some((kind, lane)) => self.line(&kind, lane).push(job.key.clone(), lane),
             None if again.is_none() => _ = self.slots.remove(&job.key),
             None => {}
         }
@@ -106,7 +136,13 @@ impl Queue {
 
     /// The next job, live ones first. In a sweep a job takes a place for every two of its `works`, so that a binding
     /// in many clusters is soon through, and a live change to it does not wait behind the writes of many more.
-    pub(crate) fn pop(&mut self, now: Instant, works: impl Fn(&Key) -> usize) -> Option<Job> {
+    /// No sweep goes on for a kind that `waits`.
+    pub(crate) fn pop(
+        &mut self,
+        now: Instant,
+        works: impl Fn(&Key) -> usize,
+        waits: impl Fn(&Kind) -> bool,
+    ) -> Option<Job> {
         while self.next_timer().is_some_and(|due| due <= now) {
             let (_, key) = self.timers.pop_first()?;
             if let Some(slot) = self.slots.get_mut(&key)
@@ -120,7 +156,9 @@ impl Queue {
         for lane in Lane::BOTH {
             let width = if making_way && lane == Lane::Sweep { self.width.div_ceil(2) } else { self.width };
             for (kind, line) in self.lines[lane as usize].iter_mut().filter(|(_, line)| line.running < width) {
-                while let Some(key) = line.waiting.pop_front() {
+                while (lane == Lane::Live || !waits(kind))
+                    && let Some(key) = line.pop()
+                {
                     let Some(slot) = self.slots.get_mut(&key).filter(|slot| !slot.running) else { continue };
                     let Some((_, since)) = slot.wanted.take_if(|wanted| wanted.0 == lane) else { continue };
                     if let Some((_, due)) = slot.timer.take() {
@@ -129,10 +167,19 @@ impl Queue {
                     let weight = if lane == Lane::Sweep { (works(&key) / 2).min(self.width / 2).max(1) } else { 1 };
                     slot.running = true;
                     line.running += weight;
-                    return Some(Job { key, kind: kind.clone(), lane, since, weight });
+                    return Some(Job {
+                        key,
+                        kind: kind.clone(),
+                        lane,
+                        since,
+                        in_bulk: line.in_order.len() >= BULK,
+                        weight,
+                    });
                 }
             }
         }
+        // A sweep leaves room for every key, which is not needed until the next.
+        self.slots.is_empty().then(|| self.slots.shrink_to(BULK));
         None
     }
 
@@ -158,16 +205,16 @@ mod tests {
     use super::*;
 
     fn push(queue: &mut Queue, name: &str, kind: &str, lane: Lane) {
-        queue.push(&Key::Work(Name::new("", name)), &Kind::new("v1", kind), lane, Instant::now());
+        queue.push(&Key::Work(Name::new("", name)).into(), &Kind::new("v1", kind), lane, Instant::now());
     }
 
     fn pop(queue: &mut Queue) -> Option<Job> {
-        queue.pop(Instant::now(), |_| 1)
+        queue.pop(Instant::now(), |_| 1, |_| false)
     }
 
     fn take(queue: &mut Queue, name: &str) -> Job {
         let job = pop(queue).unwrap();
-        assert_eq!(job.key, Key::Work(Name::new("", name)));
+        assert_eq!(*job.key, Key::Work(Name::new("", name)));
         job
     }
 
@@ -205,7 +252,8 @@ mod tests {
             push(&mut queue, &name.to_uppercase(), "Busy", Lane::Live);
         }
         queue.make_way(now);
-        let mut started = |at| std::iter::from_fn(|| queue.pop(at, |_| 1)).map(|job| job.lane).collect::<Vec<_>>();
+        let mut started =
+            |at| std::iter::from_fn(|| queue.pop(at, |_| 1, |_| false)).map(|job| job.lane).collect::<Vec<_>>();
         assert_eq!(started(now), [Lane::Live, Lane::Live, Lane::Live, Lane::Sweep, Lane::Sweep]);
         assert_eq!(started(now + MAKING_WAY), [Lane::Sweep]);
     }
@@ -214,7 +262,20 @@ mod tests {
     fn a_sweep_takes_few_wide_bindings_at_once() {
         let mut queue = Queue::new(16);
         (0..16).for_each(|number| push(&mut queue, &number.to_string(), "K", Lane::Sweep));
-        assert_eq!(std::iter::from_fn(|| queue.pop(Instant::now(), |_| 100)).count(), 2);
+        assert_eq!(std::iter::from_fn(|| queue.pop(Instant::now(), |_| 100, |_| false)).count(), 2);
+    }
+
+    #[test]
+    fn a_sweep_goes_round_in_order_and_no_key_can_keep_it_back() {
+        let queue = &mut Queue::new(1);
+        for name in ["c", "a", "b"] {
+            push(queue, name, "K", Lane::Sweep);
+        }
+        for name in ["a", "b", "c", "a"] {
+            let job = take(queue, name);
+            queue.finish(&job, None);
+            push(queue, "a", "K", Lane::Sweep);
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Map, Value, json, value::RawValue};
 
 use crate::{
@@ -44,7 +44,29 @@ pub struct Binding {
     pub(crate) generation: i64,
     pub(crate) healthy: Option<Condition>,
     permanent_id: Box<str>,
-    status: Option<Box<RawValue>>,
+    status: Option<Box<str>>,
+}
+
+/// A binding's fields, for packing.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Binding")]
+#[expect(clippy::struct_excessive_bools, reason = "they are a binding's")]
+pub(crate) struct Fields {
+    name: Name,
+    uid: Box<str>,
+    version: Version,
+    terminating: bool,
+    template: Reference,
+    template_uid: Box<str>,
+    fails_over: bool,
+    clusters: Vec<Box<str>>,
+    evicted: Vec<(Box<str>, bool)>,
+    awaits_scheduler: bool,
+    divided: bool,
+    generation: i64,
+    healthy: Option<Condition>,
+    permanent_id: Box<str>,
+    status: Option<Box<str>>,
 }
 
 /// What a binding's Works say, beside what the binding has stored.
@@ -187,7 +209,7 @@ impl Binding {
             generation: metadata.generation,
             healthy: Condition::find(&read.conditions).map(|(_, condition)| condition),
             clusters: clusters.into_iter().collect(),
-            status,
+            status: status.map(Into::into),
         })
     }
 
@@ -256,7 +278,7 @@ impl Binding {
 
     /// `status`, as JSON.
     pub fn status(&self) -> &str {
-        self.status.as_deref().map_or("{}", RawValue::get)
+        self.status.as_deref().unwrap_or("{}")
     }
 
     /// The stored health of each placement, without the cost of reading the statuses.
@@ -368,7 +390,7 @@ impl Binding {
             }
         }
         status.insert("conditions".into(), conditions.into());
-        Self { status: serde_json::value::to_raw_value(&status).ok(), ..self.clone() }
+        Self { status: serde_json::to_string(&status).ok().map(Into::into), ..self.clone() }
     }
 
     /// The binding with this `Healthy` condition, or with none.
@@ -379,7 +401,7 @@ impl Binding {
         conditions.retain(|condition| condition["type"] != healthy::TYPE);
         conditions.extend(healthy.as_ref().map(Condition::json));
         status.extend(serde_json::value::to_raw_value(&conditions).map(|all| ("conditions".into(), all)));
-        Self { status: serde_json::value::to_raw_value(&status).ok(), healthy, ..self }
+        Self { status: serde_json::to_string(&status).ok().map(Into::into), healthy, ..self }
     }
 }
 

@@ -4,7 +4,7 @@
 //! and a state that is about an earlier generation of the template is followed by ` (earlier generation)`.
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{Standing, State, Verdict, text::shortened};
@@ -28,12 +28,13 @@ pub(crate) struct Stored {
     last_transition_time: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Condition {
     pub(crate) state: State,
     pub(crate) message: Box<str>,
     /// The generation of the Work or the binding that it is about.
     pub(crate) generation: i64,
+    #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
     since: Option<Timestamp>,
 }
 

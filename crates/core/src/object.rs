@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Kind;
 
 /// An object's namespace and name. The namespace is empty at cluster scope. Cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
     /// The namespace, or nothing.
     pub namespace: Arc<str>,
@@ -20,6 +20,14 @@ impl Name {
     pub fn new(namespace: &str, name: &str) -> Self {
         Self { namespace: namespace.into(), name: name.into() }
     }
+
+    /// Compares in the order of an API server's lists, which is that of `namespace/name` as bytes.
+    pub fn cmp_as_listed(&self, other: &Self) -> Ordering {
+        if self.namespace == other.namespace {
+            return self.name.cmp(&other.name);
+        }
+        self.namespace.bytes().chain(*b"/").cmp(other.namespace.bytes().chain(*b"/"))
+    }
 }
 
 impl fmt::Display for Name {
@@ -29,7 +37,7 @@ impl fmt::Display for Name {
 }
 
 /// An object of any kind.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Reference {
     /// Its kind.
     pub kind: Kind,

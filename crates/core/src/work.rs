@@ -41,15 +41,34 @@ pub struct Work {
     pub manifests: Vec<Option<Reference>>,
     /// Its `Applied` condition.
     pub applied: Applied,
-    statuses: Option<Box<RawValue>>,
+    statuses: Option<Box<str>>,
     /// The generation of the template that it was rendered from; 0 if it does not say.
     rendered: i64,
     /// Its `Healthy` condition and where that is among its conditions, or else how many those are.
     healthy: (usize, Option<Condition>),
 }
 
+/// A Work's fields, for packing. Work itself has no such form, which would be taken for its JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Work")]
+pub(crate) struct Fields {
+    name: Name,
+    uid: Box<str>,
+    version: Version,
+    generation: i64,
+    terminating: bool,
+    cluster: Arc<str>,
+    binding: Option<Name>,
+    binding_id: Box<str>,
+    manifests: Vec<Option<Reference>>,
+    applied: Applied,
+    statuses: Option<Box<str>>,
+    rendered: i64,
+    healthy: (usize, Option<Condition>),
+}
+
 /// A Work's `Applied` condition.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Applied {
     /// Karmada has not tried yet.
     NotYet,
@@ -157,7 +176,7 @@ impl Work {
             manifests: manifests.into_iter().map(|manifest| Some(manifest?.0)).collect(),
             healthy,
             applied,
-            statuses: status.manifest_statuses,
+            statuses: status.manifest_statuses.map(Into::into),
         })
     }
 
@@ -245,12 +264,12 @@ impl Work {
             }
             entries.push(entry);
         }
-        Self { statuses: serde_json::value::to_raw_value(&entries).ok(), ..self.clone() }
+        Self { statuses: serde_json::to_string(&entries).ok().map(Into::into), ..self.clone() }
     }
 
     /// `status.manifestStatuses`, as JSON.
     pub fn manifest_statuses(&self) -> &str {
-        self.statuses.as_deref().map_or("[]", RawValue::get)
+        self.statuses.as_deref().unwrap_or("[]")
     }
 
     fn entries(&self) -> Vec<Value> {

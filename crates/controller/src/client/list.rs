@@ -1,11 +1,15 @@
 //! Listing objects as raw JSON, in pages whose length follows the size of their items.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::timeout,
+};
 use vitals_core::{Name, Version};
 
 use super::{
@@ -21,6 +25,29 @@ const STEP: usize = 8;
 const PAGE_BYTES: usize = 2 << 20;
 /// Large items can follow small ones. A page that passes this size is given up, and asked for again in parts.
 const MOST_PAGE_BYTES: usize = 4 * PAGE_BYTES;
+
+/// Hundreds of lists start together, and each holds a page in memory, so only a few pages are read at once.
+static READERS: Semaphore = Semaphore::const_new(6);
+/// A server that is quiet for this long gives up its turn, and goes on without.
+const QUIET_IN_TURN: Duration = Duration::from_millis(500);
+
+struct Turn(Option<SemaphorePermit<'static>>);
+
+impl Turn {
+    /// A list of one name needs none.
+    async fn take(scope: &Scope) -> Self {
+        Self(if scope.name.is_empty() { READERS.acquire().await.ok() } else { None })
+    }
+
+    async fn during<T>(&mut self, step: impl Future<Output = T>) -> T {
+        let mut step = pin!(step);
+        if let Ok(done) = timeout(QUIET_IN_TURN, &mut step).await {
+            return done;
+        }
+        self.0 = None;
+        step.await
+    }
+}
 
 /// One object from a list, a watch or the reply to a write.
 pub(crate) struct Seen<'a> {
@@ -116,17 +143,19 @@ impl Client {
     /// Reads at most `limit` items at `query`, and sets `limit` for the next page.
     pub(super) async fn fetch(&self, query: &str, scope: &Scope, limit: &mut usize) -> Result<Bytes, Error> {
         let accept = if scope.metadata_only { METADATA_LIST } else { JSON };
+        let mut turn = Turn::take(scope).await;
         'ask: loop {
-            let mut chunks = self.open(&format!("{query}&limit={limit}"), accept, ANSWER_WITHIN).await?;
+            let mut chunks = turn.during(self.open(&format!("{query}&limit={limit}"), accept, ANSWER_WITHIN)).await?;
             let mut page = Vec::new();
-            while let Some(chunk) = chunks.try_next().await? {
+            while let Some(chunk) = turn.during(chunks.try_next()).await? {
                 page.extend_from_slice(&chunk);
                 if page.len() > MOST_PAGE_BYTES && *limit > 1 {
                     *limit = limit.div_ceil(STEP);
                     continue 'ask;
                 }
             }
-            *limit = (*limit * PAGE_BYTES / page.len().max(1)).clamp(1, MOST_ITEMS.min(*limit * STEP));
+            *limit = (*limit * PAGE_BYTES / page.len().max(1))
+                .clamp(1, scope.longest_page.unwrap_or(MOST_ITEMS).min(*limit * STEP));
             return Ok(page.into());
         }
     }

@@ -26,6 +26,8 @@ pub(crate) struct Scope {
     pub(crate) labels: String,
     /// Asks for each object's metadata alone.
     pub(crate) metadata_only: bool,
+    /// A bound on the items in a page, below the usual one.
+    pub(crate) longest_page: Option<usize>,
 }
 
 impl Scope {

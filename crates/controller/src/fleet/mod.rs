@@ -15,7 +15,7 @@ pub(crate) use intake::Feed;
 use jiff::Timestamp;
 pub(crate) use shared::Shared;
 use vitals_core::{
-    Kind, Operation,
+    Kind, Operation, State,
     decide::{Event, Key, Memo, Occasion, Outcome, Plan, Reconcile, Settings, Sight, Snapshot},
     record::{Notes, Record},
     rollout::{Objects, Tally},
@@ -26,10 +26,10 @@ use vitals_interpreter::Rule;
 use crate::{
     client::Change,
     evaluate::Rules,
-    index::{Index, Members, Source},
+    index::{Group, Index, Members, Source},
     queue::{Job, Lane, Queue},
     rollout::{OfKind, Rollouts},
-    telemetry::Figures,
+    telemetry::{Figures, KindFigures},
 };
 
 pub(crate) struct Fleet {
@@ -61,6 +61,9 @@ pub(crate) struct Outbox {
 
 /// A reconcile, with the rules that were in force when it began.
 pub(crate) type Begun = (Reconcile, Vec<Arc<Rules>>);
+
+/// The count so far, the rules that it is for, and the keys once no member is listing.
+pub(crate) type ToCount = (Tally, Arc<Rules>, Option<Vec<Arc<Key>>>);
 
 /// A job, with the sweeps that are to hear how it ends.
 pub(crate) struct Claimed {
@@ -163,8 +166,16 @@ impl Fleet {
     /// Begins the next reconcile, or tells when one is due if nothing changes.
     pub(crate) fn begin(&mut self, clock: Timestamp) -> Result<(Claimed, Begun), Option<Instant>> {
         let queue = self.queue.as_mut().filter(|_| !self.lagging.iter().any(|feed| feed.is_vital())).ok_or(None)?;
-        let job = queue.pop(self.now, |key| self.index.group(key).map_or(0, |group| group.works.len()));
-        let job = job.ok_or_else(|| queue.next_timer())?;
+        let (index, now) = (&self.index, self.now);
+        let job = queue.pop(
+            now,
+            |key| index.group(key).map_or(0, |group| group.works),
+            |kind| index.lists_hold(kind, now).is_some(),
+        );
+        let job = job.ok_or_else(|| {
+            let lists = self.rollouts.iter().filter_map(|(kind, _)| Some(now + index.lists_hold(kind, now)?));
+            lists.chain(queue.next_timer()).min()
+        })?;
         let (mut occasion, mut sweeps) = (Occasion::default(), Vec::new());
         occasion.live = job.lane == Lane::Live;
         for (kind, rollout) in self.rollouts.iter() {
@@ -186,8 +197,7 @@ impl Fleet {
         clock: Timestamp,
         plan: impl Fn(&Arc<Plan>) -> Arc<Plan>,
     ) -> Begun {
-        let (binding, works) =
-            self.index.group(key).map(|group| (group.binding.clone(), group.works.clone())).unwrap_or_default();
+        let (binding, works) = self.index.group(key).map(Group::objects).unwrap_or_default();
         let mut used: Vec<Arc<Rules>> = Vec::new();
         let plans = |kind: &Kind| {
             let (rules, rollout) = self.rollouts.get(kind)?;
@@ -223,8 +233,8 @@ impl Fleet {
         self.to_count.pop()
     }
 
-    /// The count so far, if one is still needed; the rules that it is for; and the keys, once no member is listing.
-    pub(crate) fn to_count(&self, kind: &Kind) -> Option<(Tally, Arc<Rules>, Option<Vec<Key>>)> {
+    /// What to count for the hold of `kind`, if that is still needed.
+    pub(crate) fn to_count(&self, kind: &Kind) -> Option<ToCount> {
         let (rules, rollout) = self.rollouts.get(kind)?;
         let keys = || OfKind(&self.index, kind).failing_over().into_iter().map(|(key, _)| key).collect();
         Some((rollout.to_count()?, rules.clone(), (!self.index.is_listing(kind)).then(keys)))
@@ -241,7 +251,7 @@ impl Fleet {
         self.rollouts.update(kind, |rollout| rollout.counted(tally, &OfKind(&self.index, kind), self.now));
     }
 
-    /// The state for the metrics: references only, so that the counting is done after the fleet is unlocked.
+    /// The state for the metrics.
     pub(crate) fn figures(&self) -> Figures {
         let mut figures = Figures {
             reachable: self
@@ -255,17 +265,26 @@ impl Fleet {
             backlog: Lane::BOTH
                 .map(|lane| self.queue.as_ref().map(|queue| queue.backlog(lane, self.now)).unwrap_or_default()),
             kinds: HashMap::new(),
+            worst: Vec::new(),
             central: !self.settings.agent,
         };
-        for (kind, group) in self.index.groups().filter_map(|(_, group)| Some((group.kind()?, group))) {
-            let of_kind = figures.kinds.entry(kind.clone()).or_default();
-            of_kind.bindings.extend(group.binding.clone());
-            of_kind.memos.extend(group.memo.clone());
-        }
-        for (kind, of_kind) in &mut figures.kinds {
+        for (kind, placements) in self.index.placements() {
             let Some((rules, rollout)) = self.rollouts.get(kind) else { continue };
-            (of_kind.stale, of_kind.has_policy) = (rollout.stale(), rules.coverage.is_some());
+            let mut placements = placements.clone();
+            placements.states.retain(|_, count| *count > 0 && rules.coverage.is_some());
+            figures.kinds.insert(kind.clone(), KindFigures { stale: rollout.stale(), placements, memos: Vec::new() });
         }
+        let mut unwell = Vec::new();
+        for (key, group) in self.index.groups() {
+            let Some(of_kind) = group.kind.as_ref().and_then(|kind| figures.kinds.get_mut(kind)) else { continue };
+            of_kind.memos.extend(group.memo.as_ref().filter(|memo| memo.has_problems()).cloned());
+            let worst = group.worst.filter(|worst| *worst != State::Healthy && !of_kind.placements.states.is_empty());
+            unwell.extend(worst.map(|worst| ((worst, key), group)));
+        }
+        if unwell.len() > Figures::NAMED {
+            unwell.select_nth_unstable_by_key(Figures::NAMED, |(rank, _)| *rank);
+        }
+        figures.worst = unwell.iter().take(Figures::NAMED).filter_map(|(_, group)| group.objects().0).collect();
         figures
     }
 }

@@ -1,19 +1,26 @@
-//! Member objects and templates, held as compressed JSON: they are large, many, and seldom read.
+//! What the watches show of member objects and templates.
 
-use std::{collections::HashMap, sync::Arc, time::Instant};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use http::StatusCode;
 use vitals_core::{
     Kind, Name, Reference, Version, Work,
-    decide::{Key, Object, Served, Sight},
+    decide::{Served, Sight, remaining},
     json::digest_of,
 };
 
-use super::Index;
+use super::{Cached, Id, Index, bodies::Mark};
 use crate::{
     client::{Change, Client, Error, Resource, Seen},
     queue::Lane,
 };
+
+/// Lists that bring nothing for this long no longer hold a sweep back.
+const LIST_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The objects of one kind in one member, or with no cluster, its templates on the control plane.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,48 +29,11 @@ pub(crate) struct Source {
     pub(crate) cluster: Option<Arc<str>>,
 }
 
-/// One stored object. Cheap to clone.
-#[derive(Clone)]
-pub(crate) struct Cached {
-    version: Version,
-    /// Of the whole text. A version alone would not do: a member may be replaced by another of the same name.
-    digest: u64,
-    /// A digest of the name of the Work that it says it came from.
-    work: u64,
-    compressed: Arc<[u8]>,
-}
-
-impl Cached {
-    pub(crate) fn new(seen: &Seen<'_>) -> Self {
-        Self {
-            version: seen.version.clone(),
-            digest: digest_of(&seen.json),
-            work: digest_of(&seen.work.as_ref()),
-            compressed: lz4_flex::compress_prepend_size(seen.json.as_bytes()).into(),
-        }
-    }
-
-    /// What it shows as a template, or as the member object of `work`.
-    pub(crate) fn sight(object: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Sight {
-        let object = object.filter(|object| work.is_none_or(|work| object.work == digest_of(&Some(&work.name))));
-        object.map_or(Sight::Absent, |object| Sight::Present(object.version.clone(), object.digest, served.clone()))
-    }
-
-    /// The whole object, as one of `kind`.
-    pub(crate) fn parse(&self, kind: &Kind) -> Option<Object> {
-        let text = lz4_flex::decompress_size_prepended(&self.compressed).ok()?;
-        let mut object: serde_json::Map<_, _> = serde_json::from_slice(&text).ok()?;
-        // Items of a list may lack these, and an object's metadata alone comes as another kind.
-        object.insert("apiVersion".into(), kind.api_version().into());
-        object.insert("kind".into(), kind.name().into());
-        Some(Object::new(self.version.clone(), Arc::new(object.into())))
-    }
-}
-
 pub(super) struct Cache {
     state: State,
-    objects: HashMap<Name, Cached>,
+    objects: HashMap<Id, Mark>,
     resource: Option<(Arc<Resource>, Arc<Served>)>,
+    only_metadata: bool,
 }
 
 enum State {
@@ -75,7 +45,7 @@ enum State {
 
 impl Index {
     /// What is seen of the member object of `work`, or with none, of a template. With `last_seen`, a member that cannot
-    /// be reached shows what it last had.
+    /// be reached shows what it last had, if that is still kept.
     pub(crate) fn sight(&self, work: Option<&Work>, object: &Reference, last_seen: bool, now: Instant) -> Sight {
         let cluster = work.map(|work| &work.cluster);
         if cluster.is_some_and(|cluster| !self.members.serves(cluster)) {
@@ -84,14 +54,17 @@ impl Index {
         if let Some(since) = cluster.and_then(|cluster| self.members.unusable_since(cluster)) {
             return Sight::Unreachable(since);
         }
-        let Some(cache) = self.caches.get(&Source { kind: object.kind.clone(), cluster: cluster.cloned() }) else {
-            return Sight::Listing(now);
-        };
-        match (&cache.state, cache.objects.get(&object.name), &cache.resource) {
+        let source = Source { kind: object.kind.clone(), cluster: cluster.cloned() };
+        let Some(cache) = self.caches.get(&source) else { return Sight::Listing(now) };
+        match (&cache.state, cache.objects.get(&Id::of(&object.name)), &cache.resource) {
             (State::Listing(since), ..) => Sight::Listing(*since),
-            (State::Synced, found, Some((_, served))) => Cached::sight(found, work, served),
+            (State::Synced, found, Some((_, served))) => Mark::sight(found, work, served),
             (State::Synced | State::Failed(.., Some(false)), ..) => Sight::Absent,
-            (State::Failed(..), found @ Some(_), Some((_, served))) if last_seen => Cached::sight(found, work, served),
+            (State::Failed(..), found, Some((_, served)))
+                if last_seen && self.object(&source, &object.name).is_some() =>
+            {
+                Mark::sight(found, work, served)
+            }
             (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(*since),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
                 let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
@@ -102,8 +75,41 @@ impl Index {
         }
     }
 
+    /// The whole object, if it is kept.
     pub(crate) fn object(&self, source: &Source, name: &Name) -> Option<Cached> {
-        self.caches.get(source)?.objects.get(name).cloned()
+        self.bodies
+            .get((digest_of(source), Id::of(name)))
+            .filter(|object| self.is_latest(source, name, object))
+            .cloned()
+    }
+
+    /// Whether `object` is the version that the watch of `source` shows.
+    pub(crate) fn is_latest(&self, source: &Source, name: &Name, object: &Cached) -> bool {
+        let mark = self.caches.get(source).and_then(|cache| cache.objects.get(&Id::of(name)));
+        mark.is_some_and(|mark| mark.version == object.mark.version)
+    }
+
+    pub(crate) fn has_only_metadata(&self, source: &Source) -> bool {
+        self.caches.get(source).is_some_and(|cache| cache.only_metadata)
+    }
+
+    pub(crate) fn set_only_metadata(&mut self, source: &Source, only_metadata: bool) {
+        self.caches.entry(source.clone()).and_modify(|cache| cache.only_metadata = only_metadata);
+    }
+
+    /// How many sources are watched.
+    pub(crate) fn watched(&self) -> usize {
+        self.caches.len()
+    }
+
+    /// For how long sweeps of `kind` are to wait for its lists. They then go through its objects in order, and once.
+    pub(crate) fn lists_hold(&self, kind: &Kind, now: Instant) -> Option<Duration> {
+        remaining(self.listing.1.filter(|_| self.listing.0.contains(kind))?, LIST_PATIENCE, now)
+    }
+
+    fn note_listing(&mut self) {
+        let listing = self.caches.iter().filter(|(_, cache)| matches!(cache.state, State::Listing(_)));
+        self.listing.0 = listing.map(|(source, _)| source.kind.clone()).collect();
     }
 
     /// How the server of `source` last served its kind.
@@ -132,12 +138,18 @@ impl Index {
     }
 
     pub(crate) fn open_cache(&mut self, source: &Source, now: Instant) {
-        self.caches
-            .insert(source.clone(), Cache { state: State::Listing(now), objects: HashMap::new(), resource: None });
+        self.caches.insert(
+            source.clone(),
+            Cache { state: State::Listing(now), objects: HashMap::new(), resource: None, only_metadata: false },
+        );
+        self.listing.0.insert(source.kind.clone());
     }
 
     pub(crate) fn close_cache(&mut self, source: &Source) {
         self.caches.remove(source);
+        let number = digest_of(source);
+        self.bodies.forget(|(cache, _)| *cache == number);
+        self.note_listing();
         self.wake_readers(source);
     }
 
@@ -152,10 +164,11 @@ impl Index {
     }
 
     pub(super) fn refresh_template(&mut self, kind: &Kind, seen: &Seen<'_>) {
-        let cache = self.caches.get_mut(&Source { kind: kind.clone(), cluster: None });
-        let known = cache.and_then(|cache| cache.objects.get_mut(&seen.name));
+        let (source, id) = (Source { kind: kind.clone(), cluster: None }, Id::of(&seen.name));
+        let known = self.caches.get_mut(&source).and_then(|cache| cache.objects.get_mut(&id));
         if let Some(known) = known.filter(|known| known.version < seen.version) {
-            *known = Cached::new(seen);
+            *known = Mark::new(seen);
+            self.bodies.keep((digest_of(&source), id), known, seen, false);
         }
     }
 
@@ -184,24 +197,32 @@ impl Index {
                 }
                 return;
             }
-            Change::Listed(seen) => return drop(cache.objects.insert(seen.name.clone(), Cached::new(&seen))),
+            Change::Listed(seen) => {
+                let (id, mark) = (Id::of(&seen.name), Mark::new(&seen));
+                self.bodies.keep((digest_of(source), id), &mark, &seen, false);
+                cache.objects.insert(id, mark);
+                return self.listing.1 = Some(now);
+            }
             Change::Updated(seen) => {
-                if cache.objects.get(&seen.name).is_none_or(|known| known.version < seen.version) {
-                    let before = cache.objects.insert(seen.name.clone(), Cached::new(&seen));
+                let id = Id::of(&seen.name);
+                if cache.objects.get(&id).is_none_or(|known| known.version < seen.version) {
+                    let mark = Mark::new(&seen);
+                    self.bodies.keep((digest_of(source), id), &mark, &seen, true);
                     // The Work that it no longer names has lost it.
-                    if before.is_some_and(|before| before.work != digest_of(&seen.work.as_ref())) && cluster.is_some() {
-                        self.wake_readers(source);
+                    for work in [mark.work, cache.objects.insert(id, mark).and_then(|before| before.work)] {
+                        self.wake_reader(source, id, work);
                     }
-                    self.wake_reader(source, &seen);
                 }
                 return;
             }
             Change::Deleted(seen) => {
-                cache.objects.remove(&seen.name);
-                return self.wake_reader(source, &seen);
+                let id = Id::of(&seen.name);
+                let work = cache.objects.remove(&id).and_then(|before| before.work);
+                return self.wake_reader(source, id, work);
             }
             Change::Synced(present) => {
-                cache.objects.retain(|name, _| present.contains(name));
+                let present: HashSet<_> = present.iter().map(Id::of).collect();
+                cache.objects.retain(|id, _| present.contains(id));
                 State::Synced
             }
             Change::Resumed => State::Synced,
@@ -216,19 +237,16 @@ impl Index {
             (State::Failed(..), _) => tracing::info!(%kind, cluster, "watching again"),
             _ => {}
         }
+        self.note_listing();
         source.cluster.iter().for_each(|cluster| self.note_reachability(cluster));
         self.wake_readers(source);
     }
 
-    fn wake_reader(&mut self, source: &Source, seen: &Seen<'_>) {
-        let key = match source.cluster {
-            Some(_) => seen.work.as_ref().and_then(|name| self.works.get(name)).map(|work| Key::of(work)),
-            None => {
-                self.kinds.get(&source.kind).and_then(|usage| usage.bindings.get(&seen.name)).cloned().map(Key::Binding)
-            }
-        };
-        if let Some(key) = &key {
-            self.wake(key, Some(Lane::Live));
+    /// Wakes the group that reads an `object`: as its template, or through a `work`.
+    fn wake_reader(&mut self, Source { kind, cluster }: &Source, object: Id, work: Option<Id>) {
+        let by = if cluster.is_some() { work } else { Some(object) };
+        if let Some(key) = by.and_then(|by| self.reader(kind, cluster.as_ref(), by)).cloned() {
+            self.wake(&key, Some(Lane::Live));
         }
     }
 

@@ -4,69 +4,85 @@
 //! member object --annotations--> Work --annotations--> binding --spec.resource--> template
 //!   (Cache)                      '------------- Group -------------'               (Cache)
 //! ```
+//!
+//! Its memory follows the number of objects and the size of their statuses. Specs are kept only in [`Bodies`].
 
+mod bodies;
 mod cache;
+mod groups;
 mod members;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    hash::{BuildHasher, RandomState},
+    sync::{Arc, LazyLock},
+    time::Instant,
 };
 
-pub(crate) use cache::{Cached, Source};
+use bodies::Bodies;
+pub(crate) use bodies::{Cached, whole};
+pub(crate) use cache::Source;
+pub(crate) use groups::Group;
 pub(crate) use members::Members;
 use vitals_core::{
-    Binding, Kind, Name, Version, Work,
+    Binding, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 
 use crate::{client::Seen, queue::Lane};
 
+/// Stands for a name in a fifth of the room. The hash has a secret key, so nobody can choose names that collide.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Id(u64);
+
+impl Id {
+    fn of(name: &Name) -> Self {
+        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        Self(KEY.hash_one(name))
+    }
+}
+
 pub(crate) struct Index {
     pub(crate) members: Members,
-    works: HashMap<Name, Arc<Work>>,
-    groups: HashMap<Key, Group>,
+    groups: groups::Groups,
+    /// The key and the version of each Work, and of each binding.
+    works: HashMap<Id, (Arc<Key>, Version)>,
+    bindings: HashMap<Id, (Arc<Key>, Version)>,
     kinds: HashMap<Kind, Usage>,
     caches: BTreeMap<Source, cache::Cache>,
+    bodies: Bodies,
+    /// The kinds that some server is listing, and when any list last brought an object.
+    listing: (HashSet<Kind>, Option<Instant>),
     changes: Changes,
 }
 
 /// What has changed since it was last asked.
 #[derive(Default)]
 pub(crate) struct Changes {
-    pub(crate) woken: Vec<(Key, Kind, Lane)>,
+    pub(crate) woken: Vec<(Arc<Key>, Kind, Lane)>,
     /// Kinds that have come into use, or gone out of it, in some cluster.
     pub(crate) kinds: Vec<Kind>,
 }
 
-/// The objects of one [`Key`].
-#[derive(Default)]
-pub(crate) struct Group {
-    pub(crate) binding: Option<Arc<Binding>>,
-    pub(crate) works: Vec<Arc<Work>>,
-    pub(crate) memo: Option<Arc<Memo>>,
-}
-
-/// Where one kind is propagated.
+/// Where one kind is propagated, and how it fares by what its bindings have stored.
 #[derive(Default)]
 struct Usage {
-    /// By cluster, the Works that collect status from an object of this kind.
-    works: HashMap<Arc<str>, HashSet<Name>>,
-    /// By template, its binding.
-    bindings: HashMap<Name, Name>,
+    /// By cluster, the Works that collect status from an object of this kind; with no cluster, by template, its binding.
+    readers: HashMap<Option<Arc<str>>, HashMap<Id, Arc<Key>>>,
+    placements: Placements,
 }
 
-impl Group {
-    pub(crate) fn kind(&self) -> Option<&Kind> {
-        let of_works = || self.works.iter().flat_map(|work| work.manifests.iter().flatten()).next();
-        self.binding.as_ref().map(|binding| &binding.template).or_else(of_works).map(|object| &object.kind)
-    }
+/// How many placements have each health, and in each cluster each state.
+#[derive(Clone, Default)]
+pub(crate) struct Placements {
+    pub(crate) healths: HashMap<Health, usize>,
+    pub(crate) states: HashMap<(String, State), usize>,
 }
 
 impl Index {
     pub(crate) fn new(members: Members) -> Self {
-        let (works, groups, kinds, caches, changes) = Default::default();
-        Self { members, works, groups, kinds, caches, changes }
+        let (groups, works, bindings, kinds, caches, bodies, listing, changes) = Default::default();
+        Self { members, groups, works, bindings, kinds, caches, bodies, listing, changes }
     }
 
     pub(crate) fn take_changes(&mut self) -> Changes {
@@ -74,98 +90,125 @@ impl Index {
     }
 
     pub(crate) fn group(&self, key: &Key) -> Option<&Group> {
-        self.groups.get(key)
+        self.groups.all.get(key)
     }
 
-    pub(crate) fn groups(&self) -> impl Iterator<Item = (&Key, &Group)> {
-        self.groups.iter()
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (&Arc<Key>, &Group)> {
+        self.groups.all.iter()
+    }
+
+    /// For each kind that is propagated, how its placements fare.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = (&Kind, &Placements)> {
+        self.kinds.iter().filter(|(_, usage)| !usage.readers.is_empty()).map(|(kind, usage)| (kind, &usage.placements))
     }
 
     pub(crate) fn remember(&mut self, key: &Key, memo: Memo) {
-        self.groups.get_mut(key).into_iter().zip([memo]).for_each(|(group, memo)| group.memo = Some(memo.into()));
+        if let Some(group) = self.groups.all.get_mut(key) {
+            group.memo = Some(memo.into());
+        }
     }
 
     pub(crate) fn forget_memos(&mut self) {
-        self.groups.values_mut().for_each(|group| group.memo = None);
+        self.groups.all.values_mut().for_each(|group| group.memo = None);
     }
 
     pub(crate) fn work_version(&self, name: &Name) -> Option<&Version> {
-        self.works.get(name).map(|work| &work.version)
+        self.works.get(&Id::of(name)).map(|(_, version)| version)
     }
 
     pub(crate) fn binding_version(&self, name: &Name) -> Option<&Version> {
-        Some(&self.groups.get(&Key::Binding(name.clone()))?.binding.as_ref()?.version)
+        self.bindings.get(&Id::of(name)).map(|(_, version)| version)
     }
 
     /// Stores a Work, or forgets it. With a `lane`, its group is reconciled.
     pub(crate) fn set_work(&mut self, name: &Name, work: Option<Work>, lane: Option<Lane>) {
-        let new = work.map(Arc::new);
-        let old = match &new {
-            Some(work) => self.works.insert(work.name.clone(), work.clone()),
-            None => self.works.remove(name),
-        };
-        let (was, is) = (old.as_deref().map(Key::of), new.as_deref().map(Key::of));
-        if !old.iter().flat_map(|work| work.member_objects()).eq(new.iter().flat_map(|work| work.member_objects())) {
-            if let Some(work) = &old {
-                self.index_work(work, false);
-            }
-            if let Some(work) = &new {
-                self.index_work(work, true);
+        self.replace_work(Id::of(name), work.map(Arc::new), lane);
+    }
+
+    fn replace_work(&mut self, id: Id, new: Option<Arc<Work>>, lane: Option<Lane>) {
+        let take = |works: &mut Vec<Arc<Work>>| works.extract_if(.., |work| Id::of(&work.name) == id).next();
+        let (is, mut old) = (new.as_deref().map(Key::of), None);
+        if let Some((was, _)) = self.works.remove(&id).filter(|(was, _)| Some(&**was) != is.as_ref()) {
+            self.wake(&was, lane);
+            if let Some(work) = self.groups.change(&was, |(_, works)| take(works)).1 {
+                self.link_work(&work, None);
             }
         }
-        if let Some(key) = &was {
-            self.wake(key, lane);
-            self.groups.get_mut(key).into_iter().for_each(|group| group.works.retain(|work| work.name != *name));
+        let Some((key, work)) = is.zip(new) else { return };
+        let (key, ()) = self.groups.change(&key, |(_, works)| {
+            let place = works.partition_point(|known| known.name < work.name);
+            match works.get_mut(place).filter(|known| known.name == work.name) {
+                Some(known) => old = Some(std::mem::replace(known, work.clone())),
+                None => works.insert(place, work.clone()),
+            }
+        });
+        if !old.iter().flat_map(|old| old.member_objects()).eq(work.member_objects()) {
+            old.inspect(|old| self.link_work(old, None));
+            self.link_work(&work, Some(&key));
         }
-        if let Some((key, work)) = is.as_ref().zip(new) {
-            let works = &mut self.groups.entry(key.clone()).or_default().works;
-            works.insert(works.partition_point(|known| known.name < work.name), work);
-            self.wake(key, lane);
-        }
-        if let Some(key) = &was {
-            self.drop_if_empty(key);
+        self.wake(&key, lane);
+        self.works.insert(id, (key, work.version.clone()));
+    }
+
+    fn link_work(&mut self, work: &Work, key: Option<&Arc<Key>>) {
+        for (_, object) in work.member_objects() {
+            self.link(&object.kind, Some(work.cluster.clone()), Id::of(&work.name), key);
         }
     }
 
-    fn index_work(&mut self, work: &Work, present: bool) {
-        for (_, object) in work.member_objects() {
-            let by_cluster = &mut self.kinds.entry(object.kind.clone()).or_default().works;
-            let works = by_cluster.entry(work.cluster.clone()).or_default();
-            let was_empty = works.is_empty();
-            _ = if present { works.insert(work.name.clone()) } else { works.remove(&work.name) };
-            if was_empty || works.is_empty() {
-                by_cluster.retain(|_, works| !works.is_empty());
-                self.changes.kinds.push(object.kind.clone());
-            }
+    /// Notes that `key` reads a source of `kind` by way of a Work or a template, or that nothing does by that way.
+    fn link(&mut self, kind: &Kind, cluster: Option<Arc<str>>, by: Id, key: Option<&Arc<Key>>) {
+        let by_cluster = &mut self.kinds.entry(kind.clone()).or_default().readers;
+        let readers = by_cluster.entry(cluster).or_default();
+        let was_empty = readers.is_empty();
+        _ = match key {
+            Some(key) => readers.insert(by, key.clone()),
+            None => readers.remove(&by),
+        };
+        if was_empty || readers.is_empty() {
+            by_cluster.retain(|_, readers| !readers.is_empty());
+            self.changes.kinds.push(kind.clone());
         }
     }
 
     /// Stores a binding, or forgets it. With a `lane`, its group is reconciled.
     pub(crate) fn set_binding(&mut self, name: &Name, binding: Option<Binding>, lane: Option<Lane>) {
         let (key, new) = (Key::Binding(name.clone()), binding.map(Arc::new));
-        self.wake(&key, lane);
-        let old = std::mem::replace(&mut self.groups.entry(key.clone()).or_default().binding, new.clone());
-        if old.as_ref().map(|binding| &binding.template) != new.as_ref().map(|binding| &binding.template) {
-            if let Some(binding) = &old {
-                self.index_binding(binding, false);
-            }
-            if let Some(binding) = &new {
-                self.index_binding(binding, true);
+        self.wake(&key, lane.filter(|_| new.is_none()));
+        let (key, old) = self.groups.change(&key, |(binding, _)| std::mem::replace(binding, new.clone()));
+        let moved = old.as_ref().map(|binding| &binding.template) != new.as_ref().map(|binding| &binding.template);
+        if let Some(binding @ Binding { template, .. }) = old.as_deref() {
+            self.count(binding, usize::saturating_sub);
+            let id = Id::of(&template.name);
+            if moved && self.reader(&template.kind, None, id) == Some(&key) {
+                self.link(&template.kind, None, id, None);
             }
         }
+        let worst = new.as_ref().and_then(|binding| self.count(binding, usize::saturating_add));
+        self.groups.all.get_mut(&key).into_iter().for_each(|group| group.worst = worst);
         self.wake(&key, lane);
-        self.drop_if_empty(&key);
+        let Some(Binding { template, version, .. }) = new.as_deref() else {
+            return drop(self.bindings.remove(&Id::of(name)));
+        };
+        self.link(&template.kind, None, Id::of(&template.name), Some(&key));
+        self.bindings.insert(Id::of(name), (key, version.clone()));
     }
 
-    fn index_binding(&mut self, Binding { template, name, .. }: &Binding, present: bool) {
-        let bindings = &mut self.kinds.entry(template.kind.clone()).or_default().bindings;
-        let was_empty = bindings.is_empty();
-        if present {
-            bindings.insert(template.name.clone(), name.clone());
-        } else if bindings.get(&template.name) == Some(name) {
-            bindings.remove(&template.name);
+    /// Counts the placements of a binding in or out, and returns their worst state.
+    fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<State> {
+        let Placements { healths, states } =
+            &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
+        for health in binding.healths() {
+            healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
         }
-        self.changes.kinds.extend((was_empty || bindings.is_empty()).then(|| template.kind.clone()));
+        let standings = binding.standings()?.0.into_iter().map(|standing| {
+            states
+                .entry((standing.cluster, standing.verdict.state))
+                .and_modify(|count| *count = by(*count, 1))
+                .or_insert(1);
+            standing.verdict.state
+        });
+        standings.min()
     }
 
     /// Stores an object that was `written` or fetched, unless the watch has already brought something later. The reply
@@ -200,50 +243,47 @@ impl Index {
 
     /// Forgets the Works that a list did not have.
     pub(crate) fn keep_works(&mut self, present: &HashSet<Name>) {
-        for name in self.works.keys().filter(|name| !present.contains(name)).cloned().collect::<Vec<_>>() {
-            self.set_work(&name, None, Some(Lane::Live));
+        let present: HashSet<_> = present.iter().map(Id::of).collect();
+        for id in self.works.keys().filter(|id| !present.contains(id)).copied().collect::<Vec<_>>() {
+            self.replace_work(id, None, Some(Lane::Live));
         }
     }
 
     /// Forgets the bindings of one scope that a list did not have.
     pub(crate) fn keep_bindings(&mut self, cluster_scoped: bool, present: &HashSet<Name>) {
-        let names = self.groups.values().filter_map(|group| Some(&group.binding.as_ref()?.name));
+        let names = self.bindings.values().map(|(key, _)| key.name());
         let gone = names.filter(|name| name.namespace.is_empty() == cluster_scoped && !present.contains(name));
         for name in gone.cloned().collect::<Vec<_>>() {
             self.set_binding(&name, None, Some(Lane::Live));
         }
     }
 
-    fn drop_if_empty(&mut self, key: &Key) {
-        if self.groups.get(key).is_some_and(|group| group.binding.is_none() && group.works.is_empty()) {
-            self.groups.remove(key);
-        }
-    }
-
     pub(crate) fn wake(&mut self, key: &Key, lane: Option<Lane>) {
-        let kind = self.groups.get(key).and_then(Group::kind);
-        self.changes.woken.extend(kind.zip(lane).map(|(kind, lane)| (key.clone(), kind.clone(), lane)));
+        let woken = lane.and_then(|lane| {
+            let (key, group) = self.groups.all.get_key_value(key)?;
+            Some((key.clone(), group.kind.clone()?, lane))
+        });
+        self.changes.woken.extend(woken);
     }
 
     /// The sources of `kind` that some Work or binding names.
     pub(crate) fn sources(&self, kind: &Kind) -> impl Iterator<Item = Source> {
-        let clusters = self.kinds.get(kind).into_iter().flat_map(|usage| {
-            usage.works.keys().cloned().map(Some).chain((!usage.bindings.is_empty()).then_some(None))
-        });
+        let clusters = self.kinds.get(kind).into_iter().flat_map(|usage| usage.readers.keys().cloned());
         clusters.map(|cluster| Source { kind: kind.clone(), cluster })
     }
 
+    fn reader(&self, kind: &Kind, cluster: Option<&Arc<str>>, by: Id) -> Option<&Arc<Key>> {
+        self.kinds.get(kind)?.readers.get(&cluster.cloned())?.get(&by)
+    }
+
     /// The groups that read the objects of these sources, in order.
-    pub(crate) fn readers(&self, sources: impl IntoIterator<Item = Source>) -> Vec<Key> {
-        let mut keys = Vec::new();
-        for Source { kind, cluster } in sources {
-            let Some(usage) = self.kinds.get(&kind) else { continue };
-            let works = cluster.as_ref().and_then(|cluster| usage.works.get(cluster)).into_iter().flatten();
-            keys.extend(works.filter_map(|name| self.works.get(name)).map(|work| Key::of(work)));
-            keys.extend(usage.bindings.values().take_while(|_| cluster.is_none()).cloned().map(Key::Binding));
-        }
+    pub(crate) fn readers(&self, sources: impl IntoIterator<Item = Source>) -> Vec<Arc<Key>> {
+        let readers =
+            sources.into_iter().filter_map(|Source { kind, cluster }| self.kinds.get(&kind)?.readers.get(&cluster));
+        let mut keys: Vec<_> = readers.flat_map(HashMap::values).cloned().collect();
+        keys.sort_unstable_by_key(Arc::as_ptr);
+        keys.dedup_by_key(|key| Arc::as_ptr(key));
         keys.sort_unstable();
-        keys.dedup();
         keys
     }
 

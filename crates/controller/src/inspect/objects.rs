@@ -25,7 +25,7 @@ pub(super) async fn read(
         namespace: if first.namespace == last.namespace { first.namespace.to_string() } else { String::new() },
         name: if first == last { first.name.to_string() } else { String::new() },
         labels: labels.into(),
-        metadata_only: false,
+        ..Scope::default()
     };
     let mut keep = |seen: Seen<'_>| {
         if wanted.contains(&seen.name) {

@@ -1,5 +1,6 @@
 //! Carrying out reconciles: `vitals_core` decides, and this reads, evaluates and writes as it asks.
 
+mod pages;
 mod read;
 mod write;
 
@@ -49,12 +50,13 @@ pub(crate) struct Reconciler {
     writer: Arc<Writer>,
     evaluator: Evaluator,
     slots: write::Slots,
+    pages: pages::Pages,
 }
 
 impl Reconciler {
     /// `writers` bounds one kind's status writes in each lane.
     pub(crate) fn new(fleet: Arc<Shared>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Arc<Self> {
-        Arc::new(Self { fleet, writer, evaluator, slots: write::Slots::new(writers) })
+        Arc::new(Self { fleet, writer, evaluator, slots: write::Slots::new(writers), pages: pages::Pages::default() })
     }
 
     /// Starts each job and count in `tasks`. Returns only if one crashes, which would leave its binding unattended.
@@ -72,6 +74,7 @@ impl Reconciler {
                 Err(_) if counts => continue,
                 Err(due) => due,
             };
+            tasks.is_empty().then(|| self.pages.clear());
             tokio::select! {
                 Some(ended) = tasks.join_next() => {
                     if let Err(crash) = ended {
@@ -87,21 +90,24 @@ impl Reconciler {
     async fn reconcile(self: Arc<Self>, claimed: Claimed, (reconcile, rules): Begun) {
         let lane = claimed.job.lane;
         self.fleet.metrics.waited(lane, claimed.job.since.elapsed());
-        let outcome = drive(reconcile, |request| self.serve(request, &rules, lane)).await;
+        let outcome = drive(reconcile, |request| self.serve(request, &rules, lane, claimed.job.in_bulk)).await;
         self.fleet
             .with(|fleet| fleet.end(&claimed, outcome))
             .into_iter()
             .for_each(|event| self.fleet.events.tell(event));
     }
 
-    async fn serve(&self, request: Request, rules: &[Arc<Rules>], lane: Lane) -> Reply {
+    async fn serve(&self, request: Request, rules: &[Arc<Rules>], lane: Lane, in_bulk: bool) -> Reply {
         let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
+        let reader = read::Reader {
+            fleet: &self.fleet,
+            control_plane: &self.writer.client,
+            lane,
+            pages: in_bulk.then_some(&self.pages),
+        };
         match request {
-            Request::Recall(cluster, object) => read::recall(&self.fleet, cluster, &object),
-            Request::Fetch(Some(cluster), object) => Box::pin(read::from_member(&self.fleet, cluster, &object)).await,
-            Request::Fetch(None, object) => {
-                Box::pin(read::from_control_plane(&self.fleet, &self.writer.client, &object, lane)).await
-            }
+            Request::Recall(cluster, object) => reader.recall(cluster, &object).await,
+            Request::Fetch(cluster, object) => Box::pin(reader.fetch(cluster, &object)).await,
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
                 let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, lane)).await;
@@ -121,7 +127,7 @@ impl Reconciler {
             };
             for key in keys.into_iter().take_while(|_| !rules.superseded.is_cancelled()) {
                 let (preview, rules) = self.fleet.with(|fleet| fleet.preview(&key, Timestamp::now()));
-                let outcome = drive(preview, |request| self.serve(request, &rules, Lane::Sweep)).await;
+                let outcome = drive(preview, |request| self.serve(request, &rules, Lane::Sweep, true)).await;
                 outcome.judged.iter().filter(|judged| judged.object.kind == kind).for_each(|judged| tally.add(judged));
             }
             if !rules.superseded.is_cancelled() {

@@ -1,17 +1,19 @@
-//! Reading one object: from the index, or from its server where the watch may lag.
+//! Reading one object: from the index, or from its server if the index has not kept it or its watch may lag.
 
 use std::{sync::Arc, time::Duration};
 
 use http::StatusCode;
+use tokio::time::timeout;
 use vitals_core::{
-    Reference,
-    decide::{Refusal, Reply},
+    Name, Reference,
+    decide::{Object, Refusal, Reply},
 };
 
+use super::pages::Pages;
 use crate::{
     client::{Client, Error, Resource, Scope, Seen},
     fleet::Shared,
-    index::{Cached, Source},
+    index::{Cached, Source, whole},
     queue::Lane,
     watch::MANAGED,
 };
@@ -19,38 +21,21 @@ use crate::{
 /// A member that takes longer is taken to be silent, so that it holds no place in its kind's line.
 const MEMBER_PATIENCE: Duration = Duration::from_secs(3);
 
-fn reply(found: Result<Option<Cached>, Error>, object: &Reference) -> Reply {
-    match found {
-        Ok(Some(found)) => {
-            found.parse(&object.kind).map_or(Reply::Refused(Refusal::new(None, String::new())), Reply::Object)
-        }
-        Ok(None) => Reply::Gone,
-        Err(error) if error.is(StatusCode::NOT_FOUND) || matches!(error, Error::NoSuchKind(_)) => Reply::Gone,
-        Err(error) => Reply::Refused(Refusal::new(error.code(), error.to_string())),
-    }
+pub(super) struct Reader<'a> {
+    pub(super) fleet: &'a Shared,
+    pub(super) control_plane: &'a Client,
+    pub(super) lane: Lane,
+    /// If many objects will be needed, where to read them by pages.
+    pub(super) pages: Option<&'a Pages>,
 }
 
-pub(super) fn recall(fleet: &Shared, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-    let source = Source { kind: object.kind.clone(), cluster };
-    reply(Ok(fleet.with(|fleet| fleet.index.object(&source, &object.name))), object)
+fn found(object: Option<Object>) -> Reply {
+    object.map_or_else(|| Reply::Refused(Refusal::new(None, "the object does not parse".into())), Reply::Object)
 }
 
-/// The object as the member's watch would show it, if that were current.
-pub(super) async fn from_member(fleet: &Shared, cluster: Arc<str>, object: &Reference) -> Reply {
-    let source = Source { kind: object.kind.clone(), cluster: Some(cluster.clone()) };
-    let (client, resource) = fleet.with(|fleet| (fleet.index.members.client(&cluster), fleet.index.resource(&source)));
-    let Some(client) = client else { return Reply::Superseded };
-    let (namespace, name) = (object.name.namespace.to_string(), object.name.name.to_string());
-    let (scope, mut found) = (Scope { namespace, name, labels: MANAGED.into(), ..Scope::default() }, None);
-    let read = async {
-        let resource = match resource {
-            Some(resource) => resource,
-            None => client.discover(&object.kind).await?.into(),
-        };
-        client.list(&resource, &scope, |seen| found = Some(Cached::new(&seen))).await
-    };
-    let read = tokio::time::timeout(MEMBER_PATIENCE, read).await.unwrap_or(Err(Error::timed_out(MEMBER_PATIENCE)));
-    reply(read.map(|()| found), object)
+fn failed(error: &Error) -> Reply {
+    let gone = error.is(StatusCode::NOT_FOUND) || matches!(error, Error::NoSuchKind(_));
+    if gone { Reply::Gone } else { Reply::Refused(Refusal::new(error.code(), error.to_string())) }
 }
 
 /// How the control plane serves a Work, a binding or a template.
@@ -59,13 +44,64 @@ pub(super) fn resource(fleet: &Shared, object: &Reference) -> Arc<Resource> {
     fleet.with(|fleet| fleet.index.resource(&source)).unwrap_or_else(|| Resource::known(source.kind).into())
 }
 
-/// Reads a Work, a binding or a template, and puts it in the index.
-pub(super) async fn from_control_plane(fleet: &Shared, client: &Client, object: &Reference, lane: Lane) -> Reply {
-    let read = async {
-        let body = client.read(&resource(fleet, object).object(&object.name)).await?;
+impl Reader<'_> {
+    pub(super) async fn recall(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+        let source = Source { kind: object.kind.clone(), cluster };
+        let kept = match self.fleet.with(|fleet| fleet.index.object(&source, &object.name)) {
+            None => Box::pin(self.in_a_page(&source, &object.name)).await,
+            kept => kept,
+        };
+        match kept {
+            Some(kept) => found(kept.parse(&object.kind)),
+            None => Box::pin(self.fetch(source.cluster, object)).await,
+        }
+    }
+
+    async fn in_a_page(&self, source: &Source, name: &Name) -> Option<Cached> {
+        let (pages, (client, resource, scope)) = (self.pages?, self.access(source)?);
+        let (resource, sources) = (resource?, self.fleet.with(|fleet| fleet.index.watched()));
+        let found =
+            timeout(MEMBER_PATIENCE, pages.find(source, (&client, &resource, &scope), name, sources)).await.ok()??;
+        self.fleet.with(|fleet| fleet.index.is_latest(source, name, &found)).then_some(found)
+    }
+
+    /// The client for `source`, how it last served the kind, and what is watched of it.
+    fn access(&self, source: &Source) -> Option<(Client, Option<Arc<Resource>>, Scope)> {
+        self.fleet.with(|fleet| {
+            let (resource, mut scope) = (fleet.index.resource(source), Scope::default());
+            let Some(cluster) = &source.cluster else { return Some((self.control_plane.clone(), resource, scope)) };
+            (scope.labels, scope.metadata_only) = (MANAGED.into(), fleet.index.has_only_metadata(source));
+            Some((fleet.index.members.client(cluster)?, resource, scope))
+        })
+    }
+
+    pub(super) async fn fetch(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+        let Reference { kind, name } = object;
+        if cluster.is_none() {
+            return self.fetch_from_control_plane(object).await.map_or_else(|error| failed(&error), found);
+        }
+        // A list of one shows the object as the member's watch would, and needs no other right.
+        let Some((client, resource, scope)) = self.access(&Source { kind: kind.clone(), cluster }) else {
+            return Reply::Superseded;
+        };
+        let (scope, mut reply) =
+            (Scope { namespace: name.namespace.to_string(), name: name.name.to_string(), ..scope }, Reply::Gone);
+        let read = async {
+            let resource = match resource {
+                Some(resource) => resource,
+                None => client.discover(kind).await?.into(),
+            };
+            client.list(&resource, &scope, |seen| reply = found(whole(seen.version, seen.json.as_bytes(), kind))).await
+        };
+        let read = timeout(MEMBER_PATIENCE, read).await.unwrap_or(Err(Error::timed_out(MEMBER_PATIENCE)));
+        read.map_or_else(|error| failed(&error), |()| reply)
+    }
+
+    /// Reads a Work, a binding or a template, and puts it in the index.
+    async fn fetch_from_control_plane(&self, object: &Reference) -> Result<Option<Object>, Error> {
+        let body = self.control_plane.read(&resource(self.fleet, object).object(&object.name)).await?;
         let seen = Seen::in_reply(&body)?;
-        fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(lane)))?;
-        Ok(Some(Cached::new(&seen)))
-    };
-    reply(read.await, object)
+        self.fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(self.lane)))?;
+        Ok(whole(seen.version, &body, &object.kind))
+    }
 }

@@ -32,15 +32,12 @@ pub(crate) struct Rollouts {
 pub(crate) struct OfKind<'a>(pub(crate) &'a Index, pub(crate) &'a Kind);
 
 impl Objects for OfKind<'_> {
-    fn keys(&self) -> Vec<Key> {
+    fn keys(&self) -> Vec<Arc<Key>> {
         self.0.readers(self.0.sources(self.1))
     }
 
-    fn failing_over(&self) -> Vec<(Key, usize)> {
-        let placed = |key: Key| {
-            let binding = self.0.group(&key)?.binding.as_ref().filter(|binding| binding.fails_over)?;
-            Some((key, binding.clusters.len()))
-        };
+    fn failing_over(&self) -> Vec<(Arc<Key>, usize)> {
+        let placed = |key: Arc<Key>| self.0.group(&key)?.fails_over_in.map(|clusters| (key, clusters as usize));
         self.0.readers([Source { kind: self.1.clone(), cluster: None }]).into_iter().filter_map(placed).collect()
     }
 

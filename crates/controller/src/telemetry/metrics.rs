@@ -12,14 +12,11 @@ use prometheus::{
     exponential_buckets,
 };
 use vitals_core::{
-    Binding, Health, Kind, State,
+    Binding, Health, Kind, Reference, State,
     decide::{Memo, Reason},
 };
 
-use crate::queue::Lane;
-
-/// With the longest names, this many series stay under 2 MB.
-const NAMED_PLACEMENTS: usize = 2000;
+use crate::{index::Placements, queue::Lane};
 
 /// The label `problem`, with the reasons of the Events that tell of it.
 const PROBLEMS: [(&str, &[Reason]); 6] = [
@@ -33,20 +30,26 @@ const PROBLEMS: [(&str, &[Reason]); 6] = [
 
 /// The state of the fleet at a scrape.
 pub(crate) struct Figures {
-    pub(crate) kinds: HashMap<Kind, OfKind>,
+    pub(crate) kinds: HashMap<Kind, KindFigures>,
     pub(crate) reachable: HashMap<Arc<str>, bool>,
     pub(crate) agents: HashMap<Arc<str>, bool>,
     pub(crate) current: bool,
     pub(crate) central: bool,
+    /// The bindings that have the worst placements.
+    pub(crate) worst: Vec<Arc<Binding>>,
     /// For each lane, how many keys wait and for how long the oldest has.
     pub(crate) backlog: [(usize, Duration); 2],
 }
 
-#[derive(Default)]
-pub(crate) struct OfKind {
+impl Figures {
+    /// How many placements get a series of their own. With the longest names, these stay under 2 MB.
+    pub(crate) const NAMED: usize = 2000;
+}
+
+pub(crate) struct KindFigures {
     pub(crate) stale: usize,
-    pub(crate) has_policy: bool,
-    pub(crate) bindings: Vec<Arc<Binding>>,
+    pub(crate) placements: Placements,
+    /// Those that have a problem.
     pub(crate) memos: Vec<Arc<Memo>>,
 }
 
@@ -82,6 +85,10 @@ fn label(kind: &Kind) -> String {
     if kind.group().is_empty() { kind.name().into() } else { format!("{}.{}", kind.name(), kind.group()) }
 }
 
+fn add(gauge: &GaugeVec, labels: &[&str], count: usize) {
+    gauge.with_label_values(labels).add(u32::try_from(count).unwrap_or(u32::MAX).into());
+}
+
 fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: M) -> prometheus::Result<M> {
     registry.register(Box::new(metric.clone())).map(|()| metric)
 }
@@ -92,29 +99,26 @@ impl Gauges {
         for gauge in [&self.states, &self.not_healthy, &self.overflow] {
             gauge.reset();
         }
-        let (mut worst, mut overflow) = (BTreeSet::new(), 0.0);
-        for (kind, of_kind) in figures.kinds.iter().filter(|(_, of_kind)| reports && of_kind.has_policy) {
-            let label = label(kind);
-            for binding in &of_kind.bindings {
-                for standing in binding.standings().into_iter().flat_map(|(standings, _)| standings) {
-                    let state = standing.verdict.state;
-                    self.states.with_label_values(&[&label, &standing.cluster, state.name()]).inc();
-                    worst.extend((state != State::Healthy).then_some((
-                        state,
-                        kind,
-                        &binding.template.name,
-                        standing.cluster,
-                    )));
-                    overflow += f64::from(worst.len() > NAMED_PLACEMENTS && worst.pop_last().is_some());
-                }
+        if !reports {
+            return;
+        }
+        let mut unwell = 0;
+        for (kind, of_kind) in &figures.kinds {
+            for ((cluster, state), count) in &of_kind.placements.states {
+                add(&self.states, &[&label(kind), cluster, state.name()], *count);
+                unwell += if *state == State::Healthy { 0 } else { *count };
             }
         }
-        for (state, kind, name, cluster) in worst {
-            self.not_healthy
-                .with_label_values(&[&*label(kind), &name.namespace, &name.name, &cluster, state.name()])
-                .set(1.0);
+        let mut worst = BTreeSet::new();
+        for binding @ Binding { template: Reference { kind, name }, .. } in figures.worst.iter().map(AsRef::as_ref) {
+            let standings = binding.standings().into_iter().flat_map(|(standings, _)| standings);
+            let standings = standings.filter(|standing| standing.verdict.state != State::Healthy);
+            worst.extend(standings.map(|standing| (standing.verdict.state, kind, name, standing.cluster)));
         }
-        reports.then(|| self.overflow.with_label_values::<&str>(&[]).set(overflow));
+        for (state, kind, name, cluster) in worst.iter().take(Figures::NAMED) {
+            add(&self.not_healthy, &[&label(kind), &name.namespace, &name.name, cluster, state.name()], 1);
+        }
+        add(&self.overflow, &[], unwell.saturating_sub(Figures::NAMED));
     }
 }
 
@@ -219,9 +223,6 @@ impl Metrics {
         for gauge in [stale, placements, held, problems, member_reachable, agent_present] {
             gauge.reset();
         }
-        let add = |gauge: &GaugeVec, labels: &[&str], count: usize| {
-            gauge.with_label_values(labels).add(u32::try_from(count).unwrap_or(u32::MAX).into());
-        };
         let set = |gauge: &GaugeVec, labels: &[&str], holds: bool| gauge.with_label_values(labels).set(holds.into());
 
         for (lane, (depth, oldest)) in Lane::BOTH.into_iter().zip(figures.backlog) {
@@ -229,16 +230,15 @@ impl Metrics {
             add(&gauges.queue_depth, &[lane.name()], depth);
             gauges.queue_oldest.with_label_values(&[lane.name()]).set(oldest.as_secs_f64());
         }
-        for (kind, of_kind @ OfKind { bindings, memos, .. }) in &figures.kinds {
+        for (kind, of_kind @ KindFigures { memos, .. }) in &figures.kinds {
             let kind = label(kind);
             add(stale, &[&kind], of_kind.stale);
             add(held, &[&kind], memos.iter().map(|memo| memo.held()).sum());
             for (problem, reasons) in PROBLEMS {
                 add(problems, &[&kind, problem], memos.iter().map(|memo| memo.statuses_with(reasons)).sum());
             }
-            let healths: Vec<_> = bindings.iter().flat_map(|binding| binding.healths()).collect();
             for health in [Health::Healthy, Health::Unhealthy, Health::Unknown] {
-                add(placements, &[&kind, health.name()], healths.iter().filter(|stored| **stored == health).count());
+                add(placements, &[&kind, health.name()], of_kind.placements.healths.get(&health).copied().unwrap_or(0));
             }
         }
         gauges.set_verdicts(figures, leads && figures.central);

@@ -5,5 +5,5 @@ mod metrics;
 mod serve;
 
 pub(crate) use events::Events;
-pub(crate) use metrics::{Figures, Metrics};
+pub(crate) use metrics::{Figures, KindFigures, Metrics};
 pub(crate) use serve::serve;

@@ -99,6 +99,7 @@ async fn fill(fleet: Arc<Shared>, source: Source, client: Client, schemas: Optio
     if metadata_only && source.cluster.is_none() {
         return fleet.with(|fleet| fleet.observe(&source, Change::Synced(&HashSet::new())));
     }
+    fleet.with(|fleet| fleet.index.set_only_metadata(&source, metadata_only));
     let labels = if source.cluster.is_some() { MANAGED } else { "" };
     let (scope, unserved) = (Scope { labels: labels.into(), metadata_only, ..Scope::default() }, Notify::new());
     let watch = client.watch(&source.kind, &scope, |change| {

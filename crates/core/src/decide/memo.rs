@@ -20,10 +20,18 @@ impl Memo {
         self.works.iter().filter(|work| work.held).count() + self.binding.held.len()
     }
 
+    /// Whether any of its statuses has a problem or is held.
+    pub fn has_problems(&self) -> bool {
+        self.held() > 0 || self.told().any(|told| !told.problems.is_empty() || told.refusal.is_some())
+    }
+
+    fn told(&self) -> impl Iterator<Item = &Told> {
+        self.works.iter().map(|work| &work.told).chain([&self.binding.told, &self.template.told])
+    }
+
     /// How many of its statuses have one of these problems.
     pub fn statuses_with(&self, reasons: &[Reason]) -> usize {
-        let all = self.works.iter().map(|work| &work.told).chain([&self.binding.told, &self.template.told]);
-        all.filter(|told| told.has(reasons)).count()
+        self.told().filter(|told| told.has(reasons)).count()
     }
 }
 

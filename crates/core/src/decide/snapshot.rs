@@ -1,12 +1,12 @@
 //! What a reconcile starts from.
 
-use std::{cell::OnceCell, sync::Arc, time::Instant};
+use std::{cell::OnceCell, cmp::Ordering, sync::Arc, time::Instant};
 
 use super::Plan;
 use crate::{Binding, Kind, Name, Reference, Report, Version, Work};
 
 /// What one reconcile covers: a binding with its Works and template, or a Work that has no binding.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Key {
     /// The name of the binding.
@@ -25,6 +25,20 @@ impl Key {
     pub fn name(&self) -> &Name {
         let (Self::Binding(name) | Self::Work(name)) = self;
         name
+    }
+}
+
+/// Keys are in about the order in which their objects are listed, so that a sweep can read those by pages.
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let stray = |key: &Self| matches!(key, Self::Work(_));
+        stray(self).cmp(&stray(other)).then_with(|| self.name().cmp_as_listed(other.name()))
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -166,8 +166,11 @@ impl<'a> Stage<'a, '_> {
         let (cx, work, plan, stored) = (self.attempt.cx, &**self.work, &manifest.plan, manifest.stored(self.work));
         let mut judgement = match &manifest.sight {
             Sight::Present(_, _, served) if due != Stamps::default() => {
-                let member = self.attempt.recall(Some(&work.cluster), &manifest.object)?;
-                Some(Judgement::of(self.attempt, (work, manifest), (member, served), due)?)
+                match self.attempt.recall(Some(&work.cluster), &manifest.object) {
+                    // A count must know of each placement that it has missed.
+                    Err(Halt::End) if cx.occasion.preview => None,
+                    member => Some(Judgement::of(self.attempt, (work, manifest), (member?, served), due)?),
+                }
             }
             Sight::Present(version, ..) => Some(Judgement::keeping(stored, Some(version))),
             Sight::Absent => self.once_believed(

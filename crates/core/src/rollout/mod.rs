@@ -22,9 +22,9 @@ use crate::{
 /// What a rollout may ask about the objects of its kind.
 pub trait Objects {
     /// The key of each.
-    fn keys(&self) -> Vec<Key>;
+    fn keys(&self) -> Vec<Arc<Key>>;
     /// The keys of the bindings that have application failover, each with its number of clusters.
-    fn failing_over(&self) -> Vec<(Key, usize)>;
+    fn failing_over(&self) -> Vec<(Arc<Key>, usize)>;
     /// For each member that is listed, the version of its newest object.
     fn newest(&self) -> Vec<(Arc<str>, Version)>;
 }
@@ -34,7 +34,7 @@ pub trait Objects {
 #[non_exhaustive]
 pub struct Effects {
     /// Keys to reconcile, as a sweep.
-    pub wake: Vec<Key>,
+    pub wake: Vec<Arc<Key>>,
     /// What there is to tell.
     pub events: Vec<Event>,
     /// Whether to take the count that [`Rollout::to_count`] describes.
@@ -140,7 +140,7 @@ impl Rollout {
     }
 
     /// Takes the outcome of a reconcile that began in `epoch`.
-    pub fn reconciled(&mut self, key: &Key, epoch: u64, outcome: &Outcome, now: Instant) {
+    pub fn reconciled(&mut self, key: &Arc<Key>, epoch: u64, outcome: &Outcome, now: Instant) {
         if let Some(sweep) = self.sweep.as_mut().filter(|_| epoch == self.epoch) {
             sweep.note(key, outcome);
             if outcome.progress != Progress::Waiting {

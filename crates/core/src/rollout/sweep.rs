@@ -1,6 +1,6 @@
 //! A sweep: evaluating every object of a kind again after one of its rules has changed.
 
-use std::{collections::BTreeSet, fmt::Write, time::Instant};
+use std::{collections::BTreeSet, fmt::Write, sync::Arc, time::Instant};
 
 use super::Effects;
 use crate::{
@@ -16,9 +16,9 @@ pub(super) struct Sweep {
     /// Who gets the Event.
     authors: Vec<Author>,
     size: usize,
-    pending: BTreeSet<Key>,
+    pending: BTreeSet<Arc<Key>>,
     /// Keys that cannot be brought up to date for now. They do not delay the Event.
-    blocked: BTreeSet<Key>,
+    blocked: BTreeSet<Arc<Key>>,
     writes: Writes,
     reported: bool,
 }
@@ -30,7 +30,7 @@ impl Sweep {
         changed: &[&'static str],
         rules: [&RuleSet; 2],
         earlier: Option<Self>,
-        keys: Vec<Key>,
+        keys: Vec<Arc<Key>>,
         now: Instant,
     ) -> Self {
         let swept = |part: &&str| changed.contains(part) || earlier.iter().any(|sweep| sweep.parts.contains(part));
@@ -81,7 +81,7 @@ impl Sweep {
         (pending || self.blocked.contains(key)).then_some(pending)
     }
 
-    pub(super) fn note(&mut self, key: &Key, outcome: &Outcome) {
+    pub(super) fn note(&mut self, key: &Arc<Key>, outcome: &Outcome) {
         self.writes += outcome.writes;
         match outcome.progress {
             Progress::Waiting => return,
@@ -92,7 +92,7 @@ impl Sweep {
     }
 
     /// Starts over with the keys that are still stale, and returns them.
-    pub(super) fn resume(&mut self, now: Instant) -> Vec<Key> {
+    pub(super) fn resume(&mut self, now: Instant) -> Vec<Arc<Key>> {
         self.started = now;
         self.pending.append(&mut self.blocked);
         self.pending.iter().cloned().collect()

@@ -1,0 +1,69 @@
+//! A binding with its Works, compressed together. Each status stands in both, so that it then takes room once.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Binding, Work, binding, work};
+
+/// Text that most statuses have. What is packed is too small to teach it to the compressor.
+const COMMON: &[u8] = br#"karmada-es-[{"health":"Healthy","identifier":{"group":"","kind":"","name":"","namespace":"","ordinal":0,"resource":"","version":"v1"},"status":{"conditions":[{"lastTransitionTime":"20T00:00:00Z","message":"All works have been successfully applied","reason":"FullyAppliedSuccess","status":"True","type":"FullyApplied"},{"message":"Binding has been scheduled successfully.","reason":"Success","status":"True","type":"Scheduled"},{"message":"generation 1","observedGeneration":1,"reason":"Healthy","status":"False","type":"Ready"}],"lastScheduledTime":"","schedulerObservedGeneration":1{"aggregatedStatus":[{"clusterName":"","status":{"availableReplicas":1,"readyReplicas":1,"replicas":1,"resourceTemplateGeneration":1,"updatedReplicas":1},"applied":true,"health":"Unhealthy"}"#;
+
+#[derive(Serialize, Deserialize)]
+struct PackedBinding(#[serde(with = "binding::Fields")] Binding);
+
+#[derive(Serialize, Deserialize)]
+struct PackedWork(#[serde(with = "work::Fields")] Work);
+
+/// A binding, its Works or both, in little memory. The form is for this process only.
+#[derive(Clone)]
+pub struct Packed(Box<[u8]>);
+
+impl Packed {
+    /// Packs them.
+    pub fn new(binding: Option<Arc<Binding>>, works: Vec<Arc<Work>>) -> Self {
+        let binding = binding.map(|binding| PackedBinding(Arc::unwrap_or_clone(binding)));
+        let works: Vec<_> = works.into_iter().map(|work| PackedWork(Arc::unwrap_or_clone(work))).collect();
+        let bytes = postcard::to_stdvec(&(binding, works)).unwrap_or_default();
+        Self(lz4_flex::block::compress_prepend_size_with_dict(&bytes, COMMON).as_slice().into())
+    }
+
+    /// Them again.
+    pub fn unpack(&self) -> (Option<Arc<Binding>>, Vec<Arc<Work>>) {
+        let bytes = lz4_flex::block::decompress_size_prepended_with_dict(&self.0, COMMON).unwrap_or_default();
+        let (binding, works): (Option<PackedBinding>, Vec<PackedWork>) =
+            postcard::from_bytes(&bytes).unwrap_or_default();
+        (binding.map(|binding| binding.0.into()), works.into_iter().map(|work| work.0.into()).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn nothing_is_lost_and_a_status_takes_room_once() {
+        let healthy = json!({"type": "Healthy", "status": "False", "reason": "Degraded", "lastTransitionTime": "2026-01-01T00:00:00Z"});
+        let status = json!({"digits": (0..300_u32).map(|n| n.pow(3) % 1009).collect::<Vec<_>>()});
+        let resource = json!({"apiVersion": "v1", "kind": "Pod", "name": "p"});
+        let binding = json!({
+            "metadata": {"name": "b", "generation": 3},
+            "spec": {"resource": resource, "gracefulEvictionTasks": [{"fromCluster": "a"}]},
+            "status": {"conditions": [healthy], "aggregatedStatus": [{"status": status}]},
+        });
+        let work = json!({
+            "metadata": {"namespace": "karmada-es-a", "name": "w"},
+            "spec": {"workload": {"manifests": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}, 7]}},
+            "status": {"conditions": [{"type": "Applied", "message": "no"}, healthy], "manifestStatuses": [{"status": status}]},
+        });
+        let both = (
+            Some(Binding::parse(&binding.to_string()).unwrap().into()),
+            vec![Work::parse(&work.to_string()).unwrap().into()],
+        );
+        let packed = Packed::new(both.0.clone(), both.1.clone());
+        assert_eq!(format!("{:?}", packed.unpack()), format!("{both:?}"));
+        assert!(packed.0.len() < status.to_string().len() * 5 / 4);
+    }
+}
