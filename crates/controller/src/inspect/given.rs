@@ -53,7 +53,9 @@ impl Given<'_> {
                 seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
             (cluster.clone(), read.ok_or(Gap::Unreachable(String::new())))
         };
-        let templates = [(self.kind, Ok(Templates::new(objects(&self.templates), resource, OnceCell::new())))].into();
+        let aggregated = questions.get(self.kind).is_some_and(|question| question.plan.aggregates());
+        let templates = Templates::new(objects(&self.templates), resource, OnceCell::new());
+        let templates = aggregated.then_some((self.kind, Ok(templates))).into_iter().collect();
         let reading = Reading { questions, templates, members: Members(self.members.iter().map(member).collect()) };
         let declared = Declared { schema: self.schema.clone(), native: false };
         let serve = |request| match request {

@@ -149,6 +149,11 @@ impl Bench<'_> {
         notes.leader = Some(settings);
         let question = Question::new(&self.registry, kind, &(Record::new(), notes), operations);
 
+        if template.is_some() && !question.plan.aggregates() {
+            let cause = "a policy has `merge: false`, or the control plane owns it";
+            self.result.warnings.insert(format!("the status of a {kind} template is left alone, since {cause}"));
+        }
+
         let generation = template.and_then(|template| template["metadata"]["generation"].as_i64());
         let unreadable = |error| Error::new(format!("cannot place the objects: {error}"));
         let works = copies.iter().map(|copy| work(kind, &copy.cluster, generation));

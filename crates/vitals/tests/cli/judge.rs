@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, Ran, WIDGET, customization, rule};
+use crate::desk::{Desk, EXAMPLES, Ran, WIDGET, customization, rule};
 
 const STAMP: &str = "resourcetemplate.karmada.io/generation";
 
@@ -74,6 +74,17 @@ fn a_list_of_mixed_kinds_is_judged_in_its_order_whatever_its_names() {
 }
 
 #[test]
+fn the_manual_shows_what_the_example_gives() {
+    let [template, copies] =
+        ["template", "copies"].map(|part| std::fs::read(format!("{EXAMPLES}/certificate-{part}.yaml")).unwrap());
+    let words = "judge --template certificate-template.yaml certificate-copies.yaml";
+    let ran =
+        Desk::new().with("certificate-template.yaml", template).with("certificate-copies.yaml", copies).run(words);
+    let shown = format!("$ vitals {words}\n{}```", ran.stdout);
+    assert!(include_str!("../../../../docs/verdicts.md").contains(&shown), "{ran:#?}");
+}
+
+#[test]
 fn only_a_crd_can_say_that_a_custom_kind_has_no_status() {
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": {"type": "object"}}}});
     let desk = Desk::new()
@@ -114,6 +125,7 @@ fn the_template_names_its_worst_copy_by_its_place_in_the_input() {
 
     let unmerged = desk.pipe(&list(&copies), "judge --template template.yaml -f policy.yaml - -o json");
     assert_eq!(result(&unmerged, 1)["template"].get("status"), None);
+    assert!(unmerged.stderr.lines().count() == 1 && unmerged.stderr.contains("is left alone"), "{unmerged:#?}");
 }
 
 #[test]
