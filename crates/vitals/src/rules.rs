@@ -62,7 +62,10 @@ struct Settings {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let live = self.control_plane.is_named().then(|| inspect::registry(&self.control_plane.kubeconfig()));
+        let live = self
+            .control_plane
+            .is_named()
+            .then(|| inspect::registry_with_warnings(&self.control_plane.kubeconfig(), output::warn));
         let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());

@@ -1,22 +1,24 @@
-//! The customizations and webhook configurations: as they are, and as they would be with some more applied.
+//! The customizations, webhook configurations and policies: as they are, and as they would be after an edit.
 
 use std::collections::BTreeMap;
 
+use http::StatusCode;
 use serde_json::Value;
 use vitals_core::{
     Operation, json,
     record::{Notes, Record},
 };
-use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Registry, Webhook};
+use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Policy, Registry, Webhook};
 
 use super::{Session, unreadable};
 use crate::{
     Error,
-    client::{Client, Scope},
+    client::{self, Client, Scope},
     kinds,
     rollout::record,
 };
 
+pub(super) const NO_POLICIES: &str = "status policies are left out, since you may not list them; ask for the permission to list statuspolicies.vitals.dev";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The objects that rules come from, by kind and name.
@@ -24,20 +26,40 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub(super) struct Configuration(BTreeMap<(String, String), Value>);
 
 impl Configuration {
-    pub(super) async fn read(client: &Client) -> Result<Self, Error> {
-        let mut objects = BTreeMap::new();
-        for kind in [kinds::customization(), kinds::webhook_configuration()] {
+    /// All of them, or all but the policies with a word to `warn`.
+    pub(super) async fn read(client: &Client, warn: impl Fn(&str)) -> Result<Self, Error> {
+        let (configuration, refusals) = Self::visible(client).await?;
+        match refusals.first() {
+            Some((Policy::KIND, _)) => warn(NO_POLICIES),
+            Some((_, error)) => return Err(unreadable(client, error)),
+            None => {}
+        }
+        Ok(configuration)
+    }
+
+    /// Those that the user may list, and the refusal for each other kind. The policies' CRD need not be installed.
+    pub(super) async fn visible(client: &Client) -> Result<(Self, Vec<(&'static str, client::Error)>), Error> {
+        let (mut objects, mut refusals) = (BTreeMap::new(), Vec::new());
+        for (name, kind) in [
+            (Customization::KIND, kinds::customization()),
+            (Webhook::KIND, kinds::webhook_configuration()),
+            (Policy::KIND, Policy::kind()),
+        ] {
             let listed = async {
                 let resource = client.discover(&kind).await?;
-                let keep = |seen: crate::client::Seen<'_>| {
-                    let key = (kind.name().to_owned(), seen.name.name.to_string());
+                let keep = |seen: client::Seen<'_>| {
+                    let key = (name.to_owned(), seen.name.name.to_string());
                     objects.extend(serde_json::from_str(seen.json).ok().map(|object| (key, object)));
                 };
                 client.list(&resource, &Scope::default(), keep).await
             };
-            listed.await.map_err(|error| unreadable(client, &error))?;
+            match listed.await {
+                Err(client::Error::NoSuchKind(_)) if name == Policy::KIND => {}
+                Err(error) if error.is(StatusCode::FORBIDDEN) => refusals.push((name, error)),
+                listed => listed.map_err(|error| unreadable(client, &error))?,
+            }
         }
-        Ok(Self(objects))
+        Ok((Self(objects), refusals))
     }
 
     /// The controller too goes on without an object that it cannot read.
@@ -47,6 +69,12 @@ impl Configuration {
             of(Customization::KIND).filter_map(|object| Customization::parse(object).ok()),
             of(Webhook::KIND).filter_map(|object| Webhook::parse_all(object).ok()).flatten(),
         )
+        .with_policies(of(Policy::KIND).filter_map(|object| Some(Policy::parse(object).ok()?.into())))
+    }
+
+    /// Takes an object away, and says whether it was there.
+    pub(super) fn delete(&mut self, kind: &str, name: &str) -> bool {
+        self.0.remove(&(kind.to_owned(), name.to_owned())).is_some()
     }
 
     /// Puts `object` in place of the one of its name, with the generation that the API server would give it.

@@ -4,35 +4,38 @@ use std::collections::BTreeSet;
 
 use vitals_core::{
     Applied, Binding, Operation, Report, StatusItem,
-    decide::{Aggregated, Judged, RuleSet, RuleSummary, Source},
+    decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
     json,
     record::{Entry, SWEEPING},
 };
+use vitals_interpreter::Registry;
 
-use super::{Aggregate, Cause, Explanation, Finding, Placement, Stale, forecast::Forecast};
+use super::{
+    Aggregate, Cause, Explanation, Finding, Placement, Stale, advice::REPLACE_BINDING_STATUS, finding::describe,
+    forecast::Forecast,
+};
 
 /// What is known of one binding and its kind.
 pub(super) struct Diagnosis<'a> {
     pub(super) binding: &'a Binding,
     pub(super) forecast: &'a Forecast<'a>,
     pub(super) rules: &'a RuleSet,
+    pub(super) registry: &'a Registry,
+    /// The running controller's flags.
+    pub(super) settings: &'a Settings,
     /// What the controller has on record for the kind.
     pub(super) entry: Option<&'a Entry>,
 }
 
 impl Diagnosis<'_> {
     pub(super) fn explanation(&self) -> Explanation {
-        let mut explanation = Explanation::of(&self.binding.template, self.rules);
+        let mut explanation = Explanation::of(&self.binding.template, Some(self.rules));
         explanation.binding = Some(self.binding.name.name.to_string());
         let mut clusters: BTreeSet<&str> = self.binding.clusters.iter().map(AsRef::as_ref).collect();
         clusters.extend(self.forecast.group.works.iter().map(|work| &*work.cluster));
         clusters.extend(self.stored_items().map(|item| item.cluster_name.as_str()));
         if clusters.is_empty() {
-            explanation.add(Finding::new(
-                Cause::NotScheduled,
-                "the binding is not scheduled to any cluster",
-                format!("see the Scheduled condition in `{}`", self.describe_binding()),
-            ));
+            explanation.add(Finding::not_scheduled(self.binding));
         }
         for cluster in clusters {
             let placement = self.placement(cluster, &mut explanation);
@@ -48,13 +51,6 @@ impl Diagnosis<'_> {
 
     fn stored_items(&self) -> impl Iterator<Item = &StatusItem> {
         self.forecast.outcome.collected.iter().flat_map(|collected| &collected.stored)
-    }
-
-    fn describe_binding(&self) -> String {
-        match &self.binding.name {
-            name if name.namespace.is_empty() => format!("kubectl describe clusterresourcebinding {name}"),
-            name => format!("kubectl describe resourcebinding {} -n {}", name.name, name.namespace),
-        }
     }
 
     fn placement(&self, cluster: &str, explanation: &mut Explanation) -> Placement {
@@ -73,7 +69,11 @@ impl Diagnosis<'_> {
         }
         let unrelayed = differences(&report(stored), &report(due));
         if stale.is_empty() && !unrelayed.is_empty() && unapplied.is_none() {
-            findings.push(behind("the binding does not show what the Work says", None));
+            findings.push(
+                judged
+                    .and_then(|judged| self.held(judged))
+                    .unwrap_or_else(|| self.behind("the binding does not show what the Work says", None)),
+            );
         }
         explanation.stale.extend(stale.into_iter().chain(unrelayed));
         for finding in findings {
@@ -89,7 +89,7 @@ impl Diagnosis<'_> {
 
     fn unapplied(&self, cluster: &str) -> Option<Finding> {
         let Some(work) = self.forecast.group.works.iter().find(|work| *work.cluster == *cluster) else {
-            let cure = format!("see the Events in `{}`", self.describe_binding());
+            let cure = format!("see the Events in `{}`", describe(self.binding));
             return Some(Finding::new(Cause::NotApplied, "there is no Work for the cluster", cure));
         };
         let message = match &work.applied {
@@ -106,7 +106,7 @@ impl Diagnosis<'_> {
         let (stored, computed) = match judged.stored.health.zip(computed.health) {
             _ if judged.missing => return findings,
             Some(healths) => healths,
-            None => return vec![behind("nothing has judged the member object yet", None)],
+            None => return vec![self.behind("nothing has judged the member object yet", None)],
         };
         // A generation that Karmada does not reflect is no news of a member whose change is held.
         if stale.contains(&Stale::Status)
@@ -120,14 +120,20 @@ impl Diagnosis<'_> {
             let rule = self.rules.of(Operation::InterpretHealth);
             let message =
                 format!("the stored health is {}, but {} now gives {}", stored.name(), subject(rule), computed.name());
-            let count = self.entry.and_then(|entry| entry.hold.as_ref()?.count).filter(|_| judged.held);
-            findings.push(match count.and_then(|count| Finding::of(self.rules.held(count)?)) {
+            findings.push(match self.held(judged) {
                 Some(held) => held,
-                None if findings.iter().any(|finding| finding.cause == Cause::Behind) => behind(message, Some(rule)),
+                None if findings.iter().any(|finding| finding.cause == Cause::Behind) => {
+                    self.behind(message, Some(Operation::InterpretHealth))
+                }
                 None => self.stale(Operation::InterpretHealth, message),
             });
         }
         findings
+    }
+
+    fn held(&self, judged: &Judged) -> Option<Finding> {
+        let count = self.entry?.hold.as_ref()?.count.filter(|_| judged.held)?;
+        Finding::of(self.rules.held(count)?)
     }
 
     fn aggregate(&self, template: &Aggregated, explanation: &mut Explanation) -> Aggregate {
@@ -138,6 +144,9 @@ impl Diagnosis<'_> {
             match self.forecast.served.filter(|served| self.entry.is_none() && !served.has_status) {
                 // The cause is among the findings already.
                 _ if template.unretained => {}
+                _ if self.forecast.refusal.is_some() => {
+                    self.forecast.refusal.iter().for_each(|refusal| explanation.add(refusal.clone()))
+                }
                 Some(served) => explanation.add(Finding::no_subresource(&served.resource)),
                 None if template.follows_items => {}
                 None => explanation.add(self.stale(Operation::AggregateStatus, message)),
@@ -149,33 +158,54 @@ impl Diagnosis<'_> {
     /// Why the result of an operation is stale. The record tells which rule every object was last evaluated with.
     fn stale(&self, operation: Operation, message: String) -> Finding {
         let rule = self.rules.of(operation);
-        match self.entry.and_then(|entry| entry.rules.get(operation.name())) {
+        let merged = rule.source == Source::Policy;
+        match self.entry.and_then(|entry| entry.rules.get(if merged { RuleSet::MERGE } else { operation.name() })) {
             Some(swept) if **swept == *SWEEPING => Finding::new(
                 Cause::SweepPending,
                 message,
                 "wait for the sweep that Vitals has begun; if this stays, check that `vitals run` is up and read its log",
             ),
-            swept if swept != rule.digest.as_ref() => Finding::new(
+            None if merged => {
+                Finding::new(Cause::StaleSinceEdit, message, "start `vitals run`, which writes what a policy asks for")
+            }
+            swept if !merged && swept != rule.digest.as_ref() => Finding::new(
                 Cause::StaleSinceEdit,
                 message,
                 "start `vitals run`: Karmada evaluates nothing again when a customization changes",
             ),
-            _ => behind(message, Some(rule)),
+            _ => self.behind(message, Some(operation)),
         }
     }
-}
 
-fn behind(message: impl Into<String>, rule: Option<&RuleSummary>) -> Finding {
-    let cure = match rule.map(|rule| rule.source) {
-        Some(Source::Builtin) => {
-            "wait a moment; if this stays, it is Karmada's own result, which only `vitals run --replace` corrects"
-        }
-        Some(Source::Default) => {
-            "wait a moment; if this stays, a deleted customization may have left it, which `vitals run --replace` corrects"
-        }
-        _ => "wait a moment; if this stays, check that Karmada's status controllers, or `vitals run`, are up",
-    };
-    Finding::new(Cause::Behind, message, cure)
+    /// A result that differs from that of an unchanged rule. The cure depends on who writes it.
+    fn behind(&self, message: impl Into<String>, operation: Option<Operation>) -> Finding {
+        let aggregates = operation == Some(Operation::AggregateStatus);
+        let (replaced, replace) = if aggregates {
+            (self.settings.binding_status, REPLACE_BINDING_STATUS)
+        } else {
+            (
+                self.settings.work_status,
+                "turn Karmada's status controllers off, and run Vitals with --replace=workStatus,bindingStatus",
+            )
+        };
+        let cure = match operation.filter(|_| !replaced).map(|operation| (operation, self.rules.of(operation).source)) {
+            Some((operation, Source::Builtin)) if !self.registry.karmada_has_hook(&self.rules.kind, operation) => {
+                let other =
+                    if aggregates { "take the kind on with a StatusPolicy" } else { "give the kind a customization" };
+                format!("Karmada has no such rule for this kind, so it stays as it is: {other}, or {replace}")
+            }
+            Some((_, Source::Builtin)) => {
+                format!("wait a moment; if this stays, it is Karmada's own result: {replace}")
+            }
+            Some((_, Source::Default)) => {
+                format!("wait a moment; if this stays, a deleted customization may have left it: {replace}")
+            }
+            _ => {
+                "wait a moment; if this stays, check that Karmada's status controllers, or `vitals run`, are up".into()
+            }
+        };
+        Finding::new(Cause::Behind, message, cure)
+    }
 }
 
 /// A rule, as the subject of a sentence.

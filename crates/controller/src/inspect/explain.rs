@@ -7,17 +7,13 @@ use serde_json::Value;
 use vitals_core::{Binding, Kind, Name, Operation, Reference, Report, decide::RuleSet};
 use vitals_interpreter::{Customization, Registry, Rule};
 
-use super::{
-    Cause, Finding, Inspection, Session,
-    configuration::Configuration,
-    diagnosis::Diagnosis,
-    forecast::{Question, Questions},
-    unreadable,
-};
+use super::{Assessed, Cause, Finding, Inspection, Session, advice::REPLACE_BINDING_STATUS, unreadable};
 use crate::{
     Error,
     client::{self, Resource, Scope},
 };
+
+const UNWRITTEN: &str = "the template's status is not written";
 
 /// All that there is to say of one template.
 #[derive(Debug, Serialize)]
@@ -30,7 +26,7 @@ pub struct Explanation {
     pub name: Name,
     /// The name of its binding, if it has one.
     pub binding: Option<String>,
-    /// By operation, the rule in force.
+    /// By operation, the rule in force; empty if the user may not see the rules.
     pub rules: BTreeMap<&'static str, String>,
     /// Its copies, by cluster name.
     pub clusters: Vec<Placement>,
@@ -77,12 +73,15 @@ pub enum Stale {
 }
 
 impl Explanation {
-    pub(super) fn of(template: &Reference, rules: &RuleSet) -> Self {
+    pub(super) fn of(template: &Reference, rules: Option<&RuleSet>) -> Self {
+        let named = |rules: &RuleSet| {
+            Operation::STATUS.map(|operation| (operation.name(), rules.of(operation).name.clone())).into()
+        };
         Self {
             kind: template.kind.clone(),
             name: template.name.clone(),
             binding: None,
-            rules: Operation::STATUS.map(|operation| (operation.name(), rules.of(operation).name.clone())).into(),
+            rules: rules.map(named).unwrap_or_default(),
             clusters: Vec::new(),
             status: None,
             stale: BTreeSet::new(),
@@ -103,7 +102,7 @@ impl Explanation {
 }
 
 /// What a name on the command line stands for.
-enum Located {
+pub(super) enum Located {
     Bound(Box<Binding>),
     Unbound(Reference),
 }
@@ -112,52 +111,40 @@ impl Inspection<'_> {
     /// Explains a template, or the template of a binding. `kind` is spelt as for kubectl, and with no `namespace`,
     /// the context's is used.
     pub fn explain(&self, kind: &str, name: &str, namespace: Option<&str>) -> Result<Explanation, Error> {
+        Ok(self.assess(kind, name, namespace)?.subject)
+    }
+
+    /// The same, with a verdict for each cluster.
+    pub fn assess(&self, kind: &str, name: &str, namespace: Option<&str>) -> Result<Assessed<Explanation>, Error> {
         self.run(async |session| {
-            let registry = Configuration::read(&session.client).await?.registry();
+            let rules = session.in_force().await?;
             let name = Name::new(namespace.unwrap_or(session.client.namespace()), name);
             let binding = match session.locate(kind, &name).await? {
                 Located::Bound(binding) => *binding,
-                Located::Unbound(template) => return Ok(session.unbound(&template, &registry).await),
+                Located::Unbound(template) => {
+                    return Ok(Assessed::new(
+                        session.unbound(&template, &rules.registry).await,
+                        Vec::new(),
+                        Vec::new(),
+                    ));
+                }
             };
-            let (uid, mut explained) = (binding.template_uid.clone(), None);
-            session.explain_all(vec![binding], &registry, |_, explanation| explained = Some(explanation)).await?;
-            let mut explanation = explained.ok_or_else(|| Error::new(format!("{name} has no binding")))?;
-            if explanation.stale.contains(&Stale::Template) {
-                session.cite_refusal(&uid, &mut explanation).await;
+            let (uid, mut found) = (binding.template_uid.clone(), None);
+            session
+                .assess(vec![binding], &rules, |case| {
+                    found = Some((case.assessed, case.forecast.and_then(|forecast| forecast.refusal.clone())));
+                })
+                .await?;
+            let (mut assessed, refusal) = found.ok_or_else(|| Error::new(format!("{name} has no binding")))?;
+            if assessed.subject.stale.contains(&Stale::Template) {
+                session.cite_refusal(&uid, refusal.as_ref(), &mut assessed.subject).await;
             }
-            Ok(explanation)
+            Ok(assessed)
         })
     }
 }
 
 impl Session<'_> {
-    /// Explains each binding's template, in the order of the bindings' names.
-    pub(super) async fn explain_all(
-        &self,
-        bindings: Vec<Binding>,
-        registry: &Registry,
-        mut take: impl FnMut(&Binding, Explanation),
-    ) -> Result<(), Error> {
-        let (mut questions, mut misaimed, record) = (Questions::new(), BTreeMap::new(), self.record().await);
-        for kind in bindings.iter().map(|binding| &binding.template.kind).collect::<BTreeSet<_>>() {
-            questions.insert(kind.clone(), Question::new(registry, kind, &record, &Operation::STATUS));
-            misaimed.insert(kind.clone(), self.misaimed(registry, kind).await);
-        }
-        let groups = self.groups(bindings, false).await?;
-        let forecast = self.forecast(&groups, &questions, |forecast| {
-            let Some(binding) = &forecast.group.binding else { return };
-            let kind = &binding.template.kind;
-            let Some(rules) = questions.get(kind).map(|question| &*question.rules.summary) else { return };
-            let mut explanation = Diagnosis { binding, forecast, rules, entry: record.0.get(kind) }.explanation();
-            for finding in misaimed.get(kind).into_iter().flatten() {
-                explanation.add(finding.clone());
-            }
-            take(binding, explanation);
-        });
-        forecast.await;
-        Ok(())
-    }
-
     /// The customizations that seem meant for `kind`, and miss it. One for a namesake in another group that the
     /// control plane also serves is not among them.
     pub(super) async fn misaimed(&self, registry: &Registry, kind: &Kind) -> Vec<Finding> {
@@ -179,7 +166,7 @@ impl Session<'_> {
 
     async fn unbound(&self, template: &Reference, registry: &Registry) -> Explanation {
         let mut explanation =
-            Explanation::of(template, &crate::evaluate::Rules::new(registry, &template.kind, true).summary);
+            Explanation::of(template, Some(&crate::evaluate::Rules::new(registry, &template.kind, true).summary));
         explanation.add(Finding::new(
             Cause::NotPropagated,
             "no policy propagates the template, so it has no binding and no status from any member",
@@ -196,7 +183,7 @@ impl Session<'_> {
         explanation
     }
 
-    async fn locate(&self, spelling: &str, wanted: &Name) -> Result<Located, Error> {
+    pub(super) async fn locate(&self, spelling: &str, wanted: &Name) -> Result<Located, Error> {
         let mut missing = None;
         for resource in self.resolve(spelling).await? {
             let name = if resource.namespaced { wanted.clone() } else { Name::new("", &wanted.name) };
@@ -222,7 +209,7 @@ impl Session<'_> {
     }
 
     /// The binding that `object` is, or that schedules it at any version of its kind.
-    async fn binding_of(&self, Reference { kind, name }: &Reference) -> Result<Option<Binding>, Error> {
+    pub(super) async fn binding_of(&self, Reference { kind, name }: &Reference) -> Result<Option<Binding>, Error> {
         let cluster_scoped = name.namespace.is_empty();
         let same_kind = |other: &Kind| (other.group(), other.name()) == (kind.group(), kind.name());
         let named =
@@ -242,10 +229,11 @@ impl Session<'_> {
         Ok(None)
     }
 
-    /// Only a write shows that the API server refuses a status, so the controller's word is taken for that.
-    async fn cite_refusal(&self, uid: &str, explanation: &mut Explanation) {
+    /// Only a write shows all that the API server refuses, so the writer's word is added to what was `foreseen`.
+    async fn cite_refusal(&self, uid: &str, foreseen: Option<&Finding>, explanation: &mut Explanation) {
         let waiting = |finding: &Finding| {
-            matches!(finding.cause, Cause::Behind | Cause::SweepPending) && finding.clusters.is_empty()
+            Some(finding) == foreseen
+                || (matches!(finding.cause, Cause::Behind | Cause::SweepPending) && finding.clusters.is_empty())
         };
         let Some(position) = explanation.findings.iter().position(waiting) else { return };
         let scope = Scope { namespace: explanation.name.namespace.to_string(), ..Scope::default() };
@@ -259,11 +247,18 @@ impl Session<'_> {
             .filter(|event| event["reason"] == "AggregateStatusFailed" || event["reason"] == "ResultsDisagree");
         let last = refusals.max_by_key(|event| event["lastTimestamp"].as_str());
         if let Some(message) = last.and_then(|event| event["message"].as_str()) {
-            explanation.findings.remove(position);
+            let karmadas = explanation.findings.remove(position).cure.contains(REPLACE_BINDING_STATUS);
+            let (cause, cure) = match foreseen {
+                Some(foreseen) => (&*foreseen.message, foreseen.cure.clone()),
+                None if karmadas => {
+                    (UNWRITTEN, format!("Karmada's own rule gives that status: {REPLACE_BINDING_STATUS}"))
+                }
+                None => (UNWRITTEN, "remove that cause; the write is tried again by itself".into()),
+            };
             explanation.add(Finding::new(
                 Cause::NotWritten,
-                format!("the template's status is not written, and its last warning says: {message}"),
-                "remove that cause; the write is tried again by itself",
+                format!("{cause}, and its last warning says: {message}"),
+                cure,
             ));
         }
     }

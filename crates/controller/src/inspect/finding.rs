@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 use vitals_core::{
-    Kind,
+    Binding, Kind,
     decide::{Cause, Notice},
+    schema::Violation,
 };
 use vitals_interpreter::Customization;
 
 use super::members::Gap;
+
+const SHOWN_VIOLATIONS: usize = 5;
 
 /// One cause, as it shows on one object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -62,6 +65,23 @@ impl Finding {
         Some(finding.within(cluster))
     }
 
+    pub(super) fn not_scheduled(binding: &Binding) -> Self {
+        let cure = format!("see the Scheduled condition in `{}`", describe(binding));
+        Self::new(Cause::NotScheduled, "the binding is not scheduled to any cluster", cure)
+    }
+
+    pub(super) fn refused(resource: &str, violations: &[Violation]) -> Self {
+        let mut shown: Vec<_> = violations.iter().take(SHOWN_VIOLATIONS).map(ToString::to_string).collect();
+        shown.extend(
+            (violations.len() > SHOWN_VIOLATIONS).then(|| format!("and {} more", violations.len() - SHOWN_VIOLATIONS)),
+        );
+        Self::new(
+            Cause::NotWritten,
+            format!("the schema of {resource} refuses the computed status: {}", shown.join(", ")),
+            "correct the rule that aggregates it, or the CRD on the control plane",
+        )
+    }
+
     pub(super) fn no_template() -> Self {
         Self::new(
             Cause::Missing,
@@ -91,5 +111,13 @@ impl Finding {
             format!("customization {} targets {target}, so it does not apply to {kind}", origin.name),
             format!("set its spec.target to apiVersion {} and kind {}", kind.api_version(), kind.name()),
         )
+    }
+}
+
+/// The command that shows a binding.
+pub(super) fn describe(binding: &Binding) -> String {
+    match &binding.name {
+        name if name.namespace.is_empty() => format!("kubectl describe clusterresourcebinding {name}"),
+        name => format!("kubectl describe resourcebinding {} -n {}", name.name, name.namespace),
     }
 }

@@ -54,6 +54,12 @@ impl Question {
         let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat(), rules.coverage.is_some()).into();
         Self { rules, former: None, operations: operations.to_vec(), plan, settings }
     }
+
+    /// The question with verdicts, whether or not a policy asks for them.
+    pub(super) fn with_verdicts(self) -> Self {
+        let operations = [&self.operations[..], &[Operation::AggregateStatus]].concat();
+        Self { plan: self.plan.running(&operations, true).into(), ..self }
+    }
 }
 
 pub(super) type Questions = BTreeMap<Kind, Question>;
@@ -62,7 +68,12 @@ pub(super) type Questions = BTreeMap<Kind, Question>;
 pub(super) struct Forecast<'a> {
     pub(super) group: &'a Group,
     pub(super) outcome: Outcome,
-    /// How the template's kind is served, if it is aggregated.
+    pub(super) members: &'a Members,
+    /// The template, if it was read.
+    pub(super) template: Option<&'a Cached>,
+    /// Why the API server would refuse the template's new status.
+    pub(super) refusal: Option<Finding>,
+    /// How the template's kind is served, if it was read.
     pub(super) served: Option<&'a Served>,
     /// The problems, each with the kind that has it.
     pub(super) findings: Vec<(Kind, Finding)>,
@@ -80,7 +91,7 @@ impl Session<'_> {
     pub(super) async fn forecast(&self, groups: &[Group], questions: &Questions, mut take: impl FnMut(&Forecast<'_>)) {
         let mut wanted = BTreeMap::<&Kind, BTreeSet<Name>>::new();
         for Reference { kind, name } in groups.iter().filter_map(|group| Some(&group.binding.as_ref()?.template)) {
-            if questions.get(kind).is_some_and(|question| question.plan.aggregates()) {
+            if questions.get(kind).is_some_and(|question| question.plan.aggregates() || question.former.is_none()) {
                 wanted.entry(kind).or_default().insert(name.clone());
             }
         }
@@ -176,15 +187,22 @@ impl Reading<'_> {
             let clusters = event.cluster.iter().map(ToString::to_string).collect();
             findings.extend(Finding::of(event.notice).map(|found| (event.kind, Finding { clusters, ..found })));
         }
-        let template =
-            group.binding.as_ref().filter(|_| outcome.collected.is_some()).map(|binding| &binding.template.kind);
-        let templates = template.and_then(|kind| self.templates.get(kind));
-        let absence = match templates.filter(|_| outcome.aggregated.is_none()) {
-            Some(Ok(_) | Err(client::Error::NoSuchKind(_))) => Some(Finding::no_template()),
-            Some(Err(error)) => Some(Finding::unreadable_template(error)),
-            None => None,
+        let template = group.binding.as_ref().map(|binding| &binding.template);
+        let read = template.and_then(|template| self.templates.get(&template.kind));
+        let templates = read.and_then(|read| read.as_ref().ok());
+        let cached = templates.zip(template).and_then(|(all, template)| all.objects.get(&template.name));
+        let aggregates = template.and_then(|it| self.questions.get(&it.kind)).is_some_and(|it| it.plan.aggregates());
+        let absence = match read.filter(|_| outcome.collected.is_some() && outcome.aggregated.is_none()) {
+            Some(Ok(_) | Err(client::Error::NoSuchKind(_))) if aggregates || cached.is_none() => {
+                Some(Finding::no_template())
+            }
+            Some(Err(error)) if aggregates => Some(Finding::unreadable_template(error)),
+            _ => None,
         };
-        findings.extend(template.cloned().zip(absence));
-        Forecast { group, outcome, served: templates.and_then(|read| Some(&*read.as_ref().ok()?.served)), findings }
+        findings.extend(template.map(|template| template.kind.clone()).zip(absence));
+        let due = outcome.aggregated.as_ref().filter(|template| template.stale);
+        let refusal = templates.zip(due).and_then(|(all, due)| all.refusal(due.computed.as_ref()?, &due.stored));
+        let served = templates.map(|all| &*all.served);
+        Forecast { group, outcome, members: &self.members, template: cached, refusal, served, findings }
     }
 }

@@ -1,14 +1,20 @@
 //! Bindings, each with its Works.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use vitals_core::{Binding, Kind, Reference, Work};
 
 use super::{Session, unreadable};
 use crate::{
     Error,
-    client::{Resource, Scope},
+    client::{self, Resource, Scope},
 };
+
+/// Up to this many bindings, their Works are asked for by label.
+const MOST_SELECTED: usize = 50;
 
 /// What one reconcile covers: a binding and its Works, or a Work that has no binding.
 pub(super) struct Group {
@@ -51,7 +57,8 @@ impl Session<'_> {
     /// The `ClusterResourceBinding`s, or the `ResourceBinding`s, in `scope`.
     pub(super) async fn bindings(&self, cluster_scoped: bool, scope: &Scope) -> Result<Vec<Binding>, Error> {
         let mut bindings = Vec::new();
-        self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding| bindings.push(binding)).await?;
+        let listed = self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding| bindings.push(binding));
+        listed.await.map_err(|error| unreadable(&self.client, &error))?;
         Ok(bindings)
     }
 
@@ -63,15 +70,17 @@ impl Session<'_> {
     }
 
     /// Reads the Works for [`Group::all`].
-    pub(super) async fn groups(&self, bindings: Vec<Binding>, with_strays: bool) -> Result<Vec<Group>, Error> {
-        let labels = match (bindings.as_slice(), with_strays) {
-            ([], false) => return Ok(Vec::new()),
-            ([only], false) => only.works_selector().unwrap_or_default(),
-            _ => String::new(),
-        };
+    pub(super) async fn works(&self, bindings: &[Binding], with_strays: bool) -> Result<Vec<Work>, client::Error> {
+        let labels = selector(bindings).filter(|_| !with_strays).unwrap_or_default();
+        let wanted: HashSet<_> = bindings.iter().map(|binding| &binding.name).collect();
         let mut works = Vec::new();
-        self.each(Work::kind(), &Scope { labels, ..Scope::default() }, Work::parse, |work| works.push(work)).await?;
-        Ok(Group::all(bindings, works, with_strays))
+        let keep = |work: Work| {
+            if with_strays || work.binding.as_ref().is_some_and(|name| wanted.contains(name)) {
+                works.push(work);
+            }
+        };
+        self.each(Work::kind(), &Scope { labels, ..Scope::default() }, Work::parse, keep).await?;
+        Ok(works)
     }
 
     async fn each<T>(
@@ -80,13 +89,25 @@ impl Session<'_> {
         scope: &Scope,
         parse: fn(&str) -> serde_json::Result<T>,
         mut take: impl FnMut(T),
-    ) -> Result<(), Error> {
+    ) -> Result<(), client::Error> {
         self.inspection.observer.reading(&format!("{}s", kind.name()));
         let resource = Resource::known(kind);
         let listed = self.client.list(&resource, scope, |seen| match parse(seen.json) {
             Ok(object) => take(object),
             Err(error) => self.warn(&format!("{} {} is left out: {error}", resource.kind.name(), seen.name)),
         });
-        listed.await.map(drop).map_err(|error| unreadable(&self.client, &error))
+        listed.await
     }
+}
+
+/// A label selector for the Works of a few bindings of one kind.
+fn selector(bindings: &[Binding]) -> Option<String> {
+    let few = Some(bindings).filter(|bindings| bindings.len() <= MOST_SELECTED)?;
+    let selectors = few.iter().map(Binding::works_selector).collect::<Option<Vec<_>>>()?;
+    if let [only] = selectors.as_slice() {
+        return Some(only.clone());
+    }
+    let (label, _) = selectors.first()?.split_once('=')?;
+    let ids = selectors.iter().map(|each| each.strip_prefix(label)?.strip_prefix('=')).collect::<Option<Vec<_>>>()?;
+    Some(format!("{label} in ({})", ids.join(",")))
 }

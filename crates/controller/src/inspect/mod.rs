@@ -1,13 +1,15 @@
 //! Read-only views of a live fleet, for the commands that work with or without a running controller.
 //!
 //! ```text
-//! groups: bindings, Works --+                                  +--> diagnosis --> explain, status
+//! groups: bindings, Works --+                                  +--> assess --> explain, status, wait
 //! members: their objects ---+--> forecast: the controller's ---+
 //! templates, schema --------+    reconcile, as a preview       +--> diff
 //! ```
 //!
 //! Every request to an API server is a GET.
 
+mod advice;
+mod assess;
 mod configuration;
 mod diagnosis;
 mod diff;
@@ -21,19 +23,28 @@ mod members;
 mod naming;
 mod objects;
 mod status;
+mod stored;
 mod templates;
+mod verdicts;
+mod wait;
 
 use std::{cell::RefCell, collections::BTreeSet, time::Duration};
 
 use configuration::Configuration;
-pub use diff::{Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition};
+pub use diff::{
+    Change, Delta, Effect, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition,
+    VerdictChange,
+};
 pub use explain::{Aggregate, Explanation, Placement, Stale};
 pub use finding::Finding;
 pub use judge::{Judgement, ObjectVerdict, judge};
-pub use status::{Namespaces, Summary};
+pub use naming::is_propagated;
+pub use status::{Namespaces, Selection, Summary};
+pub use verdicts::{Assessed, ClusterVerdict, Evidence};
 use vitals_core::Name;
 pub use vitals_core::decide::Cause;
 use vitals_interpreter::{Limits, Registry};
+pub use wait::Awaited;
 #[cfg(test)]
 pub(crate) use {diff::predict, given::Given};
 
@@ -76,9 +87,14 @@ struct Session<'a> {
     warnings: RefCell<BTreeSet<String>>,
 }
 
-/// The customizations and webhooks that are in force on a control plane.
+/// The customizations, webhooks and policies that are in force on a control plane.
 pub fn registry(control_plane: &Kubeconfig) -> Result<Registry, Error> {
-    startup::block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?).await?.registry()) })
+    registry_with_warnings(control_plane, |_| {})
+}
+
+/// The same, with a word to `warn` if the policies may not be listed and are left out.
+pub fn registry_with_warnings(control_plane: &Kubeconfig, warn: impl Fn(&str)) -> Result<Registry, Error> {
+    startup::block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?, warn).await?.registry()) })
 }
 
 impl Inspection<'_> {
@@ -92,6 +108,14 @@ impl Inspection<'_> {
 }
 
 impl Session<'_> {
+    /// What to do about a list by labels that fails.
+    fn unselectable(&self, error: &client::Error) -> Error {
+        if error.is(http::StatusCode::BAD_REQUEST) {
+            return Error::new(format!("that is not a label selector: {error}"));
+        }
+        unreadable(&self.client, error)
+    }
+
     fn warn(&self, warning: &str) {
         if self.warnings.borrow_mut().insert(warning.into()) {
             self.inspection.observer.warn(warning);

@@ -1,6 +1,6 @@
 //! From what a user calls a kind to the resources that it may mean, as kubectl reads it.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use futures::{StreamExt, stream};
 use serde::Deserialize;
@@ -29,6 +29,13 @@ struct Entry {
     short_names: Vec<String>,
     kind: String,
     namespaced: bool,
+    verbs: Vec<String>,
+}
+
+/// Whether Karmada would give an object of this kind a binding. It sends namespaces to every member without one.
+pub fn is_propagated(kind: &Kind) -> bool {
+    let own = kind.group().ends_with(".karmada.io") || matches!(kind.group(), "vitals.dev" | "events.k8s.io");
+    !(own || (kind.group().is_empty() && matches!(kind.name(), "Namespace" | "Event")))
 }
 
 impl Session<'_> {
@@ -37,6 +44,35 @@ impl Session<'_> {
     pub(super) async fn resolve(&self, spelling: &str) -> Result<Vec<Resource>, Error> {
         let lower = spelling.to_lowercase();
         let (word, qualifier) = lower.split_once('.').unwrap_or((&lower, ""));
+        let (mut by_name, mut by_short_name) = (Vec::new(), Vec::new());
+        for (resource, entry) in self.resources(qualifier).await? {
+            let names = [&entry.name, &entry.singular_name, &entry.kind];
+            if names.iter().any(|name| !name.is_empty() && name.eq_ignore_ascii_case(word)) {
+                by_name.push(resource);
+            } else if entry.short_names.iter().any(|name| name == word) {
+                by_short_name.push(resource);
+            }
+        }
+        let found = if by_name.is_empty() { by_short_name } else { by_name };
+        if found.is_empty() {
+            let server = self.client.address();
+            return Err(Error::new(format!(
+                "{server} has no resource type {spelling:?}; `kubectl api-resources` lists those that it has"
+            )));
+        }
+        Ok(found)
+    }
+
+    /// The namespaced resources that can be listed and propagated.
+    pub(super) async fn template_resources(&self) -> Result<Vec<Resource>, Error> {
+        let fits = |(resource, entry): &(Resource, Entry)| {
+            resource.namespaced && is_propagated(&resource.kind) && entry.verbs.iter().any(|verb| verb == "list")
+        };
+        Ok(self.resources("").await?.into_iter().filter(fits).map(|(resource, _)| resource).collect())
+    }
+
+    /// The resources of the groups and versions that `qualifier` stands for, each at the first version that has it.
+    async fn resources(&self, qualifier: &str) -> Result<Vec<(Resource, Entry)>, Error> {
         let groups = self.client.find::<Value>("/apis").await.map_err(|error| unreadable(&self.client, &error))?;
         let groups = groups.unwrap_or_default();
         let groups = groups["groups"].as_array().into_iter().flatten();
@@ -50,29 +86,14 @@ impl Session<'_> {
         let mut listings = stream::iter(versions.filter(|api_version| qualifies(qualifier, api_version)))
             .map(list)
             .buffered(GROUPS_AT_ONCE);
-        let (mut by_name, mut by_short_name) = (Vec::new(), Vec::new());
+        let (mut found, mut known) = (Vec::new(), HashSet::new());
         while let Some(listing) = listings.next().await {
             let Listing { group_version, resources } = listing.unwrap_or_default();
-            for entry in resources.iter().filter(|entry| !entry.name.contains('/')) {
-                let names = [&entry.name, &entry.singular_name, &entry.kind];
-                let found = if names.iter().any(|name| !name.is_empty() && name.eq_ignore_ascii_case(word)) {
-                    &mut by_name
-                } else if entry.short_names.iter().any(|name| name == word) {
-                    &mut by_short_name
-                } else {
-                    continue;
-                };
+            for entry in resources.into_iter().filter(|entry| !entry.name.contains('/')) {
                 let resource = Resource::known(Kind::new(&group_version, &entry.kind));
-                found.push(Resource { plural: entry.name.clone(), namespaced: entry.namespaced, ..resource });
+                let resource = Resource { plural: entry.name.clone(), namespaced: entry.namespaced, ..resource };
+                found.extend(known.insert(resource.to_string()).then_some((resource, entry)));
             }
-        }
-        let mut found = if by_name.is_empty() { by_short_name } else { by_name };
-        found.dedup_by(|a, b| (a.kind.group(), &a.plural) == (b.kind.group(), &b.plural));
-        if found.is_empty() {
-            let server = self.client.address();
-            return Err(Error::new(format!(
-                "{server} has no resource type {spelling:?}; `kubectl api-resources` lists those that it has"
-            )));
         }
         Ok(found)
     }

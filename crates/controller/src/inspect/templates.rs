@@ -7,11 +7,12 @@ use tokio::sync::OnceCell;
 use vitals_core::{
     Kind, Name,
     decide::Served,
-    schema::{Schema, is_typed, spell_empty_as},
+    json::same,
+    schema::{Schema, Violation, is_typed, spell_empty_as},
 };
 
 use super::{
-    Session,
+    Finding, Session,
     objects::{self, Objects},
 };
 use crate::client::{self, Resource};
@@ -47,6 +48,20 @@ impl Templates {
                  difference; ask for the permission to get customresourcedefinitions"
             ));
         }
+    }
+
+    /// Why the server would surely refuse `sent`. It lets through a value that is stored already, and checks the format
+    /// only of text. Kubernetes' own kinds are not checked against their published schemas.
+    pub(super) fn refusal(&self, sent: &Value, stored: &Value) -> Option<Finding> {
+        let schema = self.schema.get()?.as_ref().filter(|_| !is_typed(&self.resource.kind))?;
+        let is_sure = |Violation { pointer, problem, .. }: &Violation| {
+            sent.pointer(pointer).is_none_or(|value| {
+                let lenient = problem.starts_with("is not a valid") && !value.is_string();
+                !lenient && !stored.pointer(pointer).is_some_and(|old| same(old, value))
+            })
+        };
+        let violations: Vec<_> = schema.violations(sent).into_iter().filter(is_sure).collect();
+        (!violations.is_empty()).then(|| Finding::refused(&self.served.resource, &violations))
     }
 
     /// What the server would keep if `sent` were written over `stored`. The controller learns this from a dry run,

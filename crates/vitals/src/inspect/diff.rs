@@ -1,45 +1,64 @@
-//! `vitals diff`: what applying some customizations would do to the fleet.
+//! `vitals diff`: what an edit of the rules would do to the fleet.
 
-use std::process::ExitCode;
+use std::{collections::BTreeMap, process::ExitCode};
 
 use anyhow::{Context, ensure};
 use clap::builder::styling::AnsiColor;
+use serde::Serialize;
 use serde_json::Value;
-use vitals_controller::inspect::{Change, Delta, Held, KindPrediction, Prediction, Problem, RuleChange, Transition};
-use vitals_interpreter::{Customization, Interpreter, Webhook};
+use vitals_controller::inspect::{
+    Change, Delta, Effect, Held, KindPrediction, Problem, RuleChange, Transition, VerdictChange,
+};
+use vitals_core::State;
+use vitals_interpreter::{Customization, Interpreter, Policy, Webhook};
 
-use super::{FleetFlags, Page, explain::status_diff};
-use crate::{input::Files, output, run::HoldFlags};
+use super::{FleetFlags, OutputFlag, Page, counted, explain::status_diff, kind_and_name};
+use crate::{
+    input::{self, Document, Files},
+    output,
+    run::HoldFlags,
+};
 
 const EXAMPLES: &str =
-    "Exit codes: 0 if nothing would change, 1 if something would, 2 after an error or if a script would fail.
+    "Exit codes: 0 if nothing would change, 1 if something would, 2 after an error or if a rule would fail.
 
 Examples:
   vitals diff -f customization.yaml
+  vitals diff --delete statuspolicy/certificates
   kustomize build . | vitals diff -f - -o json";
 
 const ERROR: u8 = 2;
 
-/// Show what applying customizations would change in the live fleet, and write nothing
+/// Show what applying or deleting policies and customizations would change in the live fleet, and write nothing
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("filename", |files| files.required(true)))]
+#[command(after_help = EXAMPLES, mut_arg("filename", |files| files.required_unless_present("delete")))]
 pub(crate) struct Args {
     #[command(flatten)]
     files: Files,
-    /// How many status diffs and possible failovers of each kind to show; -o has them all
+    /// A policy, customization or webhook configuration to show the deletion of. May be repeated
+    #[arg(long, value_name = "KIND/NAME")]
+    delete: Vec<String>,
+    /// How many verdicts, status diffs and possible failovers of each kind to show; -o has them all
     #[arg(long, value_name = "COUNT", default_value = "3")]
     sample: usize,
+    #[command(flatten)]
+    output: OutputFlag,
     #[command(flatten)]
     fleet: FleetFlags,
     #[command(flatten)]
     hold: HoldFlags,
 }
 
+#[derive(Serialize)]
+struct Prediction {
+    kinds: Vec<Effect>,
+}
+
 impl Args {
     pub(crate) fn run(self) -> ExitCode {
         match self.predict() {
-            Ok(prediction) if prediction.has_errors() => ERROR.into(),
-            Ok(prediction) => output::exit_code(!prediction.changes_anything()),
+            Ok(prediction) if prediction.kinds.iter().any(|kind| kind.prediction.has_errors()) => ERROR.into(),
+            Ok(prediction) => output::exit_code(prediction.kinds.iter().all(|kind| kind.prediction.changes.is_empty())),
             Err(error) => {
                 output::report(&error);
                 ERROR.into()
@@ -49,7 +68,12 @@ impl Args {
 
     fn predict(&self) -> anyhow::Result<Prediction> {
         let objects = self.objects()?;
-        self.fleet.answer(|fleet| fleet.diff(&objects, self.hold.threshold()), |prediction| self.text(prediction))
+        let deleted = self.delete.iter().map(|object| kind_and_name(object)).collect::<anyhow::Result<Vec<_>>>()?;
+        self.fleet.answer(
+            &self.output,
+            |fleet| Ok(Prediction { kinds: fleet.effects(&objects, &deleted, self.hold.threshold())? }),
+            |prediction| self.text(prediction),
+        )
     }
 
     /// The objects in the files. One that Karmada would refuse is an error.
@@ -62,21 +86,26 @@ impl Args {
             );
             if object["kind"] == Webhook::KIND {
                 Webhook::parse_all(object)?;
-            } else {
+            } else if object["kind"] != Policy::KIND {
                 Customization::parse(object)?.scripts.iter().try_for_each(|script| interpreter.compile(script))?;
             }
             Ok(())
         };
-        let documents = self.files.documents(&[Customization::KIND, Webhook::KIND])?.into_iter();
-        documents
-            .map(|document| check(&document.value).with_context(|| document.place()).map(|()| document.value))
-            .collect()
+        let checked = |document: Document| {
+            check(&document.value).with_context(|| document.place())?;
+            if document.is(Policy::KIND) {
+                input::policy(&document)?;
+            }
+            Ok(document.value)
+        };
+        self.files.rules()?.into_iter().map(checked).collect()
     }
 
     fn text(&self, prediction: &Prediction) -> String {
         let mut page = Page::default();
-        for kind in &prediction.kinds {
-            summary(&mut page, kind);
+        for Effect { prediction: kind, verdicts, .. } in &prediction.kinds {
+            summary(&mut page, kind, verdicts);
+            self.verdicts(&mut page, verdicts);
             self.failovers(&mut page, kind);
             self.statuses(&mut page, &kind.changes);
             if !kind.problems.is_empty() {
@@ -88,6 +117,23 @@ impl Args {
             }
         }
         page.0
+    }
+
+    /// The copies that would get a verdict other than Healthy, worst first.
+    fn verdicts(&self, page: &mut Page, verdicts: &[VerdictChange]) {
+        let unwell =
+            verdicts.iter().filter_map(|change| Some((change.state.to.filter(|to| *to != State::Healthy)?, change)));
+        let mut unwell: Vec<_> = unwell.collect();
+        unwell.sort_by_key(|(state, _)| *state);
+        if !unwell.is_empty() {
+            page.heading(&format!("{} would not be Healthy", counted(unwell.len(), "new verdict")));
+        }
+        for (state, VerdictChange { name, cluster, message, .. }) in unwell.iter().take(self.sample) {
+            page.line(format!("  {name} in {cluster}: {state}: {message}").trim_end_matches([':', ' ']));
+        }
+        if unwell.len() > self.sample {
+            page.line(&format!("  and {} more", unwell.len() - self.sample));
+        }
     }
 
     fn failovers(&self, page: &mut Page, kind: &KindPrediction) {
@@ -129,7 +175,11 @@ impl Args {
     }
 }
 
-fn summary(page: &mut Page, KindPrediction { kind, rules, objects, health, changes, .. }: &KindPrediction) {
+fn summary(
+    page: &mut Page,
+    KindPrediction { kind, rules, objects, health, changes, .. }: &KindPrediction,
+    verdicts: &[VerdictChange],
+) {
     let (name, version, objects) = (kind.name(), kind.api_version(), counted(*objects, "object"));
     page.heading(&format!("{name} ({version}): {} of {objects} would change", changes.len()));
     for RuleChange { operation, source: Delta { from, to } } in rules {
@@ -142,6 +192,17 @@ fn summary(page: &mut Page, KindPrediction { kind, rules, objects, health, chang
     if !changes.is_empty() {
         page.line("");
     }
+    let mut states = BTreeMap::<_, usize>::new();
+    verdicts.iter().for_each(|change| *states.entry(change.state).or_default() += 1);
+    for (Delta { from, to }, count) in states {
+        let ([before, after], count) =
+            ([from, to].map(|state| state.map_or("none", State::name)), counted(count, "verdict"));
+        page.line(&if from == to {
+            format!("  {count} still {after}, with a new message")
+        } else {
+            format!("  {count} {before} → {after}")
+        });
+    }
     for Transition { health: Delta { from, to }, count } in health {
         page.line(&format!("  {count} {} → {}", from.name(), to.name()));
     }
@@ -152,8 +213,4 @@ fn summary(page: &mut Page, KindPrediction { kind, rules, objects, health, chang
             page.line(&format!("  {} with a new status", counted(count, holder)));
         }
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,19 +2,19 @@
 
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::anyhow;
 use serde_json::{Value, json};
-use vitals_controller::inspect::{Aggregate, Explanation, Placement, Stale};
+use vitals_controller::inspect::{Aggregate, Assessed, ClusterVerdict, Explanation, Placement, Stale};
 use vitals_core::{Health, Operation, json::same};
 
-use super::{FleetFlags, Page};
+use super::{FleetFlags, OutputFlag, Page, cells, counted, kind_and_name, verdict};
 use crate::output;
 
 const EXAMPLES: &str = "Examples:
   vitals explain deployment/web -n shop
   vitals explain virtualservices.gateway.solo.io default -o json";
 
-/// Show one object's stored and computed health and status, with the cause and cure of each difference
+/// Show how one object fares in each cluster and why, with the cause and cure of whatever is stale
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -27,35 +27,46 @@ pub(crate) struct Args {
     #[arg(short, long)]
     namespace: Option<String>,
     #[command(flatten)]
+    output: OutputFlag,
+    #[command(flatten)]
     fleet: FleetFlags,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let (kind, name) = match (self.object.split_once('/'), &self.name) {
-            (Some(parts), None) => parts,
-            (None, Some(name)) => (self.object.as_str(), name.as_str()),
-            _ => ("", ""),
-        };
-        if kind.is_empty() || matches!(name, "" | "." | "..") || name.contains('/') {
-            bail!("name one object, as KIND/NAME or KIND NAME, such as deployment/web");
-        }
+        let object = self.name.as_ref().map_or(self.object.clone(), |name| format!("{}/{name}", self.object));
+        let (kind, name) = kind_and_name(&object)
+            .map_err(|_| anyhow!("name one object, as KIND/NAME or KIND NAME, such as deployment/web"))?;
         let namespace = self.namespace.as_deref().filter(|namespace| !namespace.is_empty());
-        self.fleet.answer(|fleet| fleet.explain(kind, name, namespace), text)?;
+        self.fleet.answer(&self.output, |fleet| fleet.assess(kind, name, namespace), text)?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn text(explanation: &Explanation) -> String {
+fn text(assessed: &Assessed<Explanation>) -> String {
+    let explanation = &assessed.subject;
     let Explanation { kind, name, binding, clusters, findings, .. } = explanation;
     let rule = |operation: Operation| explanation.rules.get(operation.name()).map_or("", String::as_str);
     let mut page = Page::default();
     page.heading(&format!("{} {name} ({})", kind.name(), kind.api_version()));
     if !clusters.is_empty() {
-        let header = ["CLUSTER", "APPLIED", "STORED", "NOW", "HEALTH RULE"].map(String::from).to_vec();
-        let rows = clusters.iter().map(|placement| row(placement, rule(Operation::InterpretHealth)));
+        let header = cells(["CLUSTER", "APPLIED", "STORED", "NOW", "HEALTH RULE", "STATE"]);
+        let rows = clusters.iter().map(|placement| {
+            let copy = assessed.verdicts.iter().find(|copy| copy.cluster == placement.cluster);
+            row(placement, rule(Operation::InterpretHealth), copy)
+        });
         page.line("");
         page.block("", &output::table(&[header].into_iter().chain(rows).collect::<Vec<_>>()));
+    }
+    let unwell = assessed.unwell();
+    if !unwell.is_empty() {
+        page.heading("Not Healthy");
+    }
+    for copy in &unwell {
+        page.line(&format!("  {}: {}", copy.cluster, verdict::line(copy)));
+        if !copy.verdict.rule.is_empty() {
+            page.line(&format!("    Reason: {}, by {}", copy.verdict.reason, copy.verdict.rule));
+        }
     }
     for Placement { cluster, stored, computed, .. } in clusters {
         if let Some(computed) = computed.as_ref().filter(|computed| !same(&stored.status, &computed.status)) {
@@ -65,23 +76,47 @@ fn text(explanation: &Explanation) -> String {
         }
     }
     match (&explanation.status, rule(Operation::AggregateStatus)) {
+        (Some(status), "") => {
+            page.heading("Status of the template, as stored");
+            page.block("  ", &output::yaml(&json!({"status": status.stored})));
+        }
         (Some(status), rule) => aggregate(&mut page, status, rule, explanation.stale.contains(&Stale::Template)),
         (None, "default") if binding.is_some() => page.heading("No rule aggregates a status for this kind."),
         (None, _) => {}
     }
-    page.heading(if findings.is_empty() { "Nothing is stale, and nothing is wrong." } else { "Findings" });
+    if !assessed.notes.is_empty() {
+        page.heading("Notes");
+    }
+    assessed.notes.iter().for_each(|note| page.line(&format!("  {note}")));
+    page.heading(&match unwell.first() {
+        _ if !findings.is_empty() => "Findings".into(),
+        Some(worst) => {
+            let others = if unwell.len() > 1 {
+                format!(", and not Healthy in {}", counted(unwell.len() - 1, "other cluster"))
+            } else {
+                String::new()
+            };
+            format!("Nothing is stale, but it is {} in {}{others}.", worst.verdict.state, worst.cluster)
+        }
+        None if assessed.verdicts.is_empty() => "Nothing is stale, but it has no cluster to stay in.".into(),
+        None if !assessed.notes.is_empty() => "Nothing is stale, and every copy is Healthy.".into(),
+        None => "Nothing is stale, and nothing is wrong.".into(),
+    });
     for finding in findings {
         page.finding(finding, "");
     }
     page.0
 }
 
-fn row(Placement { cluster, applied, stored, computed }: &Placement, rule: &str) -> Vec<String> {
+fn row(
+    Placement { cluster, applied, stored, computed }: &Placement,
+    rule: &str,
+    copy: Option<&ClusterVerdict>,
+) -> Vec<String> {
     let health = |health: Option<Health>| health.map_or("-", Health::name);
     let now = computed.as_ref().and_then(|computed| computed.health);
-    [cluster.as_str(), if *applied { "yes" } else { "no" }, health(stored.health), health(now), rule]
-        .map(String::from)
-        .to_vec()
+    let state = copy.map(verdict::state).unwrap_or_default();
+    cells([cluster, if *applied { "yes" } else { "no" }, health(stored.health), health(now), rule, &state])
 }
 
 fn aggregate(page: &mut Page, Aggregate { stored, computed }: &Aggregate, rule: &str, stale: bool) {

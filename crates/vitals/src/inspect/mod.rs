@@ -4,16 +4,19 @@ pub(crate) mod diff;
 pub(crate) mod explain;
 mod progress;
 pub(crate) mod status;
+mod verdict;
+pub(crate) mod wait;
 
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::builder::styling::AnsiColor;
 use progress::Progress;
 use vitals_controller::{
     Error,
     inspect::{Finding, Inspection},
 };
-use vitals_core::{Name, text::printable};
+use vitals_core::{Kind, Name, text::printable};
 
 use crate::{
     control_plane::ControlPlane,
@@ -28,9 +31,6 @@ const SHOWN_CLUSTERS: usize = 5;
 struct FleetFlags {
     #[command(flatten)]
     control_plane: ControlPlane,
-    /// The format of the result [default: text]
-    #[arg(short, long, value_name = "FORMAT")]
-    output: Option<Format>,
     /// How long a member has to answer before it is reported as unreachable
     #[arg(long, value_name = "DURATION", value_parser = patience, default_value = "5s")]
     member_timeout: Duration,
@@ -44,15 +44,16 @@ struct FleetFlags {
     limits: ScriptLimits,
 }
 
+#[derive(clap::Args)]
+struct OutputFlag {
+    /// The format of the result [default: text]
+    #[arg(id = "output", short, long, value_name = "FORMAT")]
+    format: Option<Format>,
+}
+
 impl FleetFlags {
-    /// Puts a question to the fleet, and prints the answer: in the format of `-o`, or else as `text` words it.
-    fn answer<T: serde::Serialize>(
-        &self,
-        ask: impl FnOnce(&Inspection<'_>) -> Result<T, Error>,
-        text: impl FnOnce(&T) -> String,
-    ) -> anyhow::Result<T> {
-        let progress = Progress::new();
-        let answer = ask(&Inspection {
+    fn inspection<'a>(&self, observer: &'a Progress) -> Inspection<'a> {
+        Inspection {
             control_plane: self.control_plane.kubeconfig(),
             limits: self.limits.limits(),
             member_timeout: self.member_timeout,
@@ -60,16 +61,49 @@ impl FleetFlags {
                 &self.leader_elect_resource_namespace,
                 &format!("{}-kinds", self.leader_elect_resource_name),
             ),
-            observer: &progress,
-        });
+            observer,
+        }
+    }
+
+    /// Puts a question to the fleet, and prints the answer: in the format of `-o`, or else as `text` words it.
+    fn answer<T: serde::Serialize>(
+        &self,
+        output: &OutputFlag,
+        ask: impl FnOnce(&Inspection<'_>) -> Result<T, Error>,
+        text: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<T> {
+        let progress = Progress::new();
+        let answer = ask(&self.inspection(&progress));
         progress.clear();
         let answer = answer?;
-        match self.output {
+        match output.format {
             Some(format) => format.print(&answer)?,
             None => output::print(&text(&answer))?,
         }
         Ok(answer)
     }
+}
+
+/// The two parts of `KIND/NAME`.
+fn kind_and_name(object: &str) -> anyhow::Result<(&str, &str)> {
+    let valid =
+        |(kind, name): &(&str, &str)| !kind.is_empty() && !matches!(*name, "" | "." | "..") && !name.contains('/');
+    object.split_once('/').filter(valid).with_context(|| format!("{object:?} is not KIND/NAME, such as deployment/web"))
+}
+
+/// A template, spelt so that it can be given to `explain`.
+fn spelling(kind: &Kind, name: &Name) -> String {
+    let resource = format!("{}.{}", kind.name().to_lowercase(), kind.group());
+    format!("{}/{}", resource.trim_end_matches('.'), name.name)
+}
+
+/// A row of a table, with a dash for each empty cell.
+fn cells<const N: usize>(row: [&str; N]) -> Vec<String> {
+    row.map(|cell| if cell.is_empty() { "-" } else { cell }.to_owned()).into()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn patience(text: &str) -> Result<Duration, String> {

@@ -1,7 +1,8 @@
 //! A line on a terminal that shows how far an inspection is.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::HashSet,
     env,
     io::{self, IsTerminal, Write},
     time::{Duration, Instant},
@@ -17,12 +18,19 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub(super) struct Progress {
     on_terminal: bool,
     drawn: Cell<Instant>,
+    /// A watch makes many inspections, and gives each warning once.
+    warned: RefCell<HashSet<String>>,
 }
 
 impl Progress {
     pub(super) fn new() -> Self {
         let on_terminal = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self { on_terminal, drawn: Cell::new(Instant::now()) }
+        Self { on_terminal, ..Self::silent() }
+    }
+
+    /// One that gives only warnings.
+    pub(super) fn silent() -> Self {
+        Self { on_terminal: false, drawn: Cell::new(Instant::now()), warned: RefCell::default() }
     }
 
     pub(super) fn clear(&self) {
@@ -50,7 +58,9 @@ impl Observer for Progress {
     }
 
     fn warn(&self, warning: &str) {
-        self.clear();
-        output::warn(warning);
+        if self.warned.borrow_mut().insert(warning.into()) {
+            self.clear();
+            output::warn(warning);
+        }
     }
 }

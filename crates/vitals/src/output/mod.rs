@@ -29,10 +29,15 @@ pub(crate) enum Format {
 impl Format {
     /// Writes a value to stdout.
     pub(crate) fn print(self, value: &impl Serialize) -> anyhow::Result<()> {
-        print(&match self {
-            Self::Json => json(value)?,
-            Self::Yaml => yaml(&serde_json::to_value(value)?),
-        })
+        print(&self.text(value)?)
+    }
+
+    /// A value in this format.
+    pub(crate) fn text(self, value: &impl Serialize) -> anyhow::Result<String> {
+        match self {
+            Self::Json => json(value),
+            Self::Yaml => Ok(yaml(&serde_json::to_value(value)?)),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What applying some customizations would do to the live fleet.
+//! What an edit of the rules would do to the live fleet.
 
 mod prediction;
 mod summary;
@@ -6,22 +6,25 @@ mod summary;
 use std::{collections::BTreeSet, sync::Arc};
 
 pub use prediction::{
-    Change, Delta, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition,
+    Change, Delta, Effect, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition,
+    VerdictChange,
 };
 use serde_json::Value;
 use summary::Summary;
 use vitals_core::{
     Kind, Operation,
     decide::RuleSet,
-    record::{Notes, Record, Threshold},
+    record::{Notes, Record, SWEEPING, Threshold},
 };
-use vitals_interpreter::{Customization, Registry, Rule};
+use vitals_interpreter::{Customization, Policy, Registry, Rule};
 
 use super::{
     Inspection, Session,
+    advice::shortfalls,
     configuration::Configuration,
     forecast::{Question, Questions},
     groups::Group,
+    unreadable,
 };
 use crate::{
     Error,
@@ -31,24 +34,48 @@ use crate::{
 };
 
 impl Inspection<'_> {
-    /// Predicts the sweeps that follow when `objects`, which are customizations and webhook configurations, replace
-    /// those of the same names. `hold` is the controller's setting.
+    /// Predicts the sweeps that follow when `objects`, which are customizations, webhook configurations and policies,
+    /// replace those of the same names. `hold` is the controller's setting.
     pub fn diff(&self, objects: &[Value], hold: Option<Threshold>) -> Result<Prediction, Error> {
+        Ok(Prediction {
+            kinds: self.effects(objects, &[], hold)?.into_iter().map(|effect| effect.prediction).collect(),
+        })
+    }
+
+    /// The same with the verdicts, and with the rules of these kinds and names `deleted` first.
+    pub fn effects(
+        &self,
+        objects: &[Value],
+        deleted: &[(&str, &str)],
+        hold: Option<Threshold>,
+    ) -> Result<Vec<Effect>, Error> {
         self.run(async |session| {
-            let live = Configuration::read(&session.client).await?;
+            let live = Configuration::read(&session.client, |warning| session.warn(warning)).await?;
             let mut edited = live.clone();
+            for (kind, name) in deleted {
+                if !session.resolve(kind).await?.iter().any(|resource| edited.delete(resource.kind.name(), name)) {
+                    return Err(Error::new(format!(
+                        "{kind}/{name} is no policy, customization or webhook configuration in force"
+                    )));
+                }
+            }
             for object in objects {
                 edited.apply(object);
             }
             let (before, after) = (live.registry(), edited.registry());
             let record = session.record().await;
 
-            let mut groups = session.groups(session.all_bindings().await?, true).await?;
+            let bindings = session.all_bindings().await?;
+            let works = session.works(&bindings, true).await.map_err(|error| unreadable(&session.client, &error))?;
+            let mut groups = Group::all(bindings, works, true);
             let in_use: BTreeSet<_> = groups.iter().flat_map(Group::kinds).cloned().collect();
             for object in objects {
                 session.warn_of_idle_scripts(object, &live, &after, &in_use);
             }
             let questions = questions(&in_use, [&before, &after], &record);
+            for question in questions.values().filter(|question| edits_policy(question)) {
+                shortfalls(question).iter().for_each(|shortfall| session.warn(shortfall));
+            }
             groups.retain(|group| group.kinds().any(|kind| questions.contains_key(kind)));
 
             let selected = session.selected(&record.1).await;
@@ -61,7 +88,7 @@ impl Inspection<'_> {
                 .into_iter()
                 .zip(questions.keys())
                 .map(|(summary, kind)| summary.finish(hold, record.0.get(kind), |warning| session.warn(warning)));
-            Ok(Prediction { kinds: kinds.collect() })
+            Ok(kinds.collect())
         })
     }
 }
@@ -87,7 +114,7 @@ pub(crate) fn predict(
     let ((kind, question), unsure) = (questions.first_key_value().unwrap(), std::cell::Cell::new(false));
     let mut summary = Summary::new(question, None);
     objects.forecast(&questions, |forecast| summary.add(forecast));
-    (summary.finish(hold, record.0.get(kind), |_| unsure.set(true)), unsure.get())
+    (summary.finish(hold, record.0.get(kind), |_| unsure.set(true)).prediction, unsure.get())
 }
 
 /// What the edit makes the controller evaluate for a kind, if anything.
@@ -96,13 +123,28 @@ fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, 
     let (former, rules) = (Rules::new(before, kind, beside), Rules::new(after, kind, beside).summary);
     let held = record.0.get(kind).is_some_and(|entry| entry.hold.is_some());
     let released = held && rules.confirmation().is_none() && former.summary.confirmation().is_some();
+    let scripted = rules.of(Operation::InterpretHealth).author.is_some();
     let changed = |operation: &Operation| {
         former.summary.of(*operation).digest != rules.of(*operation).digest
-            || (released && *operation == Operation::InterpretHealth)
+            || (released && scripted && *operation == Operation::InterpretHealth)
+            || (former.summary.merges() != rules.merges() && *operation == Operation::AggregateStatus)
     };
     let operations: Vec<_> = RuleSet::OPERATIONS.into_iter().filter(changed).collect();
-    (!operations.is_empty())
-        .then(|| Question { former: Some(former.into()), ..Question::new(after, kind, record, &operations) })
+    let mut record = record.clone();
+    if former.summary.merges() && !rules.merges() {
+        record.0.entry(kind.clone()).or_default().rules.insert(RuleSet::MERGE.into(), SWEEPING.into());
+    }
+    let judged = former.coverage.is_some();
+    let question = Question { former: Some(former.into()), ..Question::new(after, kind, &record, &operations) };
+    // When a policy goes, Karmada's health is still read from the binding, where its verdict had set it.
+    let question = if judged { question.with_verdicts() } else { question };
+    (!operations.is_empty() || released || edits_policy(&question)).then_some(question)
+}
+
+/// Whether the edit changes what the policies ask for the kind.
+fn edits_policy(Question { rules, former, .. }: &Question) -> bool {
+    let digest = |rules: &Rules| rules.coverage.as_ref().map(|coverage| coverage.digest.clone());
+    former.as_ref().is_some_and(|former| digest(former) != digest(rules))
 }
 
 impl Session<'_> {
@@ -116,8 +158,15 @@ impl Session<'_> {
         Some(selected)
     }
 
-    /// Says why a customization will do less than its author expects.
+    /// Says why a customization or a policy will do less than its author expects.
     fn warn_of_idle_scripts(&self, object: &Value, live: &Configuration, after: &Registry, in_use: &BTreeSet<Kind>) {
+        if object["kind"] == Policy::KIND {
+            let idle = Policy::parse(object).ok().filter(|policy| !in_use.iter().any(|kind| policy.covers(kind)));
+            idle.inspect(|policy| {
+                self.warn(&format!("policy {} targets no kind that is propagated", policy.origin.name))
+            });
+            return;
+        }
         let Ok(Customization { origin, target, scripts }) = Customization::parse(object) else { return };
         let name = &origin.name;
         if !in_use.contains(&target) {

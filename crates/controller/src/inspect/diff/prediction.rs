@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Health, Kind, Name, record::Count};
+use vitals_core::{Health, Kind, Name, State, record::Count};
 
 use crate::inspect::{Cause, Finding};
 
@@ -31,6 +31,33 @@ pub struct KindPrediction {
     pub changes: Vec<Change>,
     /// What would go wrong, and what could not be evaluated.
     pub problems: Vec<Problem>,
+}
+
+/// What an edit would do to one kind, its verdicts included.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Effect {
+    /// All but the verdicts.
+    #[serde(flatten)]
+    pub prediction: KindPrediction,
+    /// Every stored verdict that would change.
+    pub verdicts: Vec<VerdictChange>,
+}
+
+/// A copy whose stored verdict would change.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct VerdictChange {
+    /// The object.
+    #[serde(flatten)]
+    pub name: Name,
+    /// The copy's cluster.
+    pub cluster: String,
+    /// Its state; `None` where no verdict is stored. The two are equal if only the message changes.
+    #[serde(flatten)]
+    pub state: Delta<Option<State>>,
+    /// The new message.
+    pub message: String,
 }
 
 /// An operation that gets another rule.
@@ -119,9 +146,16 @@ impl Prediction {
         self.kinds.iter().any(|kind| !kind.changes.is_empty())
     }
 
-    /// Whether a rule would fail where it does not now.
+    /// Whether a rule would fail where it does not now, or give a status that the API server refuses.
     pub fn has_errors(&self) -> bool {
-        let mut problems = self.kinds.iter().flat_map(|kind| &kind.problems);
-        problems.any(|problem| matches!(problem.finding.cause, Cause::ScriptError | Cause::WebhookError))
+        self.kinds.iter().any(KindPrediction::has_errors)
+    }
+}
+
+impl KindPrediction {
+    /// Whether a rule would fail where it does not now, or give a status that the API server refuses.
+    pub fn has_errors(&self) -> bool {
+        let mut causes = self.problems.iter().map(|problem| problem.finding.cause);
+        causes.any(|cause| matches!(cause, Cause::ScriptError | Cause::WebhookError | Cause::NotWritten))
     }
 }

@@ -7,14 +7,17 @@ use std::{
 
 use serde_json::Value;
 use vitals_core::{
-    Health, Name, Operation, Report,
-    decide::Judged,
+    Health, Name, Operation, Reference,
+    decide::{Judged, RuleSet},
     json,
     record::{Entry, Threshold},
     rollout::Tally,
 };
 
-use super::{Change, Delta, Held, KindPrediction, PlacementChange, Problem, RuleChange, Transition};
+use super::{
+    Change, Delta, Effect, Held, KindPrediction, PlacementChange, Problem, RuleChange, Transition, VerdictChange,
+    edits_policy,
+};
 use crate::inspect::{
     Cause, Finding,
     forecast::{Forecast, Question},
@@ -27,12 +30,21 @@ pub(super) struct Summary<'a> {
     objects: usize,
     tally: Tally,
     changes: Vec<Change>,
+    verdicts: Vec<VerdictChange>,
     problems: BTreeMap<(Cause, String, String), Problem>,
 }
 
 impl<'a> Summary<'a> {
     pub(super) fn new(question: &'a Question, selected: Option<&'a BTreeSet<Arc<str>>>) -> Self {
-        Self { question, selected, objects: 0, tally: Tally::default(), changes: Vec::new(), problems: BTreeMap::new() }
+        Self {
+            question,
+            selected,
+            objects: 0,
+            tally: Tally::default(),
+            changes: Vec::new(),
+            verdicts: Vec::new(),
+            problems: BTreeMap::new(),
+        }
     }
 
     /// Takes what a group has of this kind.
@@ -48,13 +60,15 @@ impl<'a> Summary<'a> {
         let blameless = failed_before && !self.question.operations.contains(&Operation::AggregateStatus);
         let findings =
             forecast.findings.iter().filter(|(of, finding)| of == kind && !(blameless && finding.clusters.is_empty()));
-        objects
-            .first()
-            .inspect(|object| self.note(&object.name, findings.map(|(_, finding)| finding.clone()).collect()));
+        let written = binding.filter(|binding| binding.template.kind == *kind).and_then(|_| self.written(forecast));
+        let refusal = forecast.refusal.clone().filter(|_| written.is_some());
+        let written = written.filter(|_| refusal.is_none());
+        let findings = findings.map(|(_, finding)| finding.clone()).chain(refusal).collect();
+        objects.first().inspect(|object| self.note(&object.name, findings));
 
         for object in objects {
             let binding = binding.filter(|binding| binding.template == *object);
-            let status = binding.and_then(|_| self.written(forecast));
+            let status = binding.and_then(|_| written.clone());
             let mut change = Change { name: object.name.clone(), clusters: Vec::new(), status };
             for judged in forecast.outcome.judged.iter().filter(|judged| judged.object == *object) {
                 if self.selected.is_none_or(|selected| selected.contains(&judged.cluster)) {
@@ -63,10 +77,36 @@ impl<'a> Summary<'a> {
                 change.clusters.extend(placement(judged, binding.is_some_and(|binding| binding.fails_over)));
             }
             self.objects += 1;
-            if !change.clusters.is_empty() || change.status.is_some() {
+            let verdicts = self.verdicts(forecast, object);
+            if !change.clusters.is_empty() || change.status.is_some() || !verdicts.is_empty() {
+                self.verdicts.extend(verdicts);
                 self.changes.push(change);
             }
         }
+    }
+
+    /// Whether the edit bears on the verdicts that a policy has stored.
+    fn edits_verdicts(&self) -> bool {
+        let Question { rules, operations, .. } = self.question;
+        edits_policy(self.question) || (rules.coverage.is_some() && operations.contains(&Operation::InterpretHealth))
+    }
+
+    /// The verdicts on `object` that the edit has written or removed.
+    fn verdicts(&self, forecast: &Forecast<'_>, object: &Reference) -> Vec<VerdictChange> {
+        let kept = self.question.rules.coverage.is_some();
+        let works = forecast.group.member_objects().filter(|(_, each)| *each == object && self.edits_verdicts());
+        let change = |work: &vitals_core::Work| {
+            let mut judged = forecast.outcome.judged.iter();
+            let judged = judged.find(|judged| judged.cluster == work.cluster && judged.object == *object);
+            let (from, to) =
+                (work.standing().map(|it| it.verdict), if kept { Some(judged?.verdict.as_ref()?) } else { None });
+            let state = Delta { from: from.as_ref().map(|it| it.state), to: to.map(|it| it.state) };
+            let message = to.map(|it| it.message.clone()).unwrap_or_default();
+            let reworded = !message.is_empty() && from.is_some_and(|from| from.message != message);
+            let (name, cluster) = (object.name.clone(), work.cluster.to_string());
+            (state.from != state.to || reworded).then_some(VerdictChange { name, cluster, state, message })
+        };
+        works.filter_map(|(work, _)| change(work)).collect()
     }
 
     /// The template's status before and after, if the edit has it written. One that is stale anyway is no change.
@@ -75,8 +115,11 @@ impl<'a> Summary<'a> {
             forecast.outcome.aggregated.as_ref().filter(|template| template.stale && !template.unretained)?;
         let edits = |operation| self.question.operations.contains(&operation);
         let unblocked = edits(Operation::Retain) && forecast.served.is_some_and(|served| !served.has_status);
-        let to =
-            template.computed.clone().filter(|_| template.moved || unblocked || edits(Operation::AggregateStatus))?;
+        let remerged = self.question.rules.summary.merges() && self.edits_verdicts();
+        let to = template
+            .computed
+            .clone()
+            .filter(|_| template.moved || unblocked || remerged || edits(Operation::AggregateStatus))?;
         Some(Delta { from: template.stored.clone(), to })
     }
 
@@ -100,12 +143,7 @@ impl<'a> Summary<'a> {
     }
 
     /// `entry` is what the controller has on record for the kind.
-    pub(super) fn finish(
-        self,
-        threshold: Option<Threshold>,
-        entry: Option<&Entry>,
-        warn: impl Fn(&str),
-    ) -> KindPrediction {
+    pub(super) fn finish(self, threshold: Option<Threshold>, entry: Option<&Entry>, warn: impl Fn(&str)) -> Effect {
         let Question { rules, former, operations, .. } = self.question;
         let (former, rules) = (&former.as_ref().unwrap_or(rules).summary, &rules.summary);
         let mut transitions = BTreeMap::new();
@@ -129,21 +167,26 @@ impl<'a> Summary<'a> {
             let [from, to] = [former, rules].map(|rules| rules.of(*operation).name.clone());
             RuleChange { operation: operation.name(), source: Delta { from, to } }
         };
-        KindPrediction {
+        let [from, to] =
+            [former, rules].map(|rules| rules.policy.as_ref().map_or("none".into(), |it| it.rule.name.clone()));
+        let policy = edits_policy(self.question)
+            .then_some(RuleChange { operation: RuleSet::VERDICT, source: Delta { from, to } });
+        let prediction = KindPrediction {
             kind: rules.kind.clone(),
-            rules: operations.iter().map(rule_change).collect(),
+            rules: policy.into_iter().chain(operations.iter().map(rule_change)).collect(),
             objects: self.objects,
             health: transitions.into_iter().map(|(health, count)| Transition { health, count }).collect(),
             held,
             changes: self.changes,
             problems: self.problems.into_values().collect(),
-        }
+        };
+        Effect { prediction, verdicts: self.verdicts }
     }
 }
 
-fn placement(Judged { cluster, stored, computed, .. }: &Judged, fails_over: bool) -> Option<PlacementChange> {
-    let (computed, health) = (computed.as_ref()?, |report: &Report| report.health.unwrap_or(Health::Unknown));
-    let health = Some(Delta { from: health(stored), to: health(computed) }).filter(|delta| delta.from != delta.to);
+fn placement(Judged { cluster, stored, computed, health, .. }: &Judged, fails_over: bool) -> Option<PlacementChange> {
+    let (computed, [from, to]) = (computed.as_ref()?, health.map(|health| health.unwrap_or(Health::Unknown)));
+    let health = (from != to).then_some(Delta { from, to });
     let could_fail_over = fails_over && health.is_some_and(|health| health.to == Health::Unhealthy);
     let status = (!json::same(&stored.status, &computed.status))
         .then(|| Delta { from: stored.status.clone(), to: computed.status.clone() });

@@ -9,4 +9,20 @@ items:
   namespace: shop
   stale:
   - template
+  state: Healthy
   total: 2
+  verdicts:
+  - cluster: member1
+    current: true
+    evidence: member
+    message: ""
+    reason: Applied
+    rule: convention
+    state: Healthy
+  - cluster: member2
+    current: true
+    evidence: member
+    message: ""
+    reason: Applied
+    rule: convention
+    state: Healthy

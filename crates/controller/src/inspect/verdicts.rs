@@ -1,0 +1,144 @@
+//! Each cluster's verdict, from the best evidence that can be had.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use vitals_core::{Applied, Binding, Standing, State, StatusItem, Verdict};
+use vitals_interpreter::observed;
+
+use super::forecast::Forecast;
+
+/// Something about a template, with how its copies fare.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Assessed<T> {
+    /// What else there is to say.
+    #[serde(flatten)]
+    pub subject: T,
+    /// The state of its worst copy. With no copy, it is Progressing.
+    pub state: State,
+    /// One for each cluster that it is meant to stay in, by name.
+    pub verdicts: Vec<ClusterVerdict>,
+    /// What limits those verdicts, or their effect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// How a template's copy in one cluster fares.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClusterVerdict {
+    /// The cluster.
+    pub cluster: String,
+    /// Its verdict. A copy that is well but behind its generation is Progressing.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// False if the verdict is known to be about an earlier generation of the template.
+    pub current: bool,
+    /// What the verdict rests on.
+    pub evidence: Evidence,
+    /// Whether the evidence says which generation of the template the copy was made from.
+    #[serde(skip)]
+    pub(super) stamped: bool,
+    /// Whether the copy's status says which generation it is about.
+    #[serde(skip)]
+    pub(super) dated: bool,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// The member object, as it is now.
+    Member,
+    /// The verdict that the controller has stored under a policy.
+    Stored,
+    /// The health and status that the binding has for the cluster.
+    Binding,
+    /// Nothing: the copy is not applied, or cannot be read and has no stored verdict.
+    None,
+}
+
+impl<T> Assessed<T> {
+    pub(super) fn new(subject: T, verdicts: Vec<ClusterVerdict>, notes: Vec<String>) -> Self {
+        let state = verdicts.iter().map(|each| each.verdict.state).min().unwrap_or(State::Progressing);
+        Self { subject, state, verdicts, notes }
+    }
+
+    /// The copies that are not Healthy, worst first.
+    pub fn unwell(&self) -> Vec<&ClusterVerdict> {
+        let mut unwell: Vec<_> = self.verdicts.iter().filter(|each| each.verdict.state != State::Healthy).collect();
+        unwell.sort_by_key(|each| each.verdict.state);
+        unwell
+    }
+}
+
+impl ClusterVerdict {
+    /// The `standing` of a copy that was made from the generation `rendered` of what is now `template`.
+    pub(super) fn new(standing: &Standing, evidence: Evidence, rendered: Option<i64>, template: &Value) -> Self {
+        let behind = rendered.is_some_and(|rendered| Some(rendered) < generation(template));
+        let Standing { cluster, verdict, current, .. } =
+            Standing::new(&standing.cluster, standing.verdict.clone(), standing.current && !behind).shown();
+        Self { cluster, verdict, current, evidence, stamped: rendered.is_some(), dated: false }
+    }
+
+    /// Notes that the copy is not the current one after all.
+    pub(super) fn outdate(&mut self) {
+        self.current = false;
+        self.verdict = Standing::new(&self.cluster, self.verdict.clone(), false).shown().verdict;
+    }
+}
+
+pub(super) fn generation(object: &Value) -> Option<i64> {
+    object["metadata"]["generation"].as_i64()
+}
+
+/// Whether a cluster's reflected status says which generation it is about.
+pub(super) fn is_dated(items: &[StatusItem], cluster: &str) -> bool {
+    let item = items.iter().find(|item| item.cluster_name == cluster);
+    item.is_some_and(|item| observed(&json!({"metadata": {"generation": 1}, "status": item.status})).is_some())
+}
+
+/// The verdicts of a preview. It has left the stored one on the Work of each member that it could not read.
+pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Value) -> Vec<ClusterVerdict> {
+    let outcome = &forecast.outcome;
+    let items = outcome.collected.as_ref().map_or(&[][..], |collected| &collected.items);
+    let of = |standing @ Standing { cluster, current, .. }: &Standing| {
+        let judged = outcome.judged.iter().find(|each| *each.cluster == **cluster && each.object == binding.template);
+        let work = forecast.group.works.iter().find(|work| *work.cluster == **cluster && work.applied == Applied::Yes);
+        let (verdict, evidence, dated) = match (judged.and_then(|each| Some((each.verdict.clone()?, each))), work) {
+            (Some((verdict, judged)), _) => (verdict, Evidence::Member, judged.observed.is_some()),
+            (None, Some(work)) if work.standing().is_some() => {
+                (standing.verdict.clone(), Evidence::Stored, is_dated(items, cluster))
+            }
+            (None, Some(_)) => {
+                let answered = judged.is_some_and(|judged| judged.computed.is_some());
+                let cause = if answered { "its health rule gave no answer" } else { "the member cannot be read" };
+                let message = format!("{cause}, and no verdict is stored");
+                (Verdict::new(State::Unknown, "NotJudged", &message), Evidence::None, false)
+            }
+            (None, None) => (standing.verdict.clone(), Evidence::None, false),
+        };
+        let standing = Standing::new(cluster, verdict, *current);
+        ClusterVerdict { dated, ..ClusterVerdict::new(&standing, evidence, outcome.rendered, template) }
+    };
+    outcome.standings.iter().map(of).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_of_an_earlier_generation_is_never_healthy_and_keeps_its_failure() {
+        let shown = |state, rendered| {
+            let standing = Standing::new("east", Verdict::new(state, "", ""), true);
+            let copy =
+                ClusterVerdict::new(&standing, Evidence::Member, rendered, &json!({"metadata": {"generation": 3}}));
+            (copy.verdict.state, copy.current)
+        };
+        assert_eq!(shown(State::Healthy, Some(3)), (State::Healthy, true));
+        assert_eq!(shown(State::Healthy, Some(2)), (State::Progressing, false));
+        assert_eq!(shown(State::Degraded, Some(2)), (State::Degraded, false));
+    }
+}

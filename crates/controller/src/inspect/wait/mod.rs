@@ -1,0 +1,101 @@
+//! Waiting until templates are Healthy in every cluster, at their current generation.
+//!
+//! ```text
+//! targets: which templates --> each second: assess --> unstamped: is the copy the current one? --> gate
+//! ```
+
+mod gate;
+mod targets;
+mod unstamped;
+
+use std::time::Duration;
+
+pub use gate::Awaited;
+use serde_json::Value;
+use tokio::time::{Instant, sleep_until, timeout_at};
+use unstamped::Copies;
+use vitals_core::{Name, Reference};
+
+use super::{Assessed, Inspection, Selection, Session, assess::InForce, unreadable};
+use crate::{
+    Error,
+    client::{self, Resource},
+};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+/// What one look at the fleet shows.
+enum Look {
+    Seen(Vec<Assessed<Awaited>>),
+    Deleted(Reference),
+}
+
+impl Inspection<'_> {
+    /// Waits until all templates are ready, one has failed, or `patience` is over, and gives their last state. They
+    /// are those `named` by kind and name, and those that the `selection` has labels for. `progress` sees each look.
+    pub fn wait(
+        &self,
+        named: &[(String, Name)],
+        selection: &Selection,
+        patience: Duration,
+        mut progress: impl FnMut(&[Assessed<Awaited>]),
+    ) -> Result<Vec<Assessed<Awaited>>, Error> {
+        self.run(async |session| {
+            let deadline = Instant::now() + patience;
+            let (rules, targets) = (session.in_force().await?, session.targets(named, selection).await?);
+            let (mut look, mut last) = (session.look(&targets, &rules).await.map(Some)?, Vec::new());
+            loop {
+                match look {
+                    Some(Look::Deleted(template)) => return Err(Error::new(format!("{template} was deleted"))),
+                    Some(Look::Seen(seen)) => {
+                        progress(&seen);
+                        last = seen;
+                    }
+                    None => {}
+                }
+                if last.iter().all(|each| each.subject.ready) || last.iter().any(|each| each.subject.failed) {
+                    return Ok(last);
+                }
+                sleep_until(deadline.min(Instant::now() + INTERVAL)).await;
+                let again = async { session.look(&targets, &session.in_force().await?).await };
+                let Ok(looked) = timeout_at(deadline, again).await else { return Ok(last) };
+                look = looked.inspect_err(|error| session.warn(&format!("{error}. Still trying"))).ok();
+                if look.is_none() && Instant::now() >= deadline {
+                    return Ok(last);
+                }
+            }
+        })
+    }
+}
+
+impl Session<'_> {
+    async fn look(&self, targets: &[(Resource, Name)], rules: &InForce) -> Result<Look, Error> {
+        let (mut seen, mut bindings) = (Vec::new(), Vec::new());
+        let failed = |error: client::Error| unreadable(&self.client, &error);
+        for (resource, name) in targets {
+            let reference = Reference { kind: resource.kind.clone(), name: name.clone() };
+            let template = self.client.find::<Value>(&resource.object(name)).await.map_err(failed)?;
+            let Some(template) = template.filter(|it| it["metadata"]["deletionTimestamp"].is_null()) else {
+                return Ok(Look::Deleted(reference));
+            };
+            match self.binding_of(&reference).await?.filter(|binding| binding.schedules(&template)) {
+                Some(binding) => bindings.push(binding),
+                None => seen.push(gate::unbound(&reference, &template)),
+            }
+        }
+        let mut cases = Vec::new();
+        self.assess(bindings, rules, |case| {
+            cases.push((Copies::of(&case), case.binding.clone(), case.template, case.assessed));
+        })
+        .await?;
+        for (copies, binding, template, mut assessed) in cases {
+            let stored =
+                self.client.find::<Value>(&Resource::known(binding.reference().kind).object(&binding.name)).await;
+            let stored = stored.map_err(failed)?.unwrap_or_default();
+            copies.check(self, (&binding, &stored), &template, &mut assessed).await.map_err(failed)?;
+            seen.push(gate::decide((&binding, &stored), &template, assessed));
+        }
+        seen.sort_by(|a, b| (&a.subject.name, &a.subject.kind).cmp(&(&b.subject.name, &b.subject.kind)));
+        Ok(Look::Seen(seen))
+    }
+}
