@@ -1,6 +1,6 @@
 //! The built `vitals` binary, run against a server that is not part of a [`Fleet`](crate::Fleet).
 
-use std::{ops::Deref, thread};
+use std::{ops::Deref, path::PathBuf, thread};
 
 use serde_json::json;
 
@@ -17,7 +17,8 @@ pub struct Standalone {
     process: Process,
     metrics: Address,
     probes: Address,
-    _sandbox: Sandbox,
+    kubeconfig: PathBuf,
+    sandbox: Sandbox,
 }
 
 impl Standalone {
@@ -30,10 +31,16 @@ impl Standalone {
             "contexts": [{"name": "only", "context": {"cluster": "only", "user": "only"}}],
             "current-context": "only",
         });
+        let kubeconfig = sandbox.write("kubeconfig", kubeconfig.to_string());
         let mut command = sandbox.command(binary());
-        command.args(["run", "--kubeconfig"]).arg(sandbox.write("kubeconfig", kubeconfig.to_string())).args(flags);
+        command.args(["run", "--kubeconfig"]).arg(&kubeconfig).args(flags);
         command.arg(format!("--metrics-bind-address={metrics}")).arg(format!("--health-probe-bind-address={probes}"));
-        Self { process: sandbox.spawn(&mut command), metrics, probes, _sandbox: sandbox }
+        Self { process: sandbox.spawn(&mut command), metrics, probes, kubeconfig, sandbox }
+    }
+
+    /// Starts another subcommand against the same server.
+    pub fn command(&self, arguments: &[&str]) -> Process {
+        self.sandbox.spawn(self.sandbox.command(binary()).args(arguments).env("KUBECONFIG", &self.kubeconfig))
     }
 
     /// Whether `/readyz` passes.

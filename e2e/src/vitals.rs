@@ -59,8 +59,12 @@ impl Fleet {
 
     /// Runs a command such as `explain` to its end, as the control plane's administrator, through its proxy.
     pub fn cli(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Output {
-        let kubeconfig = self.control_plane().kubeconfig(&self.control_plane().proxy().url(), ADMIN_TOKEN);
-        Output::of(self.command(binary()).args(arguments).env("KUBECONFIG", kubeconfig))
+        Output::of(self.command(binary()).args(arguments).env("KUBECONFIG", self.cli_kubeconfig()))
+    }
+
+    /// The kubeconfig of [`Self::cli`], for a command that runs in the background.
+    pub fn cli_kubeconfig(&self) -> PathBuf {
+        self.control_plane().kubeconfig(&self.control_plane().proxy().url(), ADMIN_TOKEN)
     }
 }
 

@@ -14,7 +14,7 @@ mod scenario;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large};
+use scenario::{Setup, fair, fleet, large, oncall};
 
 #[derive(Parser)]
 struct Arguments {
@@ -32,6 +32,8 @@ enum Scenario {
     Large(large::Size),
     /// Live changes beside a sweep of wide bindings, and beside a kind whose writes hang.
     Fair(fair::Size),
+    /// Every placement Degraded: the Events, a scrape, and `vitals status -A`.
+    Oncall(oncall::Size),
 }
 
 fn main() {
@@ -41,6 +43,7 @@ fn main() {
     match scenario {
         Scenario::Fleet(size) => fleet::run(&size, &setup),
         Scenario::Large(size) => large::run(&size, &setup),
+        Scenario::Oncall(size) => oncall::run(&size, &setup),
         Scenario::Fair(size) => fair::run(&size, &setup),
     }
 }

@@ -24,6 +24,7 @@ fn both_of_karmadas_faults_are_named_until_vitals_cures_them() {
 
     let _vitals = fleet.vitals().start();
     shop.template.wait_for("/status/ready", 2);
+    shop.reapply(Reapply::RetainingStatus);
     fleet.assert_at_rest();
     assert_snapshot("explain-current.txt", &run(&fleet, "explain virtualservice/shop"));
 }

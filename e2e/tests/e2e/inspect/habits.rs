@@ -1,4 +1,4 @@
-//! What the three commands share: kubectl's habits, and never writing.
+//! What the commands share: kubectl's habits, and never writing.
 
 use super::*;
 
@@ -13,6 +13,7 @@ fn no_command_sends_anything_but_gets() {
     for line in ["explain gauge/meter", "explain virtualservice/shop", "status -A"] {
         run(&fleet, line);
     }
+    assert_eq!(fleet.cli(["wait", "gauge/meter", "--timeout=0"]).code, 1);
     assert_eq!(diff::diff(&fleet, &gauges.health("return false").aggregate(ADDING), "").code, 1);
     for server in fleet.servers() {
         let requests = server.proxy().requests(Requests::all());

@@ -1,9 +1,12 @@
-//! `explain`, `status` and `diff`.
+//! `explain`, `status`, `wait` and `diff`.
 
 mod diff;
 mod explain;
 mod habits;
+mod on_call;
+mod policies;
 mod status;
+mod wait;
 
 use std::{env, fs};
 
@@ -12,7 +15,8 @@ use vitals_e2e::*;
 
 use crate::{
     outcome::Outcome,
-    scene::{IS_READY, assert_mentions},
+    policies::{fleet_with_policies, issued},
+    scene::{DEPLOYMENT, IS_READY, assert_mentions, pods, rolled_out},
 };
 
 const ADDING: &str = "template.status = {ready = (template.status and template.status.ready or 0) + 1}";

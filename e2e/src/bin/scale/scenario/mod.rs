@@ -4,6 +4,7 @@ mod check;
 pub(crate) mod fair;
 pub(crate) mod fleet;
 pub(crate) mod large;
+pub(crate) mod oncall;
 mod run;
 mod stage;
 

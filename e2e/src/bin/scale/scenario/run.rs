@@ -22,7 +22,7 @@ const LONGEST: Duration = Duration::from_hours(1);
 const LONGEST_START: Duration = Duration::from_mins(15);
 
 pub(super) struct Run {
-    vitals: Standalone,
+    pub(super) vitals: Standalone,
     /// When this phase began, and the CPU time by then.
     began: (Instant, Duration),
 }
