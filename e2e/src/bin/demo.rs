@@ -1,10 +1,11 @@
-//! `make demo`: two faults that Karmada leaves in a fleet, and Vitals curing them.
+//! `make demo`: faults that Karmada leaves in a fleet, and Vitals finding and curing them.
 
-use std::{env, thread, time::Instant};
+use std::{env, fs::File, process::Stdio, thread, time::Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use vitals_e2e::{
-    Customization, Fleet, MEMBER2, Reapply, Server, VIRTUAL_SERVICE, Vitals, Workload, binary, eventually,
+    CERTIFICATE, Customization, Fleet, MEMBER2, Output, Policy, Reapply, Server, VIRTUAL_SERVICE, Vitals, Workload,
+    binary, eventually, tool,
 };
 
 const LIST_STATES: &str = r"local states = {}
@@ -13,9 +14,13 @@ for _, item in ipairs(items or {}) do
 end
 template.status = {states = states}";
 
+const EXPIRED: &str = "certificate expired on 1 April";
+
 fn main() {
     step("Starting etcd and three API servers on loopback: a control plane, member1 and member2");
     let fleet = Fleet::lease();
+    fleet.install_policies();
+    let certificate = find_a_broken_kind_with_no_script(&fleet);
 
     step("Propagating the VirtualService shop, whose CRD has no status subresource, and customizing its kind");
     let mut template = VIRTUAL_SERVICE.named("shop");
@@ -27,25 +32,25 @@ fn main() {
 
     step("Editing the health script, with no Vitals");
     customize(&fleet, r#"return object.status.state == "Accepted""#);
-    show(&shop);
+    show(&shop, "/status/state");
     println!("\n    This is where Karmada leaves it: member2 is still Healthy, and the template has no status.");
-
-    step("Asking why: vitals explain virtualservice/shop");
-    explain(&fleet);
+    ask(&fleet, "explain virtualservice/shop", &["StaleSinceEdit", "NoStatusSubresource"]);
 
     step("Starting vitals run --replace=workStatus,bindingStatus");
     let vitals = fleet.vitals().replacing_both().start();
     shop.wait_for_health(["Healthy", "Unhealthy"]);
     eventually("the template's status", || !shop.template.status().is_null());
-    show(&shop);
+    show(&shop, "/status/state");
 
     step("Editing the health script again, and touching nothing else");
     let edited = Instant::now();
     customize(&fleet, r#"return object.status.state == "Pending""#);
     shop.wait_for_health(["Unhealthy", "Unhealthy"]);
     let took = edited.elapsed();
-    show(&shop);
+    show(&shop, "/status/state");
     println!("\n    The binding had changed within {:.1} s.", took.as_secs_f64().max(0.1));
+
+    take_it_on(&fleet, &certificate);
 
     step("Checking that nothing is written at rest");
     fleet.assert_settled();
@@ -60,6 +65,58 @@ fn main() {
     vitals.stop();
 }
 
+fn find_a_broken_kind_with_no_script(fleet: &Fleet) -> Workload {
+    step("Propagating the Certificate shop, whose kind has no script. Its copy in member2 has expired");
+    let certificate = fleet.propagate(&CERTIFICATE.named("shop"), [issued(), ready("False", "Expired", EXPIRED)]);
+    certificate.reflect_as_karmada("Healthy");
+    show(&certificate, "/status/conditions/0/reason");
+    println!("\n    Karmada calls any kind that it has no rule for Healthy.");
+
+    step("Finding it and asking why, with no controller running");
+    ask(fleet, "status --unhealthy", &["Degraded", MEMBER2, EXPIRED]);
+    ask(fleet, "explain certificate/shop", &["Degraded", EXPIRED]);
+
+    step("The same verdict with no Karmada at all, from what kubectl prints in member2");
+    let (mut kubectl, words) = (fleet.command(tool("kubectl")), "get certificates -A -o yaml");
+    kubectl.args(words.split(' ')).env("KUBECONFIG", fleet.member(MEMBER2).admin_kubeconfig());
+    let listed = Output::of(&mut kubectl);
+    assert_eq!(listed.code, 0, "kubectl {words}: {}", listed.stderr);
+    let stdin = File::open(fleet.file("certificates.yaml", listed.stdout)).map_or_else(|_| Stdio::null(), Stdio::from);
+    let judged = Output::of(fleet.command(binary()).args(["judge", "-"]).stdin(stdin));
+    print_run(&format!("kubectl {words} | vitals judge -"), &judged, &["Degraded", EXPIRED]);
+    certificate
+}
+
+fn take_it_on(fleet: &Fleet, certificate: &Workload) {
+    let show_conditions = |holding| {
+        let healthy = certificate.binding.wait_for_condition("Healthy", holding);
+        let ready = certificate.template.wait_for_condition("Ready", holding);
+        println!();
+        for (object, condition) in [("binding: ", healthy), ("template:", ready)] {
+            let [name, message] = ["type", "message"].map(|field| condition[field].as_str().unwrap_or_default());
+            println!("    On the {object} {name}={holding}: {message}");
+        }
+    };
+    step("Taking Certificates on, with a StatusPolicy that only names the kind");
+    fleet.enact(Policy::new("certificates", &[CERTIFICATE]));
+    show_conditions("False");
+
+    step("Renewing the certificate in member2");
+    certificate.member(MEMBER2).set_status(issued());
+    show_conditions("True");
+}
+
+fn issued() -> Value {
+    ready("True", "Issued", "certificate is valid")
+}
+
+fn ready(status: &str, reason: &str, message: &str) -> Value {
+    json!({"conditions": [{
+        "type": "Ready", "status": status, "reason": reason, "message": message,
+        "observedGeneration": 1, "lastTransitionTime": "2026-04-01T00:00:00Z",
+    }]})
+}
+
 fn step(title: &str) {
     println!("\n==> {title}");
 }
@@ -70,29 +127,32 @@ fn customize(fleet: &Fleet, health: &str) {
     println!("    function InterpretHealth(object) {health} end");
 }
 
-fn show(shop: &Workload) {
+/// `state` points to what each member says of its copy.
+fn show(shop: &Workload, state: &str) {
     println!("\n    {:<10}{:<12}HEALTH ON THE BINDING", "CLUSTER", "STATE");
     for (placement, health) in shop.placements().iter().zip(shop.health()) {
-        let state = placement.member.at("/status/state");
+        let state = placement.member.at(state);
         println!("    {:<10}{:<12}{health}", placement.cluster, state.as_str().unwrap_or_default());
     }
     let status = shop.template.status();
     println!("    Status of the template: {}", if status.is_null() { "none".to_owned() } else { status.to_string() });
 }
 
-fn explain(fleet: &Fleet) {
-    let output = fleet.cli(["explain", "virtualservice/shop"]);
-    println!();
+fn ask(fleet: &Fleet, words: &str, expected: &[&str]) {
+    print_run(&format!("vitals {words}"), &fleet.cli(words.split(' ')), expected);
+}
+
+fn print_run(command: &str, output: &Output, expected: &[&str]) {
+    println!("\n    $ {command}");
     for line in output.stdout.lines() {
         println!("{}", format!("    {line}").trim_end());
     }
-    let found = ["StaleSinceEdit", "NoStatusSubresource"].iter().all(|cause| output.stdout.contains(cause));
-    assert!(found, "explain missed a fault: {}", output.stderr);
+    assert!(expected.iter().all(|text| output.stdout.contains(text)), "it missed a fault: {}", output.stderr);
 }
 
 fn suggest_commands(fleet: &Fleet, vitals: &Vitals) {
     let [control_plane, member] = [fleet.control_plane(), fleet.member(MEMBER2)].map(Server::admin_kubeconfig);
-    let programs = [binary(), vitals_e2e::tool("kubectl")];
+    let programs = [binary(), tool("kubectl")];
     let [vitals_folder, tools] = programs.each_ref().map(|program| program.parent().unwrap_or(program).display());
     step("The fleet stays up until you press Ctrl-C. Try these in another terminal");
     println!(
@@ -103,6 +163,7 @@ fn suggest_commands(fleet: &Fleet, vitals: &Vitals) {
     kubectl --kubeconfig {member} patch virtualservice shop --type merge -p '{{"status":{{"state":"Pending"}}}}'
     kubectl edit resourceinterpretercustomization virtualservices
     kubectl get events
+    vitals status -A
     vitals explain virtualservice/shop
     curl http://{metrics}/metrics"#,
         control_plane = control_plane.display(),

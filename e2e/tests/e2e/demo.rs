@@ -7,7 +7,7 @@ use vitals_e2e::*;
 use crate::scene::assert_mentions;
 
 #[test]
-fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
+fn the_demo_finds_and_cures_each_fault_and_leaves_nothing_behind_even_when_killed() {
     let fleet = Fleet::lease();
     let demo = fleet.spawn(fleet.command(env!("CARGO_BIN_EXE_demo")).arg("--keep").env("VITALS_BIN", binary()));
     eventually_within(Duration::from_mins(10), "the demo to start its own fleet and finish", || {
@@ -18,6 +18,10 @@ fn the_demo_cures_both_faults_and_leaves_nothing_behind_even_when_killed() {
     assert_mentions(
         &output,
         &["Rejected    Healthy", "template: none", "Rejected    Unhealthy", r#""member2":"Rejected""#],
+    );
+    assert_mentions(
+        &output,
+        &["Expired     Healthy", "| vitals judge -", "Ready=False: member2: certificate expired", "Ready=True"],
     );
 
     let word = |prefix| output.split_whitespace().find_map(|word| word.strip_prefix(prefix)).unwrap();
