@@ -141,15 +141,16 @@ impl Diagnosis<'_> {
             explanation.stale.insert(Stale::Template);
             let rule = subject(self.rules.of(Operation::AggregateStatus));
             let message = format!("the template's status is not the one that {rule} gives now");
-            match self.forecast.served.filter(|served| self.entry.is_none() && !served.has_status) {
+            match (
+                &self.forecast.refusal,
+                self.forecast.served.filter(|served| self.entry.is_none() && !served.has_status),
+            ) {
                 // The cause is among the findings already.
                 _ if template.unretained => {}
-                _ if self.forecast.refusal.is_some() => {
-                    self.forecast.refusal.iter().for_each(|refusal| explanation.add(refusal.clone()))
-                }
-                Some(served) => explanation.add(Finding::no_subresource(&served.resource)),
-                None if template.follows_items => {}
-                None => explanation.add(self.stale(Operation::AggregateStatus, message)),
+                (Some(refusal), _) => explanation.add(refusal.clone()),
+                (None, Some(served)) => explanation.add(Finding::no_subresource(&served.resource)),
+                (None, None) if template.follows_items => {}
+                (None, None) => explanation.add(self.stale(Operation::AggregateStatus, message)),
             }
         }
         Aggregate { stored: template.stored.clone(), computed: template.computed.clone() }

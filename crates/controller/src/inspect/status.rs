@@ -84,7 +84,9 @@ impl Inspection<'_> {
                         }
                     }
                 } else {
-                    notes.iter().for_each(|note| session.warn(&format!("{}: {note}", explanation.kind)));
+                    for note in &notes {
+                        session.warn(&format!("{}: {note}", explanation.kind));
+                    }
                 }
                 verdicts.retain(|copy| selection.cluster.as_ref().is_none_or(|cluster| copy.cluster == *cluster));
                 summaries.push(Assessed::new(Summary::of(binding, explanation), verdicts, Vec::new()));
@@ -125,7 +127,7 @@ impl Session<'_> {
             match listed.await {
                 Err(client::Error::NoSuchKind(_)) => {}
                 Err(error) if error.is(http::StatusCode::FORBIDDEN) => {
-                    self.warn(&format!("{kind} is left out: {error}"))
+                    self.warn(&format!("{kind} is left out: {error}"));
                 }
                 listed => listed.map_err(|error| self.unselectable(&error))?,
             }

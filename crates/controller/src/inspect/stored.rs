@@ -51,15 +51,12 @@ impl Stored<'_> {
         explanation.status =
             self.template.get("status").map(|stored| Aggregate { stored: stored.clone(), computed: None });
 
-        let (mut verdicts, notes): (Vec<_>, _) = match binding.standings() {
-            Some((standings, rendered)) => {
-                let of = |standing| ClusterVerdict::new(standing, Evidence::Stored, rendered, self.template);
-                (standings.iter().map(of).collect(), Vec::new())
-            }
-            None => {
-                let of = |cluster: &str| self.reflected(cluster, &item(cluster).cloned().unwrap_or_default());
-                (binding.clusters.iter().map(|cluster| of(cluster)).collect(), vec![NO_POLICY.to_owned()])
-            }
+        let (mut verdicts, notes): (Vec<_>, _) = if let Some((standings, rendered)) = binding.standings() {
+            let of = |standing| ClusterVerdict::new(standing, Evidence::Stored, rendered, self.template);
+            (standings.iter().map(of).collect(), Vec::new())
+        } else {
+            let of = |cluster: &str| self.reflected(cluster, &item(cluster).cloned().unwrap_or_default());
+            (binding.clusters.iter().map(|cluster| of(cluster)).collect(), vec![NO_POLICY.to_owned()])
         };
         for copy in &mut verdicts {
             copy.dated = is_dated(&items, &copy.cluster);

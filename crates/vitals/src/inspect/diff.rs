@@ -193,7 +193,9 @@ fn summary(
         page.line("");
     }
     let mut states = BTreeMap::<_, usize>::new();
-    verdicts.iter().for_each(|change| *states.entry(change.state).or_default() += 1);
+    for change in verdicts {
+        *states.entry(change.state).or_default() += 1;
+    }
     for (Delta { from, to }, count) in states {
         let ([before, after], count) =
             ([from, to].map(|state| state.map_or("none", State::name)), counted(count, "verdict"));

@@ -87,7 +87,9 @@ fn text(assessed: &Assessed<Explanation>) -> String {
     if !assessed.notes.is_empty() {
         page.heading("Notes");
     }
-    assessed.notes.iter().for_each(|note| page.line(&format!("  {note}")));
+    for note in &assessed.notes {
+        page.line(&format!("  {note}"));
+    }
     page.heading(&match unwell.first() {
         _ if !findings.is_empty() => "Findings".into(),
         Some(worst) => {

@@ -71,7 +71,9 @@ impl Args {
         };
         let templates = self.fleet.inspection(&observer).wait(&named, &selection, self.timeout, show)?;
         for template in &templates {
-            template.notes.iter().for_each(|note| output::note(&format!("note: {}: {note}", name(template))));
+            for note in &template.notes {
+                output::note(&format!("note: {}: {note}", name(template)));
+            }
         }
         let ready = templates.iter().all(|template| template.subject.ready);
         match self.output.format {
@@ -92,7 +94,9 @@ impl Args {
         }
         for template in templates.iter().filter(|template| !template.subject.ready) {
             let subject = name(template);
-            template.subject.obstacle.iter().for_each(|obstacle| output::note(&format!("  {subject}: {obstacle}")));
+            if let Some(obstacle) = &template.subject.obstacle {
+                output::note(&format!("  {subject}: {obstacle}"));
+            }
             for copy in template.unwell() {
                 output::note(&format!("  {subject} in {}: {}", copy.cluster, verdict::line(copy)));
             }
@@ -106,8 +110,8 @@ impl Args {
         match self.objects.as_slice() {
             [kind] if !selection.labels.is_empty() && !kind.contains('/') => selection.kind = Some(kind.clone()),
             [_, ..] if !selection.labels.is_empty() => bail!("with -l, give one KIND or none, and no name"),
-            [kind, names @ ..] if !kind.contains('/') && !names.is_empty() => {
-                for name in names {
+            [kind, rest @ ..] if !kind.contains('/') && !rest.is_empty() => {
+                for name in rest {
                     named.push((kind.clone(), Name::new("", kind_and_name(&format!("{kind}/{name}"))?.1)));
                 }
             }

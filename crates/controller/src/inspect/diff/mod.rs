@@ -73,8 +73,8 @@ impl Inspection<'_> {
                 session.warn_of_idle_scripts(object, &live, &after, &in_use);
             }
             let questions = questions(&in_use, [&before, &after], &record);
-            for question in questions.values().filter(|question| edits_policy(question)) {
-                shortfalls(question).iter().for_each(|shortfall| session.warn(shortfall));
+            for shortfall in questions.values().filter(|question| edits_policy(question)).flat_map(shortfalls) {
+                session.warn(&shortfall);
             }
             groups.retain(|group| group.kinds().any(|kind| questions.contains_key(kind)));
 
@@ -161,10 +161,11 @@ impl Session<'_> {
     /// Says why a customization or a policy will do less than its author expects.
     fn warn_of_idle_scripts(&self, object: &Value, live: &Configuration, after: &Registry, in_use: &BTreeSet<Kind>) {
         if object["kind"] == Policy::KIND {
-            let idle = Policy::parse(object).ok().filter(|policy| !in_use.iter().any(|kind| policy.covers(kind)));
-            idle.inspect(|policy| {
-                self.warn(&format!("policy {} targets no kind that is propagated", policy.origin.name))
-            });
+            if let Some(idle) =
+                Policy::parse(object).ok().filter(|policy| !in_use.iter().any(|kind| policy.covers(kind)))
+            {
+                self.warn(&format!("policy {} targets no kind that is propagated", idle.origin.name));
+            }
             return;
         }
         let Ok(Customization { origin, target, scripts }) = Customization::parse(object) else { return };

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde_json::{Map, Value};
 use vitals_core::{Binding, Name, Work, json::same};
 
@@ -84,8 +85,18 @@ async fn has_noted(
         Ok(then) => Ok(then.is_some_and(|then| same(&content(&then["items"][0]), &content(template)))),
         Err(error) if error.is_passing() => Err(error),
         // That version has been compacted.
-        Err(_) => Ok(false),
+        Err(_) => Ok(noted_since_edit(stored, template)),
     }
+}
+
+/// Whether the binding's reference was written after the last edit of the template, by the API server's clock.
+fn noted_since_edit(binding: &Value, template: &Value) -> bool {
+    let last = |object: &Value, counts: fn(&&Value) -> bool| {
+        let writes = object["metadata"]["managedFields"].as_array()?.iter().filter(counts);
+        writes.filter_map(|write| write["time"].as_str()?.parse::<Timestamp>().ok()).max()
+    };
+    let noted = last(binding, |write| write["fieldsV1"]["f:spec"].get("f:resource").is_some());
+    noted.zip(last(template, |write| write["subresource"] != "status")).is_some_and(|(noted, edited)| noted >= edited)
 }
 
 /// Whether the Work was made from the template as it is, and the member has what the Work says. Karmada divides
@@ -124,6 +135,20 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_old_template_stays_noted_through_status_writes_but_not_through_an_edit() {
+        let written = |writes: &[(&str, u8)]| {
+            let write = |(subresource, day): &(&str, u8)| {
+                let time = format!("2026-01-0{day}T00:00:00Z");
+                json!({"subresource": subresource, "time": time, "fieldsV1": {"f:spec": {"f:resource": {}}}})
+            };
+            json!({"metadata": {"managedFields": writes.iter().map(write).collect::<Value>()}})
+        };
+        let binding = written(&[("", 2)]);
+        assert!(noted_since_edit(&binding, &written(&[("", 1), ("status", 3)])));
+        assert!(!noted_since_edit(&binding, &written(&[("", 1), ("", 3)])));
+    }
 
     #[test]
     fn a_copy_is_current_once_its_work_and_its_member_have_the_templates_content() {

@@ -13,7 +13,8 @@ pub(super) struct Total {
     cluster: String,
     /// That of its worst copy.
     pub(super) state: State,
-    total: usize,
+    #[serde(rename = "total")]
+    copies: usize,
     states: BTreeMap<State, usize>,
 }
 
@@ -27,7 +28,7 @@ pub(super) fn totals(summaries: &[Assessed<Summary>]) -> Vec<Total> {
     let total = |(cluster, states): (&str, BTreeMap<State, usize>)| Total {
         cluster: cluster.into(),
         state: states.iter().find(|(_, count)| **count > 0).map_or(State::Healthy, |(state, _)| *state),
-        total: states.values().sum(),
+        copies: states.values().sum(),
         states,
     };
     let mut totals: Vec<_> = counts.into_iter().map(total).collect();
@@ -38,8 +39,8 @@ pub(super) fn totals(summaries: &[Assessed<Summary>]) -> Vec<Total> {
 pub(super) fn table(totals: &[Total]) -> String {
     let states = State::ALL.iter().map(|state| state.name().to_uppercase());
     let header = ["CLUSTER", "TOTAL"].map(String::from).into_iter().chain(states).collect();
-    let row = |Total { cluster, total, states, .. }: &Total| {
-        [cluster.clone(), total.to_string()].into_iter().chain(states.values().map(ToString::to_string)).collect()
+    let row = |Total { cluster, copies, states, .. }: &Total| {
+        [cluster.clone(), copies.to_string()].into_iter().chain(states.values().map(ToString::to_string)).collect()
     };
     output::table(&[header].into_iter().chain(totals.iter().map(row)).collect::<Vec<_>>())
 }

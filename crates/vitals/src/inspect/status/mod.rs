@@ -84,7 +84,10 @@ impl Args {
         if shown.is_empty() {
             output::note(&self.nothing());
         }
-        while self.watch {
+        if !self.watch {
+            return Ok(ExitCode::SUCCESS);
+        }
+        loop {
             thread::sleep(SHORTEST_PAUSE.max(started.elapsed() * REST));
             started = Instant::now();
             match self.look(&progress) {
