@@ -151,7 +151,7 @@ impl Bench<'_> {
 
         if template.is_some() && !question.plan.aggregates() {
             let cause = "a policy has `merge: false`, or the control plane owns it";
-            self.result.warnings.insert(format!("the status of a {kind} template is left alone, since {cause}"));
+            self.result.warnings.insert(format!("the status of {kind} templates is left alone, since {cause}"));
         }
 
         let generation = template.and_then(|template| template["metadata"]["generation"].as_i64());
