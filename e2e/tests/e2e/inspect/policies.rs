@@ -83,4 +83,15 @@ fn a_status_that_is_refused_abandoned_or_karmadas_own_gets_its_true_cure() {
     let explanation = parsed(&run(&fleet, "explain job/batch -o json"));
     let finding = entries(&explanation["findings"]).iter().find(|finding| finding["cause"] == "NotWritten");
     assert_mentions(&json!(finding).to_string(), &["cannot set Failed=True", "--replace=bindingStatus"]);
+
+    let kind = Kind::new("helm.toolkit.fluxcd.io/v2", "HelmRelease");
+    fleet.install(&kind.crd());
+    let status = json!({"observedGeneration": 1, "conditions": [{"type": "Ready", "status": "False", "reason": "UpgradeFailed"}]});
+    fleet.propagate(&kind.named("chart"), [status]).reflect_as_karmada("Healthy");
+    let explanation = run(&fleet, "explain helmrelease/chart");
+    assert_mentions(
+        &explanation,
+        &["member1: Degraded", "Karmada has no such rule", "StatusPolicy", "--replace=workStatus"],
+    );
+    assert!(!explanation.contains("wait a moment"), "{explanation}");
 }
