@@ -14,13 +14,14 @@ use super::{
 
 type Named = (&'static str, fn(&mut Scene));
 
-pub(super) const ESSENTIAL: [Named; 7] = [
+pub(super) const ESSENTIAL: [Named; 8] = [
     ("the leader is killed in mid-sweep", kill_the_leader),
     ("the leader is cut off", cut_off_the_leader),
     ("the control plane restarts", restart_the_control_plane),
     ("etcd is compacted under a watch", compact_under_a_watch),
     ("a member is killed", kill_a_member),
     ("a member goes silent", silence_a_member),
+    ("one kind's writes hang", hang_a_kind),
     ("409, 429, 500 and lost replies", refuse_requests),
 ];
 
@@ -148,6 +149,18 @@ fn kill_a_member(scene: &mut Scene) {
 fn silence_a_member(scene: &mut Scene) {
     let _silence = random_member(scene).proxy().silence();
     scene.let_time_pass();
+    scene.stop_edits();
+}
+
+/// More Widgets hang than one kind has places for writes, and the other kinds are served meanwhile.
+fn hang_a_kind(scene: &mut Scene) {
+    let proxy = scene.fleet.control_plane().proxy();
+    let hung = proxy.inject(Requests::writes().to("widgets"), Fault::Hold);
+    scene.fleet.customize(Script::Aggregate.customization(WIDGET, scene.random.u64(1000..1_000_000)));
+    eventually("the Widgets to fill their places", || hung.hits() >= 16);
+    let since = Instant::now();
+    let served = move |write: &Request| write.at > since && write.code == Some(200) && write.name.contains("beacon");
+    eventually("another kind to be written", || !proxy.requests(Requests::writes().matching(served)).is_empty());
     scene.stop_edits();
 }
 
