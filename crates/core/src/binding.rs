@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Map, Value, json, value::RawValue};
 
 use crate::{
-    Applied, Health, Kind, Name, Reference, Standing, StatusItem, Version, Work,
+    Applied, Health, Kind, Name, Reference, Standing, State, StatusItem, Version, Work,
     healthy::{self, Condition},
     json,
     object::{Metadata, permanent_id_label},
@@ -268,8 +268,11 @@ impl Binding {
     /// about. A cluster that it was scheduled to since is not current.
     pub fn standings(&self) -> Option<(Vec<Standing>, Option<i64>)> {
         let condition = self.healthy.as_ref()?;
+        let clusters = || self.clusters.iter().map(AsRef::as_ref);
+        let is_stranded = !clusters().any(|name| self.is_scheduled_to(name));
         let (mut standings, rendered) =
-            condition.standings(self.clusters.iter().map(AsRef::as_ref).filter(|name| self.is_scheduled_to(name)));
+            condition.standings(clusters().filter(|name| is_stranded || self.is_scheduled_to(name)));
+        standings.retain(|standing| !is_stranded || standing.verdict.state <= State::Missing);
         for standing in &mut standings {
             standing.current &= condition.generation == self.generation;
         }

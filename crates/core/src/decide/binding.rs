@@ -63,9 +63,15 @@ impl Placed {
         self.standings.iter().map(|standing| Standing { current: false, ..standing.clone() }).collect()
     }
 
-    /// The standings of the clusters that the template is not leaving.
+    /// The standings of the clusters that the template is not leaving. With nowhere left to go, those that it failed in.
     pub(super) fn staying(&self) -> Vec<&Standing> {
-        self.standings.iter().filter(|standing| !self.outlook.leaving.contains(&standing.cluster)).collect()
+        let (leaving, staying): (Vec<_>, Vec<_>) =
+            self.standings.iter().partition(|each| self.outlook.leaving.contains(&each.cluster));
+        if staying.is_empty() {
+            leaving.into_iter().filter(|each| each.verdict.state <= State::Missing).collect()
+        } else {
+            staying
+        }
     }
 }
 
