@@ -197,12 +197,23 @@ impl Client {
 
     /// Starts a read, waiting and asking again when the server is busy. It fails after a silence of `patience`.
     pub(super) async fn open(&self, path: &str, accept: &str, patience: Duration) -> Result<Chunks, Error> {
+        self.open_as(path, (accept, "identity"), patience).await
+    }
+
+    /// The same, with the encoding to accept beside the type.
+    pub(super) async fn open_as(
+        &self,
+        path: &str,
+        (accept, encoding): (&str, &str),
+        patience: Duration,
+    ) -> Result<Chunks, Error> {
         let mut attempts = 0;
         loop {
             let link = self.link();
             let pool = link.reader();
             attempts += 1;
-            match self.send(&link, &pool, Request::get(path).header(header::ACCEPT, accept), Bytes::new()).await {
+            let request = Request::get(path).header(header::ACCEPT, accept).header(header::ACCEPT_ENCODING, encoding);
+            match self.send(&link, &pool, request, Bytes::new()).await {
                 Ok(body) => return Ok(chunks(body, patience, pool)),
                 Err(error) if error.is(StatusCode::TOO_MANY_REQUESTS) && attempts < READ_ATTEMPTS => {
                     sleep(error.retry_after().unwrap_or_default()).await;

@@ -1,8 +1,9 @@
 //! Listing objects as raw JSON, in pages whose length follows the size of their items.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{io::Read, pin::pin, sync::Arc, time::Duration};
 
 use bytes::Bytes;
+use flate2::read::GzDecoder;
 use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -25,6 +26,12 @@ const STEP: usize = 8;
 const PAGE_BYTES: usize = 2 << 20;
 /// Large items can follow small ones. A page that passes this size is given up, and asked for again in parts.
 const MOST_PAGE_BYTES: usize = 4 * PAGE_BYTES;
+
+/// A page is this short only if its items are large. The link is then the limit, so compressing it pays.
+const FEW_ITEMS: usize = 32;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
+/// So many items of the largest size that an API server stores.
+const MOST_PLAIN_BYTES: u64 = FEW_ITEMS as u64 * (3 << 20);
 
 /// Hundreds of lists start together, and each holds a page in memory, so only a few pages are read at once.
 static READERS: Semaphore = Semaphore::const_new(6);
@@ -145,7 +152,9 @@ impl Client {
         let accept = if scope.metadata_only { METADATA_LIST } else { JSON };
         let mut turn = Turn::take(scope).await;
         'ask: loop {
-            let mut chunks = turn.during(self.open(&format!("{query}&limit={limit}"), accept, ANSWER_WITHIN)).await?;
+            let accepted = (accept, if *limit <= FEW_ITEMS { "gzip" } else { "identity" });
+            let mut chunks =
+                turn.during(self.open_as(&format!("{query}&limit={limit}"), accepted, ANSWER_WITHIN)).await?;
             let mut page = Vec::new();
             while let Some(chunk) = turn.during(chunks.try_next()).await? {
                 page.extend_from_slice(&chunk);
@@ -153,6 +162,12 @@ impl Client {
                     *limit = limit.div_ceil(STEP);
                     continue 'ask;
                 }
+            }
+            // A server compresses only what is large, and JSON cannot begin as gzip does.
+            if page.starts_with(&GZIP) {
+                let mut plain = Vec::new();
+                let inflated = GzDecoder::new(&*page).take(MOST_PLAIN_BYTES).read_to_end(&mut plain);
+                page = inflated.map(|_| plain).map_err(|error| Error::Unreachable(error.to_string()))?;
             }
             *limit = (*limit * PAGE_BYTES / page.len().max(1))
                 .clamp(1, scope.longest_page.unwrap_or(MOST_ITEMS).min(*limit * STEP));

@@ -9,14 +9,16 @@ mod write;
 
 use std::{
     convert::Infallible,
+    io::Read,
     sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
 use bytes::Bytes;
+use flate2::{Compression, read::GzEncoder};
 use futures::{Stream, StreamExt};
-use http::{Method, Response, StatusCode, header, request::Parts};
-use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
+use http::{Method, Response, StatusCode, header, request::Parts, response::Builder};
+use http_body_util::{BodyExt, Collected, Full, StreamBody, combinators::UnsyncBoxBody};
 use hyper::body::{Frame, Incoming};
 use listen::Link;
 use parking_lot::Mutex;
@@ -78,7 +80,24 @@ impl Api {
             },
             Err(_) => (StatusCode::BAD_REQUEST, Body::default()),
         };
-        Response::builder().status(code).header(header::CONTENT_TYPE, "application/json").body(body).expect("a reply")
+        let reply = Response::builder().status(code).header(header::CONTENT_TYPE, "application/json");
+        let (reply, body) = match head.headers.get(header::ACCEPT_ENCODING) {
+            Some(encoding) if encoding == "gzip" => self.compressed(reply, body).await,
+            _ => (reply, body),
+        };
+        reply.body(body).expect("a reply")
+    }
+
+    /// Compresses as kube-apiserver does: at the fastest level, and only from 128 KiB.
+    async fn compressed(&self, reply: Builder, body: Body) -> (Builder, Body) {
+        let plain = body.collect().await.map(Collected::to_bytes).unwrap_or_default();
+        if plain.len() < 128 << 10 {
+            return (reply, Full::from(plain).boxed_unsync());
+        }
+        let mut packed = Vec::new();
+        GzEncoder::new(&*plain, Compression::fast()).read_to_end(&mut packed).expect("memory is read");
+        self.tally.lock().bytes -= plain.len().saturating_sub(packed.len());
+        (reply.header(header::CONTENT_ENCODING, "gzip"), Full::from(packed).boxed_unsync())
     }
 
     async fn route(self: &Arc<Self>, member: Option<usize>, head: &Parts, body: &[u8]) -> Result<Body, Refusal> {
