@@ -1,0 +1,225 @@
+//! From a binding's Works to its `aggregatedStatus` and `FullyApplied`.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+
+use super::Binding;
+use crate::{Applied, Health, StatusItem, Work, json};
+
+/// What a binding's Works say, beside what the binding has stored.
+#[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the four facts are independent")]
+pub struct Collected {
+    /// One item a Work, by cluster name.
+    pub items: Vec<StatusItem>,
+    /// The items that the binding has stored.
+    pub stored: Vec<StatusItem>,
+    /// Whether the two lists differ.
+    pub items_changed: bool,
+    /// Whether the stored `FullyApplied` condition is missing or wrong.
+    pub condition_changed: bool,
+    /// Whether a Work is yet to be created, applied or judged.
+    pub incomplete: bool,
+    fully_applied: bool,
+    status: Map<String, Value>,
+}
+
+impl Binding {
+    /// Collects the items of this binding's Works among `works`. `None` if it has never been scheduled.
+    pub fn collect(&self, works: &[Arc<Work>]) -> Option<Collected> {
+        self.collect_with(works, |_, health, _| health).ok()
+    }
+
+    /// The same, with each applied Work's health as `judge` has it, given the Work's own and the binding's stored one.
+    /// For a binding that has never been scheduled, the error is a result that calls for no write.
+    pub(crate) fn collect_with(
+        &self,
+        works: &[Arc<Work>],
+        mut judge: impl FnMut(&Work, Option<Health>, Option<Health>) -> Option<Health>,
+    ) -> Result<Collected, Collected> {
+        let mut status: Map<String, Value> = serde_json::from_str(self.status()).unwrap_or_default();
+        let stored = status.remove("aggregatedStatus").unwrap_or_default();
+        let stored: Vec<StatusItem> = serde_json::from_value(stored).unwrap_or_default();
+        let mut works: Vec<&Work> = works.iter().map(AsRef::as_ref).filter(|work| self.owns(work)).collect();
+        works.sort_by_key(|work| (&work.cluster, &work.name));
+        let is_new = works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime");
+
+        let mut incomplete = self.clusters.iter().any(|name| works.iter().all(|work| *work.cluster != **name));
+        let mut items = Vec::with_capacity(works.len());
+        for work in works {
+            let stored = stored.iter().find(|item| *item.cluster_name == *work.cluster);
+            let (mut item, awaited) = self.item(work, stored);
+            if item.applied {
+                item.health = judge(work, item.health, stored.and_then(|stored| stored.health));
+            }
+            incomplete |= awaited;
+            items.push(item);
+        }
+        let purged = |cluster: &&str| self.evicted.iter().any(|(name, purged)| *purged && **name == **cluster);
+        let placed = items.iter().map(|item| item.cluster_name.as_str()).filter(|cluster| !purged(cluster));
+        let fully_applied = !items.is_empty()
+            && items.iter().all(|item| item.applied)
+            && placed.eq(self.clusters.iter().map(AsRef::as_ref));
+        let conditions = status.get("conditions").and_then(Value::as_array);
+        let condition = conditions.into_iter().flatten().find(|condition| condition["type"] == FULLY_APPLIED);
+        let condition_changed =
+            condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored[key] != *value));
+        let items_changed = items.len() != stored.len() || items.iter().zip(&stored).any(|(a, b)| !same(a, b));
+        let collected =
+            Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status };
+        if is_new { Err(Collected { condition_changed: false, incomplete: true, ..collected }) } else { Ok(collected) }
+    }
+
+    /// The item for one Work, and whether the Work has yet to say something.
+    fn item(&self, work: &Work, stored: Option<&StatusItem>) -> (StatusItem, bool) {
+        let mut item = StatusItem {
+            cluster_name: work.cluster.to_string(),
+            health: Some(Health::Unknown),
+            other: stored.map(|stored| stored.other.clone()).unwrap_or_default(),
+            ..StatusItem::default()
+        };
+        match &work.applied {
+            Applied::NotYet => return (item, true),
+            Applied::No(message) => return (StatusItem { applied_message: message.to_string(), ..item }, false),
+            Applied::Yes => item.applied = true,
+        }
+        let report = work.ordinal(&self.template).and_then(|ordinal| work.report(ordinal));
+        let awaited = report.is_none();
+        // A Work that has no word on its object is no news: an Unknown here would reset Karmada's failover timer.
+        let last = stored.filter(|stored| stored.applied);
+        item.health = report.as_ref().and_then(|report| report.health).or(last.and_then(|last| last.health));
+        item.health.get_or_insert(Health::Unknown);
+        item.status = match report {
+            Some(report) => Some(report.status).filter(|status| !status.is_null()),
+            None => last.and_then(|last| last.status.clone()),
+        };
+        (item, awaited)
+    }
+
+    /// The binding with `collected` stored. Other writers' conditions and fields are kept.
+    #[must_use]
+    pub fn with(&self, collected: &Collected, now: Timestamp) -> Self {
+        let mut status = collected.status.clone();
+        if !collected.items.is_empty() {
+            status.insert("aggregatedStatus".into(), json!(collected.items));
+        }
+        let mut conditions = match status.remove("conditions") {
+            Some(Value::Array(conditions)) => conditions,
+            _ => Vec::new(),
+        };
+        if !conditions.iter().any(|condition| condition["type"] == FULLY_APPLIED) {
+            conditions.push(json!({"type": FULLY_APPLIED}));
+        }
+        for condition in conditions.iter_mut().filter(|condition| condition["type"] == FULLY_APPLIED) {
+            for (key, value) in wording(collected.fully_applied) {
+                if key == "status" && condition[key] != value {
+                    condition["lastTransitionTime"] = format!("{now:.0}").into();
+                }
+                condition[key] = value.into();
+            }
+        }
+        status.insert("conditions".into(), conditions.into());
+        Self { status: serde_json::to_string(&status).ok().map(Into::into), ..self.clone() }
+    }
+}
+
+const FULLY_APPLIED: &str = "FullyApplied";
+
+/// These strings are part of Karmada's API: any other would make the two controllers overwrite each other.
+fn wording(fully_applied: bool) -> [(&'static str, &'static str); 3] {
+    let (status, reason, message) = if fully_applied {
+        ("True", "FullyAppliedSuccess", "All works have been successfully applied")
+    } else {
+        ("False", "FullyAppliedFailed", "Failed to apply all works, see status.aggregatedStatus for details")
+    };
+    [("status", status), ("reason", reason), ("message", message)]
+}
+
+fn same(a: &StatusItem, b: &StatusItem) -> bool {
+    (&a.cluster_name, a.applied, &a.applied_message, a.health)
+        == (&b.cluster_name, b.applied, &b.applied_message, b.health)
+        && json::same(a.status.as_ref().unwrap_or(&Value::Null), b.status.as_ref().unwrap_or(&Value::Null))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Report;
+
+    fn binding(mut spec: Value, status: &Value) -> Binding {
+        spec["resource"] = json!({"apiVersion": "v1", "kind": "Pod", "namespace": "n", "name": "p"});
+        let metadata =
+            json!({"namespace": "n", "name": "b", "labels": {"resourcebinding.karmada.io/permanent-id": "1"}});
+        Binding::parse(&json!({"metadata": metadata, "spec": spec, "status": status}).to_string()).unwrap()
+    }
+
+    fn work(cluster: &str, applied: &str, health: Option<Health>) -> Arc<Work> {
+        let work = json!({
+            "metadata": {
+                "namespace": format!("karmada-es-{cluster}"),
+                "labels": {"resourcebinding.karmada.io/permanent-id": "1"},
+                "annotations": {"resourcebinding.karmada.io/namespace": "n", "resourcebinding.karmada.io/name": "b"},
+            },
+            "spec": {"workload": {"manifests": [
+                {"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "n", "name": "p"}},
+            ]}},
+            "status": {"conditions": [{"type": "Applied", "status": applied, "message": "denied"}]},
+        });
+        let work = Work::parse(&work.to_string()).unwrap();
+        Arc::new(if health.is_some() { work.with_report(0, &Report { status: json!({"n": 1}), health }) } else { work })
+    }
+
+    fn written(binding: &Binding, works: &[Arc<Work>]) -> Value {
+        let after = binding.with(&binding.collect(works).unwrap(), Timestamp::UNIX_EPOCH);
+        let again = after.collect(works).unwrap();
+        assert!(!again.items_changed && !again.condition_changed, "a second pass finds nothing to write");
+        serde_json::from_str(after.status()).unwrap()
+    }
+
+    #[test]
+    fn items_are_sorted_and_other_writers_fields_stay() {
+        let status = json!({"conditions": [{"type": "Scheduled"}], "later": 1});
+        let binding = binding(json!({"clusters": [{"name": "b"}, {"name": "a"}]}), &status);
+        let status = written(&binding, &[work("b", "False", None), work("a", "True", Some(Health::Healthy))]);
+        let items = json!([
+            {"clusterName": "a", "applied": true, "health": "Healthy", "status": {"n": 1}},
+            {"clusterName": "b", "appliedMessage": "denied", "health": "Unknown"},
+        ]);
+        assert_eq!(status["aggregatedStatus"], items);
+        assert_eq!((&status["later"], &status["conditions"][0]), (&json!(1), &json!({"type": "Scheduled"})));
+        assert_eq!(status["conditions"][1]["status"], "False");
+        assert_eq!(status["conditions"][1]["lastTransitionTime"], "1970-01-01T00:00:00Z");
+    }
+
+    #[test]
+    fn dependents_and_draining_clusters_are_expected_but_purged_ones_are_not() {
+        let tasks = json!([{"fromCluster": "b"}, {"fromCluster": "c", "purgeMode": "Directly"}]);
+        let spec = json!({"requiredBy": [{"clusters": [{"name": "a"}]}], "gracefulEvictionTasks": tasks});
+        let status = written(&binding(spec, &Value::Null), &[work("a", "True", None), work("b", "True", None)]);
+        assert_eq!(status["conditions"][0]["status"], "True");
+    }
+
+    #[test]
+    fn a_cluster_purged_immediately_is_fully_applied_with_its_work_or_without() {
+        let tasks = json!([{"fromCluster": "b", "purgeMode": "Immediately"}]);
+        let binding = binding(json!({"clusters": [{"name": "a"}], "gracefulEvictionTasks": tasks}), &Value::Null);
+        let works = [work("a", "True", None), work("b", "True", None)];
+        for works in [&works[..1], &works] {
+            assert_eq!(written(&binding, works)["conditions"][0]["status"], "True");
+        }
+    }
+
+    #[test]
+    fn a_work_without_a_report_keeps_the_last_values() {
+        let items = json!([{"clusterName": "a", "applied": true, "health": "Unhealthy", "status": {"n": 5}}]);
+        let binding = binding(json!({}), &json!({"aggregatedStatus": items}));
+        assert_eq!(written(&binding, &[work("a", "True", None)])["aggregatedStatus"], items);
+    }
+
+    #[test]
+    fn a_binding_that_was_never_scheduled_is_left_alone() {
+        assert!(binding(json!({}), &Value::Null).collect(&[]).is_none());
+    }
+}

@@ -1,0 +1,178 @@
+//! A `ResourceBinding` or `ClusterResourceBinding`: where one template is scheduled, and how it fares there.
+
+mod collect;
+mod read;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub use collect::Collected;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, value::RawValue};
+
+use crate::{
+    Health, Kind, Name, Reference, Standing, State, StatusItem, Version, Work,
+    healthy::{self, Condition},
+    object::permanent_id_label,
+};
+
+/// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
+#[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
+pub struct Binding {
+    /// Its namespace and name.
+    pub name: Name,
+    /// Its UID.
+    pub uid: Box<str>,
+    /// The version that was read.
+    pub version: Version,
+    /// Whether it is being deleted.
+    pub terminating: bool,
+    /// The template that it schedules.
+    pub template: Reference,
+    /// That template's UID; empty if the binding does not say.
+    pub template_uid: Box<str>,
+    /// Whether Karmada evicts it from a cluster where it stays Unhealthy.
+    pub fails_over: bool,
+    /// The clusters that should have a Work, in order.
+    pub clusters: Vec<Box<str>>,
+    /// The clusters that it is evicted from and not scheduled to, each with whether its Work may be gone already.
+    evicted: Vec<(Box<str>, bool)>,
+    awaits_scheduler: bool,
+    /// Whether each cluster runs a share of the replicas, and not all.
+    pub(crate) divided: bool,
+    pub(crate) generation: i64,
+    pub(crate) healthy: Option<Condition>,
+    permanent_id: Box<str>,
+    status: Option<Box<str>>,
+}
+
+/// A binding's fields, for packing.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Binding")]
+#[expect(clippy::struct_excessive_bools, reason = "they are a binding's")]
+pub(crate) struct Fields {
+    name: Name,
+    uid: Box<str>,
+    version: Version,
+    terminating: bool,
+    template: Reference,
+    template_uid: Box<str>,
+    fails_over: bool,
+    clusters: Vec<Box<str>>,
+    evicted: Vec<(Box<str>, bool)>,
+    awaits_scheduler: bool,
+    divided: bool,
+    generation: i64,
+    healthy: Option<Condition>,
+    permanent_id: Box<str>,
+    status: Option<Box<str>>,
+}
+
+impl Binding {
+    /// The kind of a binding at cluster scope, or in a namespace.
+    pub fn kind(cluster_scoped: bool) -> Kind {
+        Kind::new("work.karmada.io/v1alpha2", if cluster_scoped { "ClusterResourceBinding" } else { "ResourceBinding" })
+    }
+
+    /// Reads a binding from its JSON.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        read::binding(text)
+    }
+
+    /// This binding, as an object.
+    pub fn reference(&self) -> Reference {
+        Reference { kind: Self::kind(self.name.namespace.is_empty()), name: self.name.clone() }
+    }
+
+    /// Whether `work` counts towards this binding. One left over from an earlier binding of the same name does not.
+    pub fn owns(&self, work: &Work) -> bool {
+        !work.terminating && work.binding_id == self.permanent_id && work.binding.as_ref() == Some(&self.name)
+    }
+
+    /// A label selector for the Works that it owns, if it has a permanent id.
+    pub fn works_selector(&self) -> Option<String> {
+        let label = permanent_id_label(self.name.namespace.is_empty());
+        (!self.permanent_id.is_empty()).then(|| format!("{label}={}", self.permanent_id))
+    }
+
+    /// Whether `template` is the very object that was scheduled, and not a later one of the same name.
+    pub fn schedules(&self, template: &Value) -> bool {
+        self.template_uid.is_empty() || template["metadata"]["uid"] == *self.template_uid
+    }
+
+    /// The binding, once a write has given it `version`.
+    #[must_use]
+    pub fn at(self, version: Version) -> Self {
+        Self { version, ..self }
+    }
+
+    /// Whether the template is meant to stay in `cluster`.
+    pub(crate) fn is_scheduled_to(&self, cluster: &str) -> bool {
+        self.clusters.binary_search_by(|name| (**name).cmp(cluster)).is_ok()
+            && self.evicted.iter().all(|(name, _)| **name != *cluster)
+    }
+
+    /// Whether an eviction may have left it short of clusters.
+    pub(crate) fn awaits_scheduler(&self) -> bool {
+        self.awaits_scheduler
+    }
+
+    /// The `items`, and for each scheduled cluster that has none, the item of a Work that is not applied yet.
+    pub(crate) fn for_every_cluster(&self, items: &[StatusItem]) -> Arc<[StatusItem]> {
+        let absent = self.clusters.iter().filter(|name| items.iter().all(|item| *item.cluster_name != ***name));
+        let absent = absent.filter(|name| self.is_scheduled_to(name)).map(|name| StatusItem {
+            cluster_name: name.to_string(),
+            health: Some(Health::Unknown),
+            ..StatusItem::default()
+        });
+        let mut all: Vec<_> = items.iter().cloned().chain(absent).collect();
+        all.sort_by(|a, b| a.cluster_name.cmp(&b.cluster_name));
+        all.into()
+    }
+
+    /// What it has stored under a policy: how each cluster fares, and the generation of the template that this is
+    /// about. A cluster that it was scheduled to since is not current.
+    pub fn standings(&self) -> Option<(Vec<Standing>, Option<i64>)> {
+        let condition = self.healthy.as_ref()?;
+        let clusters = || self.clusters.iter().map(AsRef::as_ref);
+        let is_stranded = !clusters().any(|name| self.is_scheduled_to(name));
+        let (mut standings, rendered) =
+            condition.standings(clusters().filter(|name| is_stranded || self.is_scheduled_to(name)));
+        standings.retain(|standing| !is_stranded || standing.verdict.state <= State::Missing);
+        for standing in &mut standings {
+            standing.current &= condition.generation == self.generation;
+        }
+        Some((standings, rendered))
+    }
+
+    /// `status`, as JSON.
+    pub fn status(&self) -> &str {
+        self.status.as_deref().unwrap_or("{}")
+    }
+
+    /// The stored health of each placement, without the cost of reading the statuses.
+    pub fn healths(&self) -> impl Iterator<Item = Health> + use<> {
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", default)]
+        struct Status {
+            aggregated_status: Vec<Item>,
+        }
+        #[derive(Deserialize)]
+        struct Item {
+            health: Option<Health>,
+        }
+        let status: Status = serde_json::from_str(self.status()).unwrap_or_default();
+        status.aggregated_status.into_iter().map(|item| item.health.unwrap_or(Health::Unknown))
+    }
+
+    /// The binding with this `Healthy` condition, or with none.
+    pub(crate) fn with_condition(self, healthy: Option<Condition>) -> Self {
+        let mut status: BTreeMap<String, Box<RawValue>> = serde_json::from_str(self.status()).unwrap_or_default();
+        let mut conditions: Vec<Value> =
+            status.get("conditions").and_then(|all| serde_json::from_str(all.get()).ok()).unwrap_or_default();
+        conditions.retain(|condition| condition["type"] != healthy::TYPE);
+        conditions.extend(healthy.as_ref().map(Condition::json));
+        status.extend(serde_json::value::to_raw_value(&conditions).map(|all| ("conditions".into(), all)));
+        Self { status: serde_json::to_string(&status).ok().map(Into::into), healthy, ..self }
+    }
+}

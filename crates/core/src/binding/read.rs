@@ -1,0 +1,127 @@
+//! Reading a binding from its JSON.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, value::RawValue};
+
+use super::Binding;
+use crate::{
+    Kind, Name, Reference,
+    healthy::{self, Condition},
+    object::Metadata,
+};
+
+#[derive(Deserialize)]
+struct Stored {
+    metadata: Metadata,
+    spec: Spec,
+    status: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    resource: Resource,
+    #[serde(default)]
+    clusters: Vec<Target>,
+    #[serde(default)]
+    required_by: Vec<Dependent>,
+    #[serde(default)]
+    graceful_eviction_tasks: Vec<Eviction>,
+    failover: Option<Failover>,
+    #[serde(default)]
+    replicas: i64,
+    placement: Option<Placement>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Placement {
+    #[serde(default)]
+    replica_scheduling: Value,
+}
+
+/// What is read of a status as soon as it arrives.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Status {
+    scheduler_observed_generation: Option<i64>,
+    conditions: Vec<healthy::Stored>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Resource {
+    api_version: String,
+    kind: String,
+    name: String,
+    #[serde(default)]
+    namespace: String,
+    #[serde(default)]
+    uid: Box<str>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: Box<str>,
+    #[serde(default)]
+    replicas: i64,
+}
+
+#[derive(Deserialize)]
+struct Dependent {
+    #[serde(default)]
+    clusters: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Eviction {
+    from_cluster: Box<str>,
+    purge_mode: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Failover {
+    application: Option<IgnoredAny>,
+}
+
+pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
+    let Stored { metadata, spec, status } = serde_json::from_str(text)?;
+    let read: Status = status.as_deref().and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default();
+    let scheduling =
+        spec.placement.as_ref().and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
+    let unequal = || spec.clusters.iter().any(|target| target.replicas != spec.replicas);
+    let divided = spec.replicas > 0 && scheduling.map_or_else(unequal, |scheduling| scheduling == "Divided");
+    let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
+    let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
+    let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
+    let awaits_scheduler = (fails_over || !spec.graceful_eviction_tasks.is_empty())
+        && (clusters.is_empty() || read.scheduler_observed_generation.is_some_and(|seen| seen < metadata.generation));
+    // Through v1.18 `Immediately` removes the Work at once. From v1.19 it is no mode, and the Work drains.
+    let tasks = spec.graceful_eviction_tasks.into_iter().filter(|task| task.purge_mode.as_deref() != Some("Directly"));
+    let evicted: Vec<_> = tasks
+        .map(|task| (task.from_cluster, task.purge_mode.as_deref() == Some("Immediately")))
+        .filter(|(cluster, _)| !clusters.contains(cluster))
+        .collect();
+    clusters.extend(evicted.iter().filter(|(_, purged)| !purged).map(|(cluster, _)| cluster.clone()));
+    let Resource { api_version, kind, name, namespace, uid } = spec.resource;
+    Ok(Binding {
+        name: Name::new(&metadata.namespace, &metadata.name),
+        permanent_id: metadata.permanent_id(metadata.namespace.is_empty()),
+        uid: metadata.uid,
+        version: metadata.resource_version,
+        terminating: metadata.deletion_timestamp.is_some(),
+        template: Reference { kind: Kind::new(&api_version, &kind), name: Name::new(&namespace, &name) },
+        template_uid: uid,
+        fails_over,
+        evicted,
+        awaits_scheduler,
+        divided,
+        generation: metadata.generation,
+        healthy: Condition::find(&read.conditions).map(|(_, condition)| condition),
+        clusters: clusters.into_iter().collect(),
+        status: status.map(Into::into),
+    })
+}
