@@ -23,9 +23,9 @@ pub(super) const FIRST_ITEMS: usize = 8;
 const MOST_ITEMS: usize = 500;
 /// The most by which one page's length differs from the last's.
 const STEP: usize = 8;
-const PAGE_BYTES: usize = 2 << 20;
+const PAGE_BYTES: usize = 1 << 20;
 /// Large items can follow small ones. A page that passes this size is given up, and asked for again in parts.
-const MOST_PAGE_BYTES: usize = 4 * PAGE_BYTES;
+const MOST_PAGE_BYTES: usize = 8 * PAGE_BYTES;
 
 /// A page is this short only if its items are large. The link is then the limit, so compressing it pays.
 const FEW_ITEMS: usize = 32;
@@ -34,7 +34,7 @@ const GZIP: [u8; 2] = [0x1f, 0x8b];
 const MOST_PLAIN_BYTES: u64 = FEW_ITEMS as u64 * (3 << 20);
 
 /// Hundreds of lists start together, and each holds a page in memory, so only a few pages are read at once.
-static READERS: Semaphore = Semaphore::const_new(6);
+static READERS: Semaphore = Semaphore::const_new(3);
 /// A server that is quiet for this long gives up its turn, and goes on without.
 const QUIET_IN_TURN: Duration = Duration::from_millis(500);
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use stage::Stage;
 
 use super::{
-    Answer, Notice, Progress, Reason, Sight, Snapshot,
+    Answer, Notice, Progress, Reason, Sight, Snapshot, Source,
     attempt::{Attempt, Halt},
     binding::Placed,
     breaker::{Breaker, LastWrite},
@@ -132,6 +132,8 @@ pub(super) fn decide<'a>(
     };
     let result = stage.reconcile();
     let version = &stage.template.version;
+    // Vitals' own rules read the clock only to date a transition, so time alone changes nothing of theirs.
+    attempt.read_clock &= plan.rules().of(Operation::AggregateStatus).source == Source::Script;
     memo.recheck = attempt.next_recheck();
     if attempt.step.is_settled() {
         (memo.settled, memo.swept) = (Some(inputs(version)), rules);
