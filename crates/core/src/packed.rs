@@ -1,13 +1,20 @@
 //! A binding with its Works, compressed together. Each status stands in both, so that it then takes room once.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 use serde::{Deserialize, Serialize};
+use zstd::bulk::{Compressor, Decompressor};
 
 use crate::{Binding, Work, binding, work};
 
 /// Text that most statuses have. What is packed is too small to teach it to the compressor.
 const COMMON: &[u8] = br#"karmada-es-[{"health":"Healthy","identifier":{"group":"","kind":"","name":"","namespace":"","ordinal":0,"resource":"","version":"v1"},"status":{"conditions":[{"lastTransitionTime":"20T00:00:00Z","message":"All works have been successfully applied","reason":"FullyAppliedSuccess","status":"True","type":"FullyApplied"},{"message":"Binding has been scheduled successfully.","reason":"Success","status":"True","type":"Scheduled"},{"message":"generation 1","observedGeneration":1,"reason":"Healthy","status":"False","type":"Ready"}],"lastScheduledTime":"","schedulerObservedGeneration":1{"aggregatedStatus":[{"clusterName":"","status":{"availableReplicas":1,"readyReplicas":1,"replicas":1,"resourceTemplateGeneration":1,"updatedReplicas":1},"applied":true,"health":"Unhealthy"}"#;
+
+thread_local! {
+    // Making either takes longer than using it. They fail only when memory runs out.
+    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = RefCell::new(Compressor::with_dictionary(1, COMMON).ok());
+    static DECOMPRESSOR: RefCell<Option<Decompressor<'static>>> = RefCell::new(Decompressor::with_dictionary(COMMON).ok());
+}
 
 #[derive(Serialize, Deserialize)]
 struct PackedBinding(#[serde(with = "binding::Fields")] Binding);
@@ -20,19 +27,23 @@ struct PackedWork(#[serde(with = "work::Fields")] Work);
 pub struct Packed(Box<[u8]>);
 
 impl Packed {
-    /// Packs them.
-    pub fn new(binding: Option<Arc<Binding>>, works: Vec<Arc<Work>>) -> Self {
-        let binding = binding.map(|binding| PackedBinding(Arc::unwrap_or_clone(binding)));
-        let works: Vec<_> = works.into_iter().map(|work| PackedWork(Arc::unwrap_or_clone(work))).collect();
-        let bytes = postcard::to_stdvec(&(binding, works)).unwrap_or_default();
-        Self(lz4_flex::block::compress_prepend_size_with_dict(&bytes, COMMON).as_slice().into())
+    /// Packs them, unless memory has run out.
+    pub fn new(binding: Option<&Binding>, works: &[Arc<Work>]) -> Option<Self> {
+        let works: Vec<_> = works.iter().map(|work| PackedWork(Work::clone(work))).collect();
+        let bytes = postcard::to_stdvec(&(binding.cloned().map(PackedBinding), works)).ok()?;
+        Some(Self(
+            COMPRESSOR.with_borrow_mut(|compressor| compressor.as_mut()?.compress(&bytes).ok())?.as_slice().into(),
+        ))
     }
 
     /// Them again.
     pub fn unpack(&self) -> (Option<Arc<Binding>>, Vec<Arc<Work>>) {
-        let bytes = lz4_flex::block::decompress_size_prepended_with_dict(&self.0, COMMON).unwrap_or_default();
+        let length =
+            zstd::zstd_safe::get_frame_content_size(&self.0).ok().flatten().and_then(|length| length.try_into().ok());
+        let bytes =
+            DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.as_mut()?.decompress(&self.0, length?).ok());
         let (binding, works): (Option<PackedBinding>, Vec<PackedWork>) =
-            postcard::from_bytes(&bytes).unwrap_or_default();
+            bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
         (binding.map(|binding| binding.0.into()), works.into_iter().map(|work| work.0.into()).collect())
     }
 }
@@ -58,11 +69,11 @@ mod tests {
             "spec": {"workload": {"manifests": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}, 7]}},
             "status": {"conditions": [{"type": "Applied", "message": "no"}, healthy], "manifestStatuses": [{"status": status}]},
         });
-        let both = (
+        let both: (Option<Arc<Binding>>, Vec<Arc<Work>>) = (
             Some(Binding::parse(&binding.to_string()).unwrap().into()),
             vec![Work::parse(&work.to_string()).unwrap().into()],
         );
-        let packed = Packed::new(both.0.clone(), both.1.clone());
+        let packed = Packed::new(both.0.as_deref(), &both.1).unwrap();
         assert_eq!(format!("{:?}", packed.unpack()), format!("{both:?}"));
         assert!(packed.0.len() < status.to_string().len() * 5 / 4);
     }

@@ -92,8 +92,6 @@ impl Evaluator {
         if !scripted {
             return work();
         }
-        pool::run(&rules.threads, work)
-            .await
-            .unwrap_or_else(|| failed(Failure::Final("the interpreter crashed".into())))
+        rules.threads.run(work).await.unwrap_or_else(|| failed(Failure::Final("the interpreter crashed".into())))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use vitals_core::{
     Kind, Operation,
@@ -10,7 +9,7 @@ use vitals_core::{
 };
 use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
 
-use super::pool;
+use super::pool::Share;
 use crate::kinds;
 
 pub(crate) struct Rules {
@@ -21,7 +20,7 @@ pub(crate) struct Rules {
     /// Whether Karmada's `bindingStatus` still runs.
     pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
-    pub(super) threads: Arc<Semaphore>,
+    pub(super) threads: Arc<Share>,
     pub(crate) superseded: CancellationToken,
 }
 
@@ -78,7 +77,7 @@ impl Rules {
         set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
         set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
         set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
-        let (threads, superseded) = (pool::share(), CancellationToken::new());
+        let (threads, superseded) = (Arc::default(), CancellationToken::new());
         Self { summary: set.into(), by_operation, coverage, beside_karmada, threads, superseded }
     }
 

@@ -17,7 +17,7 @@ use vitals_core::{
 use super::Id;
 use crate::client::Seen;
 
-const BUDGET: usize = 16 << 20;
+const BUDGET: usize = 8 << 20;
 
 /// What is always known of an object.
 #[derive(Clone)]

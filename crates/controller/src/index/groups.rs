@@ -91,9 +91,9 @@ impl Groups {
             self.open_objects -= objects;
             if let Some(form) = self.all.get_mut(&key).map(|group| &mut group.form)
                 && let Form::Open(objects) = form
+                && let Some(packed) = Packed::new(objects.0.as_deref(), &objects.1)
             {
-                let (binding, works) = std::mem::take(&mut **objects);
-                *form = Form::Packed(Packed::new(binding, works));
+                *form = Form::Packed(packed);
             }
         }
     }

@@ -204,7 +204,7 @@ pub(super) fn decide(
         let stored = binding.standings().unwrap_or_default().0;
         attempt.notices.extend(standing::news(&stored, &staying, &mut memo.troubled));
     }
-    memo.told.refusal = None;
+    memo.told.set_refusal(None);
     memo.turns.wrote(inputs, target, cx.now);
     attempt.step.writes.bindings += 1;
     Ok(())

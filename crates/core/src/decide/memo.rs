@@ -22,7 +22,7 @@ impl Memo {
 
     /// Whether any of its statuses has a problem or is held.
     pub fn has_problems(&self) -> bool {
-        self.held() > 0 || self.told().any(|told| !told.problems.is_empty() || told.refusal.is_some())
+        self.held() > 0 || self.told().any(|told| told.0.is_some())
     }
 
     fn told(&self) -> impl Iterator<Item = &Told> {
@@ -35,30 +35,52 @@ impl Memo {
     }
 }
 
-/// The problems that a status has now, each with the identity of its Event.
+/// The problems that a status has now, each with the identity of its Event. Most have none, and take no room for any.
 #[derive(Clone, Default)]
-pub(super) struct Told {
-    problems: Vec<(Reason, u64)>,
+pub(super) struct Told(Option<Box<Problems>>);
+
+#[derive(Clone, Default)]
+struct Problems {
+    told: Vec<(Reason, u64)>,
     /// Apart from the others, since it has the same reason as a script's failure and ends at another time.
-    pub(super) refusal: Option<Reason>,
+    refusal: Option<Reason>,
 }
 
 impl Told {
+    fn change<T>(&mut self, change: impl FnOnce(&mut Problems) -> T) -> T {
+        let mut problems = self.0.take().map(|problems| *problems).unwrap_or_default();
+        let result = change(&mut problems);
+        self.0 = (!problems.told.is_empty() || problems.refusal.is_some()).then(|| problems.into());
+        result
+    }
+
     /// Sets or clears a problem, and tells whether that is a change.
     pub(super) fn set(&mut self, reason: Reason, identity: Option<u64>) -> bool {
-        let position = self.problems.iter().position(|(known, _)| *known == reason);
-        let before = position.map(|position| self.problems.swap_remove(position).1);
-        self.problems.extend(identity.map(|identity| (reason, identity)));
-        before != identity
+        self.change(|Problems { told, .. }| {
+            let before = told.extract_if(.., |(known, _)| *known == reason).next().map(|(_, identity)| identity);
+            told.extend(identity.map(|identity| (reason, identity)));
+            before != identity
+        })
+    }
+
+    /// Sets or clears that the API server refuses the status, and tells whether it did before.
+    pub(super) fn set_refusal(&mut self, reason: Option<Reason>) -> bool {
+        self.change(|problems| std::mem::replace(&mut problems.refusal, reason).is_some())
+    }
+
+    pub(super) fn is_refused(&self) -> bool {
+        self.0.as_ref().is_some_and(|problems| problems.refusal.is_some())
     }
 
     pub(super) fn has(&self, reasons: &[Reason]) -> bool {
-        self.problems.iter().map(|(reason, _)| reason).chain(&self.refusal).any(|reason| reasons.contains(reason))
+        let mut all =
+            self.0.iter().flat_map(|problems| problems.told.iter().map(|(reason, _)| reason).chain(&problems.refusal));
+        all.any(|reason| reasons.contains(reason))
     }
 
     /// Ends the problems that only a stale status can have.
     pub(super) fn current(&mut self) {
-        self.refusal = None;
+        self.set_refusal(None);
         self.set(Reason::ResultsDisagree, None);
     }
 }

@@ -319,7 +319,8 @@ impl<'a> Stage<'a, '_> {
                 return Err(Halt::End);
             }
         }
-        (self.memo.told.refusal, self.memo.agreed) = (None, if is_seen { Some(target) } else { self.memo.agreed });
+        self.memo.told.set_refusal(None);
+        self.memo.agreed = if is_seen { Some(target) } else { self.memo.agreed };
         self.memo.turns.wrote(disputed, whole(target, healthy), cx.now);
         self.attempt.step.writes.works += 1;
         Ok(())

@@ -64,7 +64,7 @@ impl<'a> Attempt<'a> {
                 true
             }
         };
-        if lasting && told.refusal.replace(reason).is_none() {
+        if lasting && !told.set_refusal(Some(reason)) {
             self.notices.push(Notice::refused(reason, &refusal.message));
         }
         self.step += Step::retry(Retry::Failed);

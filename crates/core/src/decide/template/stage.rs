@@ -106,7 +106,7 @@ impl<'a> Stage<'a, '_> {
 
         self.check_retained()?;
         self.await_turn(digest)?;
-        let brand_new = stored.is_null() && self.placed.collected.items_changed && self.memo.told.refusal.is_none();
+        let brand_new = stored.is_null() && self.placed.collected.items_changed && !self.memo.told.is_refused();
         if !self.memo.verbatim && !brand_new {
             let would_be = self.write(answer, result, true)?;
             if !moving.calls_for_write(stored, &would_be.value["status"], real) {
@@ -305,13 +305,13 @@ impl<'a> Stage<'a, '_> {
         }
         match reply {
             Ok(template) => {
-                self.memo.told.refusal = None;
+                self.memo.told.set_refusal(None);
                 Ok(template)
             }
             Err(refusal) => {
                 self.attempt.recover(refusal, (object, version), Reason::AggregateStatusFailed, &mut self.memo.told)?;
                 // A refused write is tried again as a dry run, which stores nothing and spares the audit log.
-                self.memo.verbatim &= self.memo.told.refusal.is_none();
+                self.memo.verbatim &= !self.memo.told.is_refused();
                 Err(Halt::End)
             }
         }
