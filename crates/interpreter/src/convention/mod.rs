@@ -37,11 +37,14 @@ pub(crate) fn verdict(object: &Value, declares_status: Option<bool>) -> Verdict 
             disputed(object).unwrap_or_else(|| Verdict::new(signal.state, signal.reason, &signal.message))
         }
         Some(signal) => Verdict::new(signal.state, signal.reason, &signal.message),
-        None if !declares_status.unwrap_or_else(|| may_have_status(object)) => {
-            Verdict::new(State::Healthy, "Applied", "")
+        // An open schema declares no status, and its objects may have one all the same.
+        None if !is_blank(&object["status"]) => {
+            Verdict::new(State::Unknown, "NoSignal", "its status does not say how it fares")
         }
-        None if is_blank(&object["status"]) => Verdict::new(State::Unknown, "NoStatus", "it has no status"),
-        None => Verdict::new(State::Unknown, "NoSignal", "its status does not say how it fares"),
+        None if declares_status.unwrap_or_else(|| may_have_status(object)) => {
+            Verdict::new(State::Unknown, "NoStatus", "it has no status")
+        }
+        None => Verdict::new(State::Healthy, "Applied", ""),
     }
 }
 

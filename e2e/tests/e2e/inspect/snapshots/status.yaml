@@ -9,20 +9,20 @@ items:
   namespace: shop
   stale:
   - template
-  state: Healthy
+  state: Unknown
   total: 2
   verdicts:
   - cluster: member1
     current: true
     evidence: member
-    message: ""
-    reason: Applied
+    message: its status does not say how it fares
+    reason: NoSignal
     rule: convention
-    state: Healthy
+    state: Unknown
   - cluster: member2
     current: true
     evidence: member
-    message: ""
-    reason: Applied
+    message: its status does not say how it fares
+    reason: NoSignal
     rule: convention
-    state: Healthy
+    state: Unknown
