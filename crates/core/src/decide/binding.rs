@@ -92,10 +92,11 @@ pub(super) fn collect(
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
     let (by_verdict, mut held) = (plan.rules().failover().is_some(), Vec::new());
+    let memo_of =
+        |work: &Work| works.iter().zip(work_memos).find_map(|(each, memo)| (each.name == work.name).then_some(memo));
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
         let Some(verdict) = work.condition().filter(|_| by_verdict) else { return own };
-        let changed =
-            works.iter().zip(work_memos).any(|(each, memo)| each.name == work.name && memo.changed_since_hold);
+        let changed = memo_of(work).is_some_and(|memo| memo.changed_since_hold);
         let turns = cx.fails_over && (stored, verdict.state.health()) == (Some(Health::Healthy), Health::Unhealthy);
         let holds = turns && plan.hold.is_some() && !changed;
         held.extend(holds.then(|| work.cluster.clone()));
@@ -123,8 +124,11 @@ pub(super) fn collect(
     }
 
     let mut items = binding.for_every_cluster(&collected.items);
-    let (standings, rendered) =
-        if plan.judges { standing::standings(binding, works, &items) } else { Default::default() };
+    let (standings, rendered) = if plan.judges {
+        standing::standings(binding, works, &items, |work| memo_of(work).is_some_and(|memo| memo.ours))
+    } else {
+        Default::default()
+    };
     // Beside Karmada, the Work of an object that is gone keeps its last status.
     for (item, standing) in Arc::make_mut(&mut items).iter_mut().zip(&*standings) {
         item.status.take_if(|_| standing.verdict.state == State::Missing && plan.rules().merges());

@@ -15,6 +15,7 @@ pub(super) fn standings(
     binding: &Binding,
     works: &[Arc<Work>],
     items: &[StatusItem],
+    is_ours: impl Fn(&Work) -> bool,
 ) -> (Arc<[Standing]>, Option<i64>) {
     let rendered = works.iter().filter(|work| binding.owns(work)).filter_map(|work| work.rendered()).max();
     let standing = |StatusItem { cluster_name: cluster, .. }: &StatusItem| {
@@ -29,7 +30,11 @@ pub(super) fn standings(
             (Applied::No(cause), _) => {
                 pending(State::Progressing, "NotApplied", &format!("Karmada cannot apply the Work: {cause}"))
             }
-            (Applied::Yes, None) => pending(State::Unknown, "NotJudged", "nothing has judged the member object yet"),
+            (Applied::Yes, None) => {
+                // Only if the verdict is another process's to give may it never come.
+                let state = if is_ours(work) { State::Progressing } else { State::Unknown };
+                pending(state, "NotJudged", "nothing has judged the member object yet")
+            }
             (Applied::Yes, Some(standing)) => {
                 Standing { current: standing.current && work.rendered() >= rendered, ..standing }
             }

@@ -34,6 +34,8 @@ pub(super) struct Memo {
     /// A digest of the Work's UID.
     pub(super) work: u64,
     pub(super) held: bool,
+    /// Whether this process is the one to judge it, and so will.
+    pub(super) ours: bool,
     /// Whether its verdict is of a member object that changed after the rule that is held.
     pub(super) changed_since_hold: bool,
     pub(super) told: Told,
@@ -77,6 +79,7 @@ impl<'a> Stage<'a, '_> {
             *self.memo = Memo { work: self.memo.work, swept: self.memo.swept, ..Memo::default() };
             return Ok(());
         }
+        self.memo.ours = !cx.occasion.preview;
         let members = self.survey();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
