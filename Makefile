@@ -49,7 +49,7 @@ tools: ## Put etcd, kube-apiserver and the other programs that the tests run in 
 test: unit e2e ## Run every test
 
 unit: tools ## Run the tests that need no API server
-	$(WITH_TOOLS) cargo test $(CARGO_FLAGS) --exclude vitals-e2e
+	$(WITH_TOOLS) cargo test $(CARGO_FLAGS)
 
 e2e: tools debug ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
@@ -106,7 +106,7 @@ fmt: ## Format the code
 lint: ## Check formatting, Clippy and the shell scripts
 	@hack/tools.sh $(KUBERNETES) shellcheck
 	cargo fmt --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+	cargo clippy $(CARGO_FLAGS) --all-targets --test e2e --test conformance -- --deny warnings
 	$(TOOLS)/shellcheck .ci/run $(wildcard hack/*.sh)
 
 clean: ## Remove everything that was built or installed

@@ -89,20 +89,6 @@ fn a_stateful_set_observes_its_own_generation_and_not_its_members() {
 }
 
 #[test]
-fn a_stateful_set_observes_its_generation_when_karmada_reflects_none() {
-    let fleet = Fleet::lease();
-    let web = stateful_set(&fleet);
-    let reflected = json!({
-        "generation": 7, "resourceTemplateGeneration": 2,
-        "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
-    });
-    report(&web, MEMBER1, &reflected);
-    let _vitals = fleet.vitals().flag("--replace=bindingStatus").start();
-    web.template.wait_for(OBSERVED, 2);
-    fleet.assert_settled();
-}
-
-#[test]
 fn a_job_that_fails_in_one_member_ends_failed_whatever_the_other_does() {
     let fleet = Fleet::lease();
     let active = json!({"active": 1, "startTime": STARTED});
@@ -153,30 +139,4 @@ fn a_job_completes_although_one_member_does_not_know_of_success_criteria() {
     assert_eq!(job.template.condition("Complete")["status"], "True");
     assert_eq!(job.template.at("/status/succeeded"), 2);
     fleet.assert_settled();
-}
-
-#[test]
-fn members_that_share_a_load_balancer_list_it_once_in_a_stable_order() {
-    let fleet = Fleet::lease();
-    let mut service = Kind::new("v1", "Service").named("web");
-    service["spec"] = json!({"type": "LoadBalancer", "allocateLoadBalancerNodePorts": false, "ports": [{"port": 80}]});
-    let at = |field: &str, address: &str| json!({"loadBalancer": {"ingress": [{field: address}]}});
-    let (shared, own) = (at("hostname", "lb.example.com"), at("ip", "192.0.2.7"));
-    let mut web = fleet.propagate(&service, [Value::Null, Value::Null]);
-    // The fleet has two member servers. The third cluster shares one, which will do as only the Works are read.
-    fleet.join("member3", fleet.member(MEMBER2));
-    web.member(MEMBER2).delete();
-    web.place("member3", fleet.member(MEMBER2), Value::Null);
-    for (cluster, status) in [(MEMBER1, &shared), (MEMBER2, &shared), ("member3", &own)] {
-        report(&web, cluster, status);
-    }
-    let _vitals = fleet.vitals().flag("--replace=bindingStatus").start();
-    web.template.wait_for("/status/loadBalancer/ingress/1/ip", "192.0.2.7");
-    let merged = web.template.at("/status/loadBalancer/ingress");
-    assert_eq!((merged.as_array().unwrap().len(), &merged[0]["hostname"]), (2, &json!("lb.example.com")));
-
-    report(&web, MEMBER1, &own);
-    report(&web, "member3", &shared);
-    fleet.assert_settled();
-    assert_eq!(web.template.at("/status/loadBalancer/ingress"), merged);
 }

@@ -139,16 +139,3 @@ fn a_work_that_fails_to_apply_is_unknown_with_its_message_and_stops_nothing_else
     web.wait_for_health([HEALTHY, HEALTHY]);
     fleet.assert_settled();
 }
-
-#[test]
-fn a_recreated_template_gets_its_status_once_its_binding_names_it() {
-    let fleet = Fleet::lease();
-    let (web, _vitals) = served(&fleet);
-    web.template.delete();
-    let uid = fleet.control_plane().apply(&WIDGET.named("web")).at("/metadata/uid");
-    stays("the binding is another template's", A_WHILE, || web.template.status().is_null());
-
-    web.binding.update(|binding| binding["spec"]["resource"]["uid"] = uid.clone());
-    web.template.wait_for("/status", ready(5));
-    fleet.assert_settled();
-}

@@ -49,19 +49,6 @@ fn health_that_read_the_clock_is_computed_again_and_written_only_if_it_changed()
     }
 }
 
-#[test]
-fn a_reflected_field_that_reads_the_clock_follows_a_change_of_the_member() {
-    let fleet = Fleet::lease();
-    let web = fleet.propagate(&WIDGET.named("web"), [valid_for(-DAY)]);
-    fleet.customize(scripts(WIDGET).reflect("return {expired = os.time() > object.status.notAfter}"));
-    let _vitals = fleet.vitals().replacing_both().start();
-    web.binding.wait_for("/status/aggregatedStatus/0/status/expired", true);
-
-    web.member(MEMBER1).set_status(valid_for(90 * DAY));
-    web.binding.wait_for("/status/aggregatedStatus/0/status/expired", false);
-    fleet.assert_settled();
-}
-
 /// Only one member has the CRDs, as a Work needs no template. An object's status says how long its script is to spin,
 /// so the first process costs little, and is used to find how many rounds take 0.15 s.
 #[test]

@@ -37,7 +37,11 @@ fn a_policys_creation_edit_and_deletion_show_in_diff_and_come_true() {
 
     let edit = diff(&fleet, &policy("status.ready > 5"), "--hold-min-placements=2");
     assert_mentions(&edit.stderr, &["vitals placeholder"]);
-    assert_snapshot("diff-policy.txt", &edit.stdout);
+    let (before, after) = edit.stdout.split_once("lastTransitionTime: ").unwrap();
+    assert_snapshot(
+        "diff-policy.txt",
+        &format!("{before}lastTransitionTime: NOW\n{}", after.split_once('\n').unwrap().1),
+    );
     fleet.enact(policy("status.ready > 5")).wait_for_event("ReevaluationHeld");
     eventually("the hold to be explained", || causes(&parsed(&run(&fleet, "explain widget/web -o json"))) == ["Held"]);
     stored.update(|policy| policy["metadata"]["annotations"]["vitals/confirm-generation"] = json!("2"));
