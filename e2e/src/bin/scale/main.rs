@@ -14,7 +14,7 @@ mod scenario;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large, oncall};
+use scenario::{Setup, fair, fleet, large, oncall, policies};
 
 #[derive(Parser)]
 struct Arguments {
@@ -34,6 +34,8 @@ enum Scenario {
     Fair(fair::Size),
     /// Every placement Degraded: the Events, a scrape, and `vitals status -A`.
     Oncall(oncall::Size),
+    /// What many policies add to a start.
+    Policies(policies::Size),
 }
 
 fn main() {
@@ -44,6 +46,7 @@ fn main() {
         Scenario::Fleet(size) => fleet::run(&size, &setup),
         Scenario::Large(size) => large::run(&size, &setup),
         Scenario::Oncall(size) => oncall::run(&size, &setup),
+        Scenario::Policies(size) => policies::run(&size, &setup),
         Scenario::Fair(size) => fair::run(&size, &setup),
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod fair;
 pub(crate) mod fleet;
 pub(crate) mod large;
 pub(crate) mod oncall;
+pub(crate) mod policies;
 mod run;
 mod stage;
 
