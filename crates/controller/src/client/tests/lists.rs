@@ -29,12 +29,12 @@ async fn limits(sizes: &[(usize, usize)]) -> Vec<String> {
 #[tokio::test]
 async fn pages_follow_the_size_of_their_items() {
     assert_eq!(limits(&[(1000, 100)]).await, ["8", "64", "500", "500"]);
-    assert_eq!(limits(&[(16, 500_000)]).await, ["8", "4", "4"]);
+    assert_eq!(limits(&[(16, 500_000)]).await, ["8", "2", "2", "2", "2"]);
 }
 
 #[tokio::test]
 async fn a_page_that_turns_out_huge_is_asked_for_again_in_parts() {
-    assert_eq!(limits(&[(8, 100), (20, 500_000)]).await, ["8", "64", "8", "4", "4", "4"]);
+    assert_eq!(limits(&[(8, 100), (20, 500_000)]).await, ["8", "64", "8", "2", "2", "2", "2", "2", "2"]);
 }
 
 #[tokio::test(start_paused = true)]
