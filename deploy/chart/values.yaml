@@ -50,6 +50,7 @@ extraEnv: []
 # One leads. The others stand by with warm caches, so each needs the leader's memory.
 replicas: 2
 
+# The request covers 10,000 bindings in two clusters each, and the limit 100,000: see docs/performance.md.
 # No CPU limit: throttling would slow sweeps and could cost the leader its Lease.
 resources:
   requests:
