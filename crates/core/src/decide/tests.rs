@@ -24,6 +24,10 @@ struct Scene {
     member: [Value; 2],
     reflect: fn(&Value, i64) -> Value,
     refusal: Option<u16>,
+    /// Writes land, and are answered with an error.
+    loses_replies: bool,
+    /// In a sweep of the reflection, what it has changed to.
+    sweep: Option<Source>,
     memo: Memo,
     started: Instant,
     elapsed: Duration,
@@ -52,6 +56,8 @@ impl Scene {
             member: [json!({"status": status}), json!({"status": status})],
             reflect: |status, _| status.clone(),
             refusal: None,
+            loses_replies: false,
+            sweep: None,
             memo: Memo::default(),
             started: Instant::now(),
             elapsed: Duration::ZERO,
@@ -70,9 +76,16 @@ impl Scene {
     /// Reconciles once, this long after the last time.
     fn after(&mut self, pause: Duration) -> Outcome {
         self.elapsed += pause;
-        let script = |_| RuleSummary { source: Source::Script, digest: Some("1".into()), ..RuleSummary::default() };
+        let (source, sweeps) = (self.sweep.unwrap_or(Source::Script), self.sweep.is_some());
+        let script = |_| RuleSummary {
+            source,
+            digest: (source == Source::Script).then(|| "1".into()),
+            ..RuleSummary::default()
+        };
+        let mut entry = Entry::default();
+        entry.rules.extend(sweeps.then(|| (Operation::InterpretStatus.name().into(), crate::record::SWEEPING.into())));
         let rules = RuleSet::new(Kind::new("example.com/v1", "Widget"), script);
-        let plan = Arc::new(Plan::new(rules.into(), &Entry::default(), &self.settings));
+        let plan = Arc::new(Plan::new(rules.into(), &entry, &self.settings));
         let snapshot = Snapshot::new(
             Some(self.binding.clone()),
             vec![self.work.clone()],
@@ -87,7 +100,10 @@ impl Scene {
                 if object.is_null() { Sight::Absent } else { present }
             },
         );
-        let context = (self.settings.clone().into(), Occasion { live: true, ..Occasion::default() });
+        let context = (
+            self.settings.clone().into(),
+            Occasion { live: !sweeps, unswept: sweeps, awaited: sweeps, ..Occasion::default() },
+        );
         let clocks = (self.started + self.elapsed, Timestamp::UNIX_EPOCH + self.elapsed);
         let mut reconcile = Reconcile::new(&Key::of(&self.work), snapshot, self.memo.clone(), context, clocks);
         while let Some((ticket, request)) = reconcile.poll() {
@@ -129,7 +145,11 @@ impl Scene {
                 if !dry_run {
                     self.template = template.clone();
                 }
-                found(&template)
+                if self.loses_replies {
+                    Reply::Refused(Refusal::new(Some(500), "lost".into()))
+                } else {
+                    found(&template)
+                }
             }
         }
     }
@@ -263,4 +283,21 @@ fn generations_that_karmada_left_out_are_no_change_of_the_member() {
     assert!(!shows_change(&stored, &json!({"readyReplicas": 2, "generation": 1, "observedGeneration": 1})));
     assert!(shows_change(&stored, &json!({"readyReplicas": 2, "generation": 2})));
     assert!(shows_change(&stored, &json!({"generation": 1})));
+}
+
+#[test]
+fn a_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    scene.after(SECOND);
+    assert_eq!(scene.report().status, ready(2));
+
+    (scene.sweep, scene.loses_replies) = (Some(Source::Script), true);
+    scene.reflect = |_, _| ready(9);
+    scene.after(SECOND);
+    assert_eq!(scene.report().status, ready(9));
+
+    (scene.sweep, scene.loses_replies) = (Some(Source::Default), false);
+    scene.reflect = |_, _| ready(2);
+    scene.after(SECOND);
+    assert_eq!(scene.report().status, ready(2));
 }

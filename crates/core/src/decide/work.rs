@@ -80,6 +80,10 @@ impl<'a> Stage<'a, '_> {
             return Ok(());
         }
         self.memo.ours = !cx.occasion.preview;
+        // A write that fails may yet have landed, so a return to the earlier rules must sweep again.
+        if self.memo.swept != rules {
+            self.memo.swept = 0;
+        }
         let members = self.survey();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))

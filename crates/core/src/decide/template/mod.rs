@@ -79,6 +79,10 @@ pub(super) fn decide<'a>(
     let Some((binding, plan, sight)) = &snapshot.binding else { return Ok(()) };
     let rules = plan.rules().digest();
     let unswept = attempt.cx.occasion.unswept && memo.swept != rules;
+    // A write that fails may yet have landed, so a return to the earlier rules must sweep again.
+    if memo.swept != rules {
+        memo.swept = 0;
+    }
     let (stamp, unmerges) = (plan.stamps(unswept).aggregate, plan.unmerges && (unswept || attempt.cx.occasion.preview));
     let unserved = stamp.is_some() && matches!(sight, Sight::Unserved(_));
     let unserved = unserved.then(|| Notice::unserved("the control plane", &binding.template.kind));
