@@ -1,6 +1,7 @@
 //! The commands that need no cluster, driven through the built binary.
 #![cfg(test)]
 
+mod builtin;
 mod cases;
 mod departures;
 mod desk;
