@@ -1,5 +1,6 @@
 //! A seeded simulation of the controller with no server: members change, rules are edited, watches lag, writes
-//! conflict, another writer interferes, and the process restarts. `VITALS_SIMULATION_SEED` runs one seed again.
+//! conflict or lose their replies, another writer interferes, and the process restarts. `VITALS_SIMULATION_SEED` runs
+//! one seed again.
 
 mod model;
 mod process;
@@ -88,15 +89,16 @@ impl Run {
         }
     }
 
-    /// Something that changes no result: a conflict, an outage or its end, or a restart.
+    /// Something that changes no result: a conflict, an outage or its end, lost replies, or a restart.
     fn disturb(&mut self) {
         let (app, cluster) = self.random.choice(placements()).unwrap();
-        match self.random.u8(..6) {
+        match self.random.u8(..7) {
             0 => self.servers.update(&work(app, cluster), |_| {}),
             1 => self.servers.update(&binding(app), |_| {}),
             2 => self.servers.update(&template(app), |_| {}),
             3 if !self.servers.down.contains(&cluster) => self.servers.down.push(cluster),
             3 | 4 => drop(self.servers.down.pop()),
+            5 => self.servers.loses_replies ^= true,
             _ => self.restart(),
         }
     }

@@ -48,6 +48,8 @@ pub(super) struct Process {
     watches: BTreeMap<Stream, Cursor>,
     running: Vec<Running>,
     counts: Vec<Kind>,
+    /// Whether a write that is made now lands with no reply.
+    loses_reply: bool,
     /// When the queue's next timer is due.
     pub(super) timer: Option<Instant>,
     /// Each status that it has stored.
@@ -74,7 +76,7 @@ impl Process {
         ];
         let fleet = Fleet::new(settings, Members::default(), &feeds.each_ref().map(|(feed, _)| *feed), now);
         let (watches, running, counts, timer, written) = Default::default();
-        let mut process = Self { fleet, watches, running, counts, timer, written };
+        let mut process = Self { fleet, watches, running, counts, loses_reply: false, timer, written };
         for (feed, kind) in feeds {
             process.deliver(&Stream::Feed(feed, kind), servers);
         }
@@ -181,6 +183,7 @@ impl Process {
         running.open.extend(std::iter::from_fn(|| running.reconcile.poll()));
         if let Some(index) = random.choice(0..running.open.len()) {
             let (ticket, request) = running.open.swap_remove(index);
+            self.loses_reply = servers.loses_replies && random.u8(..3) == 0;
             running.reconcile.reply(ticket, self.reply(request, &running.rules, servers));
             self.running.push(running);
         } else {
@@ -237,6 +240,9 @@ impl Process {
                 }
                 self.written.push((place.clone(), patched["status"].clone()));
                 servers.put(&place, patched);
+                if self.loses_reply {
+                    return refused(None);
+                }
                 let text = servers.text(&place).unwrap();
                 let seen = Seen::parse(&text).unwrap();
                 self.fleet.index.refresh(&place.1, &seen, Some(write.target), None).unwrap();

@@ -43,6 +43,8 @@ pub(super) struct Servers {
     /// Each change: where, the object's text, and whether it was deleted. Its position is its version.
     pub(super) log: Vec<(Place, Rc<str>, bool)>,
     pub(super) down: Vec<&'static str>,
+    /// Whether some writes land with no reply.
+    pub(super) loses_replies: bool,
 }
 
 impl Servers {

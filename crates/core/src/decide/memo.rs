@@ -1,5 +1,7 @@
 //! What a reconcile leaves for the next one. It holds digests rather than results, and losing it costs only time.
 
+use std::num::NonZero;
+
 use super::{Reason, binding, template, work};
 
 /// What is remembered of one binding, or of one Work that has none.
@@ -32,6 +34,23 @@ impl Memo {
     /// How many of its statuses have one of these problems.
     pub fn statuses_with(&self, reasons: &[Reason]) -> usize {
         self.told().filter(|told| told.has(reasons)).count()
+    }
+}
+
+/// A digest of the rules that a status has been swept with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Swept(Option<NonZero<u64>>);
+
+impl Swept {
+    /// Whether `rules` have yet to reach it. Any others are forgotten: a write that fails may yet have landed, so a
+    /// return to them must sweep again.
+    pub(super) fn awaits(&mut self, rules: u64) -> bool {
+        self.0.take_if(|swept| swept.get() != rules);
+        self.0.is_none()
+    }
+
+    pub(super) fn by(rules: u64) -> Self {
+        Self(NonZero::new(rules))
     }
 }
 

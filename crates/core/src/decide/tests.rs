@@ -26,7 +26,7 @@ struct Scene {
     refusal: Option<u16>,
     /// Writes land, and are answered with an error.
     loses_replies: bool,
-    /// In a sweep of the reflection, what it has changed to.
+    /// In a sweep of every operation, what the rules have changed to.
     sweep: Option<Source>,
     memo: Memo,
     started: Instant,
@@ -83,7 +83,8 @@ impl Scene {
             ..RuleSummary::default()
         };
         let mut entry = Entry::default();
-        entry.rules.extend(sweeps.then(|| (Operation::InterpretStatus.name().into(), crate::record::SWEEPING.into())));
+        let swept = Operation::STATUS.into_iter().filter(|_| sweeps);
+        entry.rules.extend(swept.map(|operation| (operation.name().into(), crate::record::SWEEPING.into())));
         let rules = RuleSet::new(Kind::new("example.com/v1", "Widget"), script);
         let plan = Arc::new(Plan::new(rules.into(), &entry, &self.settings));
         let snapshot = Snapshot::new(
@@ -126,7 +127,8 @@ impl Scene {
                 let result = match operation {
                     Operation::InterpretStatus => (self.reflect)(status, now.as_second()),
                     Operation::AggregateStatus => {
-                        json!({"ready": items[0].status.as_ref().map(|status| &status["ready"]), "of": items.len()})
+                        let (ready, by) = (items[0].status.as_ref().map(|status| &status["ready"]), self.sweep);
+                        json!({"ready": ready, "of": items.len(), "by": by.map(|source| format!("{source:?}"))})
                     }
                     _ => (status["ready"] != 0).into(),
                 };
@@ -145,7 +147,7 @@ impl Scene {
                 if !dry_run {
                     self.template = template.clone();
                 }
-                if self.loses_replies {
+                if self.loses_replies && !dry_run {
                     Reply::Refused(Refusal::new(Some(500), "lost".into()))
                 } else {
                     found(&template)
@@ -300,4 +302,14 @@ fn a_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
     scene.reflect = |_, _| ready(2);
     scene.after(SECOND);
     assert_eq!(scene.report().status, ready(2));
+}
+
+#[test]
+fn a_templates_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
+    let mut scene = Scene { settings: Settings::default(), ..Scene::new(&ready(2)) };
+    for (source, loses_replies) in [(Source::Builtin, false), (Source::Script, true), (Source::Builtin, false)] {
+        (scene.sweep, scene.loses_replies) = (Some(source), loses_replies);
+        scene.after(SECOND);
+        assert_eq!(scene.template["status"]["by"], format!("{source:?}"));
+    }
 }

@@ -12,7 +12,7 @@ use super::{
     attempt::{Attempt, Halt},
     dispute::Turns,
     judge::{Judgement, shows_change},
-    memo::Told,
+    memo::{Swept, Told},
     plan::Stamps,
     remaining,
     snapshot::Manifest,
@@ -43,8 +43,7 @@ pub(super) struct Memo {
     recheck: Option<Instant>,
     /// A digest of the stored reports when Vitals last wrote them or agreed with them.
     agreed: Option<u64>,
-    /// A digest of the rules that it has been swept with.
-    swept: u64,
+    swept: Swept,
     absent_since: Option<Instant>,
     turns: Turns,
 }
@@ -73,17 +72,13 @@ impl<'a> Stage<'a, '_> {
     pub(super) fn decide(&mut self) -> Result<(), Halt> {
         let (cx, work, manifests) = (self.attempt.cx, self.work, self.manifests);
         let rules = sum(manifests.iter().map(|manifest| manifest.plan.rules().digest()));
-        let unswept = cx.occasion.unswept && self.memo.swept != rules;
+        let unswept = self.memo.swept.awaits(rules) && cx.occasion.unswept;
         let stamps = |manifest: &Manifest| Stamps { aggregate: None, ..manifest.plan.stamps(unswept) };
         if manifests.iter().all(|manifest| stamps(manifest) == Stamps::default()) {
             *self.memo = Memo { work: self.memo.work, swept: self.memo.swept, ..Memo::default() };
             return Ok(());
         }
         self.memo.ours = !cx.occasion.preview;
-        // A write that fails may yet have landed, so a return to the earlier rules must sweep again.
-        if self.memo.swept != rules {
-            self.memo.swept = 0;
-        }
         let members = self.survey();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
@@ -144,7 +139,7 @@ impl<'a> Stage<'a, '_> {
 
         self.memo.recheck = self.attempt.next_recheck().or(self.memo.recheck.filter(|_| known.is_some()));
         if self.attempt.step.progress == Progress::Done {
-            (self.memo.known, self.memo.swept) = (Some(inputs(self.result.as_ref().unwrap_or(work))), rules);
+            (self.memo.known, self.memo.swept) = (Some(inputs(self.result.as_ref().unwrap_or(work))), Swept::by(rules));
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use super::{
     binding::Placed,
     breaker::{Breaker, LastWrite},
     dispute::Turns,
-    memo::Told,
+    memo::{Swept, Told},
     step::Step,
 };
 use crate::{Kind, Operation, Version, json::digest_of, schema};
@@ -25,8 +25,7 @@ pub(super) struct Memo {
     /// A digest of the inputs for which nothing is left to do.
     settled: Option<u64>,
     recheck: Option<Instant>,
-    /// A digest of the rules that it has been swept with.
-    swept: u64,
+    swept: Swept,
     baseline: Option<Baseline>,
     /// A real change is yet to be written over the stored status with this digest.
     owed: Option<u64>,
@@ -78,11 +77,7 @@ pub(super) fn decide<'a>(
 ) -> Result<(), Halt> {
     let Some((binding, plan, sight)) = &snapshot.binding else { return Ok(()) };
     let rules = plan.rules().digest();
-    let unswept = attempt.cx.occasion.unswept && memo.swept != rules;
-    // A write that fails may yet have landed, so a return to the earlier rules must sweep again.
-    if memo.swept != rules {
-        memo.swept = 0;
-    }
+    let unswept = memo.swept.awaits(rules) && attempt.cx.occasion.unswept;
     let (stamp, unmerges) = (plan.stamps(unswept).aggregate, plan.unmerges && (unswept || attempt.cx.occasion.preview));
     let unserved = stamp.is_some() && matches!(sight, Sight::Unserved(_));
     let unserved = unserved.then(|| Notice::unserved("the control plane", &binding.template.kind));
@@ -140,7 +135,7 @@ pub(super) fn decide<'a>(
     attempt.read_clock &= plan.rules().of(Operation::AggregateStatus).source == Source::Script;
     memo.recheck = attempt.next_recheck();
     if attempt.step.is_settled() {
-        (memo.settled, memo.swept) = (Some(inputs(version)), rules);
+        (memo.settled, memo.swept) = (Some(inputs(version)), Swept::by(rules));
     }
     result
 }
