@@ -214,10 +214,10 @@ impl Notice {
     pub(crate) fn pruned(resource: &str, kind: &Kind, paths: &[Path]) -> Option<Self> {
         paths.first()?;
         let message = format!("{resource} has no field {} in its schema, so the API server drops it", fields(paths));
-        let cure = if kind.group().contains('.') {
-            "add the field to the CRD on the control plane, or leave it out of the script"
-        } else {
+        let cure = if crate::schema::is_typed(kind) {
             "leave it out of the script, since the schema of this kind is Kubernetes' own"
+        } else {
+            "add the field to the CRD on the control plane, or leave it out of the script"
         };
         Some(Self::new(Reason::StatusFieldsPruned, Some(Cause::FieldsPruned), message, cure))
     }

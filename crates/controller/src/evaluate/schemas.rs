@@ -69,7 +69,7 @@ impl Schemas {
             Err(error) if !error.is_passing() => return Ok(Declared::default()),
             found => found?,
         };
-        if kind.group().contains('.') {
+        if !is_typed(kind) {
             let definitions = Resource::known(Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition"));
             if let Some(definition) = find(definitions.object(&Name::new("", &resource.to_string()))).await? {
                 return Ok(Declared { schema: Schema::of(&definition, kind.version()), native: false });

@@ -7,9 +7,31 @@ use crate::{
     json::{self, Path},
 };
 
+/// The API server's own groups under `k8s.io`. Custom resources share that domain: the Gateway API's and Spark's do.
+const OWN_GROUPS: [&str; 18] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "internal.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+    "storagemigration",
+];
+
 /// Whether it is one of Kubernetes' own kinds.
 pub fn is_typed(kind: &Kind) -> bool {
-    !kind.group().contains('.') || kind.group().ends_with(".k8s.io")
+    !kind.group().contains('.') || kind.group().strip_suffix(".k8s.io").is_some_and(|name| OWN_GROUPS.contains(&name))
 }
 
 /// Whether it is the zero value of its type.
@@ -55,6 +77,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_custom_resource_under_kubernetes_domain_is_not_typed() {
+        let typed = |api_version| is_typed(&Kind::new(api_version, "Any"));
+        assert_eq!(["v1", "apps/v1", "networking.k8s.io/v1", "rbac.authorization.k8s.io/v1"].map(typed), [true; 4]);
+        let custom = ["gateway.networking.k8s.io/v1", "sparkoperator.k8s.io/v1beta2", "autoscaling.k8s.io/v1"];
+        assert_eq!(custom.map(typed), [false; 3]);
+    }
 
     #[test]
     fn an_empty_value_and_an_absent_one_are_no_difference_in_a_typed_status() {

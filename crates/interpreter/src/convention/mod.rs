@@ -19,7 +19,7 @@ pub(crate) use conditions::{Condition, SINCE};
 pub use generation::observed;
 use serde_json::Value;
 use signal::{Signal, Weight};
-use vitals_core::{State, Verdict};
+use vitals_core::{Kind, State, Verdict, schema::is_typed};
 use words::Sense;
 
 /// How an object fares. `declares_status` is what discovery or the CRD says of its kind, if that is known.
@@ -67,15 +67,9 @@ pub(crate) fn is_blank(status: &Value) -> bool {
     status.as_object().is_none_or(serde_json::Map::is_empty)
 }
 
-/// Whether an object is, by its API group, one of Kubernetes' own. Custom resources share the project's domain, and
-/// those that have a status mostly differ in a deeper group or an early version.
+/// Whether an object is of one of Kubernetes' own kinds.
 pub(crate) fn is_built_in(object: &Value) -> bool {
-    let Some(api_version) = object["apiVersion"].as_str() else { return false };
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-    match group.strip_suffix(".k8s.io") {
-        Some(name) => !name.contains('.') && version == "v1" || object["spec"].is_null(),
-        None => !group.contains('.'),
-    }
+    object["apiVersion"].as_str().is_some_and(|api_version| is_typed(&Kind::new(api_version, "")))
 }
 
 /// An API server gives an object of its own kinds a status from the start, if the kind has one.

@@ -95,6 +95,7 @@ fn a_kind_that_has_no_status_is_healthy_once_applied() {
     assert_eq!(bare("rbac.authorization.k8s.io/v1", Value::Null, None), Healthy);
     assert_eq!(bare("networking.k8s.io/v1", json!({}), None), Healthy);
     assert_eq!(bare("gateway.networking.k8s.io/v1", json!({}), None), Unknown);
+    assert_eq!(bare("autoscaling.k8s.io/v1", json!({}), None), Unknown);
     assert_eq!(bare("example.com/v1", json!({}), Some(false)), Healthy);
     let undeclared = json!({"apiVersion": "example.com/v1", "status": {"colour": "red"}});
     assert_eq!(verdict(&undeclared, Some(false)).state, Unknown);
