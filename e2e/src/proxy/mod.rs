@@ -12,7 +12,7 @@ pub use request::{Request, Requests, Verb};
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::net::runtime;
+use crate::{fleet::execution_namespace, net::runtime, server::Server};
 
 /// Passes requests on unchanged, credentials included, until a fault is injected.
 pub struct Proxy {
@@ -23,6 +23,8 @@ pub struct Proxy {
 
 struct State {
     upstream: String,
+    /// Text to replace in replies, and its replacement.
+    renaming: Option<(String, String)>,
     rules: fault::Rules,
     record: Mutex<Vec<Request>>,
     network: watch::Sender<Network>,
@@ -39,10 +41,20 @@ enum Network {
 impl Proxy {
     /// A proxy for the server at `upstream`. Put one in front of another to fault a single process.
     pub fn new(upstream: &str) -> Self {
+        Self::start(upstream, None)
+    }
+
+    /// One that shows the objects of `member` as those of `cluster`, so that one server can stand for many.
+    pub fn posing(member: &Server, cluster: &str) -> Self {
+        Self::start(&member.url(), Some((execution_namespace(member.name()), execution_namespace(cluster))))
+    }
+
+    fn start(upstream: &str, renaming: Option<(String, String)>) -> Self {
         let listener = runtime().block_on(TcpListener::bind("127.0.0.1:0")).expect("a loopback port");
         let address = listener.local_addr().expect("the listener's address");
         let state = Arc::new(State {
             upstream: upstream.to_owned(),
+            renaming,
             rules: fault::Rules::default(),
             record: Mutex::default(),
             network: watch::Sender::new(Network::Up),

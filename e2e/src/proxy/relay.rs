@@ -114,9 +114,19 @@ async fn pass_on(
     if request.verb == Verb::Watch && response.status().is_success() {
         let state = state.clone();
         Ok(response.map(|upstream| Watch { state, request, upstream, expiry, partial: BytesMut::new() }.into_body()))
+    } else if state.renaming.is_some() {
+        let (mut head, body) = response.into_parts();
+        head.headers.remove("content-length");
+        let body = Full::from(renamed(state, body.collect().await?.to_bytes())?);
+        Ok(Response::from_parts(head, body.map_err(BoxError::from).boxed_unsync()))
     } else {
         Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
     }
+}
+
+fn renamed(state: &State, text: Bytes) -> Result<Bytes, BoxError> {
+    let Some((from, to)) = &state.renaming else { return Ok(text) };
+    Ok(str::from_utf8(&text)?.replace(from, to).into())
 }
 
 fn refuse(code: u16) -> Result<Response<Body>, BoxError> {
@@ -177,7 +187,7 @@ impl Watch {
                 for rule in self.state.rules.strike(&self.request, |fault| matches!(fault, Fault::Hold)) {
                     rule.lifted.cancelled().await;
                 }
-                return Ok(Some(self.partial.split_to(end + 1).freeze()));
+                return renamed(&self.state, self.partial.split_to(end + 1).freeze()).map(Some);
             }
         }
         Ok(None)

@@ -10,11 +10,12 @@ use vitals_e2e::*;
 use super::{
     model::{READY_LIMIT, Script},
     scene::{Replica, Scene},
+    wide,
 };
 
 type Named = (&'static str, fn(&mut Scene));
 
-pub(super) const ESSENTIAL: [Named; 8] = [
+pub(super) const ESSENTIAL: [Named; 9] = [
     ("the leader is killed in mid-sweep", kill_the_leader),
     ("the leader is cut off", cut_off_the_leader),
     ("the control plane restarts", restart_the_control_plane),
@@ -22,6 +23,7 @@ pub(super) const ESSENTIAL: [Named; 8] = [
     ("a member is killed", kill_a_member),
     ("a member goes silent", silence_a_member),
     ("one kind's writes hang", hang_a_kind),
+    ("bindings in 100 clusters are swept", sweep_wide_bindings),
     ("409, 429, 500 and lost replies", refuse_requests),
 ];
 
@@ -158,10 +160,32 @@ fn hang_a_kind(scene: &mut Scene) {
     let hung = proxy.inject(Requests::writes().to("widgets"), Fault::Hold);
     scene.fleet.customize(Script::Aggregate.customization(WIDGET, scene.random.u64(1000..1_000_000)));
     eventually("the Widgets to fill their places", || hung.hits() >= 16);
-    let since = Instant::now();
-    let served = move |write: &Request| write.at > since && write.code == Some(200) && write.name.contains("beacon");
-    eventually("another kind to be written", || !proxy.requests(Requests::writes().matching(served)).is_empty());
+    wait_until_another_kind_is_written(scene);
     scene.stop_edits();
+}
+
+/// The sweep's writes take every place that it may have, and the other kinds are served meanwhile.
+fn sweep_wide_bindings(scene: &mut Scene) {
+    let clusters = wide::join(&scene.fleet);
+    let to_wide_works = Requests::writes().to("works").matching(|write| write.name.starts_with(wide::NAME));
+    let stuck = scene.fleet.control_plane().proxy().inject(to_wide_works, Fault::Hold);
+    let healthy = scene.wide[0].health()[0] != "Healthy";
+    scene.fleet.customize(Customization::new("gauges", GAUGE).health(&format!("return {healthy}")));
+    eventually("the sweep to fill its places", || stuck.hits() >= 16);
+    wait_until_another_kind_is_written(scene);
+    scene.stop_edits();
+
+    drop(stuck);
+    for workload in &scene.wide {
+        workload.wait_for_health([if healthy { "Healthy" } else { "Unhealthy" }; wide::CLUSTERS]);
+    }
+    clusters.iter().for_each(|(cluster, _)| cluster.delete());
+}
+
+fn wait_until_another_kind_is_written(scene: &Scene) {
+    let (proxy, since) = (scene.fleet.control_plane().proxy(), Instant::now());
+    let served = move |write: &Request| write.at > since && write.code == Some(200) && write.resource == "beacons";
+    eventually("another kind to be written", || !proxy.requests(Requests::writes().matching(served)).is_empty());
 }
 
 /// Each fault strikes about one in eight of the requests to the control plane, reads and the Lease included.

@@ -6,6 +6,7 @@ mod churn;
 mod fault;
 mod model;
 mod scene;
+mod wide;
 
 use std::{
     env,

@@ -11,6 +11,7 @@ use vitals_e2e::*;
 use super::{
     churn,
     model::{self, KINDS, READY_LIMIT, Script},
+    wide,
 };
 
 /// Workloads of each of [`KINDS`]. There are more Widgets than Vitals works on at once.
@@ -44,6 +45,7 @@ pub(super) struct Scene {
     /// The first is never killed, so that a leak has time to show.
     pub(super) replicas: [Replica; 2],
     pub(super) workloads: Vec<(Kind<'static>, Workload)>,
+    pub(super) wide: Vec<Workload>,
     pub(super) random: Rng,
     edits: Option<Background>,
     pub(super) fleet: Fleet,
@@ -64,8 +66,9 @@ impl Scene {
             }
         }
         fleet.enact(model::policy(random.u64(..READY_LIMIT)));
+        let wide = wide::propagate(&fleet);
         let replicas = [(); 2].map(|()| Replica::start(&fleet));
-        Self { replicas, workloads, random, edits: None, fleet }
+        Self { replicas, workloads, wide, random, edits: None, fleet }
     }
 
     pub(super) fn elder(&self) -> &Replica {
