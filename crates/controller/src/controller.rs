@@ -21,7 +21,7 @@ use crate::{
     fleet::{Feed, Fleet, Shared},
     index::Members,
     leader::{Candidate, Fence, Writer},
-    reconcile::Reconciler,
+    reconcile::{Batching, Reconciler},
     rollout::{policies, record::Store},
     startup,
     telemetry::{self, Events, Metrics},
@@ -44,14 +44,19 @@ struct Controller {
 /// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is, a
 /// watch that has been stopped can never report again, and no late reconcile can reach the next leader's state.
 pub fn run(options: Options) -> Result<(), Error> {
-    startup::block_on(async {
+    let batching = Arc::new(Batching::default());
+    let resting = batching.clone();
+    let rest = move || std::thread::sleep(resting.rest());
+    startup::block_on_with(rest, async {
         let stop = CancellationToken::new();
         for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
             let (mut signal, stop) = (signal(kind).map_err(startup::cannot_start)?, stop.clone());
             tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
         }
         let mut tasks = JoinSet::new();
-        let Some(controller) = stop.run_until_cancelled(start(options, &mut tasks)).await else { return Ok(()) };
+        let Some(controller) = stop.run_until_cancelled(start(options, batching, &mut tasks)).await else {
+            return Ok(());
+        };
         let controller = controller?;
         tokio::select! {
             result = controller.campaign(&stop) => result,
@@ -61,7 +66,7 @@ pub fn run(options: Options) -> Result<(), Error> {
 }
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
-async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
+async fn start(options: Options, batching: Arc<Batching>, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
     let client = options.control_plane.connect(options.qps).await?;
     let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
     let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
@@ -102,7 +107,7 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
     tasks.spawn(watch::look_for_agents(client.clone(), fleet.clone()));
     tasks.spawn(recorder);
     let evaluator = Evaluator::new(options.limits, client, schemas, Some(metrics));
-    let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers());
+    let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers(), batching);
     Ok(Controller { options, fleet, writer, reconciler })
 }
 

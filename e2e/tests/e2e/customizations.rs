@@ -26,6 +26,22 @@ fn an_idle_object_follows_its_health_script_through_an_edit_and_a_deletion() {
 }
 
 #[test]
+fn a_script_that_names_no_spec_or_managed_fields_still_sees_them() {
+    let fleet = Fleet::lease();
+    let mut template = WIDGET.named("web");
+    template["spec"]["size"] = json!(7);
+    let web = fleet.propagate(&template, [ready(1)]);
+    let scripts = scripts(WIDGET)
+        .health("return object['sp' .. 'ec'].size == 7 and #object.metadata['managed' .. 'Fields'] > 0")
+        .aggregate("template.status = template['sp' .. 'ec']");
+    fleet.customize(scripts);
+    let _vitals = fleet.vitals().replacing_both().start();
+    web.wait_for_health([HEALTHY]);
+    web.template.wait_for("/status", json!({"size": 7}));
+    fleet.assert_settled();
+}
+
+#[test]
 fn each_operation_follows_its_script_from_creation_to_removal() {
     let fleet = Fleet::lease();
     let web = web(&fleet, WIDGET);

@@ -7,7 +7,7 @@ use vitals_core::{
     Kind, Operation,
     decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
 };
-use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
+use vitals_interpreter::{Coverage, Folding, Origin, Registry, Rule, merges};
 
 use super::pool::Share;
 use crate::kinds;
@@ -17,6 +17,8 @@ pub(crate) struct Rules {
     pub(crate) summary: Arc<RuleSet>,
     by_operation: [Rule; 4],
     pub(crate) coverage: Option<Coverage>,
+    /// The parts of an object that they can do without.
+    pub(crate) folding: Folding,
     /// Whether Karmada's `bindingStatus` still runs.
     pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
@@ -78,7 +80,8 @@ impl Rules {
         set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
         set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
         let (threads, superseded) = (Arc::default(), CancellationToken::new());
-        Self { summary: set.into(), by_operation, coverage, beside_karmada, threads, superseded }
+        let folding = Folding::under(&by_operation, coverage.as_ref());
+        Self { summary: set.into(), by_operation, coverage, folding, beside_karmada, threads, superseded }
     }
 
     /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.

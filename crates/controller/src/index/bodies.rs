@@ -13,6 +13,7 @@ use vitals_core::{
     decide::{Object, Served, Sight},
     json::digest_of,
 };
+use vitals_interpreter::Folding;
 
 use super::Id;
 use crate::client::Seen;
@@ -64,13 +65,18 @@ impl Cached {
 
     /// The whole object, as one of `kind`.
     pub(crate) fn parse(&self, kind: &Kind) -> Option<Object> {
-        whole(self.mark.version.clone(), &lz4_flex::decompress_size_prepended(&self.compressed).ok()?, kind)
+        self.folded(kind, Folding::default())
+    }
+
+    /// The same, for rules that allow this `folding`.
+    pub(crate) fn folded(&self, kind: &Kind, folding: Folding) -> Option<Object> {
+        parse(self.mark.version.clone(), &lz4_flex::decompress_size_prepended(&self.compressed).ok()?, kind, folding)
     }
 }
 
 /// The object with this JSON `text`, as one of `kind`.
-pub(crate) fn whole(version: Version, text: &[u8], kind: &Kind) -> Option<Object> {
-    let mut object: serde_json::Map<_, _> = serde_json::from_slice(text).ok()?;
+pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind, folding: Folding) -> Option<Object> {
+    let mut object = folding.parse(text).ok()?;
     // Items of a list may lack these, and an object's metadata alone comes as another kind.
     object.insert("apiVersion".into(), kind.api_version().into());
     object.insert("kind".into(), kind.name().into());

@@ -20,7 +20,7 @@ use std::{
 };
 
 use bodies::Bodies;
-pub(crate) use bodies::{Cached, whole};
+pub(crate) use bodies::{Cached, parse};
 pub(crate) use cache::Source;
 pub(crate) use groups::Group;
 pub(crate) use members::Members;

@@ -1,11 +1,16 @@
 //! Carrying out reconciles: `vitals_core` decides, and this reads, evaluates and writes as it asks.
 
+mod batching;
 mod pages;
 mod read;
 mod write;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+pub(crate) use batching::Batching;
 use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use tokio::task::JoinSet;
@@ -51,12 +56,26 @@ pub(crate) struct Reconciler {
     evaluator: Evaluator,
     slots: write::Slots,
     pages: pages::Pages,
+    batching: Arc<Batching>,
 }
 
 impl Reconciler {
     /// `writers` bounds one kind's status writes in each lane.
-    pub(crate) fn new(fleet: Arc<Shared>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Arc<Self> {
-        Arc::new(Self { fleet, writer, evaluator, slots: write::Slots::new(writers), pages: pages::Pages::default() })
+    pub(crate) fn new(
+        fleet: Arc<Shared>,
+        writer: Arc<Writer>,
+        evaluator: Evaluator,
+        writers: usize,
+        batching: Arc<Batching>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            fleet,
+            writer,
+            evaluator,
+            slots: write::Slots::new(writers),
+            pages: pages::Pages::default(),
+            batching,
+        })
     }
 
     /// Starts each job and count in `tasks`. Returns only if one crashes, which would leave its binding unattended.
@@ -82,7 +101,7 @@ impl Reconciler {
                     }
                 }
                 () = self.fleet.queued.notified() => {}
-                () = tokio::time::sleep_until(due.unwrap_or_else(std::time::Instant::now).into()), if due.is_some() => {}
+                () = tokio::time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
             }
         }
     }
@@ -99,20 +118,24 @@ impl Reconciler {
 
     async fn serve(&self, request: Request, rules: &[Arc<Rules>], lane: Lane, in_bulk: bool) -> Reply {
         let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
-        let reader = read::Reader {
+        let reader = |kind: &Kind| read::Reader {
             fleet: &self.fleet,
             control_plane: &self.writer.client,
             lane,
+            folding: rules_of(kind).map(|rules| rules.folding).unwrap_or_default(),
             pages: in_bulk.then_some(&self.pages),
         };
+        let is_sweep_write = lane == Lane::Sweep && matches!(request, Request::Write(_));
+        let _open = (!is_sweep_write).then(|| self.batching.other());
         match request {
-            Request::Recall(cluster, object) => reader.recall(cluster, &object).await,
-            Request::Fetch(cluster, object) => Box::pin(reader.fetch(cluster, &object)).await,
+            Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
+            Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).fetch(cluster, &object)).await,
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
                 let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, lane)).await;
                 let Some(_slot) = slot else { return Reply::Superseded };
-                Box::pin(write::send(&self.fleet, &self.writer, write)).await
+                let _open = is_sweep_write.then(|| self.batching.sweep_write(Instant::now()));
+                Box::pin(write::send(&self.fleet, &self.writer, write, rules.folding)).await
             }
             _ => Reply::Superseded,
         }

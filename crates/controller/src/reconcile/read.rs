@@ -8,12 +8,13 @@ use vitals_core::{
     Name, Reference,
     decide::{Object, Refusal, Reply},
 };
+use vitals_interpreter::Folding;
 
 use super::pages::Pages;
 use crate::{
     client::{Client, Error, Resource, Scope, Seen},
     fleet::Shared,
-    index::{Cached, Source, whole},
+    index::{Cached, Source, parse},
     queue::Lane,
     watch::MANAGED,
 };
@@ -25,6 +26,7 @@ pub(super) struct Reader<'a> {
     pub(super) fleet: &'a Shared,
     pub(super) control_plane: &'a Client,
     pub(super) lane: Lane,
+    pub(super) folding: Folding,
     /// If many objects will be needed, where to read them by pages.
     pub(super) pages: Option<&'a Pages>,
 }
@@ -52,7 +54,7 @@ impl Reader<'_> {
             kept => kept,
         };
         match kept {
-            Some(kept) => found(kept.parse(&object.kind)),
+            Some(kept) => found(kept.folded(&object.kind, self.folding)),
             None => Box::pin(self.fetch(source.cluster, object)).await,
         }
     }
@@ -91,7 +93,11 @@ impl Reader<'_> {
                 Some(resource) => resource,
                 None => client.discover(kind).await?.into(),
             };
-            client.list(&resource, &scope, |seen| reply = found(whole(seen.version, seen.json.as_bytes(), kind))).await
+            client
+                .list(&resource, &scope, |seen| {
+                    reply = found(parse(seen.version, seen.json.as_bytes(), kind, self.folding));
+                })
+                .await
         };
         let read = timeout(MEMBER_PATIENCE, read).await.unwrap_or(Err(Error::timed_out(MEMBER_PATIENCE)));
         read.map_or_else(|error| failed(&error), |()| reply)
@@ -102,6 +108,6 @@ impl Reader<'_> {
         let body = self.control_plane.read(&resource(self.fleet, object).object(&object.name)).await?;
         let seen = Seen::in_reply(&body)?;
         self.fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(self.lane)))?;
-        Ok(whole(seen.version, &body, &object.kind))
+        Ok(parse(seen.version, &body, &object.kind, self.folding))
     }
 }

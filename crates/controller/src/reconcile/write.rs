@@ -10,6 +10,7 @@ use vitals_core::{
     Kind,
     decide::{Object, Refusal, Reply, Target, Write},
 };
+use vitals_interpreter::Folding;
 
 use super::read;
 use crate::{
@@ -40,7 +41,12 @@ impl Slots {
     }
 }
 
-pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch, dry_run, .. }: Write) -> Reply {
+pub(super) async fn send(
+    fleet: &Shared,
+    writer: &Writer,
+    Write { target, patch, dry_run, .. }: Write,
+    folding: Folding,
+) -> Reply {
     let (object, wanted) = (
         target.object(),
         if matches!(target, Target::Template(..)) { client::Reply::Whole } else { client::Reply::Metadata },
@@ -63,11 +69,8 @@ pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch,
     }
     let stored = result.and_then(|body| {
         let seen = Seen::in_reply(&body)?;
-        let value = if matches!(target, Target::Template(..)) {
-            serde_json::from_str(seen.json)?
-        } else {
-            serde_json::Value::Null
-        };
+        let value =
+            if matches!(target, Target::Template(..)) { folding.parse(&body)?.into() } else { serde_json::Value::Null };
         if !dry_run {
             fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, Some(target), None))?;
         }

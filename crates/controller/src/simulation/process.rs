@@ -210,7 +210,7 @@ impl Process {
 
     fn reply(&mut self, request: Request, rules: &[Arc<Rules>], servers: &mut Servers) -> Reply {
         let whole = |object: Option<Cached>, kind| {
-            object.and_then(|object| object.parse(kind)).map_or(Reply::Gone, Reply::Object)
+            object.and_then(|object| object.folded(kind, rules[0].folding)).map_or(Reply::Gone, Reply::Object)
         };
         let refused = |code| Reply::Refused(Refusal::new(code, String::new()));
         match request {

@@ -12,6 +12,7 @@ use serde_json::{Number, Value as Json};
 use vitals_core::StatusItem;
 
 use super::number;
+use crate::folding::Unfolded;
 
 // The private keys that `tables.lua` describes. Scripts have no way to make a light userdata.
 pub(super) const TOP: LightUserData = LightUserData(ptr::without_provenance_mut(1));
@@ -38,14 +39,23 @@ impl Metatables {
 }
 
 /// The JSON behind one call's tables.
-#[derive(Default)]
 pub(super) struct Inputs<'a> {
+    unfolded: &'a Unfolded,
     sources: RefCell<Vec<&'a Json>>,
     /// The integers that the script was given but a double may not hold, by the bits of the double that it saw.
     rounded: RefCell<BTreeMap<u64, BTreeSet<i128>>>,
 }
 
 impl<'a> Inputs<'a> {
+    pub(super) fn new(unfolded: &'a Unfolded) -> Self {
+        Self { unfolded, sources: RefCell::default(), rounded: RefCell::default() }
+    }
+
+    /// An input that is about to be read, which may be a folded part of the object.
+    pub(super) fn open(&self, input: &'a Json) -> mlua::Result<&'a Json> {
+        self.unfolded.of(input).ok_or_else(|| mlua::Error::runtime("a part of the object does not parse"))
+    }
+
     pub(super) fn pass(&self, lua: &Lua, argument: &Argument<'a>) -> mlua::Result<Value> {
         match *argument {
             Argument::Json(value) => self.convert(lua, value),
@@ -63,7 +73,7 @@ impl<'a> Inputs<'a> {
     /// Fills an unread table from the input with this number.
     pub(super) fn fill(&self, lua: &Lua, table: &Table, source: usize) -> mlua::Result<()> {
         let source = self.sources.borrow().get(source).copied();
-        source.map_or(Ok(()), |source| fill(table, source, |value| self.convert(lua, value)))
+        source.map_or(Ok(()), |source| fill(table, self.open(source)?, |value| self.convert(lua, value)))
     }
 
     /// The input that a table stands for, if the script has not read it.

@@ -120,13 +120,18 @@ impl<'a> Encoder<'a> {
     /// One field of a table; null if it is absent or empty.
     pub(super) fn field(&mut self, table: &Table, key: &str) -> Result<Json, Fault> {
         let node = match self.inputs.and_then(|inputs| inputs.unread(table)) {
-            Some(input) => Node::Input(&input[key]),
+            Some(input) => Node::Input(&self.open_input(input)?[key]),
             None => Node::Lua(table.raw_get(key)?),
         };
         Ok(self.node(node, None).map_err(|fault| fault.under(&format!(".{key}")))?.unwrap_or_default())
     }
 
+    fn open_input(&self, input: &'a Json) -> mlua::Result<&'a Json> {
+        self.inputs.map_or(Ok(input), |inputs| inputs.open(input))
+    }
+
     fn node(&mut self, node: Node<'a>, empties: Option<&Empties>) -> Encoded {
+        let node = if let Node::Input(input) = node { Node::Input(self.open_input(input)?) } else { node };
         let scalar = match node {
             Node::Lua(Value::Nil) | Node::Input(Json::Null) => return Ok(None),
             Node::Lua(Value::Table(table)) => return self.table(&table, empties),

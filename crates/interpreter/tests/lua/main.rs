@@ -4,6 +4,7 @@
 
 mod dialect;
 mod errors;
+mod folding;
 mod isolation;
 mod json;
 mod kube;
