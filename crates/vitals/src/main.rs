@@ -28,6 +28,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // By default it keeps freed pages for seconds, which adds a tenth to the peak of a small fleet.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     cli::parse().run().unwrap_or_else(|error| {
         output::report(&error);
         ExitCode::FAILURE

@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 use vitals_core::{
     Kind, Version, Work,
     decide::{Object, Served, Sight},
@@ -15,10 +16,14 @@ use vitals_core::{
 };
 use vitals_interpreter::Folding;
 
-use super::Id;
+use super::{Id, Source};
 use crate::client::Seen;
 
 const BUDGET: usize = 8 << 20;
+/// About what it takes to file one object.
+const FILING: usize = 160;
+/// Compressing an object reads its sample too, so that is no longer than this.
+const SAMPLE: usize = 8 << 10;
 
 /// What is always known of an object.
 #[derive(Clone)]
@@ -47,15 +52,21 @@ impl Mark {
 pub(crate) struct Cached {
     pub(super) mark: Mark,
     compressed: Arc<[u8]>,
+    /// The text that it was compressed against.
+    sample: Arc<[u8]>,
 }
 
 impl Cached {
     pub(crate) fn new(seen: &Seen<'_>) -> Self {
-        Self::marked(Mark::new(seen), seen)
+        Self::marked(Mark::new(seen), seen, Arc::default())
     }
 
-    fn marked(mark: Mark, seen: &Seen<'_>) -> Self {
-        Self { mark, compressed: lz4_flex::compress_prepend_size(seen.json.as_bytes()).into() }
+    fn marked(mark: Mark, seen: &Seen<'_>, sample: Arc<[u8]>) -> Self {
+        Self { mark, compressed: compress_prepend_size_with_dict(seen.json.as_bytes(), &sample).into(), sample }
+    }
+
+    fn size(&self) -> usize {
+        self.compressed.len() + FILING
     }
 
     /// What it shows as a template, or as the member object of `work`.
@@ -70,7 +81,8 @@ impl Cached {
 
     /// The same, for rules that allow this `folding`.
     pub(crate) fn folded(&self, kind: &Kind, folding: Folding) -> Option<Object> {
-        parse(self.mark.version.clone(), &lz4_flex::decompress_size_prepended(&self.compressed).ok()?, kind, folding)
+        let text = decompress_size_prepended_with_dict(&self.compressed, &self.sample).ok()?;
+        parse(self.mark.version.clone(), &text, kind, folding)
     }
 }
 
@@ -83,40 +95,71 @@ pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind, folding: Folding
     Some(Object::new(version, Arc::new(object.into())))
 }
 
-/// Each is filed under the number of its cache and its name.
+/// Each is filed under a digest of its source, and its name.
 #[derive(Default)]
 pub(super) struct Bodies {
     held: HashMap<(u64, Id), Cached>,
     oldest_first: VecDeque<(u64, Id)>,
     bytes: usize,
+    /// The start of the first template of each kind, and of its first member object. Others differ little from it.
+    samples: HashMap<(Kind, bool), Arc<[u8]>>,
 }
 
 impl Bodies {
-    pub(super) fn get(&self, place: (u64, Id)) -> Option<&Cached> {
-        self.held.get(&place)
+    pub(super) fn get(&self, source: &Source, id: Id) -> Option<&Cached> {
+        self.held.get(&(digest_of(source), id))
     }
 
     /// Keeps an object if there is room. For one that has just changed, the oldest make room.
-    pub(super) fn keep(&mut self, place: (u64, Id), mark: &Mark, seen: &Seen<'_>, has_changed: bool) {
-        if self.bytes + seen.json.len() > BUDGET && !has_changed && !self.held.contains_key(&place) {
+    pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &Seen<'_>, has_changed: bool) {
+        let (place, text) = ((digest_of(source), id), seen.json.as_bytes());
+        if self.bytes + text.len() > BUDGET && !has_changed && !self.held.contains_key(&place) {
             return;
         }
-        let object = Cached::marked(mark.clone(), seen);
-        self.bytes += object.compressed.len();
+        let sample = self.samples.entry((source.kind.clone(), source.cluster.is_some()));
+        let sample = sample.or_insert_with(|| text.get(..SAMPLE).unwrap_or(text).into());
+        let object = Cached::marked(mark.clone(), seen, sample.clone());
+        self.bytes += object.size();
         match self.held.insert(place, object) {
-            Some(old) => self.bytes -= old.compressed.len(),
+            Some(old) => self.bytes -= old.size(),
             None => self.oldest_first.push_back(place),
         }
         while self.bytes > BUDGET
             && let Some(oldest) = self.oldest_first.pop_front()
         {
-            self.bytes -= self.held.remove(&oldest).map_or(0, |old| old.compressed.len());
+            self.bytes -= self.held.remove(&oldest).map_or(0, |old| old.size());
         }
     }
 
-    /// Drops those that are `gone`. A deleted object is left to grow old instead.
-    pub(super) fn forget(&mut self, gone: impl Fn(&(u64, Id)) -> bool) {
-        self.bytes -= self.held.extract_if(|place, _| gone(place)).map(|(_, old)| old.compressed.len()).sum::<usize>();
-        self.oldest_first.retain(|place| !gone(place));
+    /// Drops those of a source. A deleted object is left to grow old instead.
+    pub(super) fn forget(&mut self, source: &Source) {
+        let gone = digest_of(source);
+        self.bytes -= self.held.extract_if(|(of, _), _| *of == gone).map(|(_, old)| old.size()).sum::<usize>();
+        self.oldest_first.retain(|(of, _)| *of != gone);
+        self.samples.retain(|_, sample| Arc::strong_count(sample) > 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn objects_come_back_whole_and_those_that_differ_little_from_the_first_take_little_room() {
+        let (source, mut bodies) = (Source { kind: Kind::new("v1", "Pod"), cluster: None }, Bodies::default());
+        let spec: Vec<_> = (0..400_u32).map(|n| n.pow(3) % 10_007).collect();
+        for name in ["first", "second"] {
+            let object = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec});
+            let text = object.to_string();
+            let seen = Seen::parse(&text).unwrap();
+            bodies.keep((&source, Id::of(&seen.name)), &Mark::new(&seen), &seen, false);
+            let kept = bodies.get(&source, Id::of(&seen.name)).unwrap();
+            assert_eq!(*kept.parse(&source.kind).unwrap().value, object);
+            assert!(kept.compressed.len() < text.len() / 10);
+        }
+        bodies.forget(&source);
+        assert_eq!((bodies.bytes, bodies.samples.len()), (0, 0));
     }
 }

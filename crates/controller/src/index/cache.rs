@@ -10,7 +10,6 @@ use http::StatusCode;
 use vitals_core::{
     Kind, Name, Reference, Version, Work,
     decide::{Served, Sight, remaining},
-    json::digest_of,
 };
 
 use super::{Cached, Id, Index, bodies::Mark};
@@ -77,10 +76,7 @@ impl Index {
 
     /// The whole object, if it is kept.
     pub(crate) fn object(&self, source: &Source, name: &Name) -> Option<Cached> {
-        self.bodies
-            .get((digest_of(source), Id::of(name)))
-            .filter(|object| self.is_latest(source, name, object))
-            .cloned()
+        self.bodies.get(source, Id::of(name)).filter(|object| self.is_latest(source, name, object)).cloned()
     }
 
     /// Whether `object` is the version that the watch of `source` shows.
@@ -147,8 +143,7 @@ impl Index {
 
     pub(crate) fn close_cache(&mut self, source: &Source) {
         self.caches.remove(source);
-        let number = digest_of(source);
-        self.bodies.forget(|(cache, _)| *cache == number);
+        self.bodies.forget(source);
         self.note_listing();
         self.wake_readers(source);
     }
@@ -168,7 +163,7 @@ impl Index {
         let known = self.caches.get_mut(&source).and_then(|cache| cache.objects.get_mut(&id));
         if let Some(known) = known.filter(|known| known.version < seen.version) {
             *known = Mark::new(seen);
-            self.bodies.keep((digest_of(&source), id), known, seen, false);
+            self.bodies.keep((&source, id), known, seen, false);
         }
     }
 
@@ -199,7 +194,7 @@ impl Index {
             }
             Change::Listed(seen) => {
                 let (id, mark) = (Id::of(&seen.name), Mark::new(&seen));
-                self.bodies.keep((digest_of(source), id), &mark, &seen, false);
+                self.bodies.keep((source, id), &mark, &seen, false);
                 cache.objects.insert(id, mark);
                 return self.listing.1 = Some(now);
             }
@@ -207,7 +202,7 @@ impl Index {
                 let id = Id::of(&seen.name);
                 if cache.objects.get(&id).is_none_or(|known| known.version < seen.version) {
                     let mark = Mark::new(&seen);
-                    self.bodies.keep((digest_of(source), id), &mark, &seen, true);
+                    self.bodies.keep((source, id), &mark, &seen, true);
                     // The Work that it no longer names has lost it.
                     for work in [mark.work, cache.objects.insert(id, mark).and_then(|before| before.work)] {
                         self.wake_reader(source, id, work);
