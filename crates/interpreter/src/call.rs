@@ -8,6 +8,7 @@ use vitals_core::Outlook;
 pub struct Call {
     now: Timestamp,
     read_clock: bool,
+    pub(crate) repeats: bool,
     pub(crate) outlook: Outlook,
     /// Things that did not fail the call but that its author should know.
     pub warnings: Vec<String>,
@@ -18,7 +19,14 @@ pub struct Call {
 impl Call {
     /// A call during which the clock stands at `now`.
     pub fn at(now: Timestamp) -> Self {
-        Self { now, read_clock: false, outlook: Outlook::default(), warnings: Vec::new(), printed: Vec::new() }
+        Self {
+            now,
+            read_clock: false,
+            repeats: false,
+            outlook: Outlook::default(),
+            warnings: Vec::new(),
+            printed: Vec::new(),
+        }
     }
 
     /// The call, for a template whose placement has this outlook.
@@ -30,6 +38,12 @@ impl Call {
     /// Whether the rule looked at the clock.
     pub fn read_clock(&self) -> bool {
         self.read_clock
+    }
+
+    /// Whether an aggregation is sure to give its result again once that is written: it looked at neither the clock
+    /// nor what the template's status and metadata hold.
+    pub fn repeats(&self) -> bool {
+        self.repeats
     }
 
     pub(crate) fn now(&mut self) -> Timestamp {

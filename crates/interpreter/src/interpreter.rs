@@ -65,7 +65,6 @@ impl Interpreter {
     }
 
     /// The template's new status; null for none. The rest of a script's result is not converted.
-    #[expect(clippy::redundant_closure_for_method_calls, reason = "the method's path fixes a lifetime")]
     pub fn aggregate_status(
         &self,
         rule: &Rule,
@@ -77,7 +76,11 @@ impl Interpreter {
         let outcome = match rule {
             Rule::Script(script) => {
                 let arguments = [Argument::Json(template), Argument::Items(items)];
-                return self.sandbox.run(script, &arguments, call, |result| result.status());
+                let (status, blind) = self.sandbox.run(script, &arguments, call, |result| {
+                    Ok((result.status()?, ["status", "metadata"].iter().all(|part| result.ignores(&template[part]))))
+                })?;
+                call.repeats = blind && status.is_object() && !call.read_clock();
+                return Ok(status);
             }
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
             Rule::Builtin(builtin) => builtin.aggregate.map_or_else(unchanged, |merge| merge(template, items, call)),

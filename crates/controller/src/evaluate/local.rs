@@ -65,7 +65,7 @@ impl Local {
         if let Some(failed) = verdict.as_ref().filter(|verdict| verdict.reason == Judging::RULE_FAILED) {
             answer.result = Err(Failure::Final(failed.message.clone()));
         }
-        answer.verdict = verdict;
+        (answer.verdict, answer.repeats) = (verdict, call.repeats());
         if let (Rule::Builtin(builtin), Operation::AggregateStatus, Ok(status)) = (rule, operation, &answer.result) {
             answer.second_choice = builtin.second_choice(status);
         }

@@ -92,6 +92,8 @@ pub struct Answer {
     pub result: Result<Value, Failure>,
     /// Whether the rule looked at the clock.
     pub read_clock: bool,
+    /// Whether an aggregation is known to give the same once its result is written.
+    pub repeats: bool,
     /// The status to write instead if the API server finds this one invalid.
     pub second_choice: Option<Value>,
     /// The verdict, if one was wanted.
@@ -101,7 +103,7 @@ pub struct Answer {
 impl Answer {
     /// An answer with no second choice and no verdict.
     pub const fn new(result: Result<Value, Failure>, read_clock: bool) -> Self {
-        Self { result, read_clock, second_choice: None, verdict: None }
+        Self { result, read_clock, repeats: false, second_choice: None, verdict: None }
     }
 }
 

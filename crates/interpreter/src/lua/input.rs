@@ -42,18 +42,25 @@ impl Metatables {
 pub(super) struct Inputs<'a> {
     unfolded: &'a Unfolded,
     sources: RefCell<Vec<&'a Json>>,
+    /// The maps that the script has looked into, or has returned.
+    opened: RefCell<Vec<&'a Json>>,
     /// The integers that the script was given but a double may not hold, by the bits of the double that it saw.
     rounded: RefCell<BTreeMap<u64, BTreeSet<i128>>>,
 }
 
 impl<'a> Inputs<'a> {
     pub(super) fn new(unfolded: &'a Unfolded) -> Self {
-        Self { unfolded, sources: RefCell::default(), rounded: RefCell::default() }
+        Self { unfolded, sources: RefCell::default(), opened: RefCell::default(), rounded: RefCell::default() }
     }
 
     /// An input that is about to be read, which may be a folded part of the object.
     pub(super) fn open(&self, input: &'a Json) -> mlua::Result<&'a Json> {
+        self.opened.borrow_mut().extend(Some(input).filter(|input| input.is_object()));
         self.unfolded.of(input).ok_or_else(|| mlua::Error::runtime("a part of the object does not parse"))
+    }
+
+    pub(super) fn has_opened(&self, map: &Json) -> bool {
+        self.opened.borrow().iter().any(|opened| ptr::eq(*opened, map))
     }
 
     pub(super) fn pass(&self, lua: &Lua, argument: &Argument<'a>) -> mlua::Result<Value> {

@@ -15,19 +15,25 @@ const ROOT: &str = "result";
 
 pub(crate) struct Returned<'a> {
     encoder: Encoder<'a>,
+    inputs: &'a Inputs<'a>,
     value: Value,
     second: Value,
 }
 
 impl<'a> Returned<'a> {
     pub(super) fn new(lua: &'a Lua, inputs: &'a Inputs<'a>, limits: Limits, value: Value, second: Value) -> Self {
-        Self { encoder: Encoder::new(lua, Some(inputs), limits), value, second }
+        Self { encoder: Encoder::new(lua, Some(inputs), limits), inputs, value, second }
     }
 
     /// Moves on to the second value.
     pub(crate) fn second(&mut self) -> &mut Self {
         self.value = std::mem::take(&mut self.second);
         self
+    }
+
+    /// Whether this is a map of the arguments that neither the script nor the result so far has looked into.
+    pub(crate) fn ignores(&self, part: &Json) -> bool {
+        part.is_object() && !self.inputs.has_opened(part)
     }
 
     pub(crate) fn boolean(&self) -> Result<bool, String> {

@@ -152,3 +152,29 @@ fn a_dependency_must_name_something() {
         assert!(message.starts_with("dependency 1 ") && message.contains(fault), "{message}");
     }
 }
+
+#[test]
+fn an_aggregation_is_known_to_repeat_only_if_nothing_that_a_write_changes_can_reach_it() {
+    let written = json!({"kind": "Widget", "metadata": {"generation": 1}, "spec": {"size": 2}, "status": {"runs": 1}});
+    let repeats = |template: &Value, body: &str| {
+        let source = format!("function AggregateStatus(t, items) {body} return t end");
+        let (rule, mut call) = (Rule::Script(script(Operation::AggregateStatus, &source)), call());
+        interpreter().aggregate_status(&rule, template, &[], &mut call).unwrap();
+        call.repeats()
+    };
+    let new_or_old = "t.status = {first = t.status == nil}";
+    assert!(repeats(&written, "t.status = {size = t.spec.size}") && repeats(&written, new_or_old));
+    assert!(!repeats(&json!({"kind": "Widget", "metadata": {}}), new_or_old));
+    for body in [
+        "",
+        "t.status = {runs = t.status.runs + 1}",
+        "t.status = {before = t.status}",
+        "t.status = {of = t.metadata}",
+        "t.status = {generation = t.metadata.generation}",
+        "t.status = {fields = next(t.status)}",
+        "t.status = {at = os.time()}",
+        "t.status = t.status == nil and {runs = 1} or nil",
+    ] {
+        assert!(!repeats(&written, body), "{body}");
+    }
+}

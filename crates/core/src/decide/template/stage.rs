@@ -89,7 +89,7 @@ impl<'a> Stage<'a, '_> {
         if unchanged.is_some() && !answer.read_clock {
             return self.rest(Some(answer));
         }
-        let moving = self.moving(result)?;
+        let moving = if answer.repeats && self.echo.is_none() { Moving::default() } else { self.moving(result)? };
         let rule = self.plan.rules().of(Operation::AggregateStatus);
         self.tell(Reason::StatusDoesNotSettle, Notice::moving(rule, self.stamp, moving.paths()));
         // With no other change, time alone counts where it has moved a field that otherwise holds still.
