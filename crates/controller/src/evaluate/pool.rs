@@ -44,7 +44,9 @@ impl Share {
             line.waiting.push_back(Box::new(move || drop((!result.is_closed()).then(|| result.send(work())))));
             if line.threads + 1 < *THREADS {
                 line.threads += 1;
-                self.clone().queue_for(pool);
+                // The tasks that are ready go first, so that the thread is woken once for all their scripts.
+                let share = self.clone();
+                tokio::spawn(async move { share.queue_for(pool) });
             }
         }
         awaited.await.ok()

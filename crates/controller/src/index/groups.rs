@@ -11,7 +11,7 @@ use vitals_core::{
 };
 
 /// How many bindings and Works stay unpacked, so that a reconcile's own writes do not each pack its group again.
-const UNPACKED: usize = 1024;
+const UNPACKED: usize = 512;
 
 pub(crate) type Objects = (Option<Arc<Binding>>, Vec<Arc<Work>>);
 
@@ -84,8 +84,9 @@ impl Groups {
     }
 
     fn pack_oldest(&mut self) {
-        // The simulation's few groups must be packed too.
+        // The simulation's few groups must be packed too. The newest never is, however wide.
         while self.open_objects > if cfg!(test) { 4 } else { UNPACKED }
+            && self.open.len() > 1
             && let Some((key, objects)) = self.open.pop_front()
         {
             self.open_objects -= objects;

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// A rest is this many times shorter than a write, which bounds what it adds to a sweep.
-const SHORTER: u32 = 8;
+const SHORTER: u32 = 4;
 /// The most by which a rest delays the start of a live change.
-const LONGEST: Duration = Duration::from_millis(8);
+const LONGEST: Duration = Duration::from_millis(16);
 /// Fewer writes make no batch.
 const FEWEST: usize = 4;
 
