@@ -103,7 +103,7 @@ fn noted_since_edit(binding: &Value, template: &Value) -> bool {
 /// replicas, drops fields and overrides others, so such a difference is believed once it has `noted` the template.
 fn is_current(template: &Value, noted: bool, work: &Value, member: Option<&Value>) -> bool {
     let (wanted, mut manifest) = (content(template), content(&work["spec"]["workload"]["manifests"][0]));
-    let applied = member.is_none_or(|member| contains(member, &manifest));
+    let applied = member.is_none_or(|member| has_applied(member, &manifest));
     let exact = same(&wanted, &manifest);
     if let Some(spec) = manifest.get_mut("spec").and_then(Value::as_object_mut) {
         spec.remove("replicas");
@@ -120,12 +120,21 @@ fn content(object: &Value) -> Value {
     asked.map(|(key, value)| (key.clone(), value.clone())).collect::<Map<_, _>>().into()
 }
 
-/// Whether `whole` has everything that `part` has. A member may add defaults.
+/// A member may add defaults to a spec, but no key to plain data: that one is left from the last copy.
+fn has_applied(member: &Value, manifest: &Value) -> bool {
+    let mut maps = manifest.as_object().into_iter().flatten().filter(|(_, field)| field.is_object());
+    contains(member, manifest) && (manifest.get("spec").is_some() || maps.all(|(key, map)| same(&member[key], map)))
+}
+
+/// Whether `whole` has everything that `part` has, and no list of another length.
 fn contains(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Null => true,
         Value::Object(fields) => fields.iter().all(|(key, field)| contains(&whole[key], field)),
-        Value::Array(items) => items.iter().enumerate().all(|(index, item)| contains(&whole[index], item)),
+        Value::Array(items) => {
+            whole.as_array().map_or(0, Vec::len) == items.len()
+                && items.iter().enumerate().all(|(index, item)| contains(&whole[index], item))
+        }
         scalar => same(whole, scalar),
     }
 }
@@ -167,5 +176,21 @@ mod tests {
 
         let (fewer, more) = (json!({"data": {"a": "1"}}), json!({"data": {"a": "1", "b": "2"}}));
         assert!(!is_current(&more, true, &work(&fewer), None) && !is_current(&fewer, true, &work(&more), None));
+    }
+
+    #[test]
+    fn a_copy_that_lacks_a_new_item_or_keeps_a_removed_one_is_not_current() {
+        let work = |manifest: &Value| json!({"spec": {"workload": {"manifests": [manifest]}}});
+        for (fewer, more) in [
+            (json!({"spec": {"args": ["a"]}}), json!({"spec": {"args": ["a", "b"]}})),
+            (json!({"rules": [{"verbs": ["get"]}]}), json!({"rules": [{"verbs": ["get", "list"]}]})),
+            (json!({"data": {"a": "1"}}), json!({"data": {"a": "1", "b": "2"}})),
+        ] {
+            assert!(!is_current(&more, true, &work(&fewer), Some(&fewer)), "{more} is yet to be rendered");
+            assert!(!is_current(&fewer, true, &work(&fewer), Some(&more)), "{fewer} is yet to be applied");
+            assert!(is_current(&fewer, true, &work(&fewer), Some(&fewer)));
+        }
+        let (app, defaulted) = (json!({"spec": {"args": []}}), json!({"spec": {"paused": false}}));
+        assert!(is_current(&app, true, &work(&app), Some(&defaulted)));
     }
 }
