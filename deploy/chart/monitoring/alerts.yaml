@@ -1,13 +1,14 @@
 # An installation is one `namespace` and `job`: the replicas of `vitals run`, or of one agent.
 groups:
   # Each rule reads those above it. A look-back of 3m bridges a change of leader, and a placement that flaps.
+  # An alert's name has one severity: a common inhibition rule lets a critical alert mute every warning of its name.
   - name: vitals-fleet
     rules:
       # `namespace` becomes the installation's and `exported_namespace` the application's, however it was scraped.
       # Where the target has a `namespace`, Prometheus has done that already, and it matches the pod's other series.
-      - record: vitals:placement_not_healthy
+      - record: vitals:placement_verdict
         expr: |
-          max by (namespace, job, kind, exported_namespace, name, cluster, state) (
+          max by (namespace, job, kind, exported_namespace, name, cluster, state, reason, serving) (
             vitals_placement_not_healthy and on (namespace, job, instance) vitals_build_info
             or
             label_replace(
@@ -16,20 +17,67 @@ groups:
             ) * on (job, instance) group_left (namespace) topk by (job, instance) (1, vitals_build_info)
           )
 
+      - record: vitals:placement_not_healthy
+        expr: max without (reason, serving) (vitals:placement_verdict)
+
+      # Counted up to the scrape, as the state may have ended since.
+      - record: vitals:placement_state_seconds
+        expr: |
+          min by (namespace, job, kind, exported_namespace, name, cluster, state) (
+            timestamp(vitals_placement_since_timestamp_seconds) - vitals_placement_since_timestamp_seconds
+            and on (namespace, job, instance) vitals_build_info
+            or
+            label_replace(
+              timestamp(vitals_placement_since_timestamp_seconds) - vitals_placement_since_timestamp_seconds
+              unless on (namespace, job, instance) vitals_build_info,
+              "exported_namespace", "$1", "namespace", "(.*)"
+            ) * on (job, instance) group_left (namespace) topk by (job, instance) (1, vitals_build_info)
+          )
+
+      # A release that does not say `serving` is taken to mean down.
+      - record: vitals:placement_down
+        expr: max without (serving) (vitals:placement_verdict{state=~"Degraded|Missing", serving!="true"})
+
+      - record: vitals:placement_impaired
+        expr: max without (serving) (vitals:placement_verdict{state=~"Degraded|Missing", serving="true"})
+
+      # A job is Progressing for as long as it runs, and a kind with no signal is Unknown for good: neither counts.
+      - record: vitals:placement_rollout_seconds
+        expr: vitals:placement_state_seconds{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}
+
+      - record: vitals:placement_stuck
+        expr: |
+          max without (serving) (vitals:placement_verdict)
+          and ignoring (reason) vitals:placement_rollout_seconds >= 30 * 60
+
       # An old leader and a new one may both be seen for a moment.
       - record: vitals:placement_states
         expr: max by (namespace, job, kind, cluster, state) (vitals_placement_states)
 
+      # The second half is for a release that has no such count.
+      - record: vitals:placements_down
+        expr: |
+          sum without (kind) (max by (namespace, job, kind, cluster) (vitals_placements_down)) > 0
+          or count by (namespace, job, cluster) (max without (state, reason) (vitals:placement_down))
+
       # A fifth of a cluster's placements, and at least 5.
       - record: vitals:cluster_threshold
         expr: clamp_min(sum by (namespace, job, cluster) (vitals:placement_states) / 5, 5)
+
+      - record: vitals:cluster_down
+        expr: vitals:placements_down >= vitals:cluster_threshold
 
       - record: vitals:cluster_failed
         expr: |
           sum by (namespace, job, cluster) (vitals:placement_states{state=~"Degraded|Missing"})
           >= vitals:cluster_threshold
 
-      # A job is Progressing for as long as it runs, and a kind with no signal is Unknown for good: neither counts.
+      - record: vitals:cluster_failed_or_stuck
+        expr: |
+          sum by (namespace, job, cluster) (
+            vitals:placement_states{state=~"Degraded|Missing"} or max without (reason) (vitals:placement_stuck)
+          ) >= vitals:cluster_threshold
+
       - record: vitals:cluster_failed_or_progressing
         expr: |
           sum by (namespace, job, cluster) (
@@ -37,60 +85,126 @@ groups:
             or vitals:placement_states{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}
           ) >= vitals:cluster_threshold
 
-      # Rollouts count only after 20 minutes, or once it fires, so that a restarting cluster does not page again.
+      # It starts as soon as one of the cluster's placements would page, so it is never too late to stand in for them.
+      # It lasts while they restart, for up to 15m, so that a cluster that falls back does not page again.
       - alert: VitalsClusterFailing
         expr: |
-          max_over_time(vitals:cluster_failed_or_progressing[3m])
-          and on (namespace, job, cluster) (
-            max_over_time(vitals:cluster_failed[3m])
-            or count_over_time(max_over_time(vitals:cluster_failed_or_progressing[3m])[20m:1m]) >= 20
-            or ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          last_over_time(vitals:cluster_down[15m]) and (
+            vitals:cluster_down and max_over_time(vitals:placements_down[3m] offset 1m)
+            or max_over_time(vitals:cluster_failed_or_progressing[3m])
+            and on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
           )
-        for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $value }} placements in {{ $labels.cluster }} are failing or stuck."
+          summary: "{{ $value }} placements in {{ $labels.cluster }} are down."
           description: "`vitals status -A --unhealthy --cluster {{ $labels.cluster }}` lists them."
           runbook_url: docs/troubleshooting.md#much-is-failing-in-one-cluster
 
-      # It has no `state` label, and waits longer than the cluster's alert, which then stands in for it.
+      # Down now, and a minute or more ago. `for` would either start again at a change of leader or, with a look-back,
+      # page for one sample. With a minute each for the scrape and the evaluation, this takes at most 3m.
       # One that already fires goes on: it has not recovered, and would otherwise page again after the cluster.
+      # A change of label would page again, so the annotations look up the reason: the present one, or else the last.
       - alert: VitalsApplicationDegraded
         expr: |
-          max without (state) (max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m]))
+          max without (state, reason) (vitals:placement_down)
+          and max without (state, reason) (max_over_time(vitals:placement_down[3m] offset 1m))
           unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
-          or max without (state) (max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m]))
+          or max without (state, reason) (max_over_time(vitals:placement_down[3m]))
           and on (namespace, job, kind, exported_namespace, name, cluster)
             ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
-        for: 10m
         labels: {severity: critical}
         annotations:
           summary: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_down" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
+            {{ $reason := "" -}}
+            {{ with $found }}{{ with first . }}{{ $reason = or .Labels.reason .Labels.state }}{{ end }}{{ end -}}
             {{ $labels.kind }} {{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}
-            is Degraded or Missing in {{ $labels.cluster }}.
+            {{ if eq $reason "NoCluster" }}is in no cluster{{ else -}}
+            is down{{ with $labels.cluster }} in {{ . }}{{ end }}{{ with $reason }}: {{ . }}{{ end }}{{ end }}.
+          reason: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_down" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
+            {{ with $found }}{{ with first . }}{{ or .Labels.reason .Labels.state }}{{ end }}{{ end }}
           description: >-
             `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
             --namespace {{ . }}{{ end }}` gives the cause.
           runbook_url: docs/troubleshooting.md#an-application-is-broken
 
-      # Degraded and Missing count too, for a rollout that fails and retries too fast for the alert above.
-      - alert: VitalsRolloutStuck
+      - alert: VitalsClusterImpaired
         expr: |
-          max without (state) (
-            max_over_time(vitals:placement_not_healthy{state=~"Degraded|Missing"}[3m])
-            or max_over_time(
-              vitals:placement_not_healthy{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}[3m]
-            )
-          )
+          max_over_time(vitals:cluster_failed_or_stuck[3m])
           unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} placements in {{ $labels.cluster }} are failing or stuck."
+          description: "`vitals status -A --unhealthy --cluster {{ $labels.cluster }}` lists them."
+          runbook_url: docs/troubleshooting.md#much-is-failing-in-one-cluster
+
+      # A cluster's warning stands in for this one while it is still pending, since both wait as long.
+      - alert: VitalsApplicationImpaired
+        expr: |
+          max without (state, reason) (max_over_time(vitals:placement_impaired[3m]))
           unless on (namespace, job, kind, exported_namespace, name, cluster)
-            ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
-        for: 30m
+            ALERTS{alertname="VitalsApplicationDegraded"}
+          unless on (namespace, job, cluster) ALERTS{alertname=~"VitalsClusterFailing|VitalsClusterImpaired"}
+          or max without (state, reason) (max_over_time(vitals:placement_impaired[3m]))
+          and on (namespace, job, kind, exported_namespace, name, cluster)
+            ALERTS{alertname="VitalsApplicationImpaired", alertstate="firing"}
+        for: 5m
         labels: {severity: warning}
         annotations:
           summary: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_impaired" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
             {{ $labels.kind }} {{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}
-            has not become Healthy in {{ $labels.cluster }}.
+            is Degraded{{ with $labels.cluster }} in {{ . }}{{ end }}, but still serves
+            {{- with $found }}{{ with first . | label "reason" }}: {{ . }}{{ end }}{{ end }}.
+          reason: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_impaired" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
+            {{ with $found }}{{ with first . }}{{ or .Labels.reason .Labels.state }}{{ end }}{{ end }}
+          description: >-
+            `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
+            --namespace {{ . }}{{ end }}` gives the cause.
+          runbook_url: docs/troubleshooting.md#an-application-is-broken
+
+      # The wait is in `vitals:placement_stuck`, on Vitals' own clock, which sees a break between two scrapes.
+      # Where much of the cluster is within 5m of being stuck too, it waits for the cluster's warning.
+      - alert: VitalsRolloutStuck
+        expr: |
+          max without (state, reason) (vitals:placement_stuck)
+          unless on (namespace, job, cluster) ALERTS{alertname=~"VitalsClusterFailing|VitalsClusterImpaired"}
+          unless on (namespace, job, cluster)
+            count by (namespace, job, cluster) (vitals:placement_rollout_seconds >= 25 * 60) >= vitals:cluster_threshold
+          or max without (state, reason) (max_over_time(vitals:placement_stuck[3m]))
+          and on (namespace, job, kind, exported_namespace, name, cluster)
+            ALERTS{alertname="VitalsRolloutStuck", alertstate="firing"}
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_stuck" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
+            {{ $labels.kind }} {{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}
+            has been Progressing{{ with $labels.cluster }} in {{ . }}{{ end }} for 30 minutes or more
+            {{- with $found }}{{ with first . | label "reason" }}: {{ . }}{{ end }}{{ end }}.
+          reason: >-
+            {{ $series := printf "%s{namespace=%q,job=%q,kind=%q,exported_namespace=%q,name=%q,cluster=%q}"
+            "vitals:placement_stuck" $labels.namespace $labels.job $labels.kind $labels.exported_namespace
+            $labels.name $labels.cluster -}}
+            {{ $found := query (printf "%s or on () last_over_time(%s[3m])" $series $series) -}}
+            {{ with $found }}{{ with first . }}{{ or .Labels.reason .Labels.state }}{{ end }}{{ end }}
           description: >-
             `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
             --namespace {{ . }}{{ end }}` says what it waits for.

@@ -38,7 +38,7 @@ fn hurried_rules() -> String {
     let rules = shipped_text("alerts.yaml");
     let lines = rules.lines().map(|line| match line.split_once(" for: ") {
         Some((indent, _)) if indent.trim().is_empty() => format!("{indent} for: 1s"),
-        _ => line.replace("[3m]", "[3s]"),
+        _ => line.replace("[3m]", "[3s]").replace("offset 1m", "offset 1s"),
     });
     lines.collect::<Vec<_>>().join("\n")
 }
@@ -105,6 +105,15 @@ impl Prometheus {
         assert_eq!(code, 200, "{query}: {reply}");
         let reply: Value = serde_json::from_str(&reply).unwrap();
         reply["data"]["result"].as_array().unwrap().iter().map(|series| series["metric"].clone()).collect()
+    }
+
+    /// The `reason` annotation of each of an installation's alerts that has one.
+    fn reasons(&self, installation: &Installation) -> Vec<Value> {
+        let (_, reply) = net::get(&format!("http://{}/api/v1/alerts", self.address)).unwrap();
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        let alerts = reply["data"]["alerts"].as_array().unwrap().iter();
+        let own = alerts.filter(|alert| alert["labels"]["job"] == installation.job);
+        own.filter_map(|alert| alert["annotations"].get("reason").cloned()).collect()
     }
 }
 
@@ -179,9 +188,9 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
     let installations = [UNDER_OPERATOR, PLAINLY_SCRAPED];
     let prometheus = Prometheus::watch(&fleet, &vitals, &installations, &hurried_rules());
     let alerts = |Installation { namespace, job }: &Installation| {
-        let names = "Vitals(ApplicationDegraded|RolloutStuck|ClusterFailing|PlacementsUnnamed)";
+        let names = "Vitals(Application.*|RolloutStuck|Cluster.*|PlacementsUnnamed)";
         let series = format!(r#"ALERTS{{namespace="{namespace}", job="{job}", alertname=~"{names}"}}"#);
-        prometheus.query(&format!("sum without (namespace, job, severity) ({series})"))
+        prometheus.query(&format!("sum without (namespace, job) ({series})"))
     };
     let top_row = |installation: &Installation| -> Vec<_> {
         targets(..=1).iter().flat_map(|target| prometheus.query(&installation.query(target))).collect()
@@ -189,6 +198,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
 
     let broken = &sites[17];
     broken.member(MEMBER2).set_status(expired());
+    let verdict = broken.binding.wait_for_condition(&format!("{MEMBER2}.vitals.dev/Degraded"), "True");
     let placement = json!({
         "kind": "Certificate.certs.example.com",
         "exported_namespace": broken.template.at("/metadata/namespace"),
@@ -198,10 +208,16 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
     let (mut alert, mut row) = (placement.clone(), placement);
     alert["alertname"] = json!("VitalsApplicationDegraded");
     alert["alertstate"] = json!("firing");
+    alert["severity"] = json!("critical");
     row["state"] = json!("Degraded");
+    row["serving"] = json!("false");
+    row["reason"] = verdict["reason"].clone();
     for installation in &installations {
         eventually_eq(|| alerts(installation), [alert.clone()]);
-        eventually_eq(|| top_row(installation), [row.clone(), json!({"cluster": MEMBER2})]);
+        eventually_eq(|| top_row(installation), [row.clone(), json!({"cluster": MEMBER2, "harm": "down"})]);
+        eventually_eq(|| prometheus.reasons(installation), [verdict["reason"].clone()]);
+        let age = format!(r#"vitals:placement_state_seconds{{job="{}", name="site-17"}} < 600"#, installation.job);
+        eventually_eq(|| prometheus.query(&age).len(), 1);
         for target in targets(..) {
             prometheus.query(&installation.query(&target));
         }
