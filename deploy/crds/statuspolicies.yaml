@@ -48,10 +48,18 @@ spec:
               a kind, each field comes from the most specific one that sets it, then
               from the first by name.
             properties:
+              degradedAfter:
+                description: How long a pod may keep crashing, or fail to pull its
+                  image, before its workload is Degraded. The longer waits, such as
+                  that for a pod that cannot be scheduled, are multiples of it. If
+                  no policy sets it, 1m.
+                minLength: 2
+                pattern: ^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$
+                type: string
               failover:
                 description: Whether the verdict sets Karmada's health, so that a
-                  Degraded or Missing copy can start a failover. Off unless a policy
-                  turns it on.
+                  copy that has failed and does not serve can start a failover. Off
+                  unless a policy turns it on.
                 type: boolean
               health:
                 description: A health rule of your own. Without one, a built-in rule
@@ -99,6 +107,14 @@ spec:
                 description: Whether to write the members' merged status to the template.
                   On unless a policy turns it off.
                 type: boolean
+              progressDeadline:
+                description: How long a workload with no progressDeadlineSeconds may
+                  make no progress before it is Degraded; if no policy sets it, 10m.
+                  If one does, also how long a kind other than a workload or a Job
+                  may be Progressing.
+                minLength: 2
+                pattern: ^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$
+                type: string
               staleAfter:
                 description: How long a member may be out of reach before its verdicts
                   turn Unknown, such as 90s, 10m or 1h30m. If no policy sets it, the

@@ -21,6 +21,7 @@ use crate::{
     fleet::{Feed, Fleet, Shared},
     index::Members,
     leader::{Candidate, Fence, Writer},
+    pods,
     reconcile::{Batching, Reconciler},
     rollout::{policies, record::Store},
     startup,
@@ -193,6 +194,7 @@ impl Controller {
             () = stop.cancelled() => {}
             crashed = self.reconciler.dispatch(&mut reconciles) => return Err(crashed),
             () = keep_record => {}
+            () = pods::serve(&self.fleet) => {}
             () = self.keep_policy_statuses(), if matches!(self.options.role, Role::Central { .. }) => {}
         }
         tracing::info!(in_flight = reconciles.len(), "stopping");

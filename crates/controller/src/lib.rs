@@ -3,6 +3,7 @@
 //! ```text
 //! watch --> fleet: index, rollout, queue --> reconcile --> leader: fenced writes
 //!   |                                         |  evaluate: Lua, webhooks, built-in rules
+//!   |                                         |  pods: read for copies that are not sound
 //!   '--------------- client ------------------'  telemetry: Events and metrics
 //! ```
 
@@ -15,6 +16,7 @@ pub mod inspect;
 mod kinds;
 mod leader;
 mod options;
+mod pods;
 mod queue;
 mod reconcile;
 mod rollout;

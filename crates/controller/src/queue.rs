@@ -60,11 +60,15 @@ pub(crate) struct Queue {
     timers: BTreeSet<(Instant, Arc<Key>)>,
 }
 
+/// The member in which something has changed; `None` for the control plane.
+type Origin = Option<Arc<str>>;
+
 /// May hold keys that have since moved to the other lane; their slots tell.
 #[derive(Default)]
 struct Line {
-    /// Live changes, which go in turn.
-    in_turn: VecDeque<Arc<Key>>,
+    /// Live changes, by the member that they come from. The members take turns, so that the failure of a whole member
+    /// does not hold up a change in another.
+    in_turn: VecDeque<(Origin, VecDeque<Arc<Key>>)>,
     /// A sweep, which goes round in the order of its keys, and the key that it has reached.
     in_order: BTreeSet<Arc<Key>>,
     reached: Option<Arc<Key>>,
@@ -72,15 +76,27 @@ struct Line {
 }
 
 impl Line {
-    fn push(&mut self, key: Arc<Key>, lane: Lane) {
+    fn push(&mut self, key: Arc<Key>, lane: Lane, origin: Origin) {
         match lane {
-            Lane::Live => self.in_turn.push_back(key),
+            Lane::Live => match self.in_turn.iter_mut().find(|(known, _)| *known == origin) {
+                Some((_, keys)) => keys.push_back(key),
+                None => self.in_turn.push_back((origin, [key].into())),
+            },
             Lane::Sweep => _ = self.in_order.insert(key),
         }
     }
 
+    fn pop_live(&mut self) -> Option<Arc<Key>> {
+        let (origin, mut keys) = self.in_turn.pop_front()?;
+        let key = keys.pop_front();
+        if !keys.is_empty() {
+            self.in_turn.push_back((origin, keys));
+        }
+        key
+    }
+
     fn pop(&mut self) -> Option<Arc<Key>> {
-        self.in_turn.pop_front().or_else(|| {
+        self.pop_live().or_else(|| {
             let ahead =
                 self.reached.take().and_then(|reached| self.in_order.range((Excluded(reached), Unbounded)).next());
             let next = ahead.or(self.in_order.first())?.clone();
@@ -93,6 +109,8 @@ impl Line {
 
 struct Slot {
     kind: Kind,
+    /// Where its last live change came from.
+    origin: Origin,
     wanted: Option<(Lane, Instant)>,
     timer: Option<(Lane, Instant)>,
     running: bool,
@@ -109,15 +127,21 @@ impl Queue {
         self.last_live_write = Some(written);
     }
 
-    pub(crate) fn push(&mut self, key: &Arc<Key>, kind: &Kind, lane: Lane, now: Instant) {
-        let fresh = || Slot { kind: kind.clone(), wanted: None, timer: None, running: false };
+    pub(crate) fn push(&mut self, key: &Arc<Key>, kind: &Kind, lane: Lane, origin: Origin, now: Instant) {
+        let fresh = || Slot { kind: kind.clone(), origin: None, wanted: None, timer: None, running: false };
         let slot = self.slots.entry(key.clone()).or_insert_with(fresh);
-        if slot.wanted.is_some_and(|(queued, _)| queued <= lane) {
+        let queued = slot.wanted.filter(|(queued, _)| *queued <= lane);
+        // One that waits behind a member's many changes also gets a place in the line of another that it changes in.
+        if queued.is_some() && (lane == Lane::Sweep || origin.is_none() || origin == slot.origin) {
             return;
         }
-        (slot.kind, slot.wanted) = (kind.clone(), Some((lane, now)));
+        slot.kind = kind.clone();
+        slot.wanted = queued.or(Some((lane, now)));
+        if origin.is_some() {
+            slot.origin.clone_from(&origin);
+        }
         if !slot.running {
-            self.line(kind, lane).push(key.clone(), lane);
+            self.line(kind, lane).push(key.clone(), lane, origin);
         }
     }
 
@@ -127,8 +151,8 @@ impl Queue {
         let Some(slot) = self.slots.get_mut(&job.key) else { return };
         (slot.running, slot.timer) = (false, again);
         self.timers.extend(again.map(|(_, due)| (due, job.key.clone())));
-        match slot.wanted.map(|(lane, _)| (slot.kind.clone(), lane)) {
-            Some((kind, lane)) => self.line(&kind, lane).push(job.key.clone(), lane),
+        match slot.wanted.map(|(lane, _)| (slot.kind.clone(), lane, slot.origin.clone())) {
+            Some((kind, lane, origin)) => self.line(&kind, lane).push(job.key.clone(), lane, origin),
             None if again.is_none() => _ = self.slots.remove(&job.key),
             None => {}
         }
@@ -149,7 +173,8 @@ impl Queue {
                 && let Some((lane, _)) = slot.timer.take()
             {
                 let kind = slot.kind.clone();
-                self.push(&key, &kind, lane, now);
+                let origin = slot.origin.clone();
+                self.push(&key, &kind, lane, origin, now);
             }
         }
         let making_way = self.last_live_write.and_then(|written| remaining(written, MAKING_WAY, now)).is_some();
@@ -205,7 +230,7 @@ mod tests {
     use super::*;
 
     fn push(queue: &mut Queue, name: &str, kind: &str, lane: Lane) {
-        queue.push(&Key::Work(Name::new("", name)).into(), &Kind::new("v1", kind), lane, Instant::now());
+        queue.push(&Key::Work(Name::new("", name)).into(), &Kind::new("v1", kind), lane, None, Instant::now());
     }
 
     fn pop(queue: &mut Queue) -> Option<Job> {
@@ -276,6 +301,22 @@ mod tests {
             queue.finish(&job, None);
             push(queue, "a", "K", Lane::Sweep);
         }
+    }
+
+    #[test]
+    fn many_changes_in_one_member_do_not_hold_up_one_in_another() {
+        let queue = &mut Queue::new(1);
+        for (name, cluster) in
+            [("a", "east"), ("b", "east"), ("c", "east"), ("d", "east"), ("e", "west"), ("d", "north")]
+        {
+            let key = Key::Work(Name::new("", name)).into();
+            queue.push(&key, &Kind::new("v1", "K"), Lane::Live, Some(cluster.into()), Instant::now());
+        }
+        for name in ["a", "e", "d", "b", "c"] {
+            let job = take(queue, name);
+            queue.finish(&job, None);
+        }
+        assert!(pop(queue).is_none());
     }
 
     #[test]

@@ -1,47 +1,123 @@
-//! The `Healthy` condition, in which a Work keeps its verdict and a binding those of all its clusters.
+//! Verdicts as conditions.
 //!
-//! A binding's message is `generation N | CLUSTER: STATE: MESSAGE | ...`. It names the clusters that are not Healthy,
-//! and a state that is about an earlier generation of the template is followed by ` (earlier generation)`.
+//! | Type | On | Says |
+//! |---|---|---|
+//! | `Healthy` | both | The worst state, as its reason. A binding's message is for people |
+//! | `vitals.dev/STATE`, `vitals.dev/Serving` | a Work | The cause, since when, and whether it serves, unless Healthy |
+//! | `CLUSTER.vitals.dev/STATE`, `CLUSTER.vitals.dev/Serving` | a binding | The same for each cluster |
+//! | `vitals.dev/STATE`, `vitals.dev/Serving` | a binding | The same for a failure to place the template |
+//! | `vitals.dev/History` | a Work | The waits that are running |
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use crate::{
+    Standing, Standings, State, Verdict,
+    condition::{self, Condition, DOMAIN, HEALTHY},
+    outage::History,
+    text::shortened,
+};
 
-use crate::{Standing, State, Verdict, text::shortened};
-
-pub(crate) const TYPE: &str = "Healthy";
+pub(crate) const HISTORY: &str = "vitals.dev/History";
+const SERVING: &str = "Serving";
 const SEPARATOR: &str = " | ";
 const EARLIER: &str = " (earlier generation)";
 /// What the clusters' messages share of the 32 kB that a condition's message may have.
 const ROOM_FOR_MESSAGES: usize = 16_000;
 const LONGEST_MESSAGE: usize = 32_000;
 
-/// Any condition, as it is stored.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(crate) struct Stored {
-    pub(crate) r#type: String,
-    pub(crate) status: String,
-    reason: String,
-    pub(crate) message: Box<str>,
-    observed_generation: i64,
-    last_transition_time: Option<Timestamp>,
+/// A Work's conditions, for a verdict on its `generation`.
+pub(crate) fn of_work(verdict: &Verdict, generation: i64) -> Vec<Condition> {
+    let Verdict { state, reason, message, .. } = verdict;
+    let message = if message.is_empty() && reason != state.name() { reason } else { message };
+    let mut conditions = vec![summary(*state, message, generation)];
+    conditions.extend(details("", verdict, message, generation));
+    conditions
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Condition {
-    pub(crate) state: State,
-    pub(crate) message: Box<str>,
-    /// The generation of the Work or the binding that it is about.
-    pub(crate) generation: i64,
-    #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
-    since: Option<Timestamp>,
+/// The condition that keeps a copy's history, if there is any.
+pub(crate) fn of_history(history: &History) -> Option<Condition> {
+    history.text().map(|text| Condition::new(HISTORY, "True", "Recorded", &text, 0))
 }
 
-impl PartialEq for Condition {
-    fn eq(&self, other: &Self) -> bool {
-        (self.state, &self.message, self.generation) == (other.state, &other.message, other.generation)
+/// The verdict in a Work's conditions, and the generation of the Work that it is about.
+pub(crate) fn on_work(conditions: &[Condition]) -> Option<(Verdict, i64)> {
+    let healthy = condition::find(conditions, HEALTHY)?;
+    let Some(state) = state_of(healthy) else { return Some((Verdict::new(State::Unknown, "", &healthy.message), -1)) };
+    let detailed = detailed(conditions, "").map(|(verdict, _)| verdict).filter(|verdict| verdict.state == state);
+    let plain = || Verdict { since: healthy.last_transition_time, ..Verdict::new(state, "", &healthy.message) };
+    Some((detailed.unwrap_or_else(plain), healthy.observed_generation))
+}
+
+/// The conditions of a binding at `generation`.
+pub(crate) fn of_binding(standings: &Standings, generation: i64) -> Vec<Condition> {
+    let shown = standings.copies.iter().map(Standing::shown);
+    let mut unwell: Vec<_> = shown.filter(|copy| copy.verdict.state != State::Healthy).collect();
+    unwell.sort_by_key(|copy| copy.verdict.state);
+    let room = ROOM_FOR_MESSAGES / unwell.len().max(1);
+
+    let mut parts = Vec::from_iter(standings.rendered.map(|number| format!("generation {number}")));
+    let mut conditions = Vec::new();
+    if let Some(placement) = standings.placement.as_ref().filter(|placement| placement.state != State::Healthy) {
+        parts.push(format!("(placement): {}: {}", placement.state, placement.message.replace('|', "¦")));
+        conditions.extend(details("", placement, &placement.message, generation));
     }
+    for copy @ Standing { cluster, verdict, current } in &unwell {
+        let age = if copy.is_about_earlier_generation() { EARLIER } else { "" };
+        let message = shortened(&verdict.message, room);
+        let entry = format!("{cluster}: {}{age}: {}", verdict.state, message.replace('|', "¦"));
+        parts.push(entry.trim_end_matches([':', ' ']).to_owned());
+        conditions.extend(details(cluster, verdict, &message, if *current { generation } else { 0 }));
+    }
+    if standings.copies.is_empty() {
+        parts.push("not scheduled to any cluster".to_owned());
+    }
+    let states = unwell.iter().map(|copy| &copy.verdict).chain(&standings.placement).map(|verdict| verdict.state);
+    let best = if standings.copies.is_empty() { State::Progressing } else { State::Healthy };
+    let message = parts.join(SEPARATOR);
+    conditions.insert(0, summary(states.min().unwrap_or(best), &shortened(&message, LONGEST_MESSAGE), generation));
+    conditions
+}
+
+/// What the conditions of a binding at `generation` say of these `clusters`.
+pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation: i64) -> Option<Standings> {
+    let healthy = condition::find(conditions, HEALTHY)?;
+    let state = state_of(healthy);
+    let is_current = state.is_some() && healthy.observed_generation == generation;
+    let copy = |cluster: &&str| match (state, detailed(conditions, cluster)) {
+        (Some(State::Healthy), _) => Standing::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
+        (_, Some((verdict, judged))) => Standing::new(cluster, verdict, is_current && judged == generation),
+        (_, None) if conditions.len() == 1 => {
+            let standing = from_message(&healthy.message, cluster);
+            Standing { current: standing.current && is_current, ..standing }
+        }
+        (_, None) => Standing::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
+    };
+    let placement = match state {
+        Some(State::Healthy) if clusters.is_empty() && is_current => Some(Verdict::new(State::Healthy, "", "")),
+        Some(State::Healthy) => None,
+        _ => detailed(conditions, "").map(|(verdict, _)| verdict),
+    };
+    let first = healthy.message.split(SEPARATOR).next();
+    let rendered = first.and_then(|part| part.strip_prefix("generation ")?.parse().ok());
+    Some(Standings { copies: clusters.iter().map(copy).collect(), placement, rendered })
+}
+
+/// A binding that has only its `Healthy` condition names the clusters that are not Healthy in that message. Users have
+/// such bindings stored.
+fn from_message(message: &str, cluster: &str) -> Standing {
+    let was_cut = message.len() + '…'.len_utf8() >= LONGEST_MESSAGE;
+    let unnamed = if was_cut { State::Unknown } else { State::Healthy };
+    let entry = message.split(SEPARATOR).find_map(|part| part.strip_prefix(cluster)?.strip_prefix(": "));
+    let (state, message) = entry.map_or((unnamed.name(), ""), |entry| entry.split_once(": ").unwrap_or((entry, "")));
+    let verdict = Verdict::new(State::parse(state.trim_end_matches(EARLIER)).unwrap_or(State::Unknown), "", message);
+    Standing::new(cluster, verdict, !state.ends_with(EARLIER))
+}
+
+fn summary(state: State, message: &str, generation: i64) -> Condition {
+    Condition::new(HEALTHY, truth(state), state.name(), message, generation)
+}
+
+/// `None` if someone has spoilt the condition.
+fn state_of(healthy: &Condition) -> Option<State> {
+    State::parse(&healthy.reason).filter(|state| *truth(*state) == *healthy.status)
 }
 
 fn truth(state: State) -> &'static str {
@@ -52,81 +128,38 @@ fn truth(state: State) -> &'static str {
     }
 }
 
-impl Condition {
-    /// The condition of this type among `all`, with its position.
-    pub(crate) fn find(all: &[Stored]) -> Option<(usize, Self)> {
-        let (position, stored) = all.iter().enumerate().find(|(_, condition)| condition.r#type == TYPE)?;
-        let state = State::parse(&stored.reason).filter(|state| truth(*state) == stored.status);
-        let (message, since) = (stored.message.clone(), stored.last_transition_time);
-        // One that someone has spoilt equals none that Vitals wants.
-        let generation = if state.is_some() { stored.observed_generation } else { -1 };
-        Some((position, Self { state: state.unwrap_or(State::Unknown), message, generation, since }))
-    }
+/// What the types of the conditions about `cluster` begin with; with none, of those about the object itself.
+fn prefix(cluster: &str) -> String {
+    if cluster.is_empty() { format!("{DOMAIN}/") } else { format!("{cluster}.{DOMAIN}/") }
+}
 
-    /// A Work's condition.
-    pub(crate) fn of_verdict(Verdict { state, reason, message, .. }: &Verdict, generation: i64) -> Self {
-        let message = if message.is_empty() && reason != state.name() { reason } else { message };
-        Self { state: *state, message: message.as_str().into(), generation, since: None }
+fn details(cluster: &str, verdict: &Verdict, message: &str, generation: i64) -> Vec<Condition> {
+    if verdict.state == State::Healthy {
+        return Vec::new();
     }
+    let prefix = prefix(cluster);
+    let mut state = Condition::new(&format!("{prefix}{}", verdict.state), "True", &verdict.reason, message, generation);
+    state.last_transition_time = verdict.since;
+    if state.reason.is_empty() {
+        state.reason = verdict.state.name().into();
+    }
+    let (status, reason) = if verdict.serving { ("True", SERVING) } else { ("False", "NotServing") };
+    vec![state, Condition::new(&format!("{prefix}{SERVING}"), status, reason, "", generation)]
+}
 
-    /// A binding's condition, for the template's generation `rendered`.
-    pub(crate) fn of_standings(standings: &[&Standing], rendered: Option<i64>, generation: i64) -> Self {
-        let mut unwell: Vec<_> =
-            standings.iter().map(|each| each.shown()).filter(|each| each.verdict.state != State::Healthy).collect();
-        unwell.sort_by_key(|each| each.verdict.state);
-        let room = ROOM_FOR_MESSAGES / unwell.len().max(1);
-        let entries = unwell.iter().map(|Standing { cluster, verdict, current }| {
-            let age = if *current || verdict.state == State::Progressing { "" } else { EARLIER };
-            let message = shortened(&verdict.message, room).replace('|', "¦");
-            format!("{cluster}: {}{age}: {message}", verdict.state).trim_end_matches([':', ' ']).to_owned()
-        });
-        let nowhere = standings.is_empty().then(|| "not scheduled to any cluster".to_owned());
-        let parts: Vec<_> =
-            rendered.map(|number| format!("generation {number}")).into_iter().chain(entries).chain(nowhere).collect();
-        let best = if standings.is_empty() { State::Progressing } else { State::Healthy };
-        let state = unwell.first().map_or(best, |worst| worst.verdict.state);
-        Self { state, message: shortened(&parts.join(SEPARATOR), LONGEST_MESSAGE).into(), generation, since: None }
-    }
-
-    /// What a binding's condition says of each of these `clusters`, and the template's generation that it judged.
-    pub(crate) fn standings<'a>(&self, clusters: impl Iterator<Item = &'a str>) -> (Vec<Standing>, Option<i64>) {
-        let parts = || self.message.split(SEPARATOR);
-        let unnamed =
-            if self.message.len() + '…'.len_utf8() < LONGEST_MESSAGE { State::Healthy } else { State::Unknown };
-        let standing = |cluster: &str| {
-            let entry = parts().find_map(|part| part.strip_prefix(cluster)?.strip_prefix(": "));
-            let (state, message) =
-                entry.map_or((unnamed.name(), ""), |entry| entry.split_once(": ").unwrap_or((entry, "")));
-            let verdict =
-                Verdict::new(State::parse(state.trim_end_matches(EARLIER)).unwrap_or(State::Unknown), "", message);
-            Standing::new(cluster, verdict, !state.ends_with(EARLIER))
-        };
-        (
-            clusters.map(standing).collect(),
-            parts().next().and_then(|part| part.strip_prefix("generation ")?.parse().ok()),
-        )
-    }
-
-    /// The condition as the successor of `stored`: its time moves only when its status does.
-    pub(crate) fn after(self, stored: Option<&Self>, now: Timestamp) -> Self {
-        let unchanged = stored.filter(|stored| truth(stored.state) == truth(self.state));
-        Self { since: unchanged.and_then(|stored| stored.since).or(Some(now)), ..self }
-    }
-
-    pub(crate) fn json(&self) -> Value {
-        json!({
-            "type": TYPE,
-            "status": truth(self.state),
-            "reason": self.state.name(),
-            "message": self.message,
-            "observedGeneration": self.generation,
-            "lastTransitionTime": format!("{:.0}", self.since.unwrap_or_default()),
-        })
-    }
+/// The verdict in the [`details`] about `cluster`, and the generation that they are about.
+fn detailed(conditions: &[Condition], cluster: &str) -> Option<(Verdict, i64)> {
+    let prefix = prefix(cluster);
+    let mut own = conditions.iter().filter_map(|condition| Some((condition.r#type.strip_prefix(&prefix)?, condition)));
+    let serving = own.clone().any(|(name, condition)| name == SERVING && condition.is_true());
+    let (state, found) = own.find_map(|(name, condition)| Some((State::parse(name)?, condition)))?;
+    let verdict = Verdict::new(state, &found.reason, &found.message);
+    Some((Verdict { serving, since: found.last_transition_time, ..verdict }, found.observed_generation))
 }
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
@@ -134,20 +167,54 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
         #[test]
-        fn a_bindings_message_is_bounded_and_reads_back_whatever_its_members_say(
-            copies in prop::collection::vec((prop::sample::select(State::ALL), "(c1: Healthy| \\| |\n|世{200}|: ){0,4}", any::<bool>()), 1..100),
+        fn a_bindings_conditions_are_valid_and_read_back_whatever_its_members_say(
+            copies in prop::collection::vec(
+                (prop::sample::select(State::ALL), "(c1: Healthy| \\| |\n|世{200}|: |9a-){0,4}", any::<bool>(), any::<bool>()),
+                1..100,
+            ),
         ) {
-            let standing = |(number, (state, message, current)): (usize, &(State, String, bool))| {
-                Standing::new(&format!("c{number}"), Verdict::new(*state, "", message), *current)
+            let standing = |(number, (state, text, serving, current)): (usize, &(State, String, bool, bool))| {
+                let verdict = Verdict { serving: *serving || *state == State::Healthy, ..Verdict::new(*state, text, text) };
+                Standing::new(&format!("c{number}"), verdict, *current)
             };
-            let standings: Vec<_> = copies.iter().enumerate().map(standing).collect();
-            let condition = Condition::of_standings(&Vec::from_iter(&standings), Some(7), 1);
-            prop_assert!(condition.message.len() < LONGEST_MESSAGE && !condition.message.contains('\n'));
+            let copies: Vec<_> = copies.iter().enumerate().map(standing).collect();
+            let standings = Standings { copies: copies.clone(), placement: None, rendered: Some(7) };
+            let mut conditions = of_binding(&standings, 1);
+            condition::date(&mut conditions, &[], Timestamp::UNIX_EPOCH);
+            for Condition { r#type, reason, message, .. } in &conditions {
+                prop_assert!(condition::is_ours(r#type) && message.len() < LONGEST_MESSAGE && !message.contains('\n'));
+                prop_assert!(reason.starts_with(|c: char| c.is_ascii_alphabetic()) && reason.is_ascii());
+            }
 
-            let (read, generation) = condition.standings(standings.iter().map(|each| each.cluster.as_str()));
-            let states = |all: &[Standing]| all.iter().map(|each| each.shown().verdict.state).collect::<Vec<_>>();
-            prop_assert_eq!((states(&read), generation), (states(&standings), Some(7)));
-            prop_assert_eq!(Some(condition.state), states(&standings).into_iter().min());
+            let clusters: Vec<_> = copies.iter().map(|copy| copy.cluster.as_str()).collect();
+            let read = on_binding(&conditions, &clusters, 1).unwrap();
+            let facts = |all: &[Standing]| -> Vec<_> {
+                all.iter().map(Standing::shown).map(|copy| (copy.verdict.state, copy.verdict.serving, copy.current)).collect()
+            };
+            prop_assert_eq!((facts(&read.copies), read.rendered), (facts(&copies), Some(7)));
+            prop_assert_eq!(state_of(&conditions[0]), facts(&copies).iter().map(|fact| fact.0).min());
         }
+    }
+
+    /// Released programs have stored these. They must be read in every later release.
+    #[test]
+    fn a_healthy_condition_that_stands_alone_is_read_whole() {
+        let stored = |message| {
+            let mut healthy = Condition::new(HEALTHY, "False", "Degraded", message, 3);
+            healthy.last_transition_time = Some(Timestamp::UNIX_EPOCH);
+            [healthy]
+        };
+        let message = "generation 4 | east: Degraded (earlier generation): disk: full | west: Progressing";
+        let read = on_binding(&stored(message), &["east", "north", "west"], 3).unwrap();
+        let expected = vec![
+            Standing::new("east", Verdict::new(State::Degraded, "", "disk: full"), false),
+            Standing::new("north", Verdict::new(State::Healthy, "", ""), true),
+            Standing::new("west", Verdict::new(State::Progressing, "", ""), true),
+        ];
+        assert_eq!((read.copies, read.rendered), (expected, Some(4)));
+
+        let (verdict, generation) = on_work(&stored("disk full")).unwrap();
+        assert_eq!((verdict.state, &*verdict.message, verdict.serving), (State::Degraded, "disk full", false));
+        assert_eq!((verdict.since, generation), (Some(Timestamp::UNIX_EPOCH), 3));
     }
 }

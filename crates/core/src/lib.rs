@@ -8,6 +8,7 @@
 
 mod binding;
 mod compat;
+mod condition;
 pub mod decide;
 mod healthy;
 mod item;
@@ -16,6 +17,7 @@ mod kind;
 mod notice;
 mod object;
 mod operation;
+pub mod outage;
 mod outlook;
 mod packed;
 pub mod record;
@@ -36,5 +38,5 @@ pub use object::{Name, Reference, Version};
 pub use operation::Operation;
 pub use outlook::Outlook;
 pub use packed::Packed;
-pub use verdict::{Standing, State, Verdict};
+pub use verdict::{Standing, Standings, State, Verdict};
 pub use work::{Applied, Report, Work, execution_namespace};

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use crate::{
-    Kind, Reference, Standing, State,
+    Kind, Reference, State, Verdict,
     decide::{Failure, RuleSummary, Source},
     json::{Path, digest_of},
     record::Count,
@@ -152,15 +152,16 @@ impl Notice {
         Self::new(Reason::ReevaluationHeld, Some(Cause::Held), message, cure)
     }
 
-    /// A copy has failed, gone missing or recovered.
-    pub(crate) fn turned(Standing { cluster, verdict, .. }: &Standing) -> Self {
+    /// A copy has failed, gone missing or recovered; with no `cluster`, the placement as a whole has.
+    pub(crate) fn turned(cluster: &str, verdict: &Verdict) -> Self {
         let reason = match verdict.state {
             State::Degraded => Reason::PlacementDegraded,
             State::Missing => Reason::PlacementMissing,
             _ => Reason::PlacementRecovered,
         };
         let cause = if verdict.message.is_empty() { String::new() } else { format!(": {}", verdict.message) };
-        Self::new(reason, None, format!("{} in {cluster}{cause}", verdict.state), "")
+        let place = if cluster.is_empty() { String::new() } else { format!(" in {cluster}") };
+        Self::new(reason, None, format!("{}{place}{cause}", verdict.state), "")
     }
 
     pub(crate) fn failed(reason: Reason, rule: &RuleSummary, failure: &Failure) -> Self {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -68,7 +69,6 @@ impl fmt::Display for State {
 
 /// A state, with why and by which rule. Its texts are one bounded line each, whatever a member put in them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[non_exhaustive]
 pub struct Verdict {
     /// How the object fares.
     pub state: State,
@@ -78,18 +78,40 @@ pub struct Verdict {
     pub message: String,
     /// The rule that decided; empty if that is not known.
     pub rule: String,
+    /// Whether the copy does its work, even if it is not sound.
+    pub serving: bool,
+    /// Since when it has been in this state, if that is stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
+    /// Whether a user's rule gave the state, so that pods do not overrule it.
+    #[serde(skip)]
+    pub by_user_rule: bool,
 }
 
 impl Verdict {
     /// The most bytes that a message keeps.
     pub const LONGEST_MESSAGE: usize = 512;
     const LONGEST_REASON: usize = 128;
+    /// The reason of a copy whose Work is not in the member.
+    pub const NOT_APPLIED: &str = "NotApplied";
+    const DISPATCH_SUSPENDED: &str = "DispatchSuspended";
 
     /// A verdict that names no rule yet. With no `reason`, the state stands for it.
     pub fn new(state: State, reason: &str, message: &str) -> Self {
         let reason = if reason.trim().is_empty() { state.name() } else { reason };
         let (reason, message) = (line(reason, Self::LONGEST_REASON), line(message, Self::LONGEST_MESSAGE));
-        Self { state, reason, message, rule: String::new() }
+        let serving = state >= State::Suspended;
+        Self { state, reason, message, rule: String::new(), serving, since: None, by_user_rule: false }
+    }
+
+    /// Of a cluster that is kept from the current spec, as asked. `what_it_has` says what is there instead.
+    pub(crate) fn dispatch_suspended(what_it_has: &str) -> Self {
+        Self::new(State::Suspended, Self::DISPATCH_SUSPENDED, &format!("dispatching is suspended, and {what_it_has}"))
+    }
+
+    /// Whether it has failed and does not serve.
+    pub fn is_down(&self) -> bool {
+        self.state <= State::Missing && !self.serving
     }
 
     /// The verdict, as decided by `rule`.
@@ -126,13 +148,37 @@ impl Standing {
     /// The standing as it is reported: a copy that is well but behind its generation is Progressing.
     #[must_use]
     pub fn shown(&self) -> Self {
-        let behind = || Verdict::new(State::Progressing, "Behind", "it has yet to take up the current generation");
-        let is_behind = !self.current && self.verdict.state >= State::Suspended;
-        Self::new(
-            &self.cluster,
-            if is_behind { behind().by(&self.verdict.rule) } else { self.verdict.clone() },
-            self.current,
-        )
+        let verdict = &self.verdict;
+        if self.current || verdict.state < State::Suspended || verdict.reason == Verdict::DISPATCH_SUSPENDED {
+            return self.clone();
+        }
+        let behind = Verdict::new(State::Progressing, "Behind", "it has yet to take up the current generation");
+        Self::new(&self.cluster, Verdict { serving: verdict.serving, ..behind.by(&verdict.rule) }, false)
+    }
+
+    /// Whether its verdict is about an earlier generation of the template, and does not say so itself.
+    pub fn is_about_earlier_generation(&self) -> bool {
+        let says_so = [Verdict::NOT_APPLIED, Verdict::DISPATCH_SUSPENDED].contains(&self.verdict.reason.as_str());
+        !self.current && self.verdict.state != State::Progressing && !says_so
+    }
+}
+
+/// How one template fares.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Standings {
+    /// Its copies, in the clusters that it is meant to stay in.
+    pub copies: Vec<Standing>,
+    /// The verdict on its placement, if the scheduler refuses it or it is in no cluster.
+    pub placement: Option<Verdict>,
+    /// The newest generation of the template that a Work was rendered from.
+    pub rendered: Option<i64>,
+}
+
+impl Standings {
+    /// Each verdict, with its cluster. That of the placement has an empty name.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &Verdict)> {
+        let copies = self.copies.iter().map(|copy| (copy.cluster.as_str(), &copy.verdict));
+        copies.chain(self.placement.iter().map(|verdict| ("", verdict)))
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     Health, Kind, Name, Reference, Standing, Verdict, Version,
-    healthy::{self, Condition},
+    condition::{self, Condition},
+    healthy,
     object::Metadata,
+    outage::History,
 };
 
 const EXECUTION_PREFIX: &str = "karmada-es-";
@@ -41,11 +44,18 @@ pub struct Work {
     pub manifests: Vec<Option<Reference>>,
     /// Its `Applied` condition.
     pub applied: Applied,
+    /// Since when Karmada says that it cannot apply it.
+    pub(crate) refused_since: Option<Timestamp>,
+    /// Whether its dispatching is suspended.
+    pub(crate) suspended: bool,
     statuses: Option<Box<str>>,
     /// The generation of the template that it was rendered from; 0 if it does not say.
     rendered: i64,
-    /// Its `Healthy` condition and where that is among its conditions, or else how many those are.
-    healthy: (usize, Option<Condition>),
+    /// Vitals' own conditions.
+    conditions: Vec<Condition>,
+    /// Where those are among all its conditions, and how many the others are.
+    positions: Vec<usize>,
+    other_conditions: usize,
 }
 
 /// A Work's fields, for packing. Work itself has no such form, which would be taken for its JSON.
@@ -62,9 +72,13 @@ pub(crate) struct Fields {
     binding_id: Box<str>,
     manifests: Vec<Option<Reference>>,
     applied: Applied,
+    refused_since: Option<Timestamp>,
+    suspended: bool,
     statuses: Option<Box<str>>,
     rendered: i64,
-    healthy: (usize, Option<Condition>),
+    conditions: Vec<Condition>,
+    positions: Vec<usize>,
+    other_conditions: usize,
 }
 
 /// A Work's `Applied` condition.
@@ -97,7 +111,9 @@ struct Stored<'a> {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Spec<'a> {
+    suspend_dispatching: Option<bool>,
     #[serde(borrow, default)]
     workload: Workload<'a>,
 }
@@ -111,7 +127,7 @@ struct Workload<'a> {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Status {
-    conditions: Vec<healthy::Stored>,
+    conditions: Vec<Condition>,
     manifest_statuses: Option<Box<RawValue>>,
 }
 
@@ -155,14 +171,15 @@ impl Work {
             .zip(annotation("resourcebinding.karmada.io/name"))
             .or_else(|| Some(("", annotation("clusterresourcebinding.karmada.io/name")?)))
             .map(|(namespace, name)| Name::new(namespace, name));
-        let healthy = Condition::find(&status.conditions)
-            .map_or((status.conditions.len(), None), |(at, found)| (at, Some(found)));
         let manifests: Vec<_> = spec.workload.manifests.into_iter().map(manifest).collect();
-        let applied = match status.conditions.into_iter().find(|condition| condition.r#type == "Applied") {
-            None => Applied::NotYet,
-            Some(condition) if condition.status == "True" => Applied::Yes,
-            Some(condition) => Applied::No(condition.message),
+        let (applied, refused_since) = match condition::find(&status.conditions, "Applied") {
+            None => (Applied::NotYet, None),
+            Some(applied) if applied.is_true() => (Applied::Yes, None),
+            Some(applied) => (Applied::No(applied.message.clone()), applied.last_transition_time),
         };
+        let all_conditions = status.conditions.len();
+        let ours = status.conditions.into_iter().enumerate().filter(|(_, it)| condition::is_ours(&it.r#type));
+        let (positions, conditions): (Vec<_>, Vec<_>) = ours.unzip();
         Ok(Self {
             name: Name::new(&metadata.namespace, &metadata.name),
             cluster: metadata.namespace.strip_prefix(EXECUTION_PREFIX).unwrap_or_default().into(),
@@ -174,8 +191,12 @@ impl Work {
             terminating: metadata.deletion_timestamp.is_some(),
             rendered: manifests.iter().flatten().find_map(|(_, rendered)| *rendered).unwrap_or(0),
             manifests: manifests.into_iter().map(|manifest| Some(manifest?.0)).collect(),
-            healthy,
+            other_conditions: all_conditions - conditions.len(),
+            conditions,
+            positions,
             applied,
+            refused_since,
+            suspended: spec.suspend_dispatching == Some(true),
             statuses: status.manifest_statuses.map(Into::into),
         })
     }
@@ -198,26 +219,42 @@ impl Work {
 
     /// The verdict that it has stored under a policy.
     pub fn standing(&self) -> Option<Standing> {
-        let Condition { state, message, generation, .. } = self.condition()?;
-        Some(Standing::new(&self.cluster, Verdict::new(*state, "", message), *generation == self.generation))
+        let (verdict, generation) = healthy::on_work(&self.conditions)?;
+        Some(Standing::new(&self.cluster, verdict, generation == self.generation))
     }
 
-    pub(crate) fn condition(&self) -> Option<&Condition> {
-        self.healthy.1.as_ref()
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
+        healthy::on_work(&self.conditions).map(|(verdict, _)| verdict)
     }
 
-    /// The Work with this `Healthy` condition or with none, and the patch operation and path that bring that about.
-    pub(crate) fn with_condition(self, condition: Option<Condition>) -> (Self, &'static str, String) {
-        let (position, stored) = &self.healthy;
-        let operation = if condition.is_none() {
-            "remove"
-        } else if stored.is_none() {
-            "add"
-        } else {
-            "replace"
-        };
-        let (path, healthy) = (format!("/status/conditions/{position}"), (*position, condition));
-        (Self { healthy, ..self }, operation, path)
+    /// What it has stored of its copy's past.
+    pub fn history(&self) -> History {
+        let stored = condition::find(&self.conditions, healthy::HISTORY);
+        stored.map(|stored| History::parse(&stored.message)).unwrap_or_default()
+    }
+
+    /// The Work, as if it had this history stored.
+    #[must_use]
+    pub fn with_history(mut self, history: &History) -> Self {
+        self.conditions.retain(|condition| *condition.r#type != *healthy::HISTORY);
+        self.conditions.extend(healthy::of_history(history));
+        self
+    }
+
+    /// Vitals' own conditions.
+    pub(crate) fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// The Work with these in place of Vitals' own conditions, after all the others.
+    pub(crate) fn with_conditions(self, conditions: Vec<Condition>) -> Self {
+        let positions = (self.other_conditions..).take(conditions.len()).collect();
+        Self { conditions, positions, ..self }
+    }
+
+    /// Where Vitals' own conditions are stored, last first, so that removing one does not move the next.
+    pub(crate) fn condition_paths(&self) -> impl Iterator<Item = String> {
+        self.positions.iter().rev().map(|position| format!("/status/conditions/{position}"))
     }
 
     /// The member objects whose status this Work collects, with their ordinals: none until it is applied.

@@ -38,12 +38,14 @@ impl<'a> Judging<'a> {
             return self.unscripted(run);
         };
         let verdict = match said {
-            Ok(true) => Verdict::new(State::Healthy, "", ""),
+            Ok(true) => by_user(Verdict::new(State::Healthy, "", "")),
             Ok(false) => match self.unscripted(run) {
                 below if below.state <= State::Progressing => below,
-                _ => Verdict::new(State::Degraded, "Unhealthy", &format!("{rule} says that it is not healthy")),
+                _ => {
+                    by_user(Verdict::new(State::Degraded, "Unhealthy", &format!("{rule} says that it is not healthy")))
+                }
             },
-            Err(error) => failed(error),
+            Err(error) => by_user(failed(error)),
         };
         verdict.by(rule)
     }
@@ -57,9 +59,14 @@ impl<'a> Judging<'a> {
             Some(verdict.unwrap_or_else(|error| failed(&error)).by("built-in"))
         };
         by_policy
+            .map(by_user)
             .or_else(built_in)
             .unwrap_or_else(|| convention::verdict(self.object, self.declares_status).by("convention"))
     }
+}
+
+fn by_user(verdict: Verdict) -> Verdict {
+    Verdict { by_user_rule: true, ..verdict }
 }
 
 fn failed(error: &str) -> Verdict {

@@ -22,6 +22,7 @@ const EXAMPLES: &str = "Exit codes: 0 if every object is Healthy or Suspended, 1
 
 Examples:
   kubectl get certificates -A -o yaml | vitals judge -
+  kubectl get deploy,sts,rs,pods,events -o yaml | vitals judge -
   vitals judge -f policy.yaml --crd crd.yaml object.yaml
   vitals judge --template web.yaml east.yaml west.yaml -o json";
 
@@ -123,7 +124,12 @@ fn text(Judgement { verdicts, template, .. }: &Judgement) -> String {
     };
     let heading =
         ["NAMESPACE", if template.is_some() { "CLUSTER" } else { "NAME" }, "STATE", "REASON", "RULE", "MESSAGE"];
-    let rows = [heading.map(str::to_owned)].into_iter().chain(verdicts.iter().map(row));
+    // Events are there to explain the other objects, and would crowd them out.
+    let is_event =
+        |each: &ObjectVerdict| each.kind.name() == "Event" && matches!(each.kind.group(), "" | "events.k8s.io");
+    let only_events = verdicts.iter().all(is_event);
+    let shown = verdicts.iter().filter(|each| only_events || !is_event(each));
+    let rows = [heading.map(str::to_owned)].into_iter().chain(shown.map(row));
     let rows: Vec<Vec<_>> = rows.map(|row| row.into_iter().skip(usize::from(!namespaced)).collect()).collect();
     let mut text: String = output::table(&rows).lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
     if let Some(template) = template {

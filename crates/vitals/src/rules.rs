@@ -58,6 +58,10 @@ struct Settings {
     failover: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     stale_after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    degraded_after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress_deadline: Option<String>,
 }
 
 impl Args {
@@ -149,14 +153,23 @@ impl Settings {
             merge: coverage.merge,
             failover: coverage.failover.is_some(),
             stale_after: coverage.stale_after.map(spelt),
+            degraded_after: coverage.waits.degraded_after.map(spelt),
+            progress_deadline: coverage.waits.progress_deadline.map(spelt),
         }
     }
 
     /// The names, and the settings that are not the defaults.
     fn cell(&self) -> String {
         let stale_after = self.stale_after.as_ref().map(|length| format!("stale after {length}"));
-        let settings =
-            [(!self.merge).then_some("no merge"), self.failover.then_some("failover"), stale_after.as_deref()];
+        let degraded_after = self.degraded_after.as_ref().map(|length| format!("degraded after {length}"));
+        let deadline = self.progress_deadline.as_ref().map(|length| format!("progress deadline {length}"));
+        let settings = [
+            (!self.merge).then_some("no merge"),
+            self.failover.then_some("failover"),
+            stale_after.as_deref(),
+            degraded_after.as_deref(),
+            deadline.as_deref(),
+        ];
         let (names, settings) = (self.names.join(", "), settings.into_iter().flatten().collect::<Vec<_>>().join(", "));
         if settings.is_empty() { names } else { format!("{names} ({settings})") }
     }

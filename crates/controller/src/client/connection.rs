@@ -10,8 +10,9 @@ use std::{
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
-use http::{Method, Request, StatusCode, header};
+use http::{HeaderValue, Method, Request, StatusCode, header};
 use http_body_util::BodyExt;
+use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -43,6 +44,8 @@ struct Inner {
     address: String,
     namespace: String,
     link: Arc<Mutex<Arc<Link>>>,
+    /// The `Date` header of the server's last answer, and when that came.
+    date: Mutex<Option<(HeaderValue, Instant)>>,
     refused: AtomicBool,
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
@@ -126,6 +129,7 @@ impl Client {
             address: link.address.clone(),
             namespace: server.config.default_namespace.clone(),
             link: Arc::new(Mutex::new(link)),
+            date: Mutex::default(),
             refused: AtomicBool::new(false),
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
             next_turn: Mutex::new(Instant::now()),
@@ -150,6 +154,12 @@ impl Client {
     /// Whether the server's last answer was 401.
     pub(crate) fn is_refused(&self) -> bool {
         self.0.refused.load(Ordering::Relaxed)
+    }
+
+    /// The time on the server's clock, to the second, if it has answered.
+    pub(crate) fn clock(&self) -> Option<Timestamp> {
+        let (date, answered) = self.0.date.lock().clone()?;
+        DateTimeParser::new().parse_timestamp(date.as_bytes()).ok()?.checked_add(answered.elapsed()).ok()
     }
 
     pub(super) fn link(&self) -> Arc<Link> {
@@ -259,6 +269,7 @@ impl Client {
         let answer = timeout(ANSWER_WITHIN, pool.send(request)).await.map_err(|_| Error::timed_out(ANSWER_WITHIN));
         let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.notify_one())?.into_parts();
         self.0.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);
+        *self.0.date.lock() = head.headers.get(header::DATE).map(|date| (date.clone(), Instant::now()));
         match head.status {
             status if status.is_success() => return Ok(body),
             StatusCode::UNAUTHORIZED => link.doubted.notify_one(),

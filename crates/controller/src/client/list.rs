@@ -140,7 +140,7 @@ impl Client {
         }
         // Our token is the page's length, and then the server's token.
         let (limit, token) = token.split_once(' ').unwrap_or_default();
-        let mut limit = limit.parse().unwrap_or(FIRST_ITEMS);
+        let mut limit = limit.parse().unwrap_or(scope.first_page.unwrap_or(FIRST_ITEMS));
         let body = self.fetch(&resource.query(scope, &[("continue", token)]), scope, &mut limit).await?;
         let Page { metadata, items } = serde_json::from_slice(&body)?;
         items.into_iter().flatten().filter_map(Seen::or_skip).for_each(each);

@@ -24,15 +24,22 @@ pub(crate) struct Scope {
     pub(crate) namespace: String,
     pub(crate) name: String,
     pub(crate) labels: String,
+    /// A field selector, if no `name` is given.
+    pub(crate) fields: String,
     /// Asks for each object's metadata alone.
     pub(crate) metadata_only: bool,
+    /// The items in the first page, if they are known to be small.
+    pub(crate) first_page: Option<usize>,
     /// A bound on the items in a page, below the usual one.
     pub(crate) longest_page: Option<usize>,
 }
 
 impl Scope {
     pub(super) fn fields(&self) -> Option<String> {
-        (!self.name.is_empty()).then(|| format!("metadata.name={}", self.name))
+        if self.name.is_empty() {
+            return Some(self.fields.clone()).filter(|fields| !fields.is_empty());
+        }
+        Some(format!("metadata.name={}", self.name))
     }
 }
 

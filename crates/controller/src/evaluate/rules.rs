@@ -54,10 +54,11 @@ fn policy(coverage: &Coverage, beside_karmada: bool) -> Option<PolicySummary> {
     let (mut summary, check) = (PolicySummary::default(), coverage.check.as_ref());
     summary.rule = of_policy(check.map(|check| &check.origin).or(coverage.origins.first())?);
     (summary.rule.digest, summary.stale_after) = (Some(coverage.digest.clone()), coverage.stale_after);
+    summary.waits = coverage.waits;
     summary.authors = coverage.origins.iter().map(|origin| author(origin)).collect();
     summary.failover = coverage.failover.as_ref().filter(|_| !beside_karmada).map(|enabler| {
         let checker = check.map(|check| &check.origin).filter(|origin| origin.name != enabler.name);
-        let digest = format!("policy:{}", check.map_or("", |check| &check.digest));
+        let digest = format!("policy:{}{}", check.map_or("", |check| &check.digest), coverage.waits.suffix());
         (checker.into_iter().chain([enabler]).map(|origin| author(origin)).collect(), digest.into())
     });
     Some(summary)

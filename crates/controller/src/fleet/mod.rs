@@ -26,7 +26,8 @@ use vitals_interpreter::Rule;
 use crate::{
     client::Change,
     evaluate::Rules,
-    index::{Group, Index, Members, Source},
+    index::{Group, Index, Members, Source, Woken},
+    pods,
     queue::{Job, Lane, Queue},
     rollout::{OfKind, Rollouts},
     telemetry::{Figures, KindFigures},
@@ -35,6 +36,7 @@ use crate::{
 pub(crate) struct Fleet {
     pub(crate) index: Index,
     pub(crate) rollouts: Rollouts,
+    pub(crate) pods: pods::Requests,
     pub(crate) now: Instant,
     settings: Arc<Settings>,
     /// `None` while this process is not the leader.
@@ -48,6 +50,7 @@ pub(crate) struct Fleet {
 
 /// What a change asks of the world outside.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each wakes a task of its own")]
 pub(crate) struct Outbox {
     pub(crate) events: Vec<Event>,
     swept: Vec<(Kind, Duration)>,
@@ -57,6 +60,8 @@ pub(crate) struct Outbox {
     record: bool,
     /// There may be a job or a count to start.
     queued: bool,
+    /// A member's pods are to be read.
+    pods: bool,
 }
 
 /// A reconcile, with the rules that were in force when it began.
@@ -77,7 +82,17 @@ impl Fleet {
         let (settings, lagging) = (Arc::new(settings), feeds.iter().copied().collect());
         let (index, rollouts, (queue, configuration, to_count)) =
             (Index::new(members), Rollouts::new(settings.clone()), Default::default());
-        Self { index, rollouts, now, settings, queue, lagging, configuration, to_count }
+        Self {
+            index,
+            rollouts,
+            pods: pods::Requests::default(),
+            now,
+            settings,
+            queue,
+            lagging,
+            configuration,
+            to_count,
+        }
     }
 
     /// Passes on what the index and the rollouts have to say to each other and to the queue.
@@ -86,12 +101,14 @@ impl Fleet {
         let mut outbox = Outbox {
             demand: demand || !changes.kinds.is_empty(),
             record: !changes.kinds.is_empty() || std::mem::take(&mut self.rollouts.registry_changed),
+            pods: self.pods.needs_readers(),
             ..Outbox::default()
         };
         changes.kinds.iter().for_each(|kind| self.rollouts.take_on(kind, &self.index, self.now));
         let mut woken = changes.woken;
         for (kind, effects) in self.rollouts.take_effects() {
-            woken.extend(effects.wake.into_iter().map(|key| (key, kind.clone(), Lane::Sweep)));
+            let swept = |key| Woken { key, kind: kind.clone(), lane: Lane::Sweep, cluster: None };
+            woken.extend(effects.wake.into_iter().map(swept));
             outbox.events.extend(effects.events);
             outbox.demand |= effects.replanned;
             outbox.record |= effects.replanned;
@@ -104,8 +121,8 @@ impl Fleet {
         if let Some(queue) = &mut self.queue {
             outbox.events.extend(losses);
             outbox.queued = !woken.is_empty() || !self.to_count.is_empty();
-            for (key, kind, lane) in &woken {
-                queue.push(key, kind, *lane, self.now);
+            for Woken { key, kind, lane, cluster } in woken {
+                queue.push(&key, &kind, lane, cluster, self.now);
             }
         }
         outbox
@@ -159,6 +176,7 @@ impl Fleet {
     /// Stops leading. Another leader may write meanwhile, so nothing that reconciles have learnt is kept.
     pub(crate) fn stand_by(&mut self) {
         (self.queue, self.to_count) = Default::default();
+        self.pods = pods::Requests::default();
         self.rollouts.stand_by();
         self.index.forget_memos();
     }
@@ -218,8 +236,8 @@ impl Fleet {
         if job.lane == Lane::Live && outcome.writes.any() {
             queue.make_way(self.now);
         }
-        let timers = [(outcome.again, job.lane), (outcome.recheck, Lane::Sweep)];
-        let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now + after?)));
+        let timers = [(outcome.again, job.lane), (outcome.recheck, Lane::Sweep), (outcome.look, Lane::Live)];
+        let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now.checked_add(after?)?)));
         queue.finish(job, timers.min_by_key(|(_, due)| *due));
         for (kind, epoch) in sweeps {
             self.rollouts.update(kind, |rollout| rollout.reconciled(&job.key, *epoch, &outcome, self.now));
@@ -272,13 +290,15 @@ impl Fleet {
             let Some((rules, rollout)) = self.rollouts.get(kind) else { continue };
             let mut placements = placements.clone();
             placements.states.retain(|_, count| *count > 0 && rules.coverage.is_some());
+            placements.down.retain(|_, count| *count > 0 && rules.coverage.is_some());
             figures.kinds.insert(kind.clone(), KindFigures { stale: rollout.stale(), placements, memos: Vec::new() });
         }
         let mut unwell = Vec::new();
         for (key, group) in self.index.groups() {
             let Some(of_kind) = group.kind.as_ref().and_then(|kind| figures.kinds.get_mut(kind)) else { continue };
             of_kind.memos.extend(group.memo.as_ref().filter(|memo| memo.has_problems()).cloned());
-            let worst = group.worst.filter(|worst| *worst != State::Healthy && !of_kind.placements.states.is_empty());
+            let worst =
+                group.worst.filter(|worst| worst.state != State::Healthy && !of_kind.placements.states.is_empty());
             unwell.extend(worst.map(|worst| ((worst, key), group)));
         }
         if unwell.len() > Figures::NAMED {

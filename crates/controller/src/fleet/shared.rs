@@ -17,12 +17,13 @@ pub(crate) struct Shared {
     pub(crate) record: Notify,
     pub(crate) policies: Notify,
     pub(crate) queued: Notify,
+    pub(crate) pods: Notify,
 }
 
 impl Shared {
     pub(crate) fn new(fleet: Fleet, events: Events, metrics: Arc<Metrics>) -> Arc<Self> {
-        let (demand, record, policies, queued) = Default::default();
-        Arc::new(Self { fleet: Mutex::new(fleet), events, metrics, demand, record, policies, queued })
+        let (demand, record, policies, queued, pods) = Default::default();
+        Arc::new(Self { fleet: Mutex::new(fleet), events, metrics, demand, record, policies, queued, pods })
     }
 
     /// Reads or changes the fleet, and carries out what that asks for.
@@ -39,6 +40,7 @@ impl Shared {
             (outbox.record, &self.record),
             (outbox.record, &self.policies),
             (outbox.queued, &self.queued),
+            (outbox.pods, &self.pods),
         ] {
             wanted.then(|| task.notify_one());
         }

@@ -241,7 +241,7 @@ impl Index {
     fn wake_reader(&mut self, Source { kind, cluster }: &Source, object: Id, work: Option<Id>) {
         let by = if cluster.is_some() { work } else { Some(object) };
         if let Some(key) = by.and_then(|by| self.reader(kind, cluster.as_ref(), by)).cloned() {
-            self.wake(&key, Some(Lane::Live));
+            self.wake_in(&key, Some(Lane::Live), cluster.as_ref());
         }
     }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use vitals_core::{
-    Binding, Kind, Packed, State, Work,
+    Binding, Kind, Packed, State, Verdict, Work,
     decide::{Key, Memo},
 };
 
@@ -28,9 +28,22 @@ pub(crate) struct Group {
     pub(crate) works: usize,
     /// If its binding has application failover, the number of clusters.
     pub(crate) fails_over_in: Option<u32>,
-    /// The worst state that its binding has stored.
-    pub(crate) worst: Option<State>,
+    /// The worst that its binding has stored.
+    pub(crate) worst: Option<Harm>,
     pub(crate) memo: Option<Arc<Memo>>,
+}
+
+/// Orders verdicts by how much they matter on call, the worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Harm {
+    is_up: bool,
+    pub(crate) state: State,
+}
+
+impl Harm {
+    pub(crate) fn of(verdict: &Verdict) -> Self {
+        Self { is_up: !verdict.is_down(), state: verdict.state }
+    }
 }
 
 impl Group {

@@ -22,7 +22,7 @@ use std::{
 use bodies::Bodies;
 pub(crate) use bodies::{Cached, parse};
 pub(crate) use cache::Source;
-pub(crate) use groups::Group;
+pub(crate) use groups::{Group, Harm};
 pub(crate) use members::Members;
 use vitals_core::{
     Binding, Health, Kind, Name, State, Version, Work,
@@ -59,9 +59,18 @@ pub(crate) struct Index {
 /// What has changed since it was last asked.
 #[derive(Default)]
 pub(crate) struct Changes {
-    pub(crate) woken: Vec<(Arc<Key>, Kind, Lane)>,
+    pub(crate) woken: Vec<Woken>,
     /// Kinds that have come into use, or gone out of it, in some cluster.
     pub(crate) kinds: Vec<Kind>,
+}
+
+/// A key that is to be reconciled.
+pub(crate) struct Woken {
+    pub(crate) key: Arc<Key>,
+    pub(crate) kind: Kind,
+    pub(crate) lane: Lane,
+    /// The member in which something has changed, if it is one member.
+    pub(crate) cluster: Option<Arc<str>>,
 }
 
 /// Where one kind is propagated, and how it fares by what its bindings have stored.
@@ -72,11 +81,14 @@ struct Usage {
     placements: Placements,
 }
 
-/// How many placements have each health, and in each cluster each state.
+/// How many placements have each health, and in each cluster each state. A failure to place a template at all counts
+/// under a cluster with no name.
 #[derive(Clone, Default)]
 pub(crate) struct Placements {
     pub(crate) healths: HashMap<Health, usize>,
     pub(crate) states: HashMap<(String, State), usize>,
+    /// By cluster, how many have failed and do not serve.
+    pub(crate) down: HashMap<String, usize>,
 }
 
 impl Index {
@@ -146,7 +158,7 @@ impl Index {
             old.inspect(|old| self.link_work(old, None));
             self.link_work(&work, Some(&key));
         }
-        self.wake(&key, lane);
+        self.wake_in(&key, lane, Some(&work.cluster));
         self.works.insert(id, (key, work.version.clone()));
     }
 
@@ -194,21 +206,21 @@ impl Index {
         self.bindings.insert(Id::of(name), (key, version.clone()));
     }
 
-    /// Counts the placements of a binding in or out, and returns their worst state.
-    fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<State> {
-        let Placements { healths, states } =
+    /// Counts the placements of a binding in or out, and returns the worst harm.
+    fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<Harm> {
+        let Placements { healths, states, down } =
             &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
         for health in binding.healths() {
             healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
         }
-        let standings = binding.standings()?.0.into_iter().map(|standing| {
-            states
-                .entry((standing.cluster, standing.verdict.state))
-                .and_modify(|count| *count = by(*count, 1))
-                .or_insert(1);
-            standing.verdict.state
-        });
-        standings.min()
+        let standings = binding.standings()?;
+        for (cluster, verdict) in standings.all() {
+            states.entry((cluster.into(), verdict.state)).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+            if verdict.is_down() {
+                down.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+            }
+        }
+        standings.all().map(|(_, verdict)| Harm::of(verdict)).min()
     }
 
     /// Stores an object that was `written` or fetched, unless the watch has already brought something later. The reply
@@ -259,9 +271,18 @@ impl Index {
     }
 
     pub(crate) fn wake(&mut self, key: &Key, lane: Option<Lane>) {
+        self.wake_in(key, lane, None);
+    }
+
+    /// Wakes a key for something that has just changed in `cluster`.
+    pub(crate) fn wake_for(&mut self, key: &Key, cluster: &Arc<str>) {
+        self.wake_in(key, Some(Lane::Live), Some(cluster));
+    }
+
+    fn wake_in(&mut self, key: &Key, lane: Option<Lane>, cluster: Option<&Arc<str>>) {
         let woken = lane.and_then(|lane| {
             let (key, group) = self.groups.all.get_key_value(key)?;
-            Some((key.clone(), group.kind.clone()?, lane))
+            Some(Woken { key: key.clone(), kind: group.kind.clone()?, lane, cluster: cluster.cloned() })
         });
         self.changes.woken.extend(woken);
     }

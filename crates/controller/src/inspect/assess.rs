@@ -87,9 +87,16 @@ impl Session<'_> {
             remarks.insert(kind.clone(), (self.misaimed(registry, kind).await, shortfalls(&question)));
             questions.insert(kind.clone(), question);
         }
+        let works = match self.histories.borrow_mut().as_mut() {
+            Some(histories) => works.into_iter().map(|work| histories.apply(work)).collect(),
+            None => works,
+        };
         let groups = Group::all(bindings, works, false);
         let forecast = self.forecast(&groups, &questions, |forecast| {
             let Some(binding) = &forecast.group.binding else { return };
+            if let Some(histories) = self.histories.borrow_mut().as_mut() {
+                histories.remember(&forecast.group.works, &forecast.outcome.judged);
+            }
             let kind = &binding.template.kind;
             let Some((question, (misaimed, notes))) = questions.get(kind).zip(remarks.get(kind)) else { return };
             let (rules, settings, entry) = (&*question.rules.summary, &*question.settings, record.0.get(kind));
@@ -99,7 +106,9 @@ impl Session<'_> {
             for finding in misaimed.iter().cloned().chain(unmaintained(rules, &template)) {
                 explanation.add(finding);
             }
-            let assessed = Assessed::new(explanation, verdicts::foreseen(binding, forecast, &template), notes.clone());
+            let verdicts = verdicts::foreseen(binding, forecast, &template);
+            let assessed = Assessed::new(explanation, verdicts, notes.clone())
+                .placed(forecast.outcome.standings.placement.clone());
             take(Case { binding, template, assessed, forecast: Some(forecast) });
         });
         forecast.await;

@@ -106,7 +106,13 @@ impl Session<'_> {
         });
         let reading = Reading { questions, members: self.members(objects).await, templates };
 
+        let is_first_look = self.histories.borrow().as_ref().is_none_or(|histories| !histories.has_looked);
         let serve = async |request| {
+            if let Request::Pods(cluster, query) = &request
+                && let Some(pods) = reading.members.pods(cluster)
+            {
+                return Reply::Pods(pods.evidence(query, is_first_look).await);
+            }
             if let Request::Write(Write { kind, .. }) = &request
                 && let Some(Ok(templates)) = reading.templates.get(kind)
             {

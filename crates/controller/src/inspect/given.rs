@@ -14,7 +14,7 @@ use vitals_core::{
 use super::{
     forecast::{Forecast, Questions, Reading},
     groups::Group,
-    members::{Gap, Members},
+    members::{Gap, Member, Members},
     objects::Objects,
     templates::Templates,
 };
@@ -22,6 +22,7 @@ use crate::{
     client::{Resource, Seen},
     evaluate::{Declared, Local},
     index::Cached,
+    pods,
 };
 
 /// The objects of one kind.
@@ -36,6 +37,8 @@ pub(crate) struct Given<'a> {
     /// Without it a template's status is taken to be writable, and no verdict may count on the kind having a status.
     pub(crate) schema: Option<Schema>,
     pub(crate) rules: &'a Local,
+    /// The pods and Events of all the members.
+    pub(crate) pods: &'a pods::Reading,
 }
 
 fn objects(seen: &[Seen<'_>]) -> Objects {
@@ -51,7 +54,7 @@ impl Given<'_> {
         let member = |(cluster, seen): &(Arc<str>, Option<Vec<Seen<'_>>>)| {
             let read =
                 seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
-            (cluster.clone(), read.ok_or(Gap::Unreachable(String::new())))
+            (cluster.clone(), read.map(|kinds| Member { kinds, pods: None }).ok_or(Gap::Unreachable(String::new())))
         };
         let aggregated = questions.get(self.kind).is_some_and(|question| question.plan.aggregates());
         let templates = Templates::new(objects(&self.templates), resource, OnceCell::new());
@@ -64,6 +67,7 @@ impl Given<'_> {
                 let kept = self.schema.as_ref().map(|schema| schema.stored_status(&status)).unwrap_or(status);
                 Reply::Object(Object::new(Version::default(), json!({"status": kept}).into()))
             }
+            Request::Pods(_, query) => Reply::Pods(self.pods.evidence(&query, Some(Timestamp::now()))),
             request => reading
                 .reply(request)
                 .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),

@@ -12,6 +12,7 @@ use vitals_core::{
     Binding, Kind, Name, Operation, Standing, Verdict, Version, Work,
     decide::{Cause, Settings},
     execution_namespace,
+    outage::Inventory,
     record::{Notes, Record},
     schema::Schema,
 };
@@ -21,7 +22,7 @@ use super::{
     forecast::{Forecast, Question},
     given::Given,
 };
-use crate::{Error, client::Seen, evaluate::Local};
+use crate::{Error, client::Seen, evaluate::Local, pods};
 
 const GENERATION: &str = "resourcetemplate.karmada.io/generation";
 /// What every object is filed under. Rules see its own name, which may be missing or the same as another's.
@@ -63,7 +64,8 @@ pub struct ObjectVerdict {
 }
 
 /// Judges `objects` with no cluster, as under a policy and with both of Karmada's status controllers replaced. With a
-/// `template` they are its copies, in `member1`, `member2` and so on. `crds` say how their kinds are served.
+/// `template` they are its copies, in `member1`, `member2` and so on. `crds` say how their kinds are served. The
+/// pods and Events among the objects give the causes.
 pub fn judge(
     objects: &[Value],
     template: Option<&Value>,
@@ -75,18 +77,31 @@ pub fn judge(
     // It sets nothing, so any other policy has its way.
     let everything = Arc::new(Policy::parse(&everything).map_err(|error| Error::new(error.to_string()))?);
     let registry = registry.clone().with_policies(registry.policies().cloned().chain([everything]));
-    let mut bench =
-        Bench { registry, rules: Local::new(limits), template, verdicts: HashMap::new(), result: Judgement::default() };
+    let mut bench = Bench {
+        registry,
+        rules: Local::new(limits),
+        pods: inventory(objects).into(),
+        template,
+        verdicts: HashMap::new(),
+        result: Judgement::default(),
+    };
 
     let mut by_kind = BTreeMap::<Kind, Vec<Placed<'_>>>::new();
     let mut order = Vec::new();
     for (number, object) in (1_usize..).zip(objects) {
-        let (kind, cluster) = (kind_of(object)?, format!("member{number}"));
+        let kind = kind_of(object)?;
+        let cluster = format!("member{}", order.len() + 1);
         if let Some(wanted) = template.map(kind_of).transpose()?.filter(|wanted| *wanted != kind) {
+            if matches!(kind.name(), "Pod" | "Event" | "ReplicaSet" | "Job") {
+                continue;
+            }
             return Err(Error::new(format!("object {number} is of {kind}, and so no copy of a template of {wanted}")));
         }
         by_kind.entry(kind.clone()).or_default().push(Placed { cluster: cluster.clone(), object });
         order.push((kind, cluster, &object["metadata"]));
+    }
+    if order.is_empty() {
+        return Err(Error::new("no object is of the template's kind, so it has no copy"));
     }
     if !crds.is_empty() && by_kind.keys().all(|kind| definition(crds, kind).is_none()) {
         bench.result.warnings.insert("no CRD that was given is for the kind of any object".into());
@@ -109,6 +124,22 @@ pub fn judge(
     Ok(result)
 }
 
+/// The pods, Jobs and Events among `objects`, linked by whichever of the others own them.
+fn inventory(objects: &[Value]) -> Inventory {
+    let mut inventory = Inventory::default();
+    let mut others = Vec::new();
+    for (kind, object) in objects.iter().filter_map(|object| Some((Kind::of(object)?, object))) {
+        match (kind.group(), kind.name()) {
+            ("", "Pod") => inventory.add_pod(object),
+            ("batch", "Job") => inventory.add_job(object),
+            ("" | "events.k8s.io", "Event") => inventory.add_event(object),
+            _ => others.push((kind, object)),
+        }
+    }
+    inventory.add_owners(&others);
+    inventory
+}
+
 fn kind_of(object: &Value) -> Result<Kind, Error> {
     Kind::of(object).ok_or_else(|| Error::new("an object needs an apiVersion and a kind"))
 }
@@ -126,6 +157,7 @@ struct Placed<'a> {
 struct Bench<'a> {
     registry: Registry,
     rules: Local,
+    pods: pods::Reading,
     template: Option<&'a Value>,
     /// By cluster.
     verdicts: HashMap<String, Verdict>,
@@ -173,6 +205,7 @@ impl Bench<'_> {
             works,
             schema,
             rules: &self.rules,
+            pods: &self.pods,
         };
         given.forecast(&[(kind.clone(), question)].into(), |forecast| {
             self.verdicts.extend(verdicts(forecast));
@@ -187,7 +220,8 @@ impl Bench<'_> {
 /// Each cluster's verdict as its binding would report it, with the reason and the rule that a Work does not store.
 fn verdicts<'a>(Forecast { outcome, .. }: &'a Forecast<'_>) -> impl Iterator<Item = (String, Verdict)> + 'a {
     outcome.judged.iter().filter_map(|judged| {
-        let behind = outcome.standings.iter().any(|standing| *standing.cluster == *judged.cluster && !standing.current);
+        let behind =
+            outcome.standings.copies.iter().any(|standing| *standing.cluster == *judged.cluster && !standing.current);
         let Standing { cluster, verdict, .. } =
             Standing::new(&judged.cluster, judged.verdict.clone()?, !behind).shown();
         Some((cluster, verdict))

@@ -13,6 +13,7 @@ use vitals_core::{Kind, Name, Reference, Work, decide::Served, execution_namespa
 use super::{
     Session,
     objects::{self, Objects},
+    pods::MemberPods,
 };
 use crate::{
     client::member::{Cluster, Credentials},
@@ -39,24 +40,34 @@ pub(super) enum Gap {
 }
 
 type Wanted = BTreeMap<Kind, BTreeSet<Name>>;
-type Member = Result<HashMap<Kind, Result<(Objects, Arc<Served>), Gap>>, Gap>;
+
+/// What was read of one member.
+pub(super) struct Member {
+    pub(super) kinds: HashMap<Kind, Result<(Objects, Arc<Served>), Gap>>,
+    /// `None` for a member that is given in memory.
+    pub(super) pods: Option<MemberPods>,
+}
 
 /// An object if it is there, and how its kind is served.
 type Found<'a> = (Option<&'a Cached>, &'a Arc<Served>);
 
 /// What was read, by cluster.
 #[derive(Default)]
-pub(super) struct Members(pub(super) HashMap<Arc<str>, Member>);
+pub(super) struct Members(pub(super) HashMap<Arc<str>, Result<Member, Gap>>);
 
 impl Members {
     /// The object of this name in a member, or why that is not known. `None` if it was not asked for.
     pub(super) fn find(&self, cluster: &str, object: &Reference) -> Option<Result<Found<'_>, &Gap>> {
         match self.0.get(cluster)? {
-            Ok(kinds) => {
+            Ok(Member { kinds, .. }) => {
                 Some(kinds.get(&object.kind)?.as_ref().map(|(objects, served)| (objects.get(&object.name), served)))
             }
             Err(gap) => Some(Err(gap)),
         }
+    }
+
+    pub(super) fn pods(&self, cluster: &str) -> Option<&MemberPods> {
+        self.0.get(cluster)?.as_ref().ok()?.pods.as_ref()
     }
 }
 
@@ -107,7 +118,7 @@ impl Session<'_> {
         Ok(clusters)
     }
 
-    async fn member(&self, cluster: &Cluster, wanted: &Wanted) -> Member {
+    async fn member(&self, cluster: &Cluster, wanted: &Wanted) -> Result<Member, Gap> {
         let name = cluster.secret().map_err(Gap::Unreachable)?;
         let secrets =
             objects::read(&self.client, &Resource::known(kinds::secret()), &[name.clone()].into(), "").await?;
@@ -124,7 +135,8 @@ impl Session<'_> {
             };
             (kind.clone(), objects)
         };
-        Ok(join_all(wanted.iter().map(read)).await.into_iter().collect())
+        let kinds = join_all(wanted.iter().map(read)).await.into_iter().collect();
+        Ok(Member { kinds, pods: Some(MemberPods::new(client, self.inspection.member_timeout)) })
     }
 }
 

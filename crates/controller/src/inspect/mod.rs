@@ -22,6 +22,7 @@ mod judge;
 mod members;
 mod naming;
 mod objects;
+mod pods;
 mod status;
 mod stored;
 mod templates;
@@ -85,6 +86,8 @@ struct Session<'a> {
     client: Client,
     evaluator: Evaluator,
     warnings: RefCell<BTreeSet<String>>,
+    /// `None` for a command that looks only once.
+    histories: RefCell<Option<pods::Histories>>,
 }
 
 /// The customizations, webhooks and policies that are in force on a control plane.
@@ -102,7 +105,14 @@ impl Inspection<'_> {
         startup::block_on(async {
             let client = self.control_plane.connect(None).await?;
             let evaluator = Evaluator::new(self.limits, client.clone(), Schemas::new(client.clone()), None);
-            work(&Session { inspection: self, client, evaluator, warnings: RefCell::default() }).await
+            work(&Session {
+                inspection: self,
+                client,
+                evaluator,
+                warnings: RefCell::default(),
+                histories: RefCell::default(),
+            })
+            .await
         })
     }
 }

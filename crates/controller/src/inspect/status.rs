@@ -73,7 +73,7 @@ impl Inspection<'_> {
             let (rules, bindings) = (session.in_force().await?, session.select(selection).await?);
             let mut summaries = Vec::with_capacity(bindings.len());
             let summarize = |Case { binding, assessed, forecast, .. }: Case<'_>| {
-                let Assessed { subject: explanation, mut verdicts, notes, .. } = assessed;
+                let Assessed { subject: explanation, mut verdicts, placement, notes, .. } = assessed;
                 let kind = [explanation.kind.to_string()];
                 if forecast.is_some() {
                     for Finding { cause, clusters, message, .. } in &explanation.findings {
@@ -89,7 +89,13 @@ impl Inspection<'_> {
                     }
                 }
                 verdicts.retain(|copy| selection.cluster.as_ref().is_none_or(|cluster| copy.cluster == *cluster));
-                summaries.push(Assessed::new(Summary::of(binding, explanation), verdicts, Vec::new()));
+                // The pods of thousands of copies would take much room, and `explain` shows them.
+                for copy in &mut verdicts {
+                    copy.surroundings = None;
+                }
+                let placement = placement.filter(|_| selection.cluster.is_none());
+                summaries
+                    .push(Assessed::new(Summary::of(binding, explanation), verdicts, Vec::new()).placed(placement));
             };
             session.assess(bindings, &rules, summarize).await?;
             Ok(summaries)

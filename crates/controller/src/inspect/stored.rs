@@ -51,24 +51,25 @@ impl Stored<'_> {
         explanation.status =
             self.template.get("status").map(|stored| Aggregate { stored: stored.clone(), computed: None });
 
-        let (mut verdicts, notes): (Vec<_>, _) = if let Some((standings, rendered)) = binding.standings() {
-            let of = |standing| ClusterVerdict::new(standing, Evidence::Stored, rendered, self.template);
-            (standings.iter().map(of).collect(), Vec::new())
+        let standings = binding.standings();
+        let (mut verdicts, notes): (Vec<_>, _) = if let Some(standings) = &standings {
+            let of = |standing| ClusterVerdict::new(standing, Evidence::Stored, standings.rendered, self.template);
+            (standings.copies.iter().map(of).collect(), Vec::new())
         } else {
             let of = |cluster: &str| self.reflected(cluster, &item(cluster).cloned().unwrap_or_default());
             (binding.clusters.iter().map(|cluster| of(cluster)).collect(), vec![NO_POLICY.to_owned()])
         };
         for copy in &mut verdicts {
-            copy.dated = is_dated(&items, &copy.cluster);
+            copy.dated = is_dated(binding, &items, &copy.cluster);
         }
-        Assessed::new(explanation, verdicts, notes)
+        Assessed::new(explanation, verdicts, notes).placed(standings.and_then(|standings| standings.placement))
     }
 
     /// Karmada's health cannot tell a rollout from a failure, so the state is read from the reflected status.
     fn reflected(&self, cluster: &str, item: &StatusItem) -> ClusterVerdict {
         if !item.applied {
             let standing =
-                Standing::new(cluster, Verdict::new(State::Progressing, "NotApplied", &unapplied(item)), false);
+                Standing::new(cluster, Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &unapplied(item)), false);
             return ClusterVerdict::new(&standing, Evidence::None, None, self.template);
         }
         let (kind, status) = (&self.binding.template.kind, item.status.as_ref().unwrap_or(&Value::Null));

@@ -1,8 +1,13 @@
 //! Each cluster's verdict, from the best evidence that can be had.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Value, json};
-use vitals_core::{Applied, Binding, Standing, State, StatusItem, Verdict};
+use vitals_core::{
+    Applied, Binding, Standing, State, StatusItem, Verdict,
+    outage::{Surroundings, is_workload},
+};
 use vitals_interpreter::observed;
 
 use super::forecast::Forecast;
@@ -14,10 +19,13 @@ pub struct Assessed<T> {
     /// What else there is to say.
     #[serde(flatten)]
     pub subject: T,
-    /// The state of its worst copy. With no copy, it is Progressing.
+    /// The state of its worst copy, or of its placement. With neither, it is Progressing.
     pub state: State,
     /// One for each cluster that it is meant to stay in, by name.
     pub verdicts: Vec<ClusterVerdict>,
+    /// The verdict on its placement, if the scheduler refuses it or it is in no cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Verdict>,
     /// What limits those verdicts, or their effect.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -36,6 +44,18 @@ pub struct ClusterVerdict {
     pub current: bool,
     /// What the verdict rests on.
     pub evidence: Evidence,
+    /// Why Karmada is not told to move it, if it has failed under a policy with failover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stays: Option<&'static str>,
+    /// Its pods that are not well, and the Warning Events, if they were read.
+    #[serde(flatten)]
+    pub surroundings: Option<Arc<Surroundings>>,
+    /// Whether it is about an earlier generation, and does not say so itself.
+    #[serde(skip)]
+    pub is_about_earlier_generation: bool,
+    /// Whether Karmada has rendered its Work from the template's current generation.
+    #[serde(skip)]
+    pub(super) rendered: bool,
     /// Whether the evidence says which generation of the template the copy was made from.
     #[serde(skip)]
     pub(super) stamped: bool,
@@ -62,7 +82,19 @@ pub enum Evidence {
 impl<T> Assessed<T> {
     pub(super) fn new(subject: T, verdicts: Vec<ClusterVerdict>, notes: Vec<String>) -> Self {
         let state = verdicts.iter().map(|each| each.verdict.state).min().unwrap_or(State::Progressing);
-        Self { subject, state, verdicts, notes }
+        Self { subject, state, verdicts, placement: None, notes }
+    }
+
+    /// With this verdict on its placement.
+    pub(super) fn placed(self, placement: Option<Verdict>) -> Self {
+        let copies = self.verdicts.iter().map(|copy| &copy.verdict);
+        let state = copies.chain(&placement).map(|verdict| verdict.state).min().unwrap_or(State::Progressing);
+        Self { state, placement, ..self }
+    }
+
+    /// The verdict on its placement, unless that is Healthy.
+    pub fn misplaced(&self) -> Option<&Verdict> {
+        self.placement.as_ref().filter(|placement| placement.state != State::Healthy)
     }
 
     /// The copies that are not Healthy, worst first.
@@ -77,15 +109,27 @@ impl ClusterVerdict {
     /// The `standing` of a copy that was made from the generation `rendered` of what is now `template`.
     pub(super) fn new(standing: &Standing, evidence: Evidence, rendered: Option<i64>, template: &Value) -> Self {
         let behind = rendered.is_some_and(|rendered| Some(rendered) < generation(template));
-        let Standing { cluster, verdict, current, .. } =
-            Standing::new(&standing.cluster, standing.verdict.clone(), standing.current && !behind).shown();
-        Self { cluster, verdict, current, evidence, stamped: rendered.is_some(), dated: false }
+        let shown = Standing::new(&standing.cluster, standing.verdict.clone(), standing.current && !behind).shown();
+        Self {
+            is_about_earlier_generation: shown.is_about_earlier_generation() && evidence != Evidence::None,
+            cluster: shown.cluster,
+            verdict: shown.verdict,
+            current: shown.current,
+            evidence,
+            stays: None,
+            surroundings: None,
+            rendered: !behind,
+            stamped: rendered.is_some(),
+            dated: false,
+        }
     }
 
     /// Notes that the copy is not the current one after all.
     pub(super) fn outdate(&mut self) {
+        let shown = Standing::new(&self.cluster, self.verdict.clone(), false).shown();
         self.current = false;
-        self.verdict = Standing::new(&self.cluster, self.verdict.clone(), false).shown().verdict;
+        self.is_about_earlier_generation = shown.is_about_earlier_generation() && self.evidence != Evidence::None;
+        self.verdict = shown.verdict;
     }
 }
 
@@ -93,8 +137,12 @@ pub(super) fn generation(object: &Value) -> Option<i64> {
     object["metadata"]["generation"].as_i64()
 }
 
-/// Whether a cluster's reflected status says which generation it is about.
-pub(super) fn is_dated(items: &[StatusItem], cluster: &str) -> bool {
+/// Whether a cluster's status says which generation it is about. A workload's does, even where Karmada does not
+/// reflect that.
+pub(super) fn is_dated(binding: &Binding, items: &[StatusItem], cluster: &str) -> bool {
+    if is_workload(&binding.template.kind) && binding.standings().is_some() {
+        return true;
+    }
     let item = items.iter().find(|item| item.cluster_name == cluster);
     item.is_some_and(|item| observed(&json!({"metadata": {"generation": 1}, "status": item.status})).is_some())
 }
@@ -109,7 +157,7 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
         let (verdict, evidence, dated) = match (judged.and_then(|each| Some((each.verdict.clone()?, each))), work) {
             (Some((verdict, judged)), _) => (verdict, Evidence::Member, judged.observed.is_some()),
             (None, Some(work)) if work.standing().is_some() => {
-                (standing.verdict.clone(), Evidence::Stored, is_dated(items, cluster))
+                (standing.verdict.clone(), Evidence::Stored, is_dated(binding, items, cluster))
             }
             (None, Some(_)) => {
                 let answered = judged.is_some_and(|judged| judged.computed.is_some());
@@ -120,9 +168,16 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
             (None, None) => (standing.verdict.clone(), Evidence::None, false),
         };
         let standing = Standing::new(cluster, verdict, *current);
-        ClusterVerdict { dated, ..ClusterVerdict::new(&standing, evidence, outcome.rendered, template) }
+        let stay = outcome.stays.iter().find(|(name, _)| **name == **cluster && binding.fails_over);
+        let surroundings = judged.and_then(|judged| judged.surroundings.clone());
+        ClusterVerdict {
+            dated,
+            stays: stay.map(|(_, stay)| stay.explanation()),
+            surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
+            ..ClusterVerdict::new(&standing, evidence, outcome.standings.rendered, template)
+        }
     };
-    outcome.standings.iter().map(of).collect()
+    outcome.standings.copies.iter().map(of).collect()
 }
 
 #[cfg(test)]

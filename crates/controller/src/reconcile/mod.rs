@@ -18,6 +18,7 @@ use tracing::Instrument;
 use vitals_core::{
     Kind,
     decide::{Outcome, Reconcile, Reply, Request},
+    outage::Evidence,
 };
 
 use crate::{
@@ -25,7 +26,7 @@ use crate::{
     evaluate::{Evaluator, Rules},
     fleet::{Begun, Claimed, Shared},
     leader::Writer,
-    queue::Lane,
+    queue::{Job, Lane},
 };
 
 /// How many requests one reconcile has open at most, so that a binding in many clusters leaves room for others.
@@ -109,14 +110,17 @@ impl Reconciler {
     async fn reconcile(self: Arc<Self>, claimed: Claimed, (reconcile, rules): Begun) {
         let lane = claimed.job.lane;
         self.fleet.metrics.waited(lane, claimed.job.since.elapsed());
-        let outcome = drive(reconcile, |request| self.serve(request, &rules, lane, claimed.job.in_bulk)).await;
+        let outcome = drive(reconcile, |request| self.serve(request, &rules, Some(&claimed.job))).await;
         self.fleet
             .with(|fleet| fleet.end(&claimed, outcome))
             .into_iter()
             .for_each(|event| self.fleet.events.tell(event));
     }
 
-    async fn serve(&self, request: Request, rules: &[Arc<Rules>], lane: Lane, in_bulk: bool) -> Reply {
+    /// Replies to a request of a `job`, or with none, of a hold's count.
+    async fn serve(&self, request: Request, rules: &[Arc<Rules>], job: Option<&Job>) -> Reply {
+        let lane = job.map_or(Lane::Sweep, |job| job.lane);
+        let in_bulk = job.is_none_or(|job| job.in_bulk);
         let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
         let reader = |kind: &Kind| read::Reader {
             fleet: &self.fleet,
@@ -130,6 +134,10 @@ impl Reconciler {
         match request {
             Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
             Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).fetch(cluster, &object)).await,
+            Request::Pods(cluster, query) => Reply::Pods(match job {
+                Some(job) => self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)),
+                None => Evidence::None,
+            }),
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
                 let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, lane)).await;
@@ -150,7 +158,7 @@ impl Reconciler {
             };
             for key in keys.into_iter().take_while(|_| !rules.superseded.is_cancelled()) {
                 let (preview, rules) = self.fleet.with(|fleet| fleet.preview(&key, Timestamp::now()));
-                let outcome = drive(preview, |request| self.serve(request, &rules, Lane::Sweep, true)).await;
+                let outcome = drive(preview, |request| self.serve(request, &rules, None)).await;
                 outcome.judged.iter().filter(|judged| judged.object.kind == kind).for_each(|judged| tally.add(judged));
             }
             if !rules.superseded.is_cancelled() {

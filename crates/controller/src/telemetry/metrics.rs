@@ -1,10 +1,6 @@
 //! The Prometheus metrics. Their names and labels are part of Vitals' interface; no label holds a message.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use prometheus::{
@@ -16,7 +12,10 @@ use vitals_core::{
     decide::{Memo, Reason},
 };
 
-use crate::{index::Placements, queue::Lane};
+use crate::{
+    index::{Harm, Placements},
+    queue::Lane,
+};
 
 /// The label `problem`, with the reasons of the Events that tell of it.
 const PROBLEMS: [(&str, &[Reason]); 6] = [
@@ -42,7 +41,7 @@ pub(crate) struct Figures {
 }
 
 impl Figures {
-    /// How many placements get a series of their own. With the longest names, these stay under 2 MB.
+    /// How many placements get a series of their own. With the longest names, these stay under 4 MB.
     pub(crate) const NAMED: usize = 2000;
 }
 
@@ -71,7 +70,9 @@ struct Gauges {
     stale: GaugeVec,
     placements: GaugeVec,
     states: GaugeVec,
+    down: GaugeVec,
     not_healthy: GaugeVec,
+    since: GaugeVec,
     overflow: GaugeVec,
     held: GaugeVec,
     problems: GaugeVec,
@@ -96,7 +97,7 @@ fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: M) ->
 impl Gauges {
     /// Counts the verdicts that bindings have stored, and names the worst, if this process `reports` them.
     fn set_verdicts(&self, figures: &Figures, reports: bool) {
-        for gauge in [&self.states, &self.not_healthy, &self.overflow] {
+        for gauge in [&self.states, &self.down, &self.not_healthy, &self.since, &self.overflow] {
             gauge.reset();
         }
         if !reports {
@@ -105,18 +106,30 @@ impl Gauges {
         let mut unwell = 0;
         for (kind, of_kind) in &figures.kinds {
             for ((cluster, state), count) in &of_kind.placements.states {
-                add(&self.states, &[&label(kind), cluster, state.name()], *count);
+                if !cluster.is_empty() {
+                    add(&self.states, &[&label(kind), cluster, state.name()], *count);
+                }
                 unwell += if *state == State::Healthy { 0 } else { *count };
             }
+            for (cluster, count) in &of_kind.placements.down {
+                add(&self.down, &[&label(kind), cluster], *count);
+            }
         }
-        let mut worst = BTreeSet::new();
-        for binding @ Binding { template: Reference { kind, name }, .. } in figures.worst.iter().map(AsRef::as_ref) {
-            let standings = binding.standings().into_iter().flat_map(|(standings, _)| standings);
-            let standings = standings.filter(|standing| standing.verdict.state != State::Healthy);
-            worst.extend(standings.map(|standing| (standing.verdict.state, kind, name, standing.cluster)));
+        let stored: Vec<_> =
+            figures.worst.iter().filter_map(|binding| Some((&binding.template, binding.standings()?))).collect();
+        let mut worst = Vec::new();
+        for (template, standings) in &stored {
+            let unwell = standings.all().filter(|(_, verdict)| verdict.state != State::Healthy);
+            worst.extend(unwell.map(|(cluster, verdict)| (*template, cluster, verdict)));
         }
-        for (state, kind, name, cluster) in worst.iter().take(Figures::NAMED) {
-            add(&self.not_healthy, &[&label(kind), &name.namespace, &name.name, cluster, state.name()], 1);
+        worst.sort_by_key(|(template, cluster, verdict)| (Harm::of(verdict), &template.kind, &template.name, *cluster));
+        for (Reference { kind, name }, cluster, verdict) in worst.into_iter().take(Figures::NAMED) {
+            let placement = [&*label(kind), &name.namespace, &name.name, cluster, verdict.state.name()];
+            let facts = [&*verdict.reason, if verdict.serving { "true" } else { "false" }];
+            self.not_healthy.with_label_values(&[&placement[..], &facts].concat()).set(1.0);
+            if let Some(since) = verdict.since {
+                self.since.with_label_values(&placement).set(since.as_duration().as_secs_f64());
+            }
         }
         add(&self.overflow, &[], unwell.saturating_sub(Figures::NAMED));
     }
@@ -172,7 +185,17 @@ impl Metrics {
                 not_healthy: gauge(
                     "placement_not_healthy",
                     "1 for each of the worst placements under a policy that are not Healthy.",
+                    &["kind", "namespace", "name", "cluster", "state", "reason", "serving"],
+                )?,
+                since: gauge(
+                    "placement_since_timestamp_seconds",
+                    "When each of those entered its state.",
                     &["kind", "namespace", "name", "cluster", "state"],
+                )?,
+                down: gauge(
+                    "placements_down",
+                    "Placements under a policy that are Degraded or Missing, and do not serve.",
+                    &["kind", "cluster"],
                 )?,
                 overflow: gauge("placement_not_healthy_overflow", "How many more are not Healthy.", &[])?,
                 held: gauge("held_placements", "Placements kept Healthy until an edit is confirmed.", &["kind"])?,

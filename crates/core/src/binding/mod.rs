@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, Standing, State, StatusItem, Version, Work,
-    healthy::{self, Condition},
+    Health, Kind, Name, Reference, Standings, State, StatusItem, Version, Work,
+    condition::{self, Condition},
+    healthy,
     object::permanent_id_label,
 };
 
@@ -38,12 +39,29 @@ pub struct Binding {
     /// The clusters that it is evicted from and not scheduled to, each with whether its Work may be gone already.
     evicted: Vec<(Box<str>, bool)>,
     awaits_scheduler: bool,
+    pub(crate) scheduling: Scheduling,
     /// Whether each cluster runs a share of the replicas, and not all.
     pub(crate) divided: bool,
     pub(crate) generation: i64,
-    pub(crate) healthy: Option<Condition>,
+    /// Vitals' own conditions.
+    pub(crate) conditions: Vec<Condition>,
     permanent_id: Box<str>,
     status: Option<Box<str>>,
+}
+
+/// What a binding asks of Karmada's scheduler, and what that has made of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Scheduling {
+    /// Zero also for a kind that has none.
+    pub(crate) replicas: i64,
+    /// Whether it has ever been scheduled.
+    pub(crate) has_succeeded: bool,
+    /// Its `Scheduled` condition, if that is False.
+    pub(crate) refusal: Option<Condition>,
+    /// The clusters of its eviction tasks, whatever their purge mode.
+    evictions: Vec<Box<str>>,
+    /// The clusters whose share of the replicas is none.
+    idle: Vec<Box<str>>,
 }
 
 /// A binding's fields, for packing.
@@ -61,9 +79,10 @@ pub(crate) struct Fields {
     clusters: Vec<Box<str>>,
     evicted: Vec<(Box<str>, bool)>,
     awaits_scheduler: bool,
+    scheduling: Scheduling,
     divided: bool,
     generation: i64,
-    healthy: Option<Condition>,
+    conditions: Vec<Condition>,
     permanent_id: Box<str>,
     status: Option<Box<str>>,
 }
@@ -117,6 +136,16 @@ impl Binding {
         self.awaits_scheduler
     }
 
+    /// The clusters that it is being evicted from.
+    pub(crate) fn evictions(&self) -> impl Iterator<Item = &str> {
+        self.scheduling.evictions.iter().map(AsRef::as_ref)
+    }
+
+    /// Whether the template is meant to stay in `cluster`, and to do some of its work there.
+    pub(crate) fn runs_replicas_in(&self, cluster: &str) -> bool {
+        self.is_scheduled_to(cluster) && self.scheduling.idle.iter().all(|idle| **idle != *cluster)
+    }
+
     /// The `items`, and for each scheduled cluster that has none, the item of a Work that is not applied yet.
     pub(crate) fn for_every_cluster(&self, items: &[StatusItem]) -> Arc<[StatusItem]> {
         let absent = self.clusters.iter().filter(|name| items.iter().all(|item| *item.cluster_name != ***name));
@@ -130,19 +159,14 @@ impl Binding {
         all.into()
     }
 
-    /// What it has stored under a policy: how each cluster fares, and the generation of the template that this is
-    /// about. A cluster that it was scheduled to since is not current.
-    pub fn standings(&self) -> Option<(Vec<Standing>, Option<i64>)> {
-        let condition = self.healthy.as_ref()?;
-        let clusters = || self.clusters.iter().map(AsRef::as_ref);
-        let is_stranded = !clusters().any(|name| self.is_scheduled_to(name));
-        let (mut standings, rendered) =
-            condition.standings(clusters().filter(|name| is_stranded || self.is_scheduled_to(name)));
-        standings.retain(|standing| !is_stranded || standing.verdict.state <= State::Missing);
-        for standing in &mut standings {
-            standing.current &= condition.generation == self.generation;
-        }
-        Some((standings, rendered))
+    /// What it has stored under a policy. A cluster that it was scheduled to since is not current.
+    pub fn standings(&self) -> Option<Standings> {
+        let all = || self.clusters.iter().map(AsRef::as_ref);
+        let is_stranded = !all().any(|name| self.is_scheduled_to(name));
+        let clusters: Vec<_> = all().filter(|name| is_stranded || self.is_scheduled_to(name)).collect();
+        let mut standings = healthy::on_binding(&self.conditions, &clusters, self.generation)?;
+        standings.copies.retain(|copy| !is_stranded || copy.verdict.state <= State::Missing);
+        Some(standings)
     }
 
     /// `status`, as JSON.
@@ -165,14 +189,14 @@ impl Binding {
         status.aggregated_status.into_iter().map(|item| item.health.unwrap_or(Health::Unknown))
     }
 
-    /// The binding with this `Healthy` condition, or with none.
-    pub(crate) fn with_condition(self, healthy: Option<Condition>) -> Self {
+    /// The binding with these in place of Vitals' own conditions.
+    pub(crate) fn with_conditions(self, ours: Vec<Condition>) -> Self {
         let mut status: BTreeMap<String, Box<RawValue>> = serde_json::from_str(self.status()).unwrap_or_default();
         let mut conditions: Vec<Value> =
             status.get("conditions").and_then(|all| serde_json::from_str(all.get()).ok()).unwrap_or_default();
-        conditions.retain(|condition| condition["type"] != healthy::TYPE);
-        conditions.extend(healthy.as_ref().map(Condition::json));
+        conditions.retain(|condition| !condition["type"].as_str().is_some_and(condition::is_ours));
+        conditions.extend(ours.iter().map(Condition::json));
         status.extend(serde_json::value::to_raw_value(&conditions).map(|all| ("conditions".into(), all)));
-        Self { status: serde_json::to_string(&status).ok().map(Into::into), healthy, ..self }
+        Self { status: serde_json::to_string(&status).ok().map(Into::into), conditions: ours, ..self }
     }
 }

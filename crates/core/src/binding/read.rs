@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::Binding;
+use super::{Binding, Scheduling};
 use crate::{
     Kind, Name, Reference,
-    healthy::{self, Condition},
+    condition::{self, Condition},
     object::Metadata,
 };
 
@@ -47,7 +47,8 @@ struct Placement {
 #[serde(rename_all = "camelCase", default)]
 struct Status {
     scheduler_observed_generation: Option<i64>,
-    conditions: Vec<healthy::Stored>,
+    last_scheduled_time: Option<IgnoredAny>,
+    conditions: Vec<Condition>,
 }
 
 #[derive(Deserialize)]
@@ -90,10 +91,19 @@ struct Failover {
 pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let Stored { metadata, spec, status } = serde_json::from_str(text)?;
     let read: Status = status.as_deref().and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default();
-    let scheduling =
+    let sharing =
         spec.placement.as_ref().and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
     let unequal = || spec.clusters.iter().any(|target| target.replicas != spec.replicas);
-    let divided = spec.replicas > 0 && scheduling.map_or_else(unequal, |scheduling| scheduling == "Divided");
+    let divided = spec.replicas > 0 && sharing.map_or_else(unequal, |sharing| sharing == "Divided");
+    let idle = spec.clusters.iter().filter(|target| divided && target.replicas == 0);
+    let scheduled = condition::find(&read.conditions, "Scheduled");
+    let scheduling = Scheduling {
+        replicas: spec.replicas,
+        has_succeeded: read.last_scheduled_time.is_some(),
+        refusal: scheduled.filter(|scheduled| &*scheduled.status == "False").cloned(),
+        evictions: spec.graceful_eviction_tasks.iter().map(|task| task.from_cluster.clone()).collect(),
+        idle: idle.map(|target| target.name.clone()).collect(),
+    };
     let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
     let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
     let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
@@ -118,9 +128,10 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
         fails_over,
         evicted,
         awaits_scheduler,
+        scheduling,
         divided,
         generation: metadata.generation,
-        healthy: Condition::find(&read.conditions).map(|(_, condition)| condition),
+        conditions: read.conditions.into_iter().filter(|it| condition::is_ours(&it.r#type)).collect(),
         clusters: clusters.into_iter().collect(),
         status: status.map(Into::into),
     })

@@ -11,7 +11,9 @@ use super::{
     Plan, Progress, Reason, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
+    failover::{self, Stay},
     memo::Told,
+    placement::Placing,
     plan::Stamps,
     reconcile::Context,
     remaining, standing,
@@ -20,8 +22,9 @@ use super::{
     write::patch,
 };
 use crate::{
-    Binding, Collected, Health, Outlook, Standing, State, StatusItem, Work,
-    healthy::Condition,
+    Binding, Collected, Health, Outlook, Standing, Standings, State, StatusItem, Verdict, Work,
+    condition::{self, Condition},
+    healthy,
     json::{self, digest_of},
 };
 
@@ -50,7 +53,13 @@ pub(super) struct Placed {
     pub(super) standings: Arc<[Standing]>,
     /// The newest generation of the template that a Work was rendered from.
     pub(super) rendered: Option<i64>,
-    /// A digest of all but the first.
+    /// If verdicts are wanted, that on the placement as a whole, if there is one.
+    placement: Option<Verdict>,
+    /// How soon a failure of placement has lasted long enough.
+    next_deadline: Option<Duration>,
+    /// The clusters whose copies have failed and are not moved, each with why.
+    pub(super) stays: Vec<(Arc<str>, Stay)>,
+    /// A digest of what the template is aggregated from.
     pub(super) digest: u64,
 }
 
@@ -63,15 +72,16 @@ impl Placed {
         self.standings.iter().map(|standing| Standing { current: false, ..standing.clone() }).collect()
     }
 
-    /// The standings of the clusters that the template is not leaving. With nowhere left to go, those that it failed in.
-    pub(super) fn staying(&self) -> Vec<&Standing> {
-        let (leaving, staying): (Vec<_>, Vec<_>) =
-            self.standings.iter().partition(|each| self.outlook.leaving.contains(&each.cluster));
+    /// How it fares in the clusters that it is not leaving. With nowhere left to go, in those that it failed in.
+    pub(super) fn staying(&self) -> Standings {
+        let (mut copies, staying): (Vec<_>, Vec<_>) =
+            self.standings.iter().cloned().partition(|each| self.outlook.leaving.contains(&each.cluster));
         if staying.is_empty() {
-            leaving.into_iter().filter(|each| each.verdict.state <= State::Missing).collect()
+            copies.retain(|each| each.verdict.state <= State::Missing);
         } else {
-            staying
+            copies = staying;
         }
+        Standings { copies, placement: self.placement.clone(), rendered: self.rendered }
     }
 }
 
@@ -91,22 +101,23 @@ pub(super) fn collect(
     (works, work_memos): (&[Arc<Work>], &[work::Memo]),
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
-    let (by_verdict, mut held) = (plan.rules().failover().is_some(), Vec::new());
+    let told = if plan.rules().failover().is_some() { failover::tell(binding, works) } else { Vec::new() };
+    let mut held = Vec::new();
     let memo_of =
         |work: &Work| works.iter().zip(work_memos).find_map(|(each, memo)| (each.name == work.name).then_some(memo));
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
-        let Some(verdict) = work.condition().filter(|_| by_verdict) else { return own };
+        let Some(told) = told.iter().find(|told| told.cluster == work.cluster) else { return own };
         let changed = memo_of(work).is_some_and(|memo| memo.changed_since_hold);
-        let turns = cx.fails_over && (stored, verdict.state.health()) == (Some(Health::Healthy), Health::Unhealthy);
-        let holds = turns && plan.hold.is_some() && !changed;
+        let turns = cx.fails_over && (stored, told.health) == (Some(Health::Healthy), Health::Unhealthy);
+        let holds = turns && plan.hold.is_some() && !changed && !work.conditions().is_empty();
         held.extend(holds.then(|| work.cluster.clone()));
-        if holds && !cx.occasion.preview { stored } else { Some(verdict.state.health()) }
+        if holds && !cx.occasion.preview { stored } else { Some(told.health) }
     };
     let ours = cx.settings.binding_status || plan.stamps(cx.occasion.unswept) != Stamps::default();
     let collected = match (ours && !binding.terminating).then(|| binding.collect_with(works, judge)) {
         Some(Ok(collected)) => collected,
         // A template that is scheduled nowhere must not read as ready.
-        Some(Err(nothing)) if plan.rules().policy.is_some() || binding.healthy.is_some() => nothing,
+        Some(Err(nothing)) if plan.rules().policy.is_some() || !binding.conditions.is_empty() => nothing,
         _ => {
             *memo = Memo::default();
             return Err(Step::default());
@@ -114,7 +125,7 @@ pub(super) fn collect(
     };
     memo.held = held;
     let unjudged = |work: &Arc<Work>| {
-        plan.judges && binding.owns(work) && work.condition().is_none() && work.member_objects().next().is_some()
+        plan.judges && binding.owns(work) && work.conditions().is_empty() && work.member_objects().next().is_some()
     };
     let incomplete = collected.incomplete || works.iter().any(unjudged);
     memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
@@ -124,8 +135,10 @@ pub(super) fn collect(
     }
 
     let mut items = binding.for_every_cluster(&collected.items);
+    let mut placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
+    let placement = if plan.judges { placing.verdict() } else { None };
     let (standings, rendered) = if plan.judges {
-        standing::standings(binding, works, &items, |work| memo_of(work).is_some_and(|memo| memo.ours))
+        standing::standings(&mut placing, works, &items, |work| memo_of(work).is_some_and(|memo| memo.ours))
     } else {
         Default::default()
     };
@@ -136,18 +149,22 @@ pub(super) fn collect(
     let (staying, leaving): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| binding.is_scheduled_to(&item.cluster_name));
     let evictable = binding.fails_over && plan.rules().karmada_judges;
-    let may_move = binding.awaits_scheduler()
-        || (evictable
-            && staying.iter().any(|item| {
-                item.health == Some(Health::Unhealthy) || memo.held.iter().any(|held| **held == *item.cluster_name)
-            }));
+    let stays: Vec<_> = told.into_iter().filter_map(|told| Some((told.cluster, told.stay?))).collect();
+    let may_be_evicted = |item: &&StatusItem| {
+        let cluster = item.cluster_name.as_str();
+        item.health == Some(Health::Unhealthy)
+            || memo.held.iter().any(|held| **held == *cluster)
+            || stays.iter().any(|(name, stay)| **name == *cluster && *stay == Stay::OthersFailing)
+    };
+    let may_move = binding.awaits_scheduler() || (evictable && staying.iter().any(may_be_evicted));
     let outlook = Outlook::new(may_move, leaving.into_iter().map(|item| item.cluster_name.clone()).collect());
     let digest = digest_of(&(
         items_digest(&items),
         &outlook,
         plan.rules().merges().then_some((&standings, rendered, binding.divided)),
     ));
-    Ok(Placed { collected, items, outlook, standings, rendered, digest })
+    let next_deadline = placing.next_deadline;
+    Ok(Placed { collected, items, outlook, standings, rendered, placement, next_deadline, stays, digest })
 }
 
 pub(super) fn decide(
@@ -165,32 +182,30 @@ pub(super) fn decide(
     } else {
         collected.items_changed && stamps.report()
     };
-    let healthy = plan.judges.then(|| Condition::of_standings(&staying, placed.rendered, binding.generation));
-    let verdicts_stale = stamps.verdict.is_some() && healthy != binding.healthy;
-    let digest = |items, applied_stale: bool, healthy: Option<&Condition>| {
-        digest_of(&(
-            items_digest(items),
-            applied_stale,
-            healthy.map(|healthy| (healthy.state, &healthy.message, healthy.generation)),
-        ))
+    let mut conditions = if plan.judges { healthy::of_binding(&staying, binding.generation) } else { Vec::new() };
+    let verdicts_stale =
+        stamps.verdict.is_some() && condition::digest(&conditions) != condition::digest(&binding.conditions);
+    let digest = |items, applied_stale: bool, conditions: &[Condition]| {
+        digest_of(&(items_digest(items), applied_stale, condition::digest(conditions)))
     };
-    let target = digest(&collected.items, false, healthy.as_ref());
+    let target = digest(&collected.items, false, &conditions);
     let inputs = digest_of(&(target, &binding.clusters));
     attempt.step += Step::at(if memo.held.is_empty() { Progress::Done } else { Progress::Blocked });
+    attempt.step += Step::look_after(placed.next_deadline);
     if !(items_stale || verdicts_stale) || cx.occasion.preview {
         memo.turns.current(inputs);
         memo.told.current();
         return Ok(());
     }
-    let stored = digest(&collected.stored, collected.condition_changed, binding.healthy.as_ref());
+    let stored = digest(&collected.stored, collected.condition_changed, &binding.conditions);
     let turn = memo.turns.stale(inputs, stored, cx.grace(cx.settings.binding_status || verdicts_stale), cx.now);
     attempt.take(&turn, &mut memo.told)?;
 
+    condition::date(&mut conditions, &binding.conditions, cx.clock);
     let write = || {
         let mut updated = if items_stale { binding.with(collected, cx.clock) } else { binding.clone() };
         if verdicts_stale {
-            updated = updated
-                .with_condition(healthy.clone().map(|healthy| healthy.after(binding.healthy.as_ref(), cx.clock)));
+            updated = updated.with_conditions(conditions);
         }
         let patch = patch(&binding.version, [("add", "/status", updated.status())]);
         Write { kind: binding.template.kind.clone(), target: Target::Binding(updated), patch, dry_run: false }
@@ -205,7 +220,7 @@ pub(super) fn decide(
         return Err(Halt::End);
     }
     if verdicts_stale {
-        let stored = binding.standings().unwrap_or_default().0;
+        let stored = binding.standings().unwrap_or_default();
         attempt.notices.extend(standing::news(&stored, &staying, &mut memo.troubled));
     }
     memo.told.set_refusal(None);

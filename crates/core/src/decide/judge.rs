@@ -7,12 +7,14 @@ use serde_json::Value;
 use super::{
     Answer, Failure, Notice, Object, Reason, Run, Served, Sight,
     attempt::{Attempt, Halt},
+    examine::{Examined, Ruling},
     plan::Stamps,
     snapshot::Manifest,
 };
 use crate::{
     Collected, Health, Operation, Reference, Report, State, StatusItem, Verdict, Version, Work,
     json::{self, Path},
+    outage::{History, Subject, Surroundings},
     settle::Moving,
 };
 
@@ -20,12 +22,33 @@ use crate::{
 pub(super) struct Judgement<'a> {
     pub(super) status: &'a Value,
     pub(super) health: Option<Health>,
-    /// A new verdict, and whether it is about the Work's generation.
-    pub(super) verdict: Option<(Verdict, bool)>,
+    pub(super) verdict: Option<NewVerdict>,
     /// The version of the member object that says so, if there is one.
     pub(super) seen: Option<&'a Version>,
     pub(super) problems: Vec<Notice>,
     pub(super) observed: Option<bool>,
+}
+
+/// A verdict that has just been reached.
+pub(super) enum NewVerdict {
+    /// By a rule, on an object that is there. Its pods and time have yet to be considered.
+    Ruled(Arc<Ruling>),
+    /// On an object that is gone or out of reach.
+    Unseen(Verdict),
+}
+
+impl NewVerdict {
+    pub(super) fn verdict(&self) -> &Verdict {
+        match self {
+            Self::Ruled(ruling) => ruling.subject.ruled(),
+            Self::Unseen(verdict) => verdict,
+        }
+    }
+
+    /// Whether it is about the Work's generation.
+    pub(super) fn is_current(&self) -> bool {
+        !matches!(self, Self::Ruled(ruling) if !ruling.current)
+    }
 }
 
 /// One member object, as a preview leaves it.
@@ -45,6 +68,10 @@ pub struct Judged {
     pub health: [Option<Health>; 2],
     /// Its verdict, if one was wanted and could be had.
     pub verdict: Option<Verdict>,
+    /// With a verdict, the pods and Events behind it, if they were read.
+    pub surroundings: Option<Arc<Surroundings>>,
+    /// With a verdict, the history that its Work would store.
+    pub history: Option<History>,
     /// With a verdict, whether its own controller has observed its generation; `None` if it reports none.
     pub observed: Option<bool>,
     /// Whether the member does not have it.
@@ -72,7 +99,9 @@ impl Judged {
             object: manifest.object.clone(),
             computed: judgement.map(Judgement::report),
             health: [stored.health, judgement.map_or(stored.health, |judgement| judgement.health)],
-            verdict: judgement.and_then(|judgement| Some(judgement.verdict.clone()?.0)),
+            verdict: judgement.and_then(|judgement| Some(judgement.verdict.as_ref()?.verdict().clone())),
+            surroundings: None,
+            history: None,
             observed: judgement.and_then(|judgement| judgement.observed),
             missing: matches!(manifest.sight, Sight::Absent),
             health_failed: problems.any(|notice| notice.reason == Reason::InterpretHealthFailed),
@@ -80,6 +109,12 @@ impl Judged {
             fails_over,
             held,
         }
+    }
+
+    pub(super) fn take_verdict_from(&mut self, examined: &Examined) {
+        self.verdict = Some(examined.verdict.clone());
+        self.surroundings.clone_from(&examined.surroundings);
+        self.history.clone_from(&examined.history);
     }
 
     pub(super) fn take_health_from(&mut self, Collected { stored, items, .. }: &Collected) {
@@ -107,7 +142,8 @@ impl<'a> Judgement<'a> {
         if stamps.report() {
             (judgement.status, judgement.health) = (&Value::Null, Some(Health::Unhealthy));
         }
-        judgement.verdict = stamps.verdict.map(|_| (Verdict::new(State::Missing, "", &notice.message), true));
+        judgement.verdict =
+            stamps.verdict.map(|_| NewVerdict::Unseen(Verdict::new(State::Missing, "", &notice.message)));
         judgement
     }
 
@@ -171,8 +207,13 @@ impl<'a> Judgement<'a> {
             }
             this.observed = result.as_ref().ok().and_then(Value::as_bool);
             let stamp = member.value["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"].as_str();
-            let applied = stamp.and_then(|stamp| stamp.parse().ok()) >= work.rendered();
-            this.verdict = verdict.clone().map(|verdict| (verdict, applied && this.observed != Some(false)));
+            let in_member = stamp.and_then(|stamp| stamp.parse().ok());
+            let applied = in_member >= work.rendered();
+            this.verdict = verdict.clone().map(|verdict| {
+                let subject = Subject::new(&rules.kind, &member.value, verdict);
+                let current = applied && this.observed != Some(false);
+                NewVerdict::Ruled(Ruling { subject, current, held_at: in_member.filter(|_| !applied) }.into())
+            });
         }
         Ok(this)
     }

@@ -13,8 +13,11 @@ mod attempt;
 mod binding;
 mod breaker;
 mod dispute;
+mod examine;
+mod failover;
 mod judge;
 mod memo;
+mod placement;
 mod plan;
 mod reconcile;
 mod request;
@@ -37,6 +40,7 @@ pub(crate) mod released {
     };
 }
 
+pub use failover::Stay;
 pub use judge::Judged;
 pub use memo::Memo;
 pub use plan::{Plan, Settings};

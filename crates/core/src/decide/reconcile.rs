@@ -12,14 +12,15 @@ use std::{
 use jiff::Timestamp;
 
 use super::{
-    Aggregated, Event, Judged, Key, Memo, Notice, Progress, Reason, Reply, Request, Settings, Sight, Snapshot, Writes,
+    Aggregated, Event, Judged, Key, Memo, Notice, Progress, Reason, Reply, Request, Settings, Sight, Snapshot, Stay,
+    Writes,
     attempt::{Attempt, Halt},
     binding::{self, Placed},
     remaining,
     step::{Retry, Step},
     template, work,
 };
-use crate::{Collected, Standing, json::digest_of};
+use crate::{Collected, Standings, json::digest_of};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// For this many failures in a row, a retry is expected to work: later stages and the sweep's Event wait for it.
@@ -93,14 +94,16 @@ pub struct Outcome {
     pub again: Option<Duration>,
     /// When to compute again what depends on the time.
     pub recheck: Option<Duration>,
+    /// When to look at a copy again whose verdict pods or time can change.
+    pub look: Option<Duration>,
     /// From a preview, each member object.
     pub judged: Vec<Judged>,
     /// From a preview, the binding's items, if it is scheduled.
     pub collected: Option<Collected>,
-    /// From a preview with verdicts, how each cluster that is not being left fares.
-    pub standings: Vec<Standing>,
-    /// With those, the newest generation of the template that a Work was rendered from.
-    pub rendered: Option<i64>,
+    /// From a preview with verdicts, how the template fares.
+    pub standings: Standings,
+    /// With those, the clusters whose copies have failed and that Karmada is not told to move, each with why.
+    pub stays: Vec<(Arc<str>, Stay)>,
     /// From a preview, the template, if a rule aggregates it and it is there.
     pub aggregated: Option<Aggregated>,
 }
@@ -200,7 +203,8 @@ impl Reconcile {
                 judged.held |= outcome.memo.binding.held.contains(&judged.cluster);
                 by_item.then(|| judged.take_health_from(&placed.collected));
             }
-            (outcome.standings, outcome.rendered) = (placed.staying().into_iter().cloned().collect(), placed.rendered);
+            outcome.standings = placed.staying();
+            outcome.stays.clone_from(&placed.stays);
         }
         let memo = &mut outcome.memo;
         memo.evaluated |= step.progress == Progress::Done;
@@ -212,8 +216,16 @@ impl Reconcile {
             step += Step { again, ..Step::at(progress) };
         }
         memo.failures = if step.retry.is_some() { memo.failures.saturating_add(1) } else { 0 };
-        let Step { progress, writes, again, recheck, .. } = step;
-        Outcome { progress, writes, again, recheck, collected: self.placed.map(|placed| placed.collected), ..outcome }
+        let Step { progress, writes, again, recheck, look, .. } = step;
+        Outcome {
+            progress,
+            writes,
+            again,
+            recheck,
+            look,
+            collected: self.placed.map(|placed| placed.collected),
+            ..outcome
+        }
     }
 
     /// Starts the next stage.

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::{Binding, Kind, Operation, Outlook, Reference, Standing, StatusItem, Verdict, Version, Work};
+use crate::{
+    Binding, Kind, Operation, Outlook, Reference, Standing, StatusItem, Verdict, Version, Work,
+    outage::{Evidence, Query},
+};
 
 use super::Served;
 
@@ -17,6 +20,9 @@ pub enum Request {
     Recall(Option<Arc<str>>, Reference),
     /// The same from its server, since its watch may lag: [`Reply::Object`], [`Reply::Gone`] or [`Reply::Refused`].
     Fetch(Option<Arc<str>>, Reference),
+    /// A copy's pods and Events in a cluster: [`Reply::Pods`]. The reply need not wait for the member; if it has no
+    /// evidence, the reconcile is woken when there is some.
+    Pods(Arc<str>, Query),
     /// A rule's result: [`Reply::Answer`].
     Run(Run),
     /// A write: [`Reply::Object`] or [`Reply::Refused`].
@@ -35,6 +41,8 @@ pub enum Reply {
     Refused(Refusal),
     /// What the rule gave.
     Answer(Answer),
+    /// What has been read of a copy's pods and Events.
+    Pods(Evidence),
     /// The request was dropped, as its inputs have changed. Whatever changed them has queued the object again.
     Superseded,
 }

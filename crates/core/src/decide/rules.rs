@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{Kind, Operation, Reference, json::digest_of};
+use crate::{Kind, Operation, Reference, json::digest_of, outage::Waits};
 
 /// What sort of thing a rule is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,6 +66,8 @@ pub struct PolicySummary {
     pub failover: Option<(Vec<Author>, Arc<str>)>,
     /// How long a member may be out of reach before its verdict is Unknown.
     pub stale_after: Option<Duration>,
+    /// How long a sign must last before it is a failure.
+    pub waits: Waits,
 }
 
 /// One kind's rules at one moment.
@@ -119,6 +121,11 @@ impl RuleSet {
     pub fn digest(&self) -> u64 {
         let policy = self.policy.as_ref().map(|policy| &policy.rule.digest);
         digest_of(&(self.by_operation.each_ref().map(|rule| &rule.digest), policy, self.merges(), self.karmada_judges))
+    }
+
+    /// The policies' waits, or else the default ones.
+    pub(crate) fn waits(&self) -> Waits {
+        self.policy.as_ref().map(|policy| policy.waits).unwrap_or_default()
     }
 
     /// Whether the template's status is the merge of its copies'.

@@ -56,6 +56,8 @@ pub(super) struct Step {
     pub(super) again: Option<Duration>,
     /// When a result that depends on the time is to be computed again. Nothing waits for that.
     pub(super) recheck: Option<Duration>,
+    /// When to look at a copy again whose verdict pods or time can change. That goes before any sweep.
+    pub(super) look: Option<Duration>,
     pub(super) retry: Option<Retry>,
 }
 
@@ -70,6 +72,10 @@ impl Step {
 
     pub(super) fn recheck(after: Option<Duration>) -> Self {
         Self { recheck: after, ..Self::default() }
+    }
+
+    pub(super) fn look_after(pause: Option<Duration>) -> Self {
+        Self { look: pause, ..Self::default() }
     }
 
     pub(super) fn retry(retry: Retry) -> Self {
@@ -88,6 +94,7 @@ impl AddAssign for Step {
         self.writes += other.writes;
         self.again = self.again.into_iter().chain(other.again).min();
         self.recheck = self.recheck.into_iter().chain(other.recheck).min();
+        self.look = self.look.into_iter().chain(other.look).min();
         self.retry = self.retry.max(other.retry);
     }
 }

@@ -11,7 +11,8 @@ use super::{
     Judged, Notice, Progress, Reason, Reply, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
-    judge::{Judgement, shows_change},
+    examine::{Examined, Watch, examine},
+    judge::{Judgement, NewVerdict, shows_change},
     memo::{Swept, Told},
     plan::Stamps,
     remaining,
@@ -21,7 +22,8 @@ use super::{
 };
 use crate::{
     Health, State, Verdict, Work,
-    healthy::Condition,
+    condition::{self, Condition},
+    healthy,
     json::{self, digest_of},
 };
 
@@ -46,6 +48,7 @@ pub(super) struct Memo {
     swept: Swept,
     absent_since: Option<Instant>,
     turns: Turns,
+    watch: Option<Box<Watch>>,
 }
 
 /// What a Work's status was last known to be right for.
@@ -84,8 +87,8 @@ impl<'a> Stage<'a, '_> {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
         };
         let inputs = |work: &Work| {
-            let healthy =
-                work.condition().map(|healthy| (healthy.state, &healthy.message, healthy.generation, work.generation));
+            let judged = Some(work.conditions()).filter(|conditions| !conditions.is_empty());
+            let healthy = judged.map(|conditions| (condition::digest(conditions), work.generation));
             let stamps = [each(|stamps| stamps.reflect), each(|stamps| stamps.health), each(|stamps| stamps.verdict)];
             Inputs { objects: digest_of(&(members, work.manifest_statuses(), healthy)), stamps }
         };
@@ -95,7 +98,9 @@ impl<'a> Stage<'a, '_> {
         // An edit runs only its own operation.
         let [reflect, health, verdict] =
             [0, 1, 2].map(|index| known.is_none_or(|known| known.stamps[index] != now.stamps[index]));
-        if !(reflect || health || verdict) {
+        let watch = self.memo.watch.as_deref();
+        if !(reflect || health || verdict || watch.is_some_and(|watch| watch.is_due(cx.now))) {
+            self.attempt.step += watch.map(|watch| watch.step(cx.now)).unwrap_or_default();
             return Ok(());
         }
 
@@ -128,8 +133,13 @@ impl<'a> Stage<'a, '_> {
             }
         }
         let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
-        let healthy = if withdrawn { None } else { self.condition(&judgements) };
-        self.store(&judgements, healthy.as_ref(), now)?;
+        let is_unjudged = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
+        // No wait ends for a copy that cannot be seen. It is judged afresh once it can be.
+        if (withdrawn || is_unjudged) && self.memo.watch.take().is_some() {
+            self.memo.known = None;
+        }
+        let conditions = if withdrawn { Vec::new() } else { self.conditions(&judgements)? };
+        self.store(&judgements, &conditions, now)?;
         if members.is_none() {
             return Ok(());
         }
@@ -212,7 +222,7 @@ impl<'a> Stage<'a, '_> {
 
     /// The judgement of an absent object, once that has stayed away or is stored as gone already.
     fn once_believed(&mut self, manifest: &Manifest, judgement: Judgement<'a>) -> Option<Judgement<'a>> {
-        let (cx, stored) = (self.attempt.cx, self.work.condition().map(|healthy| healthy.state));
+        let (cx, stored) = (self.attempt.cx, self.work.verdict().map(|verdict| verdict.state));
         let is_stored = judgement.report() == *manifest.stored(self.work)
             && (judgement.verdict.is_none() || stored == Some(State::Missing));
         let believed = is_stored || cx.occasion.preview || self.memo.told.has(&[Reason::MemberObjectMissing]);
@@ -229,26 +239,48 @@ impl<'a> Stage<'a, '_> {
         let verdict =
             Verdict::new(State::Unknown, "Stale", &format!("the member has been out of reach for over {allowed:?}"));
         left.is_none().then(|| Judgement {
-            verdict: Some((verdict, true)),
+            verdict: Some(NewVerdict::Unseen(verdict)),
             ..Judgement::keeping(manifest.stored(self.work), None)
         })
     }
 
-    /// The condition for the worst of the new verdicts, or with none, the one that is stored.
-    fn condition(&self, judgements: &[(&Manifest, Judgement<'_>)]) -> Option<Condition> {
-        let (verdicts, stored) =
-            (|| judgements.iter().filter_map(|(_, judgement)| judgement.verdict.as_ref()), self.work.condition());
-        let Some((worst, _)) = verdicts().min_by_key(|(verdict, _)| verdict.state) else { return stored.cloned() };
-        let (latest, earlier) = (self.work.generation, stored.map_or(0, |stored| stored.generation));
-        let generation = if verdicts().all(|(_, current)| *current) { latest } else { earlier.min(latest - 1).max(0) };
-        Some(Condition::of_verdict(worst, generation).after(stored, self.attempt.cx.clock))
+    /// The conditions for the worst of the new verdicts, or for the last one as time has left it. With neither, those
+    /// that are stored.
+    fn conditions(&mut self, judgements: &[(&Manifest, Judgement<'_>)]) -> Result<Vec<Condition>, Halt> {
+        let work = self.work;
+        let verdicts = || judgements.iter().filter_map(|(manifest, it)| Some((*manifest, it.verdict.as_ref()?)));
+        let worst = verdicts().min_by_key(|(_, new)| new.verdict().state);
+        let watched = self.memo.watch.as_ref().map(|watch| NewVerdict::Ruled(watch.ruling.clone()));
+        let Some((manifest, worst)) = worst.or(self.manifests.first().zip(watched.as_ref())) else {
+            return Ok(work.conditions().to_vec());
+        };
+        let examined = match worst {
+            NewVerdict::Ruled(ruling) => {
+                examine(self.attempt, work, ruling.clone(), manifest.plan.rules().waits(), &mut self.memo.watch)?
+            }
+            NewVerdict::Unseen(verdict) => {
+                self.memo.watch = None;
+                self.memo.known = None;
+                Examined { verdict: verdict.clone(), current: true, history: None, surroundings: None }
+            }
+        };
+        if let Some(judged) = self.judged.iter_mut().find(|judged| judged.object == manifest.object) {
+            judged.take_verdict_from(&examined);
+        }
+        let earlier = healthy::on_work(work.conditions()).map_or(0, |(_, generation)| generation);
+        let is_current = examined.current && verdicts().all(|(_, new)| new.is_current());
+        let generation = if is_current { work.generation } else { earlier.min(work.generation - 1).max(0) };
+        let mut conditions = healthy::of_work(&examined.verdict, generation);
+        conditions.extend(healthy::of_history(&examined.history.unwrap_or_else(|| work.history())));
+        condition::date(&mut conditions, work.conditions(), self.attempt.cx.clock);
+        Ok(conditions)
     }
 
     /// Writes what the `judgements` want, if that is not stored and it is Vitals' turn.
     fn store(
         &mut self,
         judgements: &[(&'a Manifest, Judgement<'a>)],
-        healthy: Option<&Condition>,
+        conditions: &[Condition],
         inputs: Inputs,
     ) -> Result<(), Halt> {
         let (cx, work) = (self.attempt.cx, self.work);
@@ -258,12 +290,12 @@ impl<'a> Stage<'a, '_> {
             .iter()
             .map(|(manifest, _)| manifest.stored(work))
             .map(|report| digest(&report.status, report.health)));
-        let whole = |reports: u64, healthy: Option<&Condition>| {
-            digest_of(&(reports, healthy.map(|healthy| (healthy.state, &healthy.message, healthy.generation))))
-        };
+        let wanted_verdict = condition::digest(conditions);
+        let stored_verdict = condition::digest(work.conditions());
+        let whole = |reports: u64, verdict: u64| digest_of(&(reports, verdict));
         // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
-        let disputed = digest_of(&(whole(target, healthy), inputs.stamps));
-        let (reports_stale, verdict_stale) = (target != stored, healthy != work.condition());
+        let disputed = digest_of(&(whole(target, wanted_verdict), inputs.stamps));
+        let (reports_stale, verdict_stale) = (target != stored, wanted_verdict != stored_verdict);
         let is_seen =
             judgements.iter().any(|(manifest, _)| matches!(manifest.sight, Sight::Present(..) | Sight::Absent));
         if !reports_stale && is_seen {
@@ -277,15 +309,16 @@ impl<'a> Stage<'a, '_> {
             let update = |work: Work, (manifest, wanted): &(&Manifest, Judgement<'_>)| {
                 work.with_report(manifest.ordinal, &wanted.report())
             };
-            judgements.iter().filter(|_| reports_stale).fold(Work::clone(work), update).with_condition(healthy.cloned())
+            let updated = judgements.iter().filter(|_| reports_stale).fold(Work::clone(work), update);
+            if verdict_stale { updated.with_conditions(conditions.to_vec()) } else { updated }
         };
         if cx.occasion.preview {
-            *self.result = Some(updated().0);
+            *self.result = Some(updated());
             return Ok(());
         }
 
         let grace = cx.grace(cx.settings.work_status || verdict_stale);
-        let turn = self.memo.turns.stale(disputed, whole(stored, work.condition()), grace, cx.now);
+        let turn = self.memo.turns.stale(disputed, whole(stored, stored_verdict), grace, cx.now);
         self.attempt.take(&turn, &mut self.memo.told)?;
         // A watch can be silent for a while before anything shows it, and whoever wrote last may have seen more.
         let overrules = reports_stale && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
@@ -300,17 +333,17 @@ impl<'a> Stage<'a, '_> {
         }
         let Some(Manifest { object, .. }) = self.manifests.first() else { return Ok(()) };
         let write = || {
-            let ((work, operation, pointer), condition) =
-                (updated(), healthy.map(Condition::json).unwrap_or_default().to_string());
-            let reports = reports_stale.then(|| ("add", "/status/manifestStatuses", work.manifest_statuses()));
-            let patch = patch(
-                &work.version,
-                reports.into_iter().chain(verdict_stale.then_some((operation, &*pointer, &*condition))),
-            );
-            Write { target: Target::Work(work), kind: object.kind.clone(), patch, dry_run: false }
+            let updated = updated();
+            let old: Vec<_> = work.condition_paths().filter(|_| verdict_stale).collect();
+            let new: Vec<_> = conditions.iter().filter(|_| verdict_stale).map(|it| it.json().to_string()).collect();
+            let reports = reports_stale.then(|| ("add", "/status/manifestStatuses", updated.manifest_statuses()));
+            let removals = old.iter().map(|path| ("remove", path.as_str(), ""));
+            let additions = new.iter().map(|condition| ("add", "/status/conditions/-", condition.as_str()));
+            let patch = patch(&work.version, reports.into_iter().chain(removals).chain(additions));
+            Write { target: Target::Work(updated), kind: object.kind.clone(), patch, dry_run: false }
         };
         match self.attempt.write(write)? {
-            Ok(written) => *self.result = Some(updated().0.at(written.version.clone())),
+            Ok(written) => *self.result = Some(updated().at(written.version.clone())),
             Err(refusal) => {
                 self.attempt.recover(
                     refusal,
@@ -323,7 +356,7 @@ impl<'a> Stage<'a, '_> {
         }
         self.memo.told.set_refusal(None);
         self.memo.agreed = if is_seen { Some(target) } else { self.memo.agreed };
-        self.memo.turns.wrote(disputed, whole(target, healthy), cx.now);
+        self.memo.turns.wrote(disputed, whole(target, wanted_verdict), cx.now);
         self.attempt.step.writes.works += 1;
         Ok(())
     }

@@ -16,7 +16,7 @@ pub(super) fn stuck(waiting: &Value) -> Option<Judgement> {
 pub(super) fn failure(terminated: &Value) -> Option<Judgement> {
     let (code, reason) = (terminated["exitCode"].as_i64().unwrap_or(0), read::text(&terminated["reason"]));
     (code != 0 || ["Error", "OOMKilled", "ContainerCannotRun"].contains(&reason)).then(|| {
-        let exit = format!("a container exited with code {code}");
-        Judgement::new(State::Degraded, reason, terminated["message"].as_str().unwrap_or(&exit))
+        // Its message is the container's own output, which can hold secrets.
+        Judgement::new(State::Degraded, reason, &format!("a container exited with code {code}"))
     })
 }

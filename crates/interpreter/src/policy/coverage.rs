@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc, time::Duration};
 
 use serde_json::json;
-use vitals_core::Kind;
+use vitals_core::{Kind, outage::Waits};
 
 use super::{Check, Policy};
 use crate::{Origin, origin::fingerprint};
@@ -22,6 +22,8 @@ pub struct Coverage {
     pub failover: Option<Arc<Origin>>,
     /// How long a member may be out of reach before its verdict is Unknown.
     pub stale_after: Option<Duration>,
+    /// How long a sign must last before it is a failure.
+    pub waits: Waits,
     /// SHA-256 of the settings, in hex, whichever policies they come from.
     pub digest: Arc<str>,
 }
@@ -33,12 +35,15 @@ impl Coverage {
             policies.iter().filter_map(|policy| Some((policy.specificity(kind)?, policy))).collect();
         matching.sort_by_key(|(specificity, _)| Reverse(*specificity));
         let (mut origins, mut check, mut merge, mut failover, mut stale_after) = (Vec::new(), None, None, None, None);
+        let mut waits = Waits::default();
         for (_, policy) in matching {
             let contributed = [
                 fill(&mut check, policy.check.clone()),
                 fill(&mut merge, policy.merge),
                 fill(&mut failover, policy.failover().map(|on| on.then(|| policy.origin.clone()))),
                 fill(&mut stale_after, policy.stale_after),
+                fill(&mut waits.degraded_after, policy.waits.degraded_after),
+                fill(&mut waits.progress_deadline, policy.waits.progress_deadline),
             ];
             if origins.is_empty() || contributed.contains(&true) {
                 origins.push(policy.origin.clone());
@@ -53,8 +58,8 @@ impl Coverage {
             failover.is_some(),
             stale_after.as_ref().map(Duration::as_secs_f64),
         ]);
-        let digest = fingerprint(settings.to_string().as_bytes());
-        Some(Self { origins, check, merge, failover, stale_after, digest })
+        let digest = fingerprint(format!("{settings}{}", waits.suffix()).as_bytes());
+        Some(Self { origins, check, merge, failover, stale_after, waits, digest })
     }
 }
 

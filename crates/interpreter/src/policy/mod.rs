@@ -20,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
-use vitals_core::Kind;
+use vitals_core::{Kind, outage::Waits};
 
 pub use self::{check::Check, coverage::Coverage, status::PolicyReport};
 use self::{
@@ -41,6 +41,7 @@ pub struct Policy {
     merge: Option<bool>,
     failover: Option<bool>,
     stale_after: Option<Duration>,
+    waits: Waits,
     stored: Status,
 }
 
@@ -64,6 +65,7 @@ impl Policy {
         let origin = Arc::new(Origin::of(Self::KIND, object));
         let spec = Spec::read(&object["spec"]).map_err(|reason| origin.malformed(reason))?;
         let stale_after = spec.stale_after().map_err(|reason| origin.malformed(reason))?;
+        let waits = spec.waits().map_err(|reason| origin.malformed(reason))?;
         let stored = Status::deserialize(&object["status"]).unwrap_or_default();
         let compile = |health: &Health| Check::compile(&origin, health).map(Arc::new);
         let (check, error) = match spec.health.as_ref().map(compile).transpose() {
@@ -71,7 +73,7 @@ impl Policy {
             Err(error) => (stored.last_good_health.as_ref().and_then(|health| compile(health).ok()), Some(error)),
         };
         let Spec { targets, merge, failover, .. } = spec;
-        Ok(Self { origin, targets, check, error, merge, failover, stale_after, stored })
+        Ok(Self { origin, targets, check, error, merge, failover, stale_after, waits, stored })
     }
 
     /// Whether one of its targets matches a kind.

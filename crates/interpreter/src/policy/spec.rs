@@ -6,8 +6,11 @@ use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use vitals_core::outage::Waits;
 
 use super::target::Target;
+
+const LENGTH_OF_TIME: &str = r"^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$";
 
 /// The kinds to take on, and how. Where several policies match a kind, each field comes from the most specific one that
 /// sets it, then from the first by name.
@@ -22,13 +25,21 @@ pub(super) struct Spec {
     pub(super) health: Option<Health>,
     /// Whether to write the members' merged status to the template. On unless a policy turns it off.
     pub(super) merge: Option<bool>,
-    /// Whether the verdict sets Karmada's health, so that a Degraded or Missing copy can start a failover. Off unless a
+    /// Whether the verdict sets Karmada's health, so that a copy that has failed and does not serve can start a failover. Off unless a
     /// policy turns it on.
     pub(super) failover: Option<bool>,
     /// How long a member may be out of reach before its verdicts turn Unknown, such as 90s, 10m or 1h30m. If no policy
     /// sets it, the last verdict stays.
-    #[schemars(length(min = 2), pattern(r"^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$"))]
+    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
     stale_after: Option<String>,
+    /// How long a pod may keep crashing, or fail to pull its image, before its workload is Degraded. The longer waits,
+    /// such as that for a pod that cannot be scheduled, are multiples of it. If no policy sets it, 1m.
+    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
+    degraded_after: Option<String>,
+    /// How long a workload with no progressDeadlineSeconds may make no progress before it is Degraded; if no policy
+    /// sets it, 10m. If one does, also how long a kind other than a workload or a Job may be Progressing.
+    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
+    progress_deadline: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -78,6 +89,8 @@ impl Spec {
             merge: field(spec, "merge")?,
             failover: field(spec, "failover")?,
             stale_after: field(spec, "staleAfter")?,
+            degraded_after: field(spec, "degradedAfter")?,
+            progress_deadline: field(spec, "progressDeadline")?,
         };
         if spec.targets.is_empty() {
             return Err("spec.targets needs at least one entry, with a group and a kind".to_owned());
@@ -92,12 +105,27 @@ impl Spec {
     }
 
     pub(super) fn stale_after(&self) -> Result<Option<Duration>, String> {
-        let parse = |text: &str| {
-            let length = text.parse::<SignedDuration>().ok().and_then(|length| length.try_into().ok());
-            length.ok_or_else(|| "spec.staleAfter must be a length of time, such as 90s, 10m or 1h30m".to_owned())
-        };
-        self.stale_after.as_deref().map(parse).transpose()
+        length_of_time("staleAfter", self.stale_after.as_deref())
     }
+
+    pub(super) fn waits(&self) -> Result<Waits, String> {
+        let wait = |key, text: &Option<String>| match length_of_time(key, text.as_deref())? {
+            Some(length) if length < Duration::from_secs(1) => Err(format!("spec.{key} must be at least 1s")),
+            length => Ok(length),
+        };
+        Ok(Waits {
+            degraded_after: wait("degradedAfter", &self.degraded_after)?,
+            progress_deadline: wait("progressDeadline", &self.progress_deadline)?,
+        })
+    }
+}
+
+fn length_of_time(key: &str, text: Option<&str>) -> Result<Option<Duration>, String> {
+    let parse = |text: &str| {
+        let length = text.parse::<SignedDuration>().ok().and_then(|length| length.try_into().ok());
+        length.ok_or_else(|| format!("spec.{key} must be a length of time, such as 90s, 10m or 1h30m"))
+    };
+    text.map(parse).transpose()
 }
 
 fn field<T: DeserializeOwned>(spec: &Value, key: &str) -> Result<Option<T>, String> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use vitals_controller::inspect::{Aggregate, Assessed, ClusterVerdict, Explanation, Placement, Stale};
 use vitals_core::{Health, Operation, json::same};
 
-use super::{FleetFlags, OutputFlag, Page, cells, counted, kind_and_name, verdict};
+use super::{FleetFlags, OutputFlag, Page, causes, cells, counted, kind_and_name, verdict};
 use crate::output;
 
 const EXAMPLES: &str = "Examples:
@@ -59,15 +59,7 @@ fn text(assessed: &Assessed<Explanation>) -> String {
         page.block("", &output::table(&[header].into_iter().chain(rows).collect::<Vec<_>>()));
     }
     let unwell = assessed.unwell();
-    if !unwell.is_empty() {
-        page.heading("Not Healthy");
-    }
-    for copy in &unwell {
-        page.line(&format!("  {}: {}", copy.cluster, verdict::line(copy)));
-        if !copy.verdict.rule.is_empty() {
-            page.line(&format!("    Reason: {}, by {}", copy.verdict.reason, copy.verdict.rule));
-        }
-    }
+    causes::write(&mut page, assessed);
     for Placement { cluster, stored, computed, .. } in clusters {
         if let Some(computed) = computed.as_ref().filter(|computed| !same(&stored.status, &computed.status)) {
             let rule = rule(Operation::InterpretStatus);
@@ -99,6 +91,9 @@ fn text(assessed: &Assessed<Explanation>) -> String {
                 String::new()
             };
             format!("Nothing is stale, but it is {} in {}{others}.", worst.verdict.state, worst.cluster)
+        }
+        None if let Some(placement) = assessed.misplaced() => {
+            format!("Nothing is stale, but it is {}.", placement.state)
         }
         None if assessed.verdicts.is_empty() => "Nothing is stale, but it has no cluster to stay in.".into(),
         None if !assessed.notes.is_empty() => "Nothing is stale, and every copy is Healthy.".into(),

@@ -1,5 +1,6 @@
 //! The commands that look at a live fleet and write nothing, and the flags that they share.
 
+mod causes;
 pub(crate) mod diff;
 pub(crate) mod explain;
 mod progress;

@@ -1,12 +1,13 @@
 //! How a cluster's verdict is worded.
 
 use vitals_controller::inspect::{ClusterVerdict, Evidence};
-use vitals_core::State;
+use vitals_core::Verdict;
 
 /// The state, with whatever qualifies it.
-pub(super) fn state(ClusterVerdict { verdict, current, evidence, .. }: &ClusterVerdict) -> String {
-    let earlier = !current && verdict.state != State::Progressing && *evidence != Evidence::None;
-    let stored = matches!(evidence, Evidence::Stored | Evidence::Binding);
+pub(super) fn state(copy: &ClusterVerdict) -> String {
+    let verdict = &copy.verdict;
+    let earlier = copy.is_about_earlier_generation;
+    let stored = matches!(copy.evidence, Evidence::Stored | Evidence::Binding);
     match (stored, earlier) {
         (true, true) => format!("{} (stored, earlier generation)", verdict.state),
         (true, false) => format!("{} (stored)", verdict.state),
@@ -16,7 +17,7 @@ pub(super) fn state(ClusterVerdict { verdict, current, evidence, .. }: &ClusterV
 }
 
 /// The message, or else a reason that says more than the state does.
-pub(super) fn cause(ClusterVerdict { verdict, .. }: &ClusterVerdict) -> &str {
+pub(super) fn cause(verdict: &Verdict) -> &str {
     if verdict.message.is_empty() && verdict.reason != verdict.state.name() {
         &verdict.reason
     } else {
@@ -25,7 +26,7 @@ pub(super) fn cause(ClusterVerdict { verdict, .. }: &ClusterVerdict) -> &str {
 }
 
 pub(super) fn line(copy: &ClusterVerdict) -> String {
-    match cause(copy) {
+    match cause(&copy.verdict) {
         "" => state(copy),
         cause => format!("{}: {cause}", state(copy)),
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::PathBuf, process::ExitCode, time::Duration
 use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use vitals_controller::inspect::{Assessed, Awaited, Selection, is_propagated};
-use vitals_core::Name;
+use vitals_core::{Name, State};
 
 use super::{FleetFlags, OutputFlag, kind_and_name, progress::Progress, spelling, verdict};
 use crate::{input, limits::duration, output};
@@ -94,7 +94,7 @@ impl Args {
         }
         for template in templates.iter().filter(|template| !template.subject.ready) {
             let subject = name(template);
-            if let Some(obstacle) = &template.subject.obstacle {
+            if let Some(obstacle) = obstacle(template) {
                 output::note(&format!("  {subject}: {obstacle}"));
             }
             for copy in template.unwell() {
@@ -145,9 +145,17 @@ fn name(Assessed { subject: Awaited { kind, name, .. }, .. }: &Assessed<Awaited>
     spelling(kind, name) + &namespace
 }
 
+/// What a template waits for, other than its copies.
+fn obstacle(template: &Assessed<Awaited>) -> Option<String> {
+    match template.misplaced() {
+        Some(placement) if placement.state == State::Degraded => Some(format!("Degraded: {}", placement.message)),
+        _ => template.subject.obstacle.clone(),
+    }
+}
+
 /// What each line of progress is about, and what it says.
 fn lines(template: &Assessed<Awaited>) -> impl Iterator<Item = (String, String)> {
-    let obstacle = template.subject.obstacle.clone().map(|obstacle| (name(template), obstacle));
+    let obstacle = obstacle(template).map(|obstacle| (name(template), obstacle));
     let copies =
         template.verdicts.iter().map(|copy| (format!("{} in {}", name(template), copy.cluster), verdict::line(copy)));
     obstacle.into_iter().chain(copies)

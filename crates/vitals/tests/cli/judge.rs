@@ -61,7 +61,7 @@ fn a_list_of_mixed_kinds_is_judged_in_its_order_whatever_its_names() {
         judged["verdicts"][0],
         json!({
             "apiVersion": "example.com/v1", "kind": "Widget", "namespace": "shop", "name": "web",
-            "state": "Degraded", "reason": "Expired", "message": "it ran out", "rule": "convention",
+            "state": "Degraded", "serving": false, "reason": "Expired", "message": "it ran out", "rule": "convention",
         })
     );
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, Name, Reference, State};
+use vitals_core::{Binding, Kind, Name, Reference, State, Verdict};
 
 use crate::inspect::{Assessed, ClusterVerdict, verdicts::generation};
 
@@ -22,8 +22,12 @@ pub struct Awaited {
     pub generation: Option<i64>,
     /// Whether every scheduled cluster is Healthy at that generation.
     pub ready: bool,
-    /// Whether a cluster is Degraded at that generation.
+    /// Whether a cluster, or its placement, is Degraded at that generation.
     pub failed: bool,
+    /// Whether Karmada has refused it for too long. That may be left over from before an edit, which Karmada takes a
+    /// moment to try.
+    #[serde(skip)]
+    pub(super) refused: bool,
     /// What it waits for, other than its copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
@@ -31,7 +35,7 @@ pub struct Awaited {
 
 fn awaited(Reference { kind, name }: &Reference, template: &Value, obstacle: Option<String>) -> Awaited {
     let (kind, name) = (kind.clone(), name.clone());
-    Awaited { kind, name, generation: generation(template), ready: false, failed: false, obstacle }
+    Awaited { kind, name, generation: generation(template), ready: false, failed: false, refused: false, obstacle }
 }
 
 pub(super) fn unbound(reference: &Reference, template: &Value) -> Assessed<Awaited> {
@@ -45,12 +49,14 @@ pub(super) fn decide<T>(
     template: &Value,
     assessed: Assessed<T>,
 ) -> Assessed<Awaited> {
-    let Assessed { verdicts, mut notes, .. } = assessed;
+    let Assessed { verdicts, placement, mut notes, .. } = assessed;
+    let placed = placement.as_ref().map(|placement| placement.state);
     let mut conditions = stored["status"]["conditions"].as_array().into_iter().flatten();
     let refusal = conditions.find(|condition| condition["type"] == "Scheduled" && condition["status"] == "False");
     let scheduled = stored["status"]["schedulerObservedGeneration"].as_i64();
     let obstacle = match refusal {
         _ if template.is_null() => Some("the template cannot be read".into()),
+        _ if placed == Some(State::Healthy) && template["spec"]["replicas"].as_i64().unwrap_or(0) == 0 => None,
         Some(refusal) => Some(format!("not scheduled: {}", refusal["message"].as_str().unwrap_or_default())),
         None if verdicts.is_empty() => Some("not scheduled to any cluster".into()),
         None if scheduled.is_some_and(|seen| Some(seen) < generation(stored)) => {
@@ -64,11 +70,15 @@ pub(super) fn decide<T>(
     let has_failed =
         |copy: &ClusterVerdict| copy.verdict.state == State::Degraded && copy.current && (copy.dated || first);
     subject.failed = !template.is_null() && verdicts.iter().any(has_failed);
+    let is_refused = |copy: &ClusterVerdict| {
+        copy.verdict.state == State::Degraded && copy.verdict.reason == Verdict::NOT_APPLIED && copy.rendered
+    };
+    subject.refused = !template.is_null() && (placed == Some(State::Degraded) || verdicts.iter().any(is_refused));
     subject.ready = subject.obstacle.is_none()
         && stored["metadata"]["resourceVersion"] == binding.version.as_str()
         && verdicts.iter().all(|copy| copy.verdict.state == State::Healthy && copy.current);
     notes.extend((subject.ready && verdicts.iter().any(|copy| !copy.dated)).then(|| UNDATED.into()));
-    let mut assessed = Assessed::new(subject, verdicts, notes);
+    let mut assessed = Assessed::new(subject, verdicts, notes).placed(placement);
     if !assessed.subject.ready && assessed.state == State::Healthy {
         assessed.state = State::Progressing;
     }

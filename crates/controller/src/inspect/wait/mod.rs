@@ -16,13 +16,15 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use unstamped::Copies;
 use vitals_core::{Name, Reference};
 
-use super::{Assessed, Inspection, Selection, Session, assess::InForce, unreadable};
+use super::{Assessed, Inspection, Selection, Session, assess::InForce, pods::Histories, unreadable};
 use crate::{
     Error,
     client::{self, Resource},
 };
 
 const INTERVAL: Duration = Duration::from_secs(1);
+/// How long Karmada gets to try an edit, before a refusal that it had already reported counts.
+const RETRY: Duration = Duration::from_secs(3);
 
 /// What one look at the fleet shows.
 enum Look {
@@ -42,12 +44,17 @@ impl Inspection<'_> {
     ) -> Result<Vec<Assessed<Awaited>>, Error> {
         self.run(async |session| {
             let deadline = Instant::now() + patience;
+            let retried = Instant::now() + RETRY.min(patience);
+            session.histories.replace(Some(Histories::default()));
             let (rules, targets) = (session.in_force().await?, session.targets(named, selection).await?);
             let (mut look, mut last) = (session.look(&targets, &rules).await.map(Some)?, Vec::new());
             loop {
                 match look {
                     Some(Look::Deleted(template)) => return Err(Error::new(format!("{template} was deleted"))),
-                    Some(Look::Seen(seen)) => {
+                    Some(Look::Seen(mut seen)) => {
+                        for Assessed { subject, .. } in &mut seen {
+                            subject.failed |= subject.refused && Instant::now() >= retried;
+                        }
                         progress(&seen);
                         last = seen;
                     }
@@ -94,6 +101,9 @@ impl Session<'_> {
             let stored = stored.map_err(failed)?.unwrap_or_default();
             copies.check(self, (&binding, &stored), &template, &mut assessed).await.map_err(failed)?;
             seen.push(gate::decide((&binding, &stored), &template, assessed));
+        }
+        if let Some(histories) = self.histories.borrow_mut().as_mut() {
+            histories.has_looked = true;
         }
         seen.sort_by(|a, b| (&a.subject.name, &a.subject.kind).cmp(&(&b.subject.name, &b.subject.kind)));
         Ok(Look::Seen(seen))

@@ -32,12 +32,14 @@ fn row(summary: &Assessed<Summary>, wide: bool) -> Vec<String> {
     let shown = if wide { unwell.len() } else { NARROW_CLUSTERS };
     let mut clusters: Vec<_> = unwell.iter().take(shown).map(label).collect();
     clusters.extend((unwell.len() > shown).then(|| format!("+{}", unwell.len() - shown)));
-    let message = match unwell.first() {
+    let misplaced = summary.misplaced().filter(|placement| placement.state == summary.state);
+    let worst = misplaced.or(unwell.first().map(|copy| &copy.verdict));
+    let message = match worst.or(summary.placement.as_ref()) {
         Some(worst) => verdict::cause(worst),
         None if summary.verdicts.is_empty() => "not scheduled to any cluster",
         None => "",
     };
-    let worst = unwell.first().copied().or(summary.verdicts.first()).map(|copy| &copy.verdict);
+    let worst = worst.or(summary.verdicts.first().map(|copy| &copy.verdict));
     cells([
         &name.namespace,
         &spelling(kind, name),

@@ -1,0 +1,153 @@
+//! One read of a namespace, or of a whole member, that serves all the copies in it.
+
+use std::{collections::HashSet, time::Duration};
+
+use http::StatusCode;
+use jiff::Timestamp;
+use serde_json::Deserializer;
+use tokio::time::{sleep, timeout};
+use vitals_core::{
+    Kind,
+    outage::{Evidence, Inventory, Query, Reach, Surroundings, Unread},
+};
+
+use crate::client::{Client, Error, Resource, Scope};
+
+/// With copies to look into in more namespaces than this, one list of the whole member takes fewer requests.
+pub(crate) const MOST_NAMESPACES: usize = 32;
+/// How many pods make a page of about the usual size.
+const FIRST_PAGE: usize = 250;
+/// How many owners may lie between a pod and its copy. Each level takes a list for each kind in it.
+const MOST_LEVELS: usize = 6;
+
+/// Reads from one member, one request at a time.
+pub(crate) struct Reader {
+    client: Client,
+    /// The pause after each request.
+    pause: Duration,
+    /// How long one request may take.
+    patience: Duration,
+    /// Whether a request has had no answer. No more are made then.
+    is_silent: bool,
+}
+
+/// What one read has found.
+#[derive(Default)]
+pub(crate) struct Reading {
+    inventory: Inventory,
+    pods: Option<Unread>,
+    jobs: Option<Unread>,
+}
+
+/// The namespace to read for a copy; empty for all.
+pub(crate) fn namespace_of(query: &Query) -> &str {
+    // That is where the Events of an object at cluster scope are.
+    if query.namespace.is_empty() && query.reach == Reach::Events { "default" } else { &query.namespace }
+}
+
+impl Reading {
+    /// What it shows of one copy. `clock` is the member's time, if the times that it reports are to count.
+    pub(crate) fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> Evidence {
+        let unread = if query.reach == Reach::Jobs { self.jobs } else { self.pods };
+        match unread.filter(|_| query.reach != Reach::Events) {
+            Some(why) => Evidence::Unread(why),
+            None => Evidence::Read(Surroundings::at(self.inventory.surroundings(query), clock).into()),
+        }
+    }
+}
+
+impl From<Inventory> for Reading {
+    fn from(inventory: Inventory) -> Self {
+        Self { inventory, ..Self::default() }
+    }
+}
+
+impl Reader {
+    pub(crate) fn new(client: Client, pause: Duration, patience: Duration) -> Self {
+        Self { client, pause, patience, is_silent: false }
+    }
+
+    /// Reads what `queries` need of a `namespace`, or with none of the whole member. With `every_job`, pods are read
+    /// whatever those Jobs say, so that the result serves any copy with the same reach.
+    pub(crate) async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Reading {
+        let mut reading = Reading::default();
+        let inventory = &mut reading.inventory;
+        let scope = Scope { namespace: namespace.into(), first_page: Some(FIRST_PAGE), ..Scope::default() };
+        let reaches = |reach| queries.iter().any(|query| query.reach == reach);
+
+        if reaches(Reach::Jobs) {
+            let jobs = Resource::known(Kind::new("batch/v1", "Job"));
+            reading.jobs = self.list(&jobs, &scope, |json| inventory.add_job(&mut json_of(json))).await.err();
+        }
+        let needs_pods = queries.iter().any(|query| match query.reach {
+            Reach::Events => false,
+            Reach::Jobs => every_job || inventory.has_doubtful_job(query),
+            _ => true,
+        });
+        if needs_pods {
+            let pods = Resource::known(Kind::new("v1", "Pod"));
+            reading.pods = self.list(&pods, &scope, |json| inventory.add_pod(&mut json_of(json))).await.err();
+        }
+        if reaches(Reach::AnyOwner) {
+            self.read_owners(inventory, &scope, |_| true).await;
+        } else if reaches(Reach::ReplicaSets) {
+            self.read_owners(inventory, &scope, |kind| kind.name() == "ReplicaSet").await;
+        }
+        if needs_pods || reaches(Reach::Events) {
+            let events = Resource::known(Kind::new("v1", "Event"));
+            let warnings = Scope { fields: "type=Warning".into(), ..scope };
+            // Events only add to a cause, so the rest stands without them.
+            _ = self.list(&events, &warnings, |json| inventory.add_event(&mut json_of(json))).await;
+        }
+        reading
+    }
+
+    /// Follows the pods that are not well up to their owners, through the kinds that are `wanted`.
+    async fn read_owners(&mut self, inventory: &mut Inventory, scope: &Scope, wanted: impl Fn(&Kind) -> bool) {
+        let scope = Scope { metadata_only: true, ..scope.clone() };
+        let mut listed = HashSet::new();
+        for _ in 0..MOST_LEVELS {
+            for kind in inventory.unread_kinds().into_iter().filter(|kind| wanted(kind) && listed.insert(kind.clone()))
+            {
+                let Some(resource) = self.resource(&kind).await else { continue };
+                _ = self.list(&resource, &scope, |json| inventory.add_owner(&kind, &mut json_of(json))).await;
+            }
+        }
+    }
+
+    async fn resource(&mut self, kind: &Kind) -> Option<Resource> {
+        if matches!(kind.group(), "apps" | "batch") {
+            return Some(Resource::known(kind.clone()));
+        }
+        let client = self.client.clone();
+        self.request(client.discover(kind)).await.ok()
+    }
+
+    async fn list(&mut self, resource: &Resource, scope: &Scope, mut each: impl FnMut(&str)) -> Result<(), Unread> {
+        let client = self.client.clone();
+        let mut token = String::new();
+        loop {
+            token = self.request(client.page(resource, scope, &token, |seen| each(seen.json))).await?;
+            if token.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn request<T>(&mut self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Unread> {
+        if self.is_silent {
+            return Err(Unread::Unanswered);
+        }
+        let answer = timeout(self.patience, request).await.unwrap_or(Err(Error::timed_out(self.patience)));
+        sleep(self.pause).await;
+        answer.map_err(|error| {
+            tracing::debug!("cannot read what lies behind a verdict: {error}");
+            self.is_silent = matches!(error, Error::Unreachable(_));
+            if error.is(StatusCode::FORBIDDEN) { Unread::Forbidden } else { Unread::Unanswered }
+        })
+    }
+}
+
+fn json_of(text: &str) -> Deserializer<serde_json::de::StrRead<'_>> {
+    Deserializer::from_str(text)
+}

@@ -1,0 +1,108 @@
+//! From a rule's verdict to the one that a Work stores: reading the copy's pods when that is due, and timing its waits.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Reply, Request,
+    attempt::{Attempt, Halt},
+    step::Step,
+};
+use crate::{
+    State, Verdict, Work,
+    outage::{Evidence, History, Subject, Surroundings, Waits},
+};
+
+/// A rule's verdict on one member object.
+#[derive(Debug)]
+pub(super) struct Ruling {
+    pub(super) subject: Subject,
+    /// Whether it is about the Work's generation.
+    pub(super) current: bool,
+    /// If the member has an earlier generation of the template than the Work does, which.
+    pub(super) held_at: Option<i64>,
+}
+
+/// What is remembered of a copy while pods or time can change its verdict.
+#[derive(Clone)]
+pub(super) struct Watch {
+    pub(super) ruling: Arc<Ruling>,
+    /// When its pods were last asked for.
+    asked: Option<Instant>,
+    /// Whether that read is still under way.
+    awaits_pods: bool,
+    next_look: Instant,
+}
+
+/// The verdict that a Work is to store.
+pub(super) struct Examined {
+    pub(super) verdict: Verdict,
+    pub(super) current: bool,
+    /// `None` leaves the stored one as it is.
+    pub(super) history: Option<History>,
+    pub(super) surroundings: Option<Arc<Surroundings>>,
+}
+
+impl Watch {
+    pub(super) fn is_due(&self, now: Instant) -> bool {
+        self.awaits_pods || self.next_look <= now
+    }
+
+    /// Has the copy looked at again in time.
+    pub(super) fn step(&self, now: Instant) -> Step {
+        Step::look_after(Some(self.next_look.duration_since(now)))
+    }
+}
+
+/// Examines the copy that a rule has just judged, or that the `watch` has come round to.
+pub(super) fn examine(
+    attempt: &mut Attempt<'_>,
+    work: &Work,
+    ruling: Arc<Ruling>,
+    waits: Waits,
+    watch: &mut Option<Box<Watch>>,
+) -> Result<Examined, Halt> {
+    let cx = attempt.cx;
+    let subject = &ruling.subject;
+    let history = subject.history(work.history());
+    let query = subject.query(&history, waits);
+    let last = watch.take();
+
+    // A copy that changes all the time, as in a rollout, does not have its pods read for each change.
+    let mut asked = last.as_ref().and_then(|last| last.asked);
+    let too_soon = asked.map(|asked| asked + waits.shortest_pause() / 2).filter(|earliest| cx.now < *earliest);
+    let put_off = too_soon.filter(|_| last.is_some_and(|last| !last.is_due(cx.now)));
+    let mut evidence = Evidence::None;
+    let mut awaits_pods = false;
+    if (query.is_needed && put_off.is_none()) || cx.occasion.preview {
+        if let Reply::Pods(found) = attempt.ask(|| Request::Pods(work.cluster.clone(), query.clone()))? {
+            evidence = found.clone();
+        }
+        awaits_pods = matches!(evidence, Evidence::None);
+        asked = Some(cx.now);
+    }
+
+    let stored = work.verdict();
+    let assessment = subject.assess(history, stored.as_ref(), &evidence, waits, cx.clock);
+    let mut verdict = assessment.verdict;
+    if let Some(generation) = ruling.held_at.filter(|_| work.suspended && verdict.state >= State::Suspended) {
+        let held = Verdict::dispatch_suspended(&format!("the cluster is held at generation {generation}"));
+        verdict = Verdict { serving: verdict.serving, ..held.by(&verdict.rule) };
+    }
+    verdict.since = stored.filter(|stored| stored.state == verdict.state).and_then(|stored| stored.since);
+
+    let age = verdict.since.and_then(|since| cx.clock.duration_since(since).try_into().ok()).unwrap_or(Duration::ZERO);
+    let pause = subject.query(&assessment.history, waits).is_needed.then(|| subject.pause(verdict.state, age, waits));
+    let next_look = pause.into_iter().chain(assessment.next_deadline).min().and_then(|pause| cx.now.checked_add(pause));
+    let current = ruling.current;
+    if let Some(next_look) = next_look {
+        let next_look = put_off.map_or(next_look, |earliest| earliest.min(next_look));
+        let next = Watch { ruling, asked, awaits_pods, next_look };
+        attempt.step += next.step(cx.now);
+        *watch = Some(next.into());
+    }
+    let surroundings = if let Evidence::Read(found) = evidence { Some(found) } else { None };
+    Ok(Examined { verdict, current, history: Some(assessment.history), surroundings })
+}

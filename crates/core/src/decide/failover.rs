@@ -1,0 +1,98 @@
+//! Under a policy with `failover`: the health that Karmada is told of each copy. Unhealthy makes it move the copy, so
+//! that is said only where moving can help.
+
+use std::sync::Arc;
+
+use crate::{Applied, Binding, Health, State, Verdict, Work};
+
+/// Why Karmada is not told to move a copy that has failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stay {
+    /// It serves, and a move would purge the pods that do.
+    Serving,
+    /// Every copy fails, so the cause is not one cluster's.
+    AllFail,
+    /// The others are down too, though not yet for long enough to be Degraded.
+    OthersFailing,
+}
+
+impl Stay {
+    /// The reason, for a person.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Serving => "it still serves, and a move would remove the pods that do",
+            Self::AllFail => "every copy fails, so the cause is not one cluster's",
+            Self::OthersFailing => "the other copies are failing too, so the cause may not be one cluster's",
+        }
+    }
+}
+
+/// What Karmada is told of one copy.
+pub(super) struct Told {
+    pub(super) cluster: Arc<str>,
+    pub(super) health: Health,
+    pub(super) stay: Option<Stay>,
+}
+
+struct Copy<'a> {
+    work: &'a Work,
+    verdict: Verdict,
+    /// Whether it does not serve, with a sign of failure whose wait is still running.
+    is_failing: bool,
+}
+
+/// For each applied Work that has a verdict or a health. A health that Karmada gave stands in for a verdict.
+pub(super) fn tell(binding: &Binding, works: &[Arc<Work>]) -> Vec<Told> {
+    let applied = works.iter().filter(|work| binding.owns(work) && work.applied == Applied::Yes);
+    let copies: Vec<_> = applied.filter_map(|work| Copy::of(binding, work)).collect();
+    let tell = |copy: &Copy<'_>| {
+        let stay = copy.stay(binding, &copies);
+        let health = if stay.is_some() { Health::Unknown } else { copy.verdict.state.health() };
+        Told { cluster: copy.work.cluster.clone(), health, stay }
+    };
+    copies.iter().map(tell).collect()
+}
+
+impl<'a> Copy<'a> {
+    fn of(binding: &Binding, work: &'a Work) -> Option<Self> {
+        let by_karmada = || {
+            let health = work.report(work.ordinal(&binding.template)?)?.health?;
+            let state = match health {
+                Health::Healthy => State::Healthy,
+                Health::Unhealthy => State::Degraded,
+                Health::Unknown => State::Unknown,
+            };
+            Some(Verdict::new(state, "", ""))
+        };
+        let verdict = work.verdict().or_else(by_karmada)?;
+        let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().shows_trouble();
+        Some(Self { work, verdict, is_failing })
+    }
+
+    fn stay(&self, binding: &Binding, copies: &[Self]) -> Option<Stay> {
+        if self.verdict.state > State::Missing {
+            return None;
+        }
+        if self.verdict.serving {
+            return Some(Stay::Serving);
+        }
+        let cluster = &*self.work.cluster;
+        // A cluster that it is evicted from has failed it, whatever is left there.
+        let evictions = binding.evictions().filter(|from| *from != cluster).count();
+        let counts = |other: &&Self| *other.work.cluster != *cluster && binding.runs_replicas_in(&other.work.cluster);
+        let others: Vec<_> = copies.iter().filter(counts).collect();
+        let has_failed = |other: &Self| {
+            other.verdict.is_down()
+                || (other.verdict.state == State::Degraded && other.verdict.reason == self.verdict.reason)
+        };
+        if others.is_empty() && evictions == 0 {
+            None
+        } else if others.iter().all(|other| has_failed(other)) {
+            Some(Stay::AllFail)
+        } else if others.iter().all(|other| has_failed(other) || other.is_failing) {
+            Some(Stay::OthersFailing)
+        } else {
+            None
+        }
+    }
+}

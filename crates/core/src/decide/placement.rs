@@ -1,0 +1,99 @@
+//! Failures of placement: the scheduler refuses a binding, a member refuses a Work, or no cluster is left.
+//!
+//! Karmada keeps trying, so each is Progressing at first. None starts a failover.
+
+use std::{sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+
+use crate::{
+    Binding, Standings, State, Verdict, Work,
+    outage::{Waits, is_workload},
+};
+
+/// The placement of one binding, at one moment.
+pub(super) struct Placing<'a> {
+    pub(super) binding: &'a Binding,
+    works: &'a [Arc<Work>],
+    waits: Waits,
+    now: Timestamp,
+    /// How soon a wait ends.
+    pub(super) next_deadline: Option<Duration>,
+}
+
+impl<'a> Placing<'a> {
+    pub(super) fn new(binding: &'a Binding, works: &'a [Arc<Work>], waits: Waits, now: Timestamp) -> Self {
+        Self { binding, works, waits, now, next_deadline: None }
+    }
+
+    /// The verdict on a Work that Karmada cannot apply, for this `cause`.
+    pub(super) fn refused_work(&mut self, work: &Work, cause: &str) -> Verdict {
+        let verdict =
+            Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &format!("Karmada cannot apply the Work: {cause}"));
+        let stored = |stored: Standings| {
+            let copy = stored.copies.into_iter().find(|copy| *copy.cluster == *work.cluster)?;
+            Some(copy.verdict)
+        };
+        self.timed(verdict, stored, work.refused_since, self.waits.for_refusal())
+    }
+
+    /// The verdict on the placement as a whole, unless its copies say all that there is to say.
+    pub(super) fn verdict(&mut self) -> Option<Verdict> {
+        let binding = self.binding;
+        let scheduling = &binding.scheduling;
+        let is_nowhere = binding.clusters.is_empty();
+        // A kind with no replicas has none on its binding either, and is never scheduled to no cluster.
+        let is_scheduled_nowhere =
+            scheduling.has_succeeded && scheduling.refusal.is_none() && binding.evictions().next().is_none();
+        let has_replicas = is_workload(&binding.template.kind) && binding.template.kind.name() != "DaemonSet";
+        if is_nowhere && scheduling.replicas == 0 && (is_scheduled_nowhere || has_replicas) {
+            return Some(Verdict::new(State::Healthy, "NoReplicas", "it wants no replica"));
+        }
+        let refusal = scheduling.refusal.as_ref();
+        let (verdict, wait) = if is_nowhere && scheduling.has_succeeded {
+            let why = refusal.map(|refusal| format!(": {}", refusal.message)).unwrap_or_default();
+            (
+                Verdict::new(State::Progressing, "NoCluster", &format!("it is in no cluster{why}")),
+                self.waits.for_error(),
+            )
+        } else {
+            let message = format!("the scheduler cannot place it: {}", refusal?.message);
+            (Verdict::new(State::Progressing, "NotScheduled", &message), self.waits.for_refusal())
+        };
+        let reported = refusal.and_then(|refusal| refusal.last_transition_time);
+        Some(self.timed(verdict, |stored| stored.placement, reported, wait))
+    }
+
+    /// The `verdict`, or Degraded once it has lasted for `wait`. That is counted from the later of the time that Karmada
+    /// has `reported`, which an agent's clock may have set, and the time that is `stored` by Vitals' own.
+    fn timed(
+        &mut self,
+        verdict: Verdict,
+        stored: impl FnOnce(Standings) -> Option<Verdict>,
+        reported: Option<Timestamp>,
+        wait: Duration,
+    ) -> Verdict {
+        let standings = self.binding.standings();
+        let is_kept = standings.is_some();
+        let stored = standings.and_then(stored).filter(|stored| stored.state <= State::Progressing);
+        let own = stored.as_ref().and_then(|stored| stored.since).or(is_kept.then_some(self.now));
+        let since = own.max(reported).unwrap_or(self.now);
+        let left = wait.saturating_sub(self.now.duration_since(since).try_into().unwrap_or_default());
+        let has_failed = stored.as_ref().is_some_and(|stored| stored.state == State::Degraded);
+        let state = if has_failed || left.is_zero() { State::Degraded } else { State::Progressing };
+        if state == State::Progressing {
+            self.next_deadline = self.next_deadline.into_iter().chain([left]).min();
+        }
+        let since = stored.filter(|stored| stored.state == state).and_then(|stored| stored.since);
+        Verdict { state, serving: self.copies_serve(), since, ..verdict }
+    }
+
+    /// Whether there are copies, and each served when it was last judged. One with no signal is given the benefit.
+    fn copies_serve(&self) -> bool {
+        let binding = self.binding;
+        let placed =
+            self.works.iter().filter(|work| binding.owns(work) && binding.clusters.contains(&(*work.cluster).into()));
+        let verdicts: Vec<_> = placed.filter_map(|work| work.verdict()).collect();
+        !verdicts.is_empty() && verdicts.iter().all(|verdict| verdict.serving || verdict.state == State::Unknown)
+    }
+}

@@ -1,0 +1,124 @@
+//! A `CronJob` is as its last finished or stuck Job is. A new run is no recovery.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{
+    Cause, History, Surroundings,
+    case::Case,
+    history::FailedRun,
+    job::{self, Job},
+    signs::Timed,
+    subject::time,
+};
+use crate::{State, Verdict};
+
+const FAILED: &str = "LastRunFailed";
+
+/// What is read of a `CronJob`.
+#[derive(Debug)]
+pub(super) struct CronJob {
+    is_active: bool,
+    last_start: Option<Timestamp>,
+    last_success: Option<Timestamp>,
+    /// Whether its Jobs are deleted the moment that they finish, which its controller can miss.
+    forgets_jobs: bool,
+}
+
+impl CronJob {
+    pub(super) fn of(object: &Value) -> Self {
+        let status = &object["status"];
+        Self {
+            is_active: status["active"].as_array().is_some_and(|active| !active.is_empty()),
+            last_start: time(&status["lastScheduleTime"]),
+            last_success: time(&status["lastSuccessfulTime"]),
+            forgets_jobs: object["spec"]["jobTemplate"]["spec"]["ttlSecondsAfterFinished"] == 0,
+        }
+    }
+
+    /// Whether its status shows a run that has ended with no success.
+    fn lacks_success(&self) -> bool {
+        !self.is_active && self.last_success < self.last_start
+    }
+
+    pub(super) fn needs_jobs(&self, ruled: &Verdict, history: &History) -> bool {
+        ruled.state != State::Suspended && (self.is_active || self.is_in_doubt(history))
+    }
+
+    /// Whether there is more to look into than a run that has just begun.
+    pub(super) fn is_in_doubt(&self, history: &History) -> bool {
+        self.lacks_success() || history.failed_run.is_some() || history.shows_trouble() || history.stalled.is_some()
+    }
+
+    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
+        let has_succeeded = case.history.failed_run.as_ref().is_some_and(|run| self.last_success > run.last_success);
+        if case.ruled.state == State::Suspended || has_succeeded {
+            case.history = case.history.afresh();
+        }
+        if case.ruled.state == State::Suspended {
+            return case.ruled.clone();
+        }
+        if !self.is_active {
+            let History { failed_run, unread, .. } = case.history.clone();
+            case.history = History { failed_run, unread, ..case.history.afresh() };
+        }
+        if let Some(surroundings) = case.surroundings {
+            self.follow_jobs(case, surroundings);
+        }
+        if self.lacks_success() && case.history.failed_run.is_none() {
+            if self.forgets_jobs {
+                let message = "its Jobs are deleted as they finish, so nothing says how the last one ended";
+                return case.because(State::Unknown, &Cause::new("NoSignal", message));
+            }
+            self.fail(case, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
+        }
+        if let Some(run) = &case.history.failed_run {
+            return case.because(State::Degraded, &run.cause);
+        }
+        if let Some((_, cause)) = case.history.troubles().next() {
+            return case.because(State::Progressing, cause);
+        }
+        case.history.hint = None;
+        case.history.unread = None;
+        case.ruled.clone()
+    }
+
+    fn follow_jobs(&self, case: &mut Case<'_>, surroundings: &Surroundings) {
+        let unfinished: Vec<_> = job::unfinished(&surroundings.jobs).collect();
+        job::follow(case, &unfinished, surroundings, Timed::AnyPod);
+        if let Some(cause) = job::failure(case) {
+            let stuck = unfinished.iter().rfind(|job| !job.is_running());
+            let cause = Cause::new(&cause.reason, &format!("its Job is stuck: {}", cause.message));
+            return self.fail(case, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
+        }
+        // The Job that was stuck has got going, or has been followed to its success.
+        let finished = job::last_finished(&surroundings.jobs);
+        let is_well = |name: &str| {
+            let running = unfinished.iter().copied().filter(|job| job.is_running());
+            running.chain(finished.filter(|job| !job.has_failed())).any(|job| job.name == name)
+        };
+        case.history.failed_run.take_if(|run| is_well(&run.job));
+        // A Job that succeeded later may have been deleted since.
+        let failed =
+            finished.filter(|job| job.has_failed() && (self.lacks_success() || job.created > self.last_success));
+        if let Some(job) = failed {
+            self.fail(case, job.name.clone(), why_it_failed(job, surroundings));
+        }
+    }
+
+    fn fail(&self, case: &mut Case<'_>, job: String, mut cause: Cause) {
+        // A Job's pods may be gone before the Job is.
+        if let Some(known) = case.history.failed_run.take().filter(|known| known.job == job)
+            && &*cause.reason == FAILED
+        {
+            cause = known.cause;
+        }
+        case.history.failed_run = Some(FailedRun { cause, job, last_success: self.last_success });
+    }
+}
+
+fn why_it_failed(job: &Job, surroundings: &Surroundings) -> Cause {
+    let pods = job::pods_of(&[job], surroundings);
+    let cause = pods.iter().rev().find_map(|pod| pod.cause()).or(job.failure());
+    Cause::new(FAILED, &format!("its last Job failed: {}", cause.map_or("", |cause| &cause.message)))
+}

@@ -1,0 +1,106 @@
+//! Any other kind. Its pods and Events can give the cause, and decide nothing.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::{
+    Cause, History, Surroundings,
+    case::Case,
+    subject::{condition, count, text, time},
+};
+use crate::{State, Verdict};
+
+/// Whether an object says that it is Available or Ready, or that its replicas are.
+pub(super) fn says_it_serves(object: &Value) -> bool {
+    let status = &object["status"];
+    let holds = |name| condition(status, name)["status"] == "True";
+    let available = ["availableReplicas", "readyReplicas"].iter().find_map(|field| status[field].as_i64()).unwrap_or(0);
+    let wanted = object["spec"]["replicas"].as_i64().unwrap_or(count(&status["replicas"]));
+    let has_replicas = available > 0 && wanted.saturating_sub(available) <= (wanted / 4).max(1);
+    holds("Available") || holds("Ready") || status["ready"] == true || has_replicas
+}
+
+pub(super) fn assess(case: &mut Case<'_>, serves: bool) -> Verdict {
+    let ruled = case.ruled;
+    if ruled.state >= State::Suspended {
+        case.history = case.history.afresh();
+        return ruled.clone();
+    }
+    if let Some(surroundings) = case.surroundings {
+        case.history.hint = hint(case, surroundings);
+    }
+    case.history.unread = None;
+    let mut verdict = case.adding(case.history.hint.as_ref());
+    let deadline = case.waits.progress_deadline.filter(|_| ruled.state == State::Progressing);
+    let known = case.history.stalled.take();
+    if let Some(deadline) = deadline {
+        let wait = case.history.stalled.insert(known.unwrap_or(case.clock.start(None)));
+        case.clock.run(wait, deadline);
+        if wait.over {
+            let deadline = SignedDuration::try_from(deadline).unwrap_or(SignedDuration::MAX);
+            let message = format!("it has been Progressing for over {deadline:#}: {}", verdict.message);
+            let reason = if case.history.hint.is_some() { &verdict.reason } else { "ProgressDeadlineExceeded" };
+            verdict = case.because(State::Degraded, &Cause::new(reason, message.trim_end_matches(": ")));
+        }
+    }
+    let is_condemned = ruled.by_user_rule && ruled.state <= State::Missing;
+    Verdict { serving: serves && !is_condemned, ..verdict }
+}
+
+fn hint(case: &Case<'_>, surroundings: &Surroundings) -> Option<Cause> {
+    let mut signs = surroundings.pods.iter().filter_map(|pod| Some(pod.sign.as_ref()?.cause()));
+    // The cause that is stored stays while any pod has it, be that in a spell between two crashes.
+    let stored = case.history.hint.as_ref().filter(|hint| signs.any(|cause| hint.message.starts_with(&*cause.message)));
+    let of_pods = surroundings.pods.iter().find_map(|pod| pod.cause());
+    let mut cause = stored.or(of_pods).cloned();
+    if let Some((cause, newer)) = cause.as_mut().zip(of_pods).filter(|(cause, newer)| cause.reason == newer.reason) {
+        cause.update(newer);
+    }
+    // A controller that names a failure in its status knows better than an Event.
+    let is_explained = case.ruled.state == State::Degraded && !case.ruled.message.is_empty();
+    cause.or_else(|| case.warning(surroundings).filter(|_| !is_explained))
+}
+
+/// What is read of a `HorizontalPodAutoscaler`.
+#[derive(Debug)]
+pub(super) struct Autoscaler {
+    /// Whether it has a target. That keeps its replicas when the autoscaler fails.
+    has_target: bool,
+    /// If it lacks its metrics or its target, since when it says that it has.
+    lacking: Option<Lack>,
+}
+
+#[derive(Debug)]
+struct Lack {
+    since: Option<Timestamp>,
+}
+
+impl Autoscaler {
+    pub(super) fn of(object: &Value) -> Self {
+        let able = condition(&object["status"], "AbleToScale");
+        let active = condition(&object["status"], "ScalingActive");
+        let failure = [able, active].into_iter().find(|condition| condition["status"] == "False");
+        let lack = failure.filter(|failure| text(&failure["reason"]).starts_with("FailedGet"));
+        Self {
+            has_target: able["reason"] != "FailedGetScale",
+            lacking: lack.map(|lack| Lack { since: time(&lack["lastTransitionTime"]) }),
+        }
+    }
+
+    pub(super) fn serves(&self) -> bool {
+        self.has_target
+    }
+
+    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
+        let ruled = case.ruled;
+        let Some(lack) = self.lacking.as_ref().filter(|_| ruled.state == State::Degraded) else {
+            case.history.no_metrics = None;
+            return assess(case, self.has_target);
+        };
+        let mut wait = case.history.no_metrics.unwrap_or(case.clock.start_for_condition(lack.since));
+        case.clock.run(&mut wait, case.waits.for_start());
+        case.history = History { no_metrics: Some(wait), ..case.history.afresh() };
+        let state = if wait.over { State::Degraded } else { State::Progressing };
+        Verdict { serving: self.has_target, ..case.because(state, &Cause::quoting(&ruled.reason, &ruled.message)) }
+    }
+}

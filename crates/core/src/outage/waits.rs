@@ -1,0 +1,67 @@
+//! How long each sign must last before it is a failure.
+
+use std::time::Duration;
+
+/// A policy's settings of time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Waits {
+    /// The shortest wait, of which the others are multiples.
+    pub degraded_after: Option<Duration>,
+    /// How long a copy may make no progress.
+    pub progress_deadline: Option<Duration>,
+}
+
+impl Waits {
+    const DEGRADED_AFTER: Duration = Duration::from_mins(1);
+    const PROGRESS_DEADLINE: Duration = Duration::from_mins(10);
+
+    /// What they add to the digest of a policy's settings: nothing, unless one is set. The record of kinds stores such
+    /// digests, so this form must never change.
+    pub fn suffix(self) -> String {
+        if self == Self::default() {
+            return String::new();
+        }
+        let milliseconds = |wait: Option<Duration>| wait.unwrap_or_default().as_millis();
+        format!(":{}:{}", milliseconds(self.degraded_after), milliseconds(self.progress_deadline))
+    }
+
+    /// For an error that a retry may cure, such as a registry's.
+    pub(crate) fn for_error(self) -> Duration {
+        self.degraded_after.unwrap_or(Self::DEGRADED_AFTER)
+    }
+
+    /// For a refusal by Karmada's scheduler or by a member, whose cause is often another object that is on its way.
+    pub(crate) fn for_refusal(self) -> Duration {
+        self.for_error().saturating_mul(2)
+    }
+
+    /// How long pods that kept crashing must stay up to be believed.
+    pub(super) fn for_recovery(self) -> Duration {
+        self.for_error().saturating_mul(2)
+    }
+
+    /// For what takes time when all is well: a new node, a pod's start, its first metrics.
+    pub(super) fn for_start(self) -> Duration {
+        self.for_error().saturating_mul(5)
+    }
+
+    /// For a workload that has no deadline of its own.
+    pub(super) fn for_progress(self) -> Duration {
+        self.progress_deadline.unwrap_or(Self::PROGRESS_DEADLINE)
+    }
+
+    /// The pause between two reads of a copy's pods, when it has only just stopped being sound.
+    pub(crate) fn shortest_pause(self) -> Duration {
+        (self.for_error() / 6).max(Duration::from_secs(1))
+    }
+
+    /// The pause that it grows to while the pods may yet change the copy's state.
+    pub(super) fn watchful_pause(self) -> Duration {
+        (self.for_error() / 2).max(self.shortest_pause())
+    }
+
+    /// The pause that it grows to otherwise.
+    pub(super) fn longest_pause(self) -> Duration {
+        self.for_recovery().max(self.shortest_pause())
+    }
+}

@@ -1,0 +1,314 @@
+//! The kinds that keep a number of pods running.
+
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::{
+    Cause, History, Pod, Reach, Surroundings,
+    case::Case,
+    crash,
+    history::{Counts, Trouble},
+    signs::{self, Timed},
+    subject::{condition, count, text, time},
+};
+use crate::{Kind, State, Verdict};
+
+const TIMED_OUT: &str = "ProgressDeadlineExceeded";
+/// The conditions by which a workload says that it cannot create pods.
+const CANNOT_CREATE: [&str; 3] = ["ReplicaFailure", "FailedScale", "FailedCreatePod"];
+
+/// Whether objects of this kind keep a number of pods running, and are judged by those pods.
+pub fn is_workload(kind: &Kind) -> bool {
+    match kind.group() {
+        "apps" => matches!(kind.name(), "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet"),
+        "apps.kruise.io" => matches!(kind.name(), "CloneSet" | "StatefulSet" | "DaemonSet" | "UnitedDeployment"),
+        _ => false,
+    }
+}
+
+/// What is read of a workload.
+#[derive(Debug)]
+pub(super) struct Workload {
+    pub(super) reach: Reach,
+    wanted: i64,
+    counts: Counts,
+    /// How many pods its update strategy may take away.
+    max_unavailable: i64,
+    /// Whether its status is about its spec as it is now.
+    observed: bool,
+    /// What marks the pods of its current revision.
+    revision: Box<str>,
+    /// A Deployment's word on its progress, which names its current `ReplicaSet`.
+    progress: Box<str>,
+    /// Whether a Deployment says that it has finished a rollout of this spec.
+    rolled_out: bool,
+    deadline: Option<Duration>,
+    /// When a Deployment said that its deadline had passed.
+    timed_out: Option<String>,
+    cannot_create: Option<(Cause, Option<Timestamp>)>,
+}
+
+impl Workload {
+    pub(super) fn of(kind: &Kind, object: &Value) -> Self {
+        let spec = &object["spec"];
+        let status = &object["status"];
+        let annotations = &object["metadata"]["annotations"];
+        let (wanted, existing, updated, available) = match kind.name() {
+            "DaemonSet" => (
+                &status["desiredNumberScheduled"],
+                "currentNumberScheduled",
+                "updatedNumberScheduled",
+                "numberAvailable",
+            ),
+            "ReplicaSet" => (&spec["replicas"], "replicas", "replicas", "availableReplicas"),
+            "UnitedDeployment" => (&spec["replicas"], "replicas", "updatedReplicas", "readyReplicas"),
+            _ => (&spec["replicas"], "replicas", "updatedReplicas", "availableReplicas"),
+        };
+        let existing = count(&status[existing]);
+        let updated = count(&status[updated]);
+        let wanted = wanted.as_i64().unwrap_or(existing);
+        let revisions = [
+            &annotations["deployment.kubernetes.io/revision"],
+            &status["updateRevision"],
+            &status["daemonSetHash"],
+            &status["updateStatus"]["updatedRevision"],
+            &annotations["deprecated.daemonset.template.generation"],
+        ];
+        let progress = condition(status, "Progressing");
+        let refusal = CANNOT_CREATE.iter().map(|name| condition(status, name)).find(|it| it["status"] == "True");
+        let cause_of = |refusal: &Value| {
+            let reason = refusal["reason"].as_str().unwrap_or(text(&refusal["type"]));
+            Cause::quoting(reason, text(&refusal["message"]))
+        };
+        Self {
+            reach: match kind.name() {
+                "Deployment" => Reach::ReplicaSets,
+                "UnitedDeployment" => Reach::AnyOwner,
+                _ => Reach::Pods,
+            },
+            wanted,
+            counts: Counts { updated, outdated: (existing - updated).max(0), available: count(&status[available]) },
+            max_unavailable: max_unavailable(kind, spec, wanted),
+            observed: count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]),
+            revision: revisions.into_iter().find_map(Value::as_str).unwrap_or_default().into(),
+            progress: text(&progress["message"]).into(),
+            rolled_out: progress["reason"] == "NewReplicaSetAvailable",
+            deadline: spec["progressDeadlineSeconds"].as_u64().map(Duration::from_secs),
+            timed_out: (progress["reason"] == TIMED_OUT).then(|| text(&progress["lastUpdateTime"]).to_owned()),
+            cannot_create: refusal.map(|refusal| (cause_of(refusal), time(&refusal["lastTransitionTime"]))),
+        }
+    }
+
+    pub(super) fn needs_pods(&self, ruled: &Verdict, history: &History) -> bool {
+        let keeps_crashing = history.crash.as_ref().is_some_and(|crash| crash.repeated);
+        self.observed && (!self.looks_sound(ruled) || (keeps_crashing && !ruled.by_user_rule))
+    }
+
+    /// A paused rollout is no reason for pods to be missing.
+    fn looks_sound(&self, ruled: &Verdict) -> bool {
+        match ruled.state {
+            State::Suspended => ruled.by_user_rule || self.counts.available >= self.wanted,
+            state => state == State::Healthy,
+        }
+    }
+
+    /// Whether so many `available` pods are enough to serve.
+    pub(super) fn has_enough(&self, available: i64, history: &History) -> bool {
+        // A scale-up that stalls leaves it as able to serve as it was.
+        let expected = history.healthy_pods.map_or(self.wanted, |healthy| healthy.min(self.wanted));
+        let may_lack = (expected / 4).max(self.max_unavailable).max(1);
+        self.wanted == 0 || (available > 0 && expected.saturating_sub(available) <= may_lack)
+    }
+
+    pub(super) fn available(&self) -> i64 {
+        self.counts.available
+    }
+
+    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
+        // Until the controller has seen the spec, nothing says which pods are current.
+        let surroundings = case.surroundings.filter(|_| self.observed);
+        let pods = surroundings.map(|found| self.current_pods(found));
+        if let Some(pods) = &pods {
+            crash::follow(case, pods, crash::CRASHES);
+            signs::follow(case, pods, Timed::EachPod);
+        }
+        let verdict = if self.looks_sound(case.ruled) {
+            self.when_sound(case, pods.is_some())
+        } else {
+            if let Some(surroundings) = surroundings {
+                note_hint(case, surroundings);
+            }
+            self.time_creation(case);
+            self.time_absence(case, pods.as_deref());
+            self.time_progress(case, pods.as_deref());
+            self.when_unsound(case)
+        };
+        let doubted = pods.iter().flatten().filter(|pod| pod.ready && crash::lately_up(case, pod).is_some());
+        let available = self.counts.available.saturating_sub(doubted.count().try_into().unwrap_or(i64::MAX));
+        let enough = self.has_enough(available, &case.history);
+        let serving = crash::serves(case, enough) || verdict.state == State::Healthy;
+        Verdict { serving, ..verdict }
+    }
+
+    fn current_pods<'a>(&self, found: &'a Surroundings) -> Vec<&'a Pod> {
+        let is_current = |pod: &&Pod| {
+            if self.counts.outdated == 0 && self.counts.updated > 0 {
+                return true;
+            }
+            if self.reach != Reach::ReplicaSets {
+                // A label has either the revision's whole name, or only the hash that it ends in.
+                let names = |mark: &str| *self.revision == *mark || self.revision.ends_with(&format!("-{mark}"));
+                return pod.revisions.iter().any(|mark| names(mark));
+            }
+            match found.revisions.iter().find(|(replica_set, _)| Some(*replica_set) == pod.owner) {
+                Some((_, revision)) => *revision == self.revision,
+                None => pod.revisions.iter().any(|replica_set| self.progress.contains(&format!("\"{replica_set}\""))),
+            }
+        };
+        found.pods.iter().map(AsRef::as_ref).filter(is_current).collect()
+    }
+
+    /// Its counts are as they should be, so only a crash loop can still be going on.
+    fn when_sound(&self, case: &mut Case<'_>, has_pods: bool) -> Verdict {
+        if !has_pods {
+            crash::calm_down(case, None);
+        }
+        let before = std::mem::take(&mut case.history);
+        case.history = History {
+            was_healthy: before.was_healthy,
+            healthy_pods: before.healthy_pods,
+            crash: before.crash.clone().filter(|_| self.wanted > 0),
+            unread: before.unread.filter(|_| before.crash.is_some()),
+            ..before.afresh()
+        };
+        match case.history.crash.as_ref().filter(|crash| crash.repeated && !case.ruled.by_user_rule) {
+            Some(crash) if crash.wait.over => case.because(State::Degraded, &crash.cause),
+            Some(crash) => case.because(State::Progressing, &crash.cause),
+            None => {
+                if case.ruled.state == State::Healthy {
+                    case.history.was_healthy = true;
+                    case.history.healthy_pods = Some(self.wanted);
+                }
+                case.ruled.clone()
+            }
+        }
+    }
+
+    fn when_unsound(&self, case: &Case<'_>) -> Verdict {
+        let Case { ruled, history, .. } = case;
+        let stalled = history.stalled.is_some_and(|wait| wait.over);
+        let symptom = if history.no_pod.is_some_and(|wait| wait.over) {
+            Some(Cause::new("NoPodAvailable", "no pod is available"))
+        } else if stalled {
+            let deadline = SignedDuration::try_from(self.deadline_under(case)).unwrap_or(SignedDuration::MAX);
+            Some(Cause::new(TIMED_OUT, &format!("it has made no progress for {deadline:#}")))
+        } else if history.timed_out.is_some() && history.timed_out != history.timed_out_before {
+            Some(Cause::new(TIMED_OUT, &self.progress))
+        } else {
+            None
+        };
+        // The rule takes two things for a failure at once that are timed here.
+        let is_timed = self.timed_out.is_some() || self.cannot_create.is_some();
+        let state = match ruled.state {
+            _ if symptom.is_some() || history.failure().is_some() => State::Degraded,
+            State::Degraded if is_timed => State::Progressing,
+            state => state,
+        };
+        match (history.cause(), symptom) {
+            (Some(cause), _) if state == State::Suspended => case.adding(Some(cause)),
+            (Some(cause), _) => case.because(state, cause),
+            (None, Some(symptom)) => case.admitting(case.because(state, &symptom)),
+            (None, None) if state == ruled.state => case.admitting(Verdict::clone(ruled)),
+            (None, None) => case.because(state, &Cause::new("Updating", "a new rollout has begun")),
+        }
+    }
+
+    fn time_creation(&self, case: &mut Case<'_>) {
+        if !self.observed {
+            return;
+        }
+        let known = case.history.uncreated.take();
+        let Some((cause, reported)) = &self.cannot_create else { return };
+        let mut wait = known.map_or_else(|| case.clock.start_for_condition(*reported), |known| known.wait);
+        case.clock.run(&mut wait, case.waits.for_error());
+        case.history.uncreated = Some(Trouble { wait, cause: cause.clone(), pod: String::new() });
+    }
+
+    /// Times how long a workload that has been Healthy with this spec has had no pod available.
+    fn time_absence(&self, case: &mut Case<'_>, pods: Option<&[&Pod]>) {
+        let history = &mut case.history;
+        let has_served = match history.healthy_pods {
+            Some(pods) => history.was_healthy && pods > 0,
+            None => self.rolled_out && self.observed,
+        };
+        if !has_served || self.counts.available > 0 || self.wanted == 0 {
+            history.no_pod = None;
+            return;
+        }
+        let wait = history.no_pod.get_or_insert_with(|| case.clock.start(last_change(pods)));
+        case.clock.run(wait, case.waits.for_start());
+        let is_replaced = |pods: &[&Pod]| pods.is_empty() || pods.iter().any(|pod| pod.starting);
+        if pods.is_some_and(|pods| !is_replaced(pods)) {
+            case.clock.run(wait, case.waits.for_error());
+        }
+    }
+
+    fn time_progress(&self, case: &mut Case<'_>, pods: Option<&[&Pod]>) {
+        let deadline = self.deadline_under(case);
+        let history = &mut case.history;
+        if self.observed {
+            history.timed_out.clone_from(&self.timed_out);
+        }
+        let is_stalled = history.stalled.is_some_and(|wait| wait.over);
+        let has_progressed = history.counts.replace(self.counts).is_some_and(|before| {
+            // Scaling moves these two as well, and must not end a failure.
+            let rolls = self.counts.updated > before.updated || self.counts.outdated < before.outdated;
+            self.counts.available > before.available || (rolls && !is_stalled)
+        });
+        let is_resting =
+            matches!(case.ruled.state, State::Suspended | State::Unknown) || case.ruled.reason == "Terminating";
+        if has_progressed || is_resting {
+            history.stalled = None;
+        }
+        if !is_resting {
+            // A Deployment dates its own deadline better than its pods can.
+            let reported = last_change(pods).filter(|_| self.progress.is_empty() || self.rolled_out);
+            let wait = history.stalled.get_or_insert_with(|| case.clock.start(reported));
+            case.clock.run(wait, deadline);
+        }
+    }
+
+    fn deadline_under(&self, case: &Case<'_>) -> Duration {
+        self.deadline.unwrap_or(case.waits.for_progress())
+    }
+}
+
+/// When one of these pods last stopped being Ready, or was created.
+fn last_change(pods: Option<&[&Pod]>) -> Option<Timestamp> {
+    pods?.iter().filter_map(|pod| pod.unready_since).max()
+}
+
+/// Notes a cause for when no pod of the current revision has one. Once the workload has failed, the last one stays.
+fn note_hint(case: &mut Case<'_>, surroundings: &Surroundings) {
+    let has_failed = [case.history.no_pod, case.history.stalled].iter().flatten().any(|wait| wait.over);
+    // A StatefulSet does not replace a broken pod with a corrected one by itself.
+    let earlier = surroundings.pods.iter().find_map(|pod| pod.cause()).filter(|_| has_failed);
+    let earlier = earlier.filter(|_| case.history.troubles().next().is_none());
+    let earlier =
+        earlier.map(|cause| Cause::new(&cause.reason, &format!("in a pod of an earlier revision, {}", cause.message)));
+    let found = case.warning(surroundings).or(earlier);
+    if found.is_some() || !has_failed {
+        case.history.hint = found;
+    }
+}
+
+fn max_unavailable(kind: &Kind, spec: &Value, wanted: i64) -> i64 {
+    let strategy = spec.get("strategy").unwrap_or(&spec["updateStrategy"]);
+    let allowed = strategy["rollingUpdate"].get("maxUnavailable").unwrap_or(&strategy["maxUnavailable"]);
+    let percent = text(allowed).strip_suffix('%').and_then(|percent| percent.parse::<i64>().ok());
+    // A Deployment rounds down, and the others up.
+    let rounding = if kind.name() == "Deployment" { 0 } else { 99 };
+    percent.map_or(count(allowed), |percent| wanted.saturating_mul(percent).saturating_add(rounding) / 100)
+}
