@@ -80,7 +80,7 @@ pub fn judge(
     let mut bench = Bench {
         registry,
         rules: Local::new(limits),
-        pods: inventory(objects).into(),
+        pods: Inventory::of(objects).into(),
         template,
         verdicts: HashMap::new(),
         result: Judgement::default(),
@@ -122,22 +122,6 @@ pub fn judge(
         result.verdicts.push(ObjectVerdict { kind, name, cluster, verdict });
     }
     Ok(result)
-}
-
-/// The pods, Jobs and Events among `objects`, linked by whichever of the others own them.
-fn inventory(objects: &[Value]) -> Inventory {
-    let mut inventory = Inventory::default();
-    let mut others = Vec::new();
-    for (kind, object) in objects.iter().filter_map(|object| Some((Kind::of(object)?, object))) {
-        match (kind.group(), kind.name()) {
-            ("", "Pod") => inventory.add_pod(object),
-            ("batch", "Job") => inventory.add_job(object),
-            ("" | "events.k8s.io", "Event") => inventory.add_event(object),
-            _ => others.push((kind, object)),
-        }
-    }
-    inventory.add_owners(&others);
-    inventory
 }
 
 fn kind_of(object: &Value) -> Result<Kind, Error> {

@@ -17,8 +17,6 @@ use crate::client::{Client, Error, Resource, Scope};
 pub(crate) const MOST_NAMESPACES: usize = 32;
 /// How many pods make a page of about the usual size.
 const FIRST_PAGE: usize = 250;
-/// How many owners may lie between a pod and its copy. Each level takes a list for each kind in it.
-const MOST_LEVELS: usize = 6;
 
 /// Reads from one member, one request at a time.
 pub(crate) struct Reader {
@@ -106,7 +104,7 @@ impl Reader {
     async fn read_owners(&mut self, inventory: &mut Inventory, scope: &Scope, wanted: impl Fn(&Kind) -> bool) {
         let scope = Scope { metadata_only: true, ..scope.clone() };
         let mut listed = HashSet::new();
-        for _ in 0..MOST_LEVELS {
+        for _ in 0..Inventory::MOST_LEVELS {
             for kind in inventory.unread_kinds().into_iter().filter(|kind| wanted(kind) && listed.insert(kind.clone()))
             {
                 let Some(resource) = self.resource(&kind).await else { continue };

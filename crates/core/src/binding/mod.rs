@@ -56,6 +56,8 @@ pub(crate) struct Scheduling {
     pub(crate) replicas: i64,
     /// Whether it has ever been scheduled.
     pub(crate) has_succeeded: bool,
+    /// Whether the scheduler has seen its spec, as far as is known.
+    pub(crate) is_current: bool,
     /// Its `Scheduled` condition, if that is False.
     pub(crate) refusal: Option<Condition>,
     /// The clusters of its eviction tasks, whatever their purge mode.

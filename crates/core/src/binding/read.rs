@@ -100,6 +100,7 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let scheduling = Scheduling {
         replicas: spec.replicas,
         has_succeeded: read.last_scheduled_time.is_some(),
+        is_current: read.scheduler_observed_generation.is_none_or(|seen| seen >= metadata.generation),
         refusal: scheduled.filter(|scheduled| &*scheduled.status == "False").cloned(),
         evictions: spec.graceful_eviction_tasks.iter().map(|task| task.from_cluster.clone()).collect(),
         idle: idle.map(|target| target.name.clone()).collect(),
@@ -107,8 +108,8 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
     let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
     let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
-    let awaits_scheduler = (fails_over || !spec.graceful_eviction_tasks.is_empty())
-        && (clusters.is_empty() || read.scheduler_observed_generation.is_some_and(|seen| seen < metadata.generation));
+    let awaits_scheduler =
+        (fails_over || !spec.graceful_eviction_tasks.is_empty()) && (clusters.is_empty() || !scheduling.is_current);
     // Through v1.18 `Immediately` removes the Work at once. From v1.19 it is no mode, and the Work drains.
     let tasks = spec.graceful_eviction_tasks.into_iter().filter(|task| task.purge_mode.as_deref() != Some("Directly"));
     let evicted: Vec<_> = tasks

@@ -101,10 +101,11 @@ pub(super) fn collect(
     (works, work_memos): (&[Arc<Work>], &[work::Memo]),
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
-    let told = if plan.rules().failover().is_some() { failover::tell(binding, works) } else { Vec::new() };
-    let mut held = Vec::new();
     let memo_of =
         |work: &Work| works.iter().zip(work_memos).find_map(|(each, memo)| (each.name == work.name).then_some(memo));
+    let is_ours = |work: &Work| memo_of(work).is_some_and(|memo| memo.ours);
+    let told = if plan.rules().failover().is_some() { failover::tell(binding, works, is_ours) } else { Vec::new() };
+    let mut held = Vec::new();
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
         let Some(told) = told.iter().find(|told| told.cluster == work.cluster) else { return own };
         let changed = memo_of(work).is_some_and(|memo| memo.changed_since_hold);
@@ -136,12 +137,10 @@ pub(super) fn collect(
 
     let mut items = binding.for_every_cluster(&collected.items);
     let mut placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
+    placing.looks_once = cx.occasion.preview;
     let placement = if plan.judges { placing.verdict() } else { None };
-    let (standings, rendered) = if plan.judges {
-        standing::standings(&mut placing, works, &items, |work| memo_of(work).is_some_and(|memo| memo.ours))
-    } else {
-        Default::default()
-    };
+    let (standings, rendered) =
+        if plan.judges { standing::standings(&mut placing, works, &items, is_ours) } else { Default::default() };
     // Beside Karmada, the Work of an object that is gone keeps its last status.
     for (item, standing) in Arc::make_mut(&mut items).iter_mut().zip(&*standings) {
         item.status.take_if(|_| standing.verdict.state == State::Missing && plan.rules().merges());

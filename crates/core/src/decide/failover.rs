@@ -41,10 +41,11 @@ struct Copy<'a> {
     is_failing: bool,
 }
 
-/// For each applied Work that has a verdict or a health. A health that Karmada gave stands in for a verdict.
-pub(super) fn tell(binding: &Binding, works: &[Arc<Work>]) -> Vec<Told> {
+/// For each applied Work that has a verdict or a health. The health that Karmada gave stands in for a verdict, but
+/// starts no failover of a copy that this process `will_judge`.
+pub(super) fn tell(binding: &Binding, works: &[Arc<Work>], will_judge: impl Fn(&Work) -> bool) -> Vec<Told> {
     let applied = works.iter().filter(|work| binding.owns(work) && work.applied == Applied::Yes);
-    let copies: Vec<_> = applied.filter_map(|work| Copy::of(binding, work)).collect();
+    let copies: Vec<_> = applied.filter_map(|work| Copy::of(binding, work, will_judge(work))).collect();
     let tell = |copy: &Copy<'_>| {
         let stay = copy.stay(binding, &copies);
         let health = if stay.is_some() { Health::Unknown } else { copy.verdict.state.health() };
@@ -54,13 +55,13 @@ pub(super) fn tell(binding: &Binding, works: &[Arc<Work>]) -> Vec<Told> {
 }
 
 impl<'a> Copy<'a> {
-    fn of(binding: &Binding, work: &'a Work) -> Option<Self> {
+    fn of(binding: &Binding, work: &'a Work, will_judge: bool) -> Option<Self> {
         let by_karmada = || {
             let health = work.report(work.ordinal(&binding.template)?)?.health?;
             let state = match health {
                 Health::Healthy => State::Healthy,
-                Health::Unhealthy => State::Degraded,
-                Health::Unknown => State::Unknown,
+                Health::Unhealthy if !will_judge => State::Degraded,
+                Health::Unhealthy | Health::Unknown => State::Unknown,
             };
             Some(Verdict::new(state, "", ""))
         };

@@ -6,10 +6,7 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{
-    Binding, Standings, State, Verdict, Work,
-    outage::{Waits, is_workload},
-};
+use crate::{Binding, Standings, State, Verdict, Work, outage::Waits};
 
 /// The placement of one binding, at one moment.
 pub(super) struct Placing<'a> {
@@ -17,13 +14,15 @@ pub(super) struct Placing<'a> {
     works: &'a [Arc<Work>],
     waits: Waits,
     now: Timestamp,
+    /// Whether a wait that is not on record goes by Karmada's times alone, as it must for a command that looks once.
+    pub(super) looks_once: bool,
     /// How soon a wait ends.
     pub(super) next_deadline: Option<Duration>,
 }
 
 impl<'a> Placing<'a> {
     pub(super) fn new(binding: &'a Binding, works: &'a [Arc<Work>], waits: Waits, now: Timestamp) -> Self {
-        Self { binding, works, waits, now, next_deadline: None }
+        Self { binding, works, waits, now, looks_once: false, next_deadline: None }
     }
 
     /// The verdict on a Work that Karmada cannot apply, for this `cause`.
@@ -42,11 +41,12 @@ impl<'a> Placing<'a> {
         let binding = self.binding;
         let scheduling = &binding.scheduling;
         let is_nowhere = binding.clusters.is_empty();
-        // A kind with no replicas has none on its binding either, and is never scheduled to no cluster.
-        let is_scheduled_nowhere =
-            scheduling.has_succeeded && scheduling.refusal.is_none() && binding.evictions().next().is_none();
-        let has_replicas = is_workload(&binding.template.kind) && binding.template.kind.name() != "DaemonSet";
-        if is_nowhere && scheduling.replicas == 0 && (is_scheduled_nowhere || has_replicas) {
+        // A binding also has no replicas if its kind has none. The scheduler never agrees to put such a kind nowhere.
+        let kind = &binding.template.kind;
+        let is_agreed = scheduling.has_succeeded && scheduling.is_current && scheduling.refusal.is_none();
+        let counts_replicas = kind.group() == "apps" && kind.name() != "DaemonSet";
+        let wants_none = scheduling.replicas == 0 && (is_agreed || (counts_replicas && scheduling.refusal.is_some()));
+        if is_nowhere && wants_none && binding.evictions().next().is_none() {
             return Some(Verdict::new(State::Healthy, "NoReplicas", "it wants no replica"));
         }
         let refusal = scheduling.refusal.as_ref();
@@ -74,7 +74,7 @@ impl<'a> Placing<'a> {
         wait: Duration,
     ) -> Verdict {
         let standings = self.binding.standings();
-        let is_kept = standings.is_some();
+        let is_kept = standings.is_some() || !self.looks_once;
         let stored = standings.and_then(stored).filter(|stored| stored.state <= State::Progressing);
         let own = stored.as_ref().and_then(|stored| stored.since).or(is_kept.then_some(self.now));
         let since = own.max(reported).unwrap_or(self.now);

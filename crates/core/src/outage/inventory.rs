@@ -107,6 +107,30 @@ enum Owned {
 }
 
 impl Inventory {
+    /// How many owners may lie between a pod and its copy.
+    pub const MOST_LEVELS: usize = 8;
+
+    /// The pods, Jobs and Events among `objects`, linked by whichever of the others own them.
+    pub fn of(objects: &[Value]) -> Self {
+        let mut inventory = Self::default();
+        let mut others = Vec::new();
+        for (kind, object) in objects.iter().filter_map(|object| Some((Kind::of(object)?, object))) {
+            match (kind.group(), kind.name()) {
+                ("", "Pod") => inventory.add_pod(object),
+                ("batch", "Job") => inventory.add_job(object),
+                ("" | "events.k8s.io", "Event") => inventory.add_event(object),
+                _ => others.push((kind, object)),
+            }
+        }
+        for _ in 0..Self::MOST_LEVELS {
+            let kinds = inventory.unread_kinds();
+            for (kind, object) in others.iter().filter(|(kind, _)| kinds.iter().any(|it| it.name() == kind.name())) {
+                inventory.add_owner(kind, *object);
+            }
+        }
+        inventory
+    }
+
     /// Adds a pod.
     pub fn add_pod<'de>(&mut self, json: impl Deserializer<'de>) {
         let Ok(stored) = pod::Stored::deserialize(json) else { return };
@@ -141,20 +165,6 @@ impl Inventory {
         if self.unread.contains_key(&id) && self.note_read(id) {
             let revision = metadata.annotations.revision.as_deref();
             self.file(&metadata, || Owned::Other { id, revision: revision.map(Into::into) });
-        }
-    }
-
-    /// Adds those of these `objects` that own something that has been added, at any depth.
-    pub fn add_owners(&mut self, objects: &[(Kind, &Value)]) {
-        loop {
-            let before = self.read.len();
-            let kinds = self.unread_kinds();
-            for (kind, object) in objects.iter().filter(|(kind, _)| kinds.iter().any(|it| it.name() == kind.name())) {
-                self.add_owner(kind, *object);
-            }
-            if self.read.len() == before {
-                return;
-            }
         }
     }
 

@@ -70,10 +70,10 @@ impl Workload {
         let updated = count(&status[updated]);
         let wanted = wanted.as_i64().unwrap_or(existing);
         let revisions = [
-            &annotations["deployment.kubernetes.io/revision"],
             &status["updateRevision"],
             &status["daemonSetHash"],
             &status["updateStatus"]["updatedRevision"],
+            &annotations["deployment.kubernetes.io/revision"],
             &annotations["deprecated.daemonset.template.generation"],
         ];
         let progress = condition(status, "Progressing");

@@ -45,7 +45,10 @@ fn a_verdict_never_contradicts_a_script() {
 #[test]
 fn a_rules_error_is_unknown_and_never_falls_through() {
     let ready = widget(&json!({"conditions": [{"type": "Ready", "status": "True"}]}));
-    let failed = |message: &str, rule: &str| Verdict::new(State::Unknown, "RuleFailed", message).by(rule);
+    let failed = |message: &str, rule: &str| Verdict {
+        by_user_rule: true,
+        ..Verdict::new(State::Unknown, "RuleFailed", message).by(rule)
+    };
     assert_eq!(verdict(&ready, Some(&giving(State::Healthy)), Some(Err("boom"))), failed("boom", "customization c"));
     assert_eq!(
         verdict(&ready, Some("error('boom')"), None),

@@ -1,5 +1,7 @@
 //! Decisions about one application, with closures for its rules and a clock that the test moves.
 
+mod placing;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},

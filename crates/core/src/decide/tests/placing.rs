@@ -1,0 +1,149 @@
+//! Failures of placement, and what Karmada is told of copies that have failed.
+
+use super::{
+    super::{failover, placement::Placing},
+    *,
+};
+use crate::{
+    Standing, Standings, State, Verdict, condition, healthy,
+    outage::{History, Waits},
+};
+
+const CLUSTERS: [&str; 3] = ["a", "b", "c"];
+
+fn at(seconds: i64) -> Timestamp {
+    Timestamp::from_second(1_800_000_000 + seconds).unwrap()
+}
+
+fn scheduled(mut spec: Value, status: &Value) -> Binding {
+    spec["resource"] = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
+    Binding::parse(&json!({"metadata": {"name": "web", "generation": 1}, "spec": spec, "status": status}).to_string())
+        .unwrap()
+}
+
+fn work(cluster: &str, applied: &Value, verdict: Option<&Verdict>) -> Work {
+    let annotations = json!({"clusterresourcebinding.karmada.io/name": "web"});
+    let metadata = json!({"namespace": format!("karmada-es-{cluster}"), "annotations": annotations});
+    let work = Work::parse(&json!({"metadata": metadata, "status": {"conditions": [applied]}}).to_string()).unwrap();
+    work.with_conditions(verdict.map(|verdict| healthy::of_work(verdict, 0)).unwrap_or_default())
+}
+
+/// A Work in each of the first clusters, whose copy is as its word says.
+fn copies(words: &[&str]) -> Vec<Arc<Work>> {
+    let copy = |(cluster, word): (&str, &&str)| {
+        let (state, reason, serving) = match *word {
+            "down" => (State::Degraded, "OOMKilled", false),
+            "missing" => (State::Missing, "", false),
+            "limping alike" => (State::Degraded, "OOMKilled", true),
+            "limping" => (State::Degraded, "Unschedulable", true),
+            "starting" | "failing" => (State::Progressing, "", false),
+            _ => (State::Healthy, "", true),
+        };
+        let verdict = Verdict { serving, ..Verdict::new(state, reason, "") };
+        let history = if *word == "failing" { json!({"noPod": {"since": at(0), "over": false}}) } else { json!({}) };
+        let work = work(cluster, &json!({"type": "Applied", "status": "True"}), Some(&verdict));
+        Arc::new(work.with_history(&History::parse(&history.to_string())))
+    };
+    CLUSTERS.into_iter().zip(words).map(copy).collect()
+}
+
+/// What Karmada is told of the first copy.
+fn first_of(words: &[&str], mut spec: Value) -> (Health, Option<Stay>) {
+    if spec["clusters"].is_null() {
+        spec["clusters"] = CLUSTERS.iter().take(words.len()).map(|name| json!({"name": name})).collect();
+    }
+    let told = failover::tell(&scheduled(spec, &json!({})), &copies(words), |_| true).remove(0);
+    (told.health, told.stay)
+}
+
+#[test]
+fn only_a_copy_that_is_down_is_moved_and_only_while_another_is_not_failing() {
+    let moves = (Health::Unhealthy, None);
+    let stays = |why| (Health::Unknown, Some(why));
+    for (words, expected) in [
+        (&["down"][..], moves),
+        (&["missing", "well"], moves),
+        (&["down", "down", "well"], moves),
+        (&["down", "starting"], moves),
+        (&["down", "limping"], moves),
+        (&["limping"], stays(Stay::Serving)),
+        (&["down", "missing"], stays(Stay::AllFail)),
+        (&["down", "limping alike"], stays(Stay::AllFail)),
+        (&["down", "down", "failing"], stays(Stay::OthersFailing)),
+        (&["failing", "down"], (Health::Unknown, None)),
+    ] {
+        assert_eq!(first_of(words, json!({})), expected, "{words:?}");
+    }
+}
+
+#[test]
+fn a_cluster_that_it_is_evicted_from_has_failed_and_one_with_no_replicas_does_not_count() {
+    for mode in ["Directly", "Gracefully"] {
+        let spec =
+            json!({"clusters": [{"name": "a"}], "gracefulEvictionTasks": [{"fromCluster": "b", "purgeMode": mode}]});
+        assert_eq!(first_of(&["down"], spec.clone()).1, Some(Stay::AllFail));
+        assert_eq!(first_of(&["down", "well"], spec).1, Some(Stay::AllFail));
+    }
+    let shares = json!([{"name": "a", "replicas": 1}, {"name": "b", "replicas": 1}, {"name": "c"}]);
+    assert_eq!(first_of(&["down", "down", "well"], json!({"replicas": 2, "clusters": shares})).1, Some(Stay::AllFail));
+}
+
+/// The verdict that `judge` gives at each of these `times`, with each one stored for the next.
+fn over_time(mut binding: Binding, works: &[Arc<Work>], times: &[i64], cluster: Option<&str>) -> Vec<Verdict> {
+    let mut verdicts = Vec::new();
+    for time in times {
+        let mut placing = Placing::new(&binding, works, Waits::default(), at(*time));
+        let mut standings = Standings::default();
+        if let Some(cluster) = cluster {
+            standings.copies.push(Standing::new(cluster, placing.refused_work(&works[0], "denied"), false));
+        } else {
+            standings.placement = placing.verdict();
+        }
+        verdicts.extend(standings.all().map(|(_, verdict)| verdict.clone()));
+        let mut conditions = healthy::of_binding(&standings, 1);
+        condition::date(&mut conditions, &binding.conditions, at(*time));
+        binding = binding.with_conditions(conditions);
+    }
+    verdicts
+}
+
+fn facts(verdicts: &[Verdict]) -> Vec<(State, bool)> {
+    verdicts.iter().map(|verdict| (verdict.state, verdict.serving)).collect()
+}
+
+fn refused(has_succeeded: bool) -> Value {
+    let refusal = json!({"type": "Scheduled", "status": "False", "message": "no fit", "lastTransitionTime": at(0)});
+    json!({"conditions": [refusal], "lastScheduledTime": has_succeeded.then(|| at(-900))})
+}
+
+#[test]
+fn a_refusal_by_the_scheduler_is_degraded_after_two_minutes_and_serves_if_the_copies_do() {
+    for (words, serving) in [(&["well"][..], true), (&["down"], false), (&[], false)] {
+        let clusters: Value = words.iter().map(|_| json!({"name": "a"})).collect();
+        let binding = scheduled(json!({"replicas": 2, "clusters": clusters}), &refused(!words.is_empty()));
+        let verdicts = over_time(binding, &copies(words), &[0, 119, 120, 121], None);
+        let [early, late] = [State::Progressing, State::Degraded].map(|state| (state, serving));
+        assert_eq!(facts(&verdicts), [early, early, late, late]);
+        assert_eq!(verdicts[3].message, "the scheduler cannot place it: no fit");
+    }
+}
+
+#[test]
+fn a_template_that_has_lost_its_clusters_is_down_after_a_minute_unless_it_wants_no_replica() {
+    let verdicts = over_time(scheduled(json!({"replicas": 2}), &refused(true)), &[], &[0, 59, 60], None);
+    assert_eq!(facts(&verdicts), [(State::Progressing, false), (State::Progressing, false), (State::Degraded, false)]);
+    assert_eq!((&*verdicts[2].reason, &*verdicts[2].message), ("NoCluster", "it is in no cluster: no fit"));
+
+    let idle = scheduled(json!({}), &json!({"lastScheduledTime": at(0)}));
+    assert_eq!(facts(&over_time(idle, &[], &[600], None)), [(State::Healthy, true)]);
+    assert_eq!(over_time(scheduled(json!({}), &json!({})), &[], &[600], None), [], "the scheduler has yet to see it");
+}
+
+#[test]
+fn a_refused_work_is_degraded_after_two_minutes_whatever_an_agents_clock_says() {
+    let applied = json!({"type": "Applied", "status": "False", "lastTransitionTime": at(-3600)});
+    let works = [work("a", &applied, Some(&Verdict::new(State::Healthy, "", ""))).into()];
+    let binding = scheduled(json!({"clusters": [{"name": "a"}]}), &json!({}));
+    let verdicts = over_time(binding, &works, &[0, 119, 120], Some("a"));
+    assert_eq!(facts(&verdicts), [(State::Progressing, true), (State::Progressing, true), (State::Degraded, true)]);
+}
