@@ -12,7 +12,7 @@ name=vitals-$("$staging/vitals" --version | cut -d' ' -f2)-$(rustc --print host-
 mkdir -p dist "$staging/$name/hack"
 mv "$staging/vitals" "$staging/$name/"
 ln -s vitals "$staging/$name/kubectl-vitals"
-cp -R LICENSE README.md docs deploy "$staging/$name/"
+cp -R CHANGELOG.md LICENSE README.md docs deploy "$staging/$name/"
 cp hack/kubeconfig.sh "$staging/$name/hack/"
 
 tar -czf "dist/$name.tar.gz" -C "$staging" "$name"

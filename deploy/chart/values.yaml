@@ -22,7 +22,8 @@ agent:
     secretName: ""
     key: kubeconfig
   # What an agent inside its member may read. Karmada can propagate any kind, Secrets included, so the default
-  # covers them all. You may narrow it to the kinds that you propagate.
+  # covers them all. You may narrow it to the kinds that you propagate. The chart adds `list` on pods, Events,
+  # ReplicaSets and Jobs, which give a verdict its cause.
   rules:
     - apiGroups: ["*"]
       resources: ["*"]

@@ -7,7 +7,19 @@ metadata:
   labels:
     {{- include "vitals.labels" . | nindent 4 }}
 rules:
-  {{- toYaml .Values.agent.rules | nindent 2 }}
+  {{- with .Values.agent.rules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+  # What gives a verdict its cause.
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -72,7 +72,7 @@ pub(super) fn examine(
 
     // A copy that changes all the time, as in a rollout, does not have its pods read for each change.
     let mut asked = last.as_ref().and_then(|last| last.asked);
-    let too_soon = asked.map(|asked| asked + waits.shortest_pause() / 2).filter(|earliest| cx.now < *earliest);
+    let too_soon = asked.map(|asked| asked + waits.shortest_pause()).filter(|earliest| cx.now < *earliest);
     let put_off = too_soon.filter(|_| last.is_some_and(|last| !last.is_due(cx.now)));
     let mut evidence = Evidence::None;
     let mut awaits_pods = false;

@@ -52,7 +52,7 @@ impl Waits {
 
     /// The pause between two reads of a copy's pods, when it has only just stopped being sound.
     pub(crate) fn shortest_pause(self) -> Duration {
-        (self.for_error() / 6).max(Duration::from_secs(1))
+        (self.for_error() / 12).max(Duration::from_secs(1))
     }
 
     /// The pause that it grows to while the pods may yet change the copy's state.
