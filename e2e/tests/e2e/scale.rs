@@ -6,10 +6,22 @@ use vitals_e2e::*;
 
 use crate::scene::assert_mentions;
 
+/// Runs a scenario, which must pass its own checks, and gives its report.
+fn report_of(arguments: &[&str]) -> String {
+    let output = Output::of(Command::new(env!("CARGO_BIN_EXE_scale")).args(arguments));
+    assert_eq!(output.code, 0, "{}\n{}", output.stdout, output.stderr);
+    output.stdout
+}
+
 #[test]
 fn the_generator_serves_all_that_vitals_asks_for_and_finds_its_statuses_right() {
-    let mut scale = Command::new(env!("CARGO_BIN_EXE_scale"));
-    let output = Output::of(scale.args(["fleet", "--bindings=12", "--clusters=3"]));
-    assert_eq!(output.code, 0, "{}\n{}", output.stdout, output.stderr);
-    assert_mentions(&output.stdout, &["bindings 1, events 1, templates 1, works 1", "A restart"]);
+    let report = report_of(&["fleet", "--bindings=12", "--clusters=3"]);
+    assert_mentions(&report, &["bindings 1, events 1, templates 1, works 1", "A restart"]);
+}
+
+#[test]
+fn every_placement_of_a_failed_member_gets_its_cause_within_the_bound_on_requests() {
+    let report =
+        report_of(&["outage", "--bindings=12", "--clusters=3", "--failing=6", "--namespaces=2", "--degraded-after=2"]);
+    assert_mentions(&report, &["6 placements crash in member000, in 2 namespaces", "list pods"]);
 }

@@ -14,7 +14,7 @@ mod scenario;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large, oncall, policies};
+use scenario::{Setup, fair, fleet, large, oncall, outage, policies};
 
 #[derive(Parser)]
 struct Arguments {
@@ -34,6 +34,8 @@ enum Scenario {
     Fair(fair::Size),
     /// Every placement Degraded: the Events, a scrape, and `vitals status -A`.
     Oncall(oncall::Size),
+    /// Thousands of Deployments crash in one member: its requests, the verdicts, and live changes elsewhere.
+    Outage(outage::Size),
     /// What many policies add to a start.
     Policies(policies::Size),
 }
@@ -46,6 +48,7 @@ fn main() {
         Scenario::Fleet(size) => fleet::run(&size, &setup),
         Scenario::Large(size) => large::run(&size, &setup),
         Scenario::Oncall(size) => oncall::run(&size, &setup),
+        Scenario::Outage(size) => outage::run(&size, &setup),
         Scenario::Policies(size) => policies::run(&size, &setup),
         Scenario::Fair(size) => fair::run(&size, &setup),
     }

@@ -24,13 +24,16 @@ use listen::Link;
 use parking_lot::Mutex;
 use request::{Refusal, Request};
 use serde_json::{Value, json};
-pub(crate) use tally::{Tally, Verb};
-use tokio::sync::watch;
+pub(crate) use tally::{MemberRequest, Tally, Verb};
+use tokio::{sync::watch, time::sleep};
 use vitals_e2e::{CLUSTER, tls};
 
 use crate::generator::{Form, Generator, Key, Role, State, Table, cluster_name};
 
 type Body = UnsyncBoxBody<Bytes, Infallible>;
+
+/// How long a member takes over a read of pods or the like. With no delay, two reads at once could not be seen.
+const POD_READ: Duration = Duration::from_millis(10);
 
 pub(crate) struct Api {
     pub(crate) generator: Generator,
@@ -66,6 +69,7 @@ impl Api {
     }
 
     async fn answer(self: Arc<Self>, member: Option<usize>, request: http::Request<Incoming>) -> Response<Body> {
+        let arrived = Instant::now();
         let (head, body) = request.into_parts();
         let (code, body) = match body.collect().await {
             Ok(body) => match self.route(member, &head, &body.to_bytes()).await {
@@ -85,7 +89,24 @@ impl Api {
             Some(encoding) if encoding == "gzip" => self.compressed(reply, body).await,
             _ => (reply, body),
         };
+        if let Some(cluster) = member {
+            self.record(cluster, &head, arrived);
+        }
         reply.body(body).expect("a reply")
+    }
+
+    fn record(&self, cluster: usize, head: &Parts, arrived: Instant) {
+        // One that cannot be parsed ends the run.
+        let Ok(request) = Request::parse(head) else { return };
+        let resource = if request.plural.is_empty() { request.api_version } else { request.plural };
+        self.tally.lock().member_requests.push(MemberRequest {
+            cluster,
+            verb: request.verb(),
+            resource: resource.to_owned(),
+            in_namespace: !request.namespace.is_empty(),
+            arrived,
+            answered: Instant::now(),
+        });
     }
 
     /// Compresses as kube-apiserver does: at the fastest level, and only from 128 KiB.
@@ -115,20 +136,26 @@ impl Api {
             Role::Binding => "bindings",
             Role::Member => "member objects",
             Role::Template if !request.namespace.starts_with("karmada-") => "templates",
-            Role::Template | Role::Stored => table.resource.plural,
+            Role::Template | Role::Dependent(_) | Role::Stored => table.resource.plural,
         };
+        // These go on at rest, for as long as a copy is not sound.
+        let seeks_cause = member.is_some() && table.resource.role != Role::Member;
+        if seeks_cause {
+            self.tally.lock().sought_causes = true;
+            sleep(POD_READ).await;
+        }
         let (key, state) = if head.method != Method::GET {
             let written = self.write(table, &head.method, &request, body).await;
             self.count(written.as_ref().map_or(Verb::Refused, |written| written.0), what, true);
             written.map(|(_, key, state)| (key, state))?
         } else if !request.name.is_empty() {
-            self.count(Verb::Get, what, true);
+            self.count(Verb::Get, what, !seeks_cause);
             let key = self.generator.key(table, request.namespace, request.name);
             table.get(&key).map(|state| (key, state)).ok_or(Refusal::NotFound)?
         } else if request.parameter("watch").is_empty() {
             // Before it resumes a watch, a client asks for one item to learn the server's version.
             let probe = request.parameter("limit") == "1" && request.parameter("continue").is_empty();
-            self.count(Verb::List, what, !probe);
+            self.count(Verb::List, what, !probe && !seeks_cause);
             return self.list(table, &request);
         } else {
             self.count(Verb::Watch, what, false);

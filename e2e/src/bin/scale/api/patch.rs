@@ -32,12 +32,15 @@ pub(super) fn patch_status(status: Option<&str>, version: u64, body: &[u8]) -> R
                 }
                 status = Some(serde_json::to_string(&fields)?);
             }
-            _ if let Some(position) =
-                path.strip_prefix("/status/conditions/").and_then(|text| text.parse::<usize>().ok()) =>
-            {
+            ("add" | "replace" | "remove", _, _) if let Some(position) = path.strip_prefix("/status/conditions/") => {
                 let mut fields: Fields<'_> = serde_json::from_str(status.as_deref().ok_or(Refusal::Invalid)?)?;
                 let mut conditions: Vec<&RawValue> =
                     serde_json::from_str(fields.get("conditions").ok_or(Refusal::Invalid)?.get())?;
+                let position = if position == "-" {
+                    conditions.len()
+                } else {
+                    position.parse().map_err(|_| Refusal::Unsupported)?
+                };
                 let end = Some(position + usize::from(verb != "add")).filter(|end| *end <= conditions.len());
                 conditions
                     .splice(position..end.ok_or(Refusal::Invalid)?, raw("value").ok().filter(|_| verb != "remove"));

@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::{Api, Body, Refusal, Request};
-use crate::generator::{Change, Form, Key, Keys, PARTIAL, Role, State, Table, parse};
+use crate::generator::{Change, Dependent, Form, Key, Keys, PARTIAL, Role, State, Table, parse};
 
 /// A list is rendered as it is sent, in chunks of about this size.
 const CHUNK: usize = 64 << 10;
@@ -42,6 +42,8 @@ impl Selection {
             match term? {
                 ("metadata.name", value) => value.clone_into(&mut name),
                 ("metadata.namespace", value) => value.clone_into(&mut namespace),
+                // Members have no other Events.
+                ("type", "Warning") if table.resource.role == Role::Dependent(Dependent::Event) => {}
                 _ => return Err(Refusal::Unsupported),
             }
         }
@@ -69,11 +71,12 @@ impl Selection {
     /// The keys to look at, and the version to see them at, for the page that `token` asks for.
     fn position(&self, token: &str) -> Result<(Keys, Option<u64>), Refusal> {
         let key = |namespace, name| self.api.generator.key(&self.table, namespace, name);
+        let around = self.api.generator.keys_around(&self.table, &self.namespace);
         if let [version, namespace, name] = token.split('/').collect::<Vec<_>>()[..] {
             let version = version.parse().map_err(|_| Refusal::Unsupported)?;
-            Ok(((Bound::Excluded(key(namespace, name)), Bound::Unbounded), Some(version)))
+            Ok(((Bound::Excluded(key(namespace, name)), around.1), Some(version)))
         } else if self.name.is_empty() || self.namespace.is_empty() && self.table.resource.namespaced {
-            Ok(((Bound::Unbounded, Bound::Unbounded), None))
+            Ok((around, None))
         } else {
             let only = Bound::Included(key(&self.namespace, &self.name));
             Ok(((only.clone(), only), None))

@@ -1,6 +1,6 @@
 //! What a request asks for, and how it can be refused.
 
-use http::{HeaderName, StatusCode, header, request::Parts};
+use http::{HeaderName, Method, StatusCode, header, request::Parts};
 use serde_json::{Value, json};
 
 use crate::generator::{Expired, Form};
@@ -74,6 +74,20 @@ impl<'a> Request<'a> {
         let namespace = segments.next_if_eq(&"namespaces").and_then(|_| segments.next()).unwrap_or_default();
         let [plural, name, subresource] = [(); 3].map(|()| segments.next().unwrap_or_default());
         Ok(Self { head, api_version, namespace, plural, name, subresource })
+    }
+
+    pub(super) fn verb(&self) -> &'static str {
+        if self.head.method != Method::GET {
+            "write"
+        } else if self.plural.is_empty() {
+            "discover"
+        } else if !self.name.is_empty() {
+            "get"
+        } else if self.parameter("watch").is_empty() {
+            "list"
+        } else {
+            "watch"
+        }
     }
 
     /// A parameter of the query, or nothing.

@@ -30,13 +30,29 @@ impl Verb {
 
 pub(crate) const LEASES: &str = "leases";
 
+/// A request that a member got, whatever came of it.
+pub(crate) struct MemberRequest {
+    pub(crate) cluster: usize,
+    /// `list`, `watch`, `get`, `discover` or `write`.
+    pub(crate) verb: &'static str,
+    /// The plural, or the API version that is discovered.
+    pub(crate) resource: String,
+    pub(crate) in_namespace: bool,
+    pub(crate) arrived: Instant,
+    /// When the reply began.
+    pub(crate) answered: Instant,
+}
+
 #[derive(Default)]
 pub(crate) struct Tally {
     pub(super) counts: BTreeMap<(Verb, &'static str), usize>,
+    pub(crate) member_requests: Vec<MemberRequest>,
     /// The size of the replies' bodies.
     pub(crate) bytes: usize,
     /// The last request that is not also made at rest.
     pub(crate) active: Option<Instant>,
+    /// Whether a member was asked for pods, Events or owners.
+    pub(crate) sought_causes: bool,
     /// The first request that the generator does not implement, which makes the run worthless.
     pub(crate) unsupported: Option<String>,
 }

@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::plan::{Content, Use, Workload};
+use super::{
+    deployment,
+    plan::{Content, Use, Workload},
+};
 
 pub(super) const WORDS: [&str; 32] = [
     "accounts", "audit", "billing", "cache", "cart", "catalog", "checkout", "delivery", "export", "feed", "fraud",
@@ -23,7 +26,12 @@ fn word(random: &mut Rng) -> &'static str {
 pub(super) fn body(out: &mut String, workload: &Workload<'_>) {
     let random = &mut workload.random(Use::Spec, 0);
     match workload.family.content {
-        Content::Varied => varied(out, workload.word(), random),
+        Content::Varied => {
+            out.push_str(r#","spec":{"#);
+            container(out, workload);
+            _ = write!(out, r#","serviceAccountName":"{}"}}"#, workload.word());
+        }
+        Content::Deployment => deployment::body(out, workload),
         Content::Settings => {
             out.push_str(r#","spec":{"settings":["#);
             for number in 0..30 {
@@ -48,8 +56,18 @@ pub(super) fn body(out: &mut String, workload: &Workload<'_>) {
     }
 }
 
-fn varied(out: &mut String, name: &str, random: &mut Rng) {
-    out.push_str(r#","spec":{"env":["#);
+/// The image that a workload runs.
+pub(super) fn image(workload: &Workload<'_>) -> String {
+    let random = &mut workload.random(Use::Spec, 2);
+    let repository = format!("registry.example.com/{}/{}", word(random), workload.word());
+    let tag = format!("1.{}.{}", random.u8(..40), random.u8(..10));
+    format!("{repository}:{tag}@sha256:{:032x}{:032x}", random.u128(..), random.u128(..))
+}
+
+/// Writes the fields of a container, but for its name.
+pub(super) fn container(out: &mut String, workload: &Workload<'_>) {
+    let random = &mut workload.random(Use::Spec, 0);
+    out.push_str(r#""env":["#);
     for _ in 0..random.u32(12..22) {
         let subject = word(random);
         _ = write!(out, r#"{{"name":"{subject}_"#);
@@ -67,18 +85,13 @@ fn varied(out: &mut String, name: &str, random: &mut Rng) {
     _ = write!(
         out,
         concat!(
-            r#"],"image":"registry.example.com/{team}/{name}:1.{minor}.{patch}@sha256:{high:032x}{low:032x}","#,
+            r#"],"image":"{image}","#,
             r#""ports":[{{"containerPort":{port},"name":"http","protocol":"TCP"}}],"#,
             r#""readinessProbe":{{"failureThreshold":3,"httpGet":{{"path":"/readyz","port":{port}}},"#,
             r#""periodSeconds":10}},"resources":{{"limits":{{"memory":"{memory}Mi"}},"#,
-            r#""requests":{{"cpu":"{cpu}m","memory":"{memory}Mi"}}}},"serviceAccountName":"{name}"}}"#
+            r#""requests":{{"cpu":"{cpu}m","memory":"{memory}Mi"}}}}"#
         ),
-        team = word(random),
-        name = name,
-        minor = random.u8(..40),
-        patch = random.u8(..10),
-        high = random.u128(..),
-        low = random.u128(..),
+        image = image(workload),
         port = port,
         cpu = cpu,
         memory = memory,
@@ -92,6 +105,7 @@ pub(super) fn body_fields(content: Content) -> &'static str {
             r#""f:spec":{".":{},"f:env":{},"f:image":{},"f:ports":{},"f:readinessProbe":{},"f:resources":{},"#,
             r#""f:serviceAccountName":{}}"#
         ),
+        Content::Deployment => deployment::FIELDS,
         Content::Settings => r#""f:spec":{".":{},"f:settings":{}}"#,
         Content::Data(_) => r#""f:data":{".":{},"f:content":{}}"#,
     }
@@ -102,6 +116,7 @@ pub(super) fn member_status(workload: &Workload<'_>, cluster: usize, ready: Opti
     match workload.family.content {
         Content::Varied => {}
         Content::Settings => return Some(format!(r#"{{"ready":{}}}"#, ready.unwrap_or(1))),
+        Content::Deployment => return Some(deployment::status(workload, ready.unwrap_or(deployment::REPLICAS))),
         Content::Data(_) => return None,
     }
     let random = &mut workload.random(Use::Status, cluster);

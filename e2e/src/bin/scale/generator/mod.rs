@@ -1,16 +1,21 @@
 //! A Karmada fleet that is derived from its plan on demand. Only what is written takes memory.
 
 mod content;
+mod dependents;
+mod deployment;
 mod plan;
 mod render;
 mod table;
 
-use std::{borrow::Cow, fmt::Write, sync::Arc};
+use std::{borrow::Cow, fmt::Write, ops::Bound, sync::Arc};
 
-pub(crate) use plan::{Content, Family, Plan, Workload, cluster_name};
+use dependents::Dependents;
+pub(crate) use dependents::PodState;
+pub(crate) use deployment::REPLICAS;
+pub(crate) use plan::{CROWDED, Content, Family, Plan, Workload, cluster_name};
 pub(crate) use render::{Form, PARTIAL};
 use serde_json::{Value, json};
-pub(crate) use table::{Change, Expired, Key, Keys, Resource, Role, State, Table};
+pub(crate) use table::{Change, Dependent, Expired, Key, Keys, Resource, Role, State, Table, last_version};
 use vitals_e2e::{
     BINDING, CLUSTER, CLUSTER_BINDING, CUSTOMIZATION, Kind, WEBHOOK_CONFIGURATION, WORK, execution_namespace,
 };
@@ -36,7 +41,7 @@ pub(crate) struct Generator {
     pub(crate) plan: Plan,
     /// The templates by family, then the bindings, the Works and the rest.
     control_plane: Vec<Arc<Table>>,
-    /// By cluster, and then by family.
+    /// By cluster, and then by family. The dependents and Jobs follow the families.
     members: Vec<Vec<Arc<Table>>>,
 }
 
@@ -63,8 +68,14 @@ impl Generator {
             };
             plan.families.iter().zip(keys).map(table).collect()
         };
-        let members = placed.into_iter().enumerate().map(|(cluster, keys)| by_family(Role::Member, cluster, keys));
-        let (members, mut control_plane) = (members.collect(), by_family(Role::Template, 0, templates));
+        let mut members = Vec::new();
+        for (cluster, keys) in placed.into_iter().enumerate() {
+            let dependents = dependents::tables(&plan, cluster, &keys.concat());
+            let mut tables = by_family(Role::Member, cluster, keys);
+            tables.extend(dependents);
+            members.push(tables);
+        }
+        let mut control_plane = by_family(Role::Template, 0, templates);
         control_plane.extend([bindings, works]);
         for (kind, plural, namespaced, has_status) in STORED {
             if plan.families.iter().all(|family| family.plural != plural) {
@@ -84,6 +95,7 @@ impl Generator {
     pub(crate) fn locate(&self, role: Role, workload: &Workload<'_>, cluster: usize) -> (&Table, Key) {
         let (table, cluster) = match role {
             Role::Member => (&self.members[cluster][workload.family_index], cluster),
+            Role::Dependent(dependent) => return self.locate_dependent(dependent, workload, cluster, 0),
             Role::Work => (&self.control_plane[self.plan.families.len() + 1], cluster),
             Role::Binding => (&self.control_plane[self.plan.families.len()], 0),
             Role::Template | Role::Stored => (&self.control_plane[workload.family_index], 0),
@@ -91,17 +103,43 @@ impl Generator {
         (table, Key::Generated { cluster, number: workload.number })
     }
 
+    fn locate_dependent(
+        &self,
+        dependent: Dependent,
+        workload: &Workload<'_>,
+        cluster: usize,
+        index: usize,
+    ) -> (&Table, Key) {
+        let table = self.members[cluster].iter().find(|table| table.resource.role == Role::Dependent(dependent));
+        (table.expect("a table in every member"), Key::Dependent { number: workload.number, index })
+    }
+
+    /// Keys that include all of a namespace, so that a list of its pods does not go through every pod of the member.
+    pub(crate) fn keys_around(&self, table: &Table, namespace: &str) -> Keys {
+        let first_of = |number| Key::Dependent { number, index: 0 };
+        match self.plan.numbers_in(namespace) {
+            Some(numbers) if matches!(table.resource.role, Role::Dependent(_)) => {
+                (Bound::Included(first_of(numbers.start)), Bound::Excluded(first_of(numbers.end)))
+            }
+            _ => (Bound::Unbounded, Bound::Unbounded),
+        }
+    }
+
     /// The key that an object of this name has, or would have.
     pub(crate) fn key(&self, table: &Table, namespace: &str, name: &str) -> Key {
+        let is_named = |key: &Key| {
+            let identity = self.identity(table, key);
+            identity.0 == namespace && identity.1 == name
+        };
         let generated = || {
+            let number = self.plan.named(name)?.number;
             let cluster = match table.resource.role {
                 Role::Stored => return None,
+                Role::Dependent(_) => return dependents::keys(number).find(is_named),
                 Role::Work => namespace.strip_prefix(&execution_namespace("member"))?.parse().ok()?,
                 _ => table.cluster,
             };
-            let key = Key::Generated { cluster, number: self.plan.named(name)?.number };
-            let identity = self.identity(table, &key);
-            (identity.0 == namespace && identity.1 == name).then_some(key)
+            Some(Key::Generated { cluster, number }).filter(is_named)
         };
         generated().unwrap_or_else(|| Key::Stored(format!("{namespace}/{name}").into()))
     }
@@ -112,6 +150,10 @@ impl Generator {
             Key::Stored(path) => path.split_once('/').map(|(a, b)| (a.into(), b.into())).unwrap_or_default(),
             Key::Generated { cluster, number } => {
                 render::identity(table.resource.role, &self.plan.workload(*number), *cluster)
+            }
+            Key::Dependent { number, index } => {
+                let workload = self.plan.workload(*number);
+                (workload.namespace(), Dependents::of(workload, table.cluster, *index).name(table.resource.role))
             }
         }
     }
@@ -126,6 +168,10 @@ impl Generator {
     pub(crate) fn render(&self, out: &mut String, table: &Table, key: &Key, state: &State, form: Form) {
         if let Key::Generated { cluster, number } = *key {
             return render::Objects::of(self.plan.workload(number), cluster).write(out, &table.resource, state, form);
+        }
+        if let Key::Dependent { number, index } = *key {
+            let dependents = Dependents::of(self.plan.workload(number), table.cluster, index);
+            return dependents.write(out, &table.resource, state, form);
         }
         let mut object = parse(state.json.as_deref());
         object["metadata"]["resourceVersion"] = state.version.to_string().into();
@@ -149,9 +195,23 @@ impl Generator {
     /// Sets a member object's `ready`, as its controller would. At 0 it is failing.
     pub(crate) fn set_ready(&self, workload: &Workload<'_>, cluster: usize, ready: u64) {
         let (table, key) = self.locate(Role::Member, workload, cluster);
-        let status = content::member_status(workload, cluster, Some(ready)).map(Arc::from);
-        table.put(&key, table.get(&key).map(|state| state.version), status).expect("no other writer");
+        overwrite(table, &key, content::member_status(workload, cluster, Some(ready)));
     }
+
+    /// Sets the status of one of a Deployment's pods, as its kubelet would. One that crashes gets an Event too.
+    pub(crate) fn set_pod(&self, workload: &Workload<'_>, cluster: usize, index: usize, state: PodState) {
+        let status = Dependents::of(*workload, cluster, index).pod_status(state);
+        let (pods, key) = self.locate_dependent(Dependent::Pod, workload, cluster, index);
+        overwrite(pods, &key, Some(status));
+        if state == PodState::CrashLoop {
+            let (events, key) = self.locate_dependent(Dependent::Event, workload, cluster, index);
+            overwrite(events, &key, Some(dependents::seconds_ago(0)));
+        }
+    }
+}
+
+fn overwrite(table: &Table, key: &Key, json: Option<String>) {
+    table.put(key, table.get(key).map(|state| state.version), json.map(Arc::from)).expect("no other writer");
 }
 
 /// JSON that the generator made or has already checked.

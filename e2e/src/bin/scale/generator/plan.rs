@@ -1,12 +1,15 @@
 //! What the fleet holds. Everything about a workload follows from its number, and numbers sort as names do.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use fastrand::Rng;
 
 use super::content::WORDS;
 
 const NAMESPACES: usize = 100;
+const NAMESPACE_PREFIX: &str = "team-";
+/// The member that [`Plan::crowded`] fills.
+pub(crate) const CROWDED: usize = 0;
 const NAME_PREFIX: &str = "app-";
 const DIGITS: usize = 7;
 
@@ -17,6 +20,8 @@ pub(crate) enum Content {
     Varied,
     /// What `make bench-sweep` creates: random settings, a status of one number, and only the metadata that links them.
     Settings,
+    /// A real Deployment, which has two `ReplicaSet`s and two pods in each member.
+    Deployment,
     /// This many bytes of `data`, and no status.
     Data(usize),
 }
@@ -39,7 +44,15 @@ impl Family {
     }
 
     pub(crate) fn api_version(&self) -> &'static str {
-        if self.has_status() { "example.com/v1" } else { "v1" }
+        match self.content {
+            Content::Varied | Content::Settings => "example.com/v1",
+            Content::Deployment => "apps/v1",
+            Content::Data(_) => "v1",
+        }
+    }
+
+    pub(crate) fn has_crd(&self) -> bool {
+        matches!(self.content, Content::Varied | Content::Settings)
     }
 }
 
@@ -48,6 +61,10 @@ pub(crate) struct Plan {
     pub(crate) families: Vec<Family>,
     /// Whether a `StatusPolicy` takes on every kind.
     pub(crate) policy: bool,
+    /// The workloads are spread evenly over this many.
+    pub(crate) namespaces: usize,
+    /// If set, exactly this many workloads have a copy in the member [`CROWDED`].
+    pub(crate) crowded: Option<usize>,
     /// By workload. The kinds alternate, as they do in a real list of Works.
     family_of: Vec<usize>,
 }
@@ -58,7 +75,7 @@ impl Plan {
         let rounds = families.iter().map(|family| family.bindings).max().unwrap_or_default();
         let turns = (0..rounds).flat_map(|round| (0..families.len()).map(move |family| (round, family)));
         let family_of = turns.filter(|&(round, family)| round < families[family].bindings).map(|turn| turn.1).collect();
-        Self { clusters, families, policy, family_of }
+        Self { clusters, families, policy, namespaces: NAMESPACES, crowded: None, family_of }
     }
 
     pub(crate) fn bindings(&self) -> usize {
@@ -72,6 +89,13 @@ impl Plan {
 
     pub(crate) fn workloads(&self) -> impl Iterator<Item = Workload<'_>> {
         (0..self.bindings()).map(|number| self.workload(number))
+    }
+
+    /// The numbers of the workloads in a namespace.
+    pub(crate) fn numbers_in(&self, namespace: &str) -> Option<Range<usize>> {
+        let index: usize = namespace.strip_prefix(NAMESPACE_PREFIX)?.parse().ok()?;
+        let first = |index: usize| (index * self.bindings()).div_ceil(self.namespaces);
+        (index < self.namespaces).then(|| first(index)..first(index + 1))
     }
 
     /// The workload whose number is in the name of a template, binding or Work.
@@ -98,6 +122,9 @@ pub(crate) enum Use {
     Member,
     BindingLabel,
     WorkLabel,
+    ReplicaSet,
+    Pod,
+    Event,
 }
 
 /// A template with its binding, Works and member objects.
@@ -131,10 +158,12 @@ impl Workload<'_> {
     }
 
     pub(crate) fn namespace(&self) -> String {
-        match self.family.content {
-            Content::Settings => "default".into(),
-            _ => format!("team-{:02}", self.number * NAMESPACES / self.plan.bindings()),
+        if self.family.content == Content::Settings {
+            return "default".into();
         }
+        let index = self.number * self.plan.namespaces / self.plan.bindings();
+        let digits = (self.plan.namespaces - 1).max(1).ilog10() as usize + 1;
+        format!("{NAMESPACE_PREFIX}{index:0digits$}")
     }
 
     pub(crate) fn binding_name(&self) -> String {
@@ -147,9 +176,21 @@ impl Workload<'_> {
 
     /// Where it is placed, in order.
     pub(crate) fn clusters(&self) -> Vec<usize> {
-        let (all, placements) = (self.plan.clusters, self.family.placements);
-        let first = self.random(Use::Clusters, 0).usize(..all);
-        let mut clusters: Vec<_> = (0..placements).map(|step| (first + step * (all / placements)) % all).collect();
+        let Some(crowded) = self.plan.crowded else { return self.spread_over(0..self.plan.clusters) };
+        let mut clusters = self.spread_over(CROWDED + 1..self.plan.clusters);
+        // This holds for `crowded` of the numbers, at even steps.
+        if self.number * crowded % self.plan.bindings() < crowded {
+            clusters.remove(self.number % clusters.len());
+            clusters.insert(0, CROWDED);
+        }
+        clusters
+    }
+
+    fn spread_over(&self, among: Range<usize>) -> Vec<usize> {
+        let first = self.random(Use::Clusters, 0).usize(..among.len());
+        let stride = among.len() / self.family.placements;
+        let place = |step| among.start + (first + step * stride) % among.len();
+        let mut clusters: Vec<_> = (0..self.family.placements).map(place).collect();
         clusters.sort_unstable();
         clusters
     }

@@ -6,11 +6,12 @@ use vitals_e2e::execution_namespace;
 
 use super::{
     content::{body, body_fields, member_status},
+    deployment::{REPLICAS, REVISION},
     plan::{Content, Use, Workload, cluster_name},
     table::{Resource, Role, State},
 };
 
-const CREATED: &str = "2025-06-01T00:00:00Z";
+pub(super) const CREATED: &str = "2025-06-01T00:00:00Z";
 const POLICY_ID: &str = "9e3a30a4-0c5e-4789-be23-f1e9f910a283";
 const MANAGED_LABELS: &str = "app.kubernetes.io/name,karmada.io/managed,propagationpolicy.karmada.io/permanent-id,\
     resourcebinding.karmada.io/permanent-id,work.karmada.io/permanent-id";
@@ -62,6 +63,16 @@ pub(super) struct Objects<'a> {
     uid: String,
 }
 
+/// Writes all that comes before an object's `metadata`.
+pub(super) fn open(out: &mut String, resource: &Resource, form: Form) {
+    let Resource { api_version, kind, .. } = *resource;
+    _ = match form {
+        Form::Metadata => write!(out, "{{{PARTIAL},"),
+        Form::Item if api_version == "v1" => write!(out, "{{"),
+        _ => write!(out, r#"{{"apiVersion":"{api_version}","kind":"{kind}","#),
+    };
+}
+
 /// An object's namespace and name.
 pub(super) fn identity(role: Role, workload: &Workload<'_>, cluster: usize) -> (String, String) {
     match role {
@@ -84,7 +95,7 @@ pub(super) fn status<'a>(
         Role::Work if workload.family.content == Content::Settings => Some(APPLIED.into()),
         Role::Work => Some(DISPATCHED_AND_APPLIED.into()),
         Role::Binding => Some(BINDING_STATUS.into()),
-        Role::Template | Role::Stored => None,
+        Role::Template | Role::Dependent(_) | Role::Stored => None,
     }
 }
 
@@ -95,12 +106,8 @@ impl<'a> Objects<'a> {
     }
 
     pub(super) fn write(&self, out: &mut String, resource: &Resource, state: &State, form: Form) {
-        let Resource { api_version, kind, role, .. } = *resource;
-        _ = match form {
-            Form::Metadata => write!(out, "{{{PARTIAL},"),
-            Form::Item if api_version == "v1" => write!(out, "{{"),
-            _ => write!(out, r#"{{"apiVersion":"{api_version}","kind":"{kind}","#),
-        };
+        let role = resource.role;
+        open(out, resource, form);
         self.metadata(out, role, Some((resource, state)));
         if form != Form::Metadata {
             match role {
@@ -129,7 +136,9 @@ impl<'a> Objects<'a> {
         let (binding_name, binding_id) = (workload.binding_name(), workload.uid(Use::BindingLabel, 0));
         let work_id = workload.uid(Use::WorkLabel, cluster);
         let generation = if workload.family.has_status() { "1" } else { "" };
+        let rolled_out = workload.family.content == Content::Deployment && stored.is_some();
         let annotations = [
+            ("deployment.kubernetes.io/revision", on(&[Role::Member], if rolled_out { REVISION } else { "" })),
             ("propagationpolicy.karmada.io/name", on(claimed, self.unless_sparse("everything"))),
             ("propagationpolicy.karmada.io/namespace", on(claimed, self.unless_sparse(&self.namespace))),
             ("resourcebinding.karmada.io/name", on(placed, &binding_name)),
@@ -165,7 +174,7 @@ impl<'a> Objects<'a> {
             Role::Work => (&work_namespace, &work_name, Use::Work),
             Role::Binding => (&self.namespace, &binding_name, Use::Binding),
             Role::Member => (&self.namespace, &self.name, Use::Member),
-            Role::Template | Role::Stored => (&self.namespace, &self.name, Use::Template),
+            Role::Template | Role::Dependent(_) | Role::Stored => (&self.namespace, &self.name, Use::Template),
         };
         out.extend([r#""name":""#, name, r#"","namespace":""#, namespace, "\""]);
         if let Some((resource, state)) = stored {
@@ -243,9 +252,13 @@ impl<'a> Objects<'a> {
     fn binding_spec(&self, out: &mut String) {
         let Self { name, namespace, uid, workload, .. } = self;
         let (api_version, kind) = (workload.family.api_version(), workload.family.kind);
-        out.push_str(r#","spec":{"clusters":["#);
+        let replicas = match workload.family.content {
+            Content::Deployment => format!(r#""replicas":{REPLICAS},"#),
+            _ => String::new(),
+        };
+        out.extend([r#","spec":{"#, &replicas, r#""clusters":["#]);
         for cluster in workload.clusters() {
-            out.extend([r#"{"name":""#, &cluster_name(cluster), r#""},"#]);
+            out.extend(["{", &replicas, r#""name":""#, &cluster_name(cluster), r#""},"#]);
         }
         out.pop();
         let placement = self.unless_sparse(concat!(

@@ -23,6 +23,10 @@ fn next_version() -> u64 {
     VERSION.fetch_add(1, Ordering::Relaxed) + 1
 }
 
+pub(crate) fn last_version() -> u64 {
+    VERSION.load(Ordering::Relaxed)
+}
+
 /// Which of a workload's objects a table holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -30,8 +34,18 @@ pub(crate) enum Role {
     Binding,
     Work,
     Member,
+    /// What a Deployment brings about in a member.
+    Dependent(Dependent),
     /// None of them: only objects that are stored whole.
     Stored,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dependent {
+    ReplicaSet,
+    Pod,
+    /// A warning about a pod.
+    Event,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +65,8 @@ pub(crate) enum Key {
     Stored(Arc<str>),
     /// Templates and bindings are in cluster 0.
     Generated { cluster: usize, number: usize },
+    /// One of a Deployment's `ReplicaSet`s, pods or Events, in the table's cluster.
+    Dependent { number: usize, index: usize },
 }
 
 pub(crate) type Keys = (Bound<Key>, Bound<Key>);
@@ -58,7 +74,7 @@ pub(crate) type Keys = (Bound<Key>, Bound<Key>);
 #[derive(Clone)]
 pub(crate) struct State {
     pub(crate) version: u64,
-    /// All of a stored object, or the written status of a generated one.
+    /// All of a stored object, or the written status of a generated one. An Event has its time here.
     pub(crate) json: Option<Arc<str>>,
     pub(crate) written: Option<Instant>,
 }
@@ -131,7 +147,7 @@ impl Table {
         admits: impl Fn(&Key, &State) -> bool,
     ) -> Result<(Vec<(Key, State)>, u64), Expired> {
         let rows = self.rows.lock();
-        let at = at.unwrap_or_else(|| VERSION.load(Ordering::Relaxed));
+        let at = at.unwrap_or_else(last_version);
         if at < rows.forgotten {
             return Err(Expired);
         }
@@ -147,7 +163,7 @@ impl Table {
             return Err(Expired);
         }
         let changes: Vec<_> = rows.history.range(rows.first_after(version)..).take(limit).cloned().collect();
-        let reached = changes.last().map_or_else(|| VERSION.load(Ordering::Relaxed), |last| last.after.version);
+        let reached = changes.last().map_or_else(last_version, |last| last.after.version);
         Ok((changes, reached.max(version)))
     }
 

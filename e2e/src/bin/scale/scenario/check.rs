@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::stage::Stage;
-use crate::generator::{Key, Role, State, Workload, cluster_name};
+use crate::generator::{Content, Key, REPLICAS, Role, State, Workload, cluster_name};
 
 const SAMPLE: usize = 1000;
 
@@ -31,21 +31,21 @@ impl Stage {
 
     pub(super) fn check_workload(&self, number: usize) -> Result<(), String> {
         let workload = self.plan().workload(number);
-        let (family, edit, policy) = (workload.family, self.edits[workload.family_index], self.plan().policy);
-        let expect = |what: &str, found: &Value, wanted: Value| {
-            let wrong = || format!("{} {}: {what} is {found}, and should hold {wanted}", family.kind, workload.name());
-            if holds(found, &wanted) { Ok(()) } else { Err(wrong()) }
+        let mut checked = match workload.family.content {
+            Content::Deployment => self.check_deployment(&workload),
+            _ => self.check_other_kind(&workload),
         };
-        let verdict = |what: &str, status: &Value, condition: &str, well: bool| {
-            let mut conditions = status["conditions"].as_array().into_iter().flatten();
-            let found = conditions.find(|found| found["type"] == condition).unwrap_or(&Value::Null);
-            let what = format!("the condition {condition} of {what}");
-            expect(&what, found, json!({"status": if well { "True" } else { "False" }}))
-        };
+        if self.plan().policy {
+            checked = checked.and_then(|()| self.check_states(&workload));
+        }
+        checked.map_err(|problem| format!("{} {}: {problem}", workload.family.kind, workload.name()))
+    }
 
+    fn check_other_kind(&self, workload: &Workload<'_>) -> Result<(), String> {
+        let (family, edit, policy) = (workload.family, self.edits[workload.family_index], self.plan().policy);
         let (mut items, mut sum, mut all_well) = (Vec::new(), 0, true);
         for cluster in workload.clusters() {
-            let [member, work] = [Role::Member, Role::Work].map(|role| self.status(role, &workload, cluster));
+            let [member, work] = [Role::Member, Role::Work].map(|role| self.status(role, workload, cluster));
             let ready = member["ready"].as_u64().unwrap_or(1);
             let well = if family.scripted { edit.health(ready) } else { ready > 0 };
             // Without `failover`, a policy leaves Karmada's health as it is for a kind with no rule.
@@ -60,7 +60,7 @@ impl Stage {
             (sum, all_well) = (sum + ready, all_well && well);
         }
 
-        let [binding, template] = [Role::Binding, Role::Template].map(|role| self.status(role, &workload, 0));
+        let [binding, template] = [Role::Binding, Role::Template].map(|role| self.status(role, workload, 0));
         expect("the binding's status", &binding["aggregatedStatus"], items.into())?;
         verdict("the binding", &binding, "FullyApplied", true)?;
         if policy {
@@ -75,6 +75,79 @@ impl Stage {
             expect("the template's status", &template, Value::Null)
         }
     }
+
+    /// Each copy must have all its pods available, or have had none for long enough to be Degraded.
+    fn check_deployment(&self, workload: &Workload<'_>) -> Result<(), String> {
+        let mut items = Vec::new();
+        let mut all_well = true;
+        for cluster in workload.clusters() {
+            let member = self.status(Role::Member, workload, cluster);
+            let work = self.status(Role::Work, workload, cluster);
+            let well = member["availableReplicas"] == REPLICAS;
+            let health = if well { "Healthy" } else { "Unhealthy" };
+            let counts = json!({"replicas": REPLICAS, "availableReplicas": member["availableReplicas"]});
+            expect("a Work's status", &work["manifestStatuses"], json!([{"health": health, "status": counts}]))?;
+            verdict("a Work", &work, "Healthy", well)?;
+            items.push(json!({"clusterName": cluster_name(cluster), "health": health, "status": counts}));
+            all_well &= well;
+        }
+
+        let binding = self.status(Role::Binding, workload, 0);
+        expect("the binding's status", &binding["aggregatedStatus"], items.into())?;
+        verdict("the binding", &binding, "Healthy", all_well)?;
+        let template = self.status(Role::Template, workload, 0);
+        let counts = json!({"observedGeneration": 1, "availableReplicas": all_well.then_some(REPLICAS)});
+        expect("the template's status", &template, counts)?;
+        verdict("the template", &template, "Available", all_well)
+    }
+
+    /// A copy that is not Healthy must have a condition for its state and one for serving, on its Work and on the
+    /// binding. There must be no others, such as one that an earlier state left behind.
+    fn check_states(&self, workload: &Workload<'_>) -> Result<(), String> {
+        let mut on_binding = Vec::new();
+        for cluster in workload.clusters() {
+            let work = self.status(Role::Work, workload, cluster);
+            let on_work = match condition(&work, "Healthy")["reason"].as_str().unwrap_or_default() {
+                "Healthy" => Vec::new(),
+                state => vec![format!("vitals.dev/{state}"), "vitals.dev/Serving".to_owned()],
+            };
+            on_binding.extend(on_work.iter().map(|name| format!("{}.{name}", cluster_name(cluster))));
+            expect_states("a Work", &work, on_work)?;
+        }
+        expect_states("the binding", &self.status(Role::Binding, workload, 0), on_binding)
+    }
+}
+
+fn conditions(status: &Value) -> impl Iterator<Item = &Value> {
+    status["conditions"].as_array().into_iter().flatten()
+}
+
+/// A status's condition of this type, or null.
+pub(super) fn condition<'a>(status: &'a Value, name: &str) -> &'a Value {
+    conditions(status).find(|found| found["type"] == name).unwrap_or(&Value::Null)
+}
+
+fn expect_states(what: &str, status: &Value, mut wanted: Vec<String>) -> Result<(), String> {
+    let types = conditions(status).filter_map(|condition| condition["type"].as_str());
+    let mut found: Vec<_> =
+        types.filter(|name| name.contains("vitals.dev/") && *name != "vitals.dev/History").collect();
+    found.sort_unstable();
+    wanted.sort_unstable();
+    if found == wanted {
+        Ok(())
+    } else {
+        Err(format!("{what} has the conditions {found:?}, and should have {wanted:?}"))
+    }
+}
+
+fn verdict(what: &str, status: &Value, name: &str, well: bool) -> Result<(), String> {
+    let what = format!("the condition {name} of {what}");
+    expect(&what, condition(status, name), json!({"status": if well { "True" } else { "False" }}))
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "every caller builds the value in place")]
+fn expect(what: &str, found: &Value, wanted: Value) -> Result<(), String> {
+    if holds(found, &wanted) { Ok(()) } else { Err(format!("{what} is {found}, and should hold {wanted}")) }
 }
 
 /// Whether `found` is `wanted`, but for further fields.

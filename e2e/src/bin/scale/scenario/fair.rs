@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::{Setup, count, row, run::Run, stage::Stage};
+use super::{Setup, count, percentiles, row, run::Run, stage::Stage};
 use crate::generator::{Content, Family, Plan};
 
 const TIMED: usize = 0;
@@ -105,9 +105,7 @@ fn time_changes(stage: &mut Stage, run: &Run, size: &Size, meanwhile: impl Fn(&m
     *stage.api.write_delay.lock() = Duration::ZERO;
 
     delays.extend(waiting.iter().map(|(_, sent)| sent.elapsed()));
-    delays.sort_unstable();
-    let [p50, p99] = [50, 99].map(|percent| delays[(delays.len() * percent).div_ceil(100) - 1]);
-    row("Member change to template", format_args!("p50 {p50:.1?}, p99 {p99:.1?}, of {}", delays.len()));
+    row("Member change to template", percentiles(delays));
     if !waiting.is_empty() {
         row("Not arrived", format_args!("{}, so those times are lower bounds", waiting.len()));
     }

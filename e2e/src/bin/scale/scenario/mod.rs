@@ -5,11 +5,12 @@ pub(crate) mod fair;
 pub(crate) mod fleet;
 pub(crate) mod large;
 pub(crate) mod oncall;
+pub(crate) mod outage;
 pub(crate) mod policies;
 mod run;
 mod stage;
 
-use std::fmt::Display;
+use std::{fmt::Display, time::Duration};
 
 use clap::{Args, builder::RangedU64ValueParser};
 
@@ -29,6 +30,16 @@ pub(crate) struct Setup {
 
 fn count(most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most)
+}
+
+/// Such as `p50 63.1ms, p99 70.4ms, of 200`.
+fn percentiles(mut delays: Vec<Duration>) -> String {
+    if delays.is_empty() {
+        return "none was timed".into();
+    }
+    delays.sort_unstable();
+    let percentile = |percent: usize| delays[(delays.len() * percent).div_ceil(100) - 1];
+    format!("p50 {:.1?}, p99 {:.1?}, of {}", percentile(50), percentile(99), delays.len())
 }
 
 fn row(measure: &str, value: impl Display) {

@@ -67,7 +67,11 @@ impl Run {
             self.pause(stage, POLL);
             let before = mem::replace(&mut cpu, self.vitals.usage().cpu);
             let busy = cpu.saturating_sub(before) > BUSY;
-            let last = if busy { Some(Instant::now()) } else { stage.api.tally.lock().active };
+            // Copies that are not sound are looked at again and again, and that takes CPU even at rest. Then only
+            // the queue tells work from rest. A scrape costs CPU too, so it is left until the requests have ceased.
+            let rechecks = stage.api.tally.lock().sought_causes;
+            let working = busy && (!rechecks || worked.elapsed() > patience && self.idle().is_err());
+            let last = if working { Some(Instant::now()) } else { stage.api.tally.lock().active };
             if let Some(last) = last.filter(|last| *last > worked) {
                 (worked, used, patience) = (last, cpu, QUIET);
             }
@@ -87,6 +91,11 @@ impl Run {
         row("Time until quiet", format_args!("{:.2?}", worked - self.began.0));
         row("CPU", format_args!("{cpu:.2?}, or {} µs a binding over {bindings}", each.as_micros()));
         self.report(stage)
+    }
+
+    /// The CPU time that this phase has taken.
+    pub(super) fn cpu(&self) -> Duration {
+        self.vitals.usage().cpu.saturating_sub(self.began.1)
     }
 
     /// Reports memory, and the phase's requests.

@@ -39,13 +39,11 @@ impl Stage {
         let edits = vec![Edit { revision: 0, at: Instant::now() }; plan.families.len()];
         let (api, url) = Api::serve(Generator::new(plan));
         let mut stage = Self { api, url, edits, changed: Vec::new() };
-        for family in stage.plan().families.iter().filter(|family| family.has_status()) {
+        for family in stage.plan().families.iter().filter(|family| family.has_crd()) {
             stage.api.generator.apply(Kind::new(family.api_version(), family.kind).crd().0);
         }
         if stage.plan().policy {
-            let mut policy = POLICY.named("everything");
-            policy["spec"]["targets"] = json!([{"group": "*", "kind": "*"}]);
-            stage.api.generator.apply(policy);
+            stage.apply_policy(json!({}));
         }
         stage.edit_all();
         stage.describe();
@@ -54,6 +52,14 @@ impl Stage {
 
     pub(super) fn plan(&self) -> &Plan {
         &self.api.generator.plan
+    }
+
+    /// Creates or replaces the policy that takes on every kind. `spec` has its other settings.
+    pub(super) fn apply_policy(&self, mut spec: Value) {
+        spec["targets"] = json!([{"group": "*", "kind": "*"}]);
+        let mut policy = POLICY.named("everything");
+        policy["spec"] = spec;
+        self.api.generator.apply(policy);
     }
 
     fn describe(&self) {

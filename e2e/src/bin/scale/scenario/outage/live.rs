@@ -1,0 +1,108 @@
+//! Live changes beside the outage. A Deployment in a sound member loses one pod to its readiness probe, and has it back
+//! once the template says so. Both changes are timed.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    time::{Duration, Instant},
+};
+
+use super::writes::Writes;
+use crate::{
+    generator::{PodState, REPLICAS, Role, Workload},
+    scenario::{percentiles, row, stage::Stage},
+};
+
+/// A change that has not reached its template.
+struct Pending {
+    made: Instant,
+    available: u64,
+}
+
+struct Timed {
+    made: Instant,
+    delay: Duration,
+}
+
+/// Workloads go by their numbers, and each is in one of `whole`, `pending` and `lacking`.
+pub(super) struct LiveChanges<'a> {
+    stage: &'a Stage,
+    templates: Writes<'a>,
+    whole: VecDeque<usize>,
+    pending: BTreeMap<usize, Pending>,
+    lacking: VecDeque<usize>,
+    changed: BTreeSet<usize>,
+    timed: Vec<Timed>,
+}
+
+impl<'a> LiveChanges<'a> {
+    pub(super) fn new(stage: &'a Stage, workloads: impl Iterator<Item = Workload<'a>>) -> Self {
+        Self {
+            stage,
+            templates: Writes::to(Role::Template, stage),
+            whole: workloads.map(|workload| workload.number).collect(),
+            pending: BTreeMap::new(),
+            lacking: VecDeque::new(),
+            changed: BTreeSet::new(),
+            timed: Vec::new(),
+        }
+    }
+
+    /// Gives a pod back, or else takes one away.
+    pub(super) fn change_one(&mut self) {
+        if !self.lacking.is_empty() {
+            self.restore_one();
+        } else if let Some(number) = self.whole.pop_front() {
+            self.change(number, PodState::NotReady);
+        }
+    }
+
+    pub(super) fn restore_one(&mut self) {
+        if let Some(number) = self.lacking.pop_front() {
+            self.change(number, PodState::Ready);
+        }
+    }
+
+    fn change(&mut self, number: usize, pod: PodState) {
+        let workload = self.stage.plan().workload(number);
+        let clusters = workload.clusters();
+        let cluster = clusters[fastrand::Rng::with_seed(number as u64).usize(..clusters.len())];
+        let available = if pod == PodState::Ready { REPLICAS } else { REPLICAS - 1 };
+        self.stage.api.generator.set_pod(&workload, cluster, 0, pod);
+        self.changed.insert(number);
+        self.pending.insert(number, Pending { made: Instant::now(), available });
+        self.stage.api.generator.set_ready(&workload, cluster, available);
+    }
+
+    /// Times the changes that have reached their templates.
+    pub(super) fn collect(&mut self) {
+        for write in self.templates.take(|number| self.pending.contains_key(&number)) {
+            let Some(&Pending { made, available }) = self.pending.get(&write.number) else { continue };
+            if write.status["availableReplicas"] != available {
+                continue;
+            }
+            self.pending.remove(&write.number);
+            self.timed.push(Timed { made, delay: write.at - made });
+            if available == REPLICAS {
+                self.whole.push_back(write.number);
+            } else {
+                self.lacking.push_back(write.number);
+            }
+        }
+    }
+
+    /// Whether every Deployment has its pods back, and every template says so.
+    pub(super) fn is_over(&self) -> bool {
+        self.pending.is_empty() && self.lacking.is_empty()
+    }
+
+    pub(super) fn changed(self) -> BTreeSet<usize> {
+        self.changed
+    }
+
+    /// Reports the changes that were made before each of two moments.
+    pub(super) fn report(&self, burst_ended: Instant, outage_ended: Instant) {
+        let before = |end| self.timed.iter().filter(|timed| timed.made <= end).map(|timed| timed.delay).collect();
+        row("Member change to template", percentiles(before(outage_ended)));
+        row("The same, in the first burst", percentiles(before(burst_ended)));
+    }
+}
