@@ -66,7 +66,7 @@ pub(crate) fn of_binding(standings: &Standings, generation: i64) -> Vec<Conditio
         parts.push(entry.trim_end_matches([':', ' ']).to_owned());
         conditions.extend(details(cluster, verdict, &message, if *current { generation } else { 0 }));
     }
-    if standings.copies.is_empty() {
+    if standings.copies.is_empty() && conditions.is_empty() {
         parts.push("not scheduled to any cluster".to_owned());
     }
     let states = unwell.iter().map(|copy| &copy.verdict).chain(&standings.placement).map(|verdict| verdict.state);

@@ -109,6 +109,11 @@ impl Verdict {
         Self::new(State::Suspended, Self::DISPATCH_SUSPENDED, &format!("dispatching is suspended, and {what_it_has}"))
     }
 
+    /// Karmada's health for it. Healthy ends an eviction from another cluster, so a copy that is held back must serve.
+    pub(crate) fn health(&self) -> Health {
+        if self.reason == Self::DISPATCH_SUSPENDED && !self.serving { Health::Unknown } else { self.state.health() }
+    }
+
     /// Whether it has failed and does not serve.
     pub fn is_down(&self) -> bool {
         self.state <= State::Missing && !self.serving

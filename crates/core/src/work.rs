@@ -227,6 +227,12 @@ impl Work {
         healthy::on_work(&self.conditions).map(|(verdict, _)| verdict)
     }
 
+    /// Since when its copy has not been Healthy, by what is stored. For one that is stored as Healthy, that is `now`.
+    pub(crate) fn unhealthy_since(&self, now: Timestamp) -> Option<Timestamp> {
+        let healthy = condition::find(&self.conditions, condition::HEALTHY)?;
+        if healthy.is_true() { Some(now) } else { healthy.last_transition_time }
+    }
+
     /// What it has stored of its copy's past.
     pub fn history(&self) -> History {
         let stored = condition::find(&self.conditions, healthy::HISTORY);
@@ -257,9 +263,11 @@ impl Work {
         self.positions.iter().rev().map(|position| format!("/status/conditions/{position}"))
     }
 
-    /// The member objects whose status this Work collects, with their ordinals: none until it is applied.
+    /// The member objects whose status this Work collects, with their ordinals: none until it is applied. One that has a
+    /// verdict goes on being judged when an update is refused, since the earlier copy is still there.
     pub fn member_objects(&self) -> impl Iterator<Item = (usize, &Reference)> {
-        let collecting = self.applied == Applied::Yes && !self.terminating;
+        let was_judged = matches!(self.applied, Applied::No(_)) && !self.conditions.is_empty();
+        let collecting = (self.applied == Applied::Yes || was_judged) && !self.terminating;
         let manifests = self.manifests.iter().enumerate().filter(move |_| collecting);
         manifests.filter_map(|(ordinal, manifest)| Some((ordinal, manifest.as_ref()?)))
     }

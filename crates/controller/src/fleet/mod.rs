@@ -236,7 +236,9 @@ impl Fleet {
         if job.lane == Lane::Live && outcome.writes.any() {
             queue.make_way(self.now);
         }
-        let timers = [(outcome.again, job.lane), (outcome.recheck, Lane::Sweep), (outcome.look, Lane::Live)];
+        // Only the first timer is kept, so one that comes before a look must not wait behind a sweep.
+        let recheck_lane = if outcome.look.is_some() { Lane::Live } else { Lane::Sweep };
+        let timers = [(outcome.again, job.lane), (outcome.recheck, recheck_lane), (outcome.look, Lane::Live)];
         let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now.checked_add(after?)?)));
         queue.finish(job, timers.min_by_key(|(_, due)| *due));
         for (kind, epoch) in sweeps {

@@ -83,7 +83,10 @@ impl Diagnosis<'_> {
             cluster: cluster.into(),
             applied: unapplied.is_none(),
             stored: report(stored),
-            computed: computed.cloned(),
+            // Under a policy with failover, the health on the binding comes from the verdict.
+            computed: judged
+                .zip(computed)
+                .map(|(judged, computed)| Report { health: judged.health[1], ..computed.clone() }),
         }
     }
 

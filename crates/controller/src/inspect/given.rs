@@ -38,7 +38,7 @@ pub(crate) struct Given<'a> {
     pub(crate) schema: Option<Schema>,
     pub(crate) rules: &'a Local,
     /// The pods and Events of all the members.
-    pub(crate) pods: &'a pods::Reading,
+    pub(crate) pods: &'a pods::Listed,
 }
 
 fn objects(seen: &[Seen<'_>]) -> Objects {

@@ -141,7 +141,7 @@ struct Placed<'a> {
 struct Bench<'a> {
     registry: Registry,
     rules: Local,
-    pods: pods::Reading,
+    pods: pods::Listed,
     template: Option<&'a Value>,
     /// By cluster.
     verdicts: HashMap<String, Verdict>,

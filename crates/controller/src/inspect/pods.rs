@@ -8,19 +8,19 @@ use tokio::sync::OnceCell;
 use vitals_core::{
     Name, Work,
     decide::Judged,
-    outage::{Evidence, History, Query, Reach},
+    outage::{History, PodRead, Query, Reach},
 };
 
 use crate::{
     client::Client,
-    pods::{MOST_NAMESPACES, Reader, Reading, namespace_of},
+    pods::{Listed, MOST_NAMESPACES, Reader, namespace_of},
 };
 
 /// One member's pods, read as they are needed.
 pub(super) struct MemberPods {
     client: Client,
     patience: Duration,
-    reads: Mutex<HashMap<(String, Reach), Arc<OnceCell<Reading>>>>,
+    reads: Mutex<HashMap<(String, Reach), Arc<OnceCell<Listed>>>>,
 }
 
 impl MemberPods {
@@ -29,9 +29,9 @@ impl MemberPods {
     }
 
     /// What the member shows of one copy. With `dated`, waits that are not on record go by the member's own times.
-    pub(super) async fn evidence(&self, query: &Query, dated: bool) -> Evidence {
+    pub(super) async fn evidence(&self, query: &Query, dated: bool) -> PodRead {
         if !query.is_needed {
-            return Evidence::None;
+            return PodRead::None;
         }
         let (namespace, read) = {
             let mut reads = self.reads.lock();
@@ -39,9 +39,9 @@ impl MemberPods {
             (namespace, reads.entry((namespace.to_owned(), query.reach)).or_default().clone())
         };
         let mut reader = Reader::new(self.client.clone(), Duration::ZERO, self.patience);
-        let reading = read.get_or_init(async || reader.read(namespace, &[query], true).await).await;
+        let listed = read.get_or_init(async || reader.read(namespace, &[query], true).await).await;
         let clock: Option<Timestamp> = self.client.clock().filter(|_| dated);
-        reading.evidence(query, clock)
+        listed.evidence(query, clock)
     }
 }
 

@@ -152,8 +152,10 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
     let outcome = &forecast.outcome;
     let items = outcome.collected.as_ref().map_or(&[][..], |collected| &collected.items);
     let of = |standing @ Standing { cluster, current, .. }: &Standing| {
-        let judged = outcome.judged.iter().find(|each| *each.cluster == **cluster && each.object == binding.template);
         let work = forecast.group.works.iter().find(|work| *work.cluster == **cluster && work.applied == Applied::Yes);
+        // The verdict on a Work that is refused is its standing, whatever copy the member has.
+        let judged = outcome.judged.iter().find(|each| *each.cluster == **cluster && each.object == binding.template);
+        let judged = judged.filter(|_| work.is_some());
         let (verdict, evidence, dated) = match (judged.and_then(|each| Some((each.verdict.clone()?, each))), work) {
             (Some((verdict, judged)), _) => (verdict, Evidence::Member, judged.observed.is_some()),
             (None, Some(work)) if work.standing().is_some() => {

@@ -8,7 +8,7 @@ use serde_json::Deserializer;
 use tokio::time::{sleep, timeout};
 use vitals_core::{
     Kind,
-    outage::{Evidence, Inventory, Query, Reach, Surroundings, Unread},
+    outage::{Inventory, PodRead, Query, Reach, Surroundings, Unread},
 };
 
 use crate::client::{Client, Error, Resource, Scope};
@@ -31,7 +31,7 @@ pub(crate) struct Reader {
 
 /// What one read has found.
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct Listed {
     inventory: Inventory,
     pods: Option<Unread>,
     jobs: Option<Unread>,
@@ -43,18 +43,18 @@ pub(crate) fn namespace_of(query: &Query) -> &str {
     if query.namespace.is_empty() && query.reach == Reach::Events { "default" } else { &query.namespace }
 }
 
-impl Reading {
+impl Listed {
     /// What it shows of one copy. `clock` is the member's time, if the times that it reports are to count.
-    pub(crate) fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> Evidence {
+    pub(crate) fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> PodRead {
         let unread = if query.reach == Reach::Jobs { self.jobs } else { self.pods };
         match unread.filter(|_| query.reach != Reach::Events) {
-            Some(why) => Evidence::Unread(why),
-            None => Evidence::Read(Surroundings::at(self.inventory.surroundings(query), clock).into()),
+            Some(why) => PodRead::Failed(why),
+            None => PodRead::Found(Surroundings::at(self.inventory.surroundings(query), clock).into()),
         }
     }
 }
 
-impl From<Inventory> for Reading {
+impl From<Inventory> for Listed {
     fn from(inventory: Inventory) -> Self {
         Self { inventory, ..Self::default() }
     }
@@ -67,15 +67,15 @@ impl Reader {
 
     /// Reads what `queries` need of a `namespace`, or with none of the whole member. With `every_job`, pods are read
     /// whatever those Jobs say, so that the result serves any copy with the same reach.
-    pub(crate) async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Reading {
-        let mut reading = Reading::default();
-        let inventory = &mut reading.inventory;
+    pub(crate) async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Listed {
+        let mut listed = Listed::default();
+        let inventory = &mut listed.inventory;
         let scope = Scope { namespace: namespace.into(), first_page: Some(FIRST_PAGE), ..Scope::default() };
         let reaches = |reach| queries.iter().any(|query| query.reach == reach);
 
         if reaches(Reach::Jobs) {
             let jobs = Resource::known(Kind::new("batch/v1", "Job"));
-            reading.jobs = self.list(&jobs, &scope, |json| inventory.add_job(&mut json_of(json))).await.err();
+            listed.jobs = self.list(&jobs, &scope, |json| inventory.add_job(&mut json_of(json))).await.err();
         }
         let needs_pods = queries.iter().any(|query| match query.reach {
             Reach::Events => false,
@@ -84,7 +84,7 @@ impl Reader {
         });
         if needs_pods {
             let pods = Resource::known(Kind::new("v1", "Pod"));
-            reading.pods = self.list(&pods, &scope, |json| inventory.add_pod(&mut json_of(json))).await.err();
+            listed.pods = self.list(&pods, &scope, |json| inventory.add_pod(&mut json_of(json))).await.err();
         }
         if reaches(Reach::AnyOwner) {
             self.read_owners(inventory, &scope, |_| true).await;
@@ -97,7 +97,7 @@ impl Reader {
             // Events only add to a cause, so the rest stands without them.
             _ = self.list(&events, &warnings, |json| inventory.add_event(&mut json_of(json))).await;
         }
-        reading
+        listed
     }
 
     /// Follows the pods that are not well up to their owners, through the kinds that are `wanted`.
@@ -105,7 +105,7 @@ impl Reader {
         let scope = Scope { metadata_only: true, ..scope.clone() };
         let mut listed = HashSet::new();
         for _ in 0..Inventory::MOST_LEVELS {
-            for kind in inventory.unread_kinds().into_iter().filter(|kind| wanted(kind) && listed.insert(kind.clone()))
+            for kind in inventory.missing_kinds().into_iter().filter(|kind| wanted(kind) && listed.insert(kind.clone()))
             {
                 let Some(resource) = self.resource(&kind).await else { continue };
                 _ = self.list(&resource, &scope, |json| inventory.add_owner(&kind, &mut json_of(json))).await;

@@ -8,7 +8,7 @@ use std::{
 
 use vitals_core::{
     decide::Key,
-    outage::{Evidence, Id, Query},
+    outage::{Id, PodRead, Query},
 };
 
 /// An answer that no reconcile has taken by then is too old to end a wait.
@@ -38,13 +38,13 @@ struct Waiting {
 struct Answer {
     /// The query's [`Query::spec`].
     spec: u64,
-    evidence: Evidence,
+    evidence: PodRead,
     at: Instant,
 }
 
 impl Requests {
     /// Takes the answer to a query. If there is none yet, `key` is woken when there is.
-    pub(crate) fn ask(&mut self, cluster: &Arc<str>, query: Query, key: &Arc<Key>, now: Instant) -> Evidence {
+    pub(crate) fn ask(&mut self, cluster: &Arc<str>, query: Query, key: &Arc<Key>, now: Instant) -> PodRead {
         let member = self.members.entry(cluster.clone()).or_insert_with(|| {
             self.unserved.push(cluster.clone());
             Member::default()
@@ -60,7 +60,7 @@ impl Requests {
                 _ = member.waiting.insert(query.id, Waiting { key: key.clone(), query, not_before, in_round: false })
             }
         }
-        Evidence::None
+        PodRead::None
     }
 
     pub(crate) fn needs_readers(&self) -> bool {
@@ -88,7 +88,7 @@ impl Requests {
     }
 
     /// Keeps the answer to a query of this round, and returns the key to wake.
-    pub(super) fn answer(&mut self, cluster: &str, id: Id, evidence: Evidence, now: Instant) -> Option<Arc<Key>> {
+    pub(super) fn answer(&mut self, cluster: &str, id: Id, evidence: PodRead, now: Instant) -> Option<Arc<Key>> {
         let member = self.members.get_mut(cluster)?;
         // One that has been asked anew, for another spec, waits for a read that begins later.
         member.waiting.get(&id).filter(|waiting| waiting.in_round)?;

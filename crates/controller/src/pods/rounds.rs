@@ -9,7 +9,7 @@ use std::{
 use futures::{StreamExt, stream::FuturesUnordered};
 use tokio::time::sleep;
 use tracing::Instrument;
-use vitals_core::outage::{Evidence, Query, Unread};
+use vitals_core::outage::{PodRead, Query, Unread};
 
 use super::{MOST_NAMESPACES, Reader, namespace_of};
 use crate::fleet::Shared;
@@ -43,14 +43,14 @@ async fn serve_member(fleet: &Shared, cluster: Arc<str>) {
         let client = fleet.with(|fleet| fleet.index.members.client(&cluster));
         let mut reader = client.map(|client| Reader::new(client, PAUSE, PATIENCE));
         for (namespace, queries) in by_namespace(&queries) {
-            let reading = match &mut reader {
+            let listed = match &mut reader {
                 Some(reader) => Some(reader.read(namespace, &queries, false).await),
                 None => None,
             };
             fleet.with(|fleet| {
                 for query in queries {
-                    let evidence = reading.as_ref().map(|reading| reading.evidence(query, None));
-                    let evidence = evidence.unwrap_or(Evidence::Unread(Unread::Unanswered));
+                    let evidence = listed.as_ref().map(|listed| listed.evidence(query, None));
+                    let evidence = evidence.unwrap_or(PodRead::Failed(Unread::Unanswered));
                     if let Some(key) = fleet.pods.answer(&cluster, query.id, evidence, fleet.now) {
                         fleet.index.wake_for(&key, &cluster);
                     }

@@ -18,7 +18,7 @@ use tracing::Instrument;
 use vitals_core::{
     Kind,
     decide::{Outcome, Reconcile, Reply, Request},
-    outage::Evidence,
+    outage::PodRead,
 };
 
 use crate::{
@@ -136,7 +136,7 @@ impl Reconciler {
             Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).fetch(cluster, &object)).await,
             Request::Pods(cluster, query) => Reply::Pods(match job {
                 Some(job) => self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)),
-                None => Evidence::None,
+                None => PodRead::None,
             }),
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {

@@ -156,7 +156,7 @@ impl Run {
             members: CLUSTERS.map(|name| (name.into(), (!servers.down.contains(&name)).then(|| of(name)))).into(),
             schema: None,
             rules: &RULES,
-            pods: &crate::pods::Reading::default(),
+            pods: &crate::pods::Listed::default(),
         };
         let registries = [&registry(servers.get(&customization())), &registry(&scripts.object(servers))];
         predict(&given, registries, &self.process.record(), Some(HOLD))

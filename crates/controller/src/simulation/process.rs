@@ -218,7 +218,7 @@ impl Process {
                 self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name),
                 &object.kind,
             ),
-            Request::Pods(..) => Reply::Pods(vitals_core::outage::Evidence::None),
+            Request::Pods(..) => Reply::Pods(vitals_core::outage::PodRead::None),
             Request::Fetch(Some(cluster), _) if servers.down.contains(&&*cluster) => refused(None),
             Request::Fetch(cluster, object) => {
                 let server =

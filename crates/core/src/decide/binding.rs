@@ -109,7 +109,7 @@ pub(super) fn collect(
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
         let Some(told) = told.iter().find(|told| told.cluster == work.cluster) else { return own };
         let changed = memo_of(work).is_some_and(|memo| memo.changed_since_hold);
-        let turns = cx.fails_over && (stored, told.health) == (Some(Health::Healthy), Health::Unhealthy);
+        let turns = cx.fails_over && stored == Some(Health::Healthy) && told.is_down();
         let holds = turns && plan.hold.is_some() && !changed && !work.conditions().is_empty();
         held.extend(holds.then(|| work.cluster.clone()));
         if holds && !cx.occasion.preview { stored } else { Some(told.health) }

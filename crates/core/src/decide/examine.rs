@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     State, Verdict, Work,
-    outage::{Evidence, History, Subject, Surroundings, Waits},
+    outage::{History, PodRead, Subject, Surroundings, Waits},
 };
 
 /// A rule's verdict on one member object.
@@ -27,7 +27,7 @@ pub(super) struct Ruling {
 
 /// What is remembered of a copy while pods or time can change its verdict.
 #[derive(Clone)]
-pub(super) struct Watch {
+pub(super) struct FollowUp {
     pub(super) ruling: Arc<Ruling>,
     /// When its pods were last asked for.
     asked: Option<Instant>,
@@ -45,9 +45,15 @@ pub(super) struct Examined {
     pub(super) surroundings: Option<Arc<Surroundings>>,
 }
 
-impl Watch {
+impl FollowUp {
     pub(super) fn is_due(&self, now: Instant) -> bool {
         self.awaits_pods || self.next_look <= now
+    }
+
+    /// Until when its pods are not read again merely because it has changed, as it does all the time in a rollout.
+    fn rests_until(&self, now: Instant, waits: Waits) -> Option<Instant> {
+        let until = self.asked?.checked_add(waits.shortest_pause())?;
+        (now < until && !self.is_due(now)).then_some(until)
     }
 
     /// Has the copy looked at again in time.
@@ -56,36 +62,34 @@ impl Watch {
     }
 }
 
-/// Examines the copy that a rule has just judged, or that the `watch` has come round to.
+/// Examines the copy that a rule has just judged, or that the `follow_up` is due for.
 pub(super) fn examine(
     attempt: &mut Attempt<'_>,
     work: &Work,
     ruling: Arc<Ruling>,
     waits: Waits,
-    watch: &mut Option<Box<Watch>>,
+    follow_up: &mut Option<Box<FollowUp>>,
 ) -> Result<Examined, Halt> {
     let cx = attempt.cx;
     let subject = &ruling.subject;
     let history = subject.history(work.history());
     let query = subject.query(&history, waits);
-    let last = watch.take();
+    let last = follow_up.take();
 
-    // A copy that changes all the time, as in a rollout, does not have its pods read for each change.
     let mut asked = last.as_ref().and_then(|last| last.asked);
-    let too_soon = asked.map(|asked| asked + waits.shortest_pause()).filter(|earliest| cx.now < *earliest);
-    let put_off = too_soon.filter(|_| last.is_some_and(|last| !last.is_due(cx.now)));
-    let mut evidence = Evidence::None;
+    let put_off = last.and_then(|last| last.rests_until(cx.now, waits));
+    let mut evidence = PodRead::None;
     let mut awaits_pods = false;
     if (query.is_needed && put_off.is_none()) || cx.occasion.preview {
         if let Reply::Pods(found) = attempt.ask(|| Request::Pods(work.cluster.clone(), query.clone()))? {
             evidence = found.clone();
         }
-        awaits_pods = matches!(evidence, Evidence::None);
+        awaits_pods = matches!(evidence, PodRead::None);
         asked = Some(cx.now);
     }
 
     let stored = work.verdict();
-    let assessment = subject.assess(history, stored.as_ref(), &evidence, waits, cx.clock);
+    let assessment = subject.assess(history, work.unhealthy_since(cx.clock), &evidence, waits, cx.clock);
     let mut verdict = assessment.verdict;
     if let Some(generation) = ruling.held_at.filter(|_| work.suspended && verdict.state >= State::Suspended) {
         let held = Verdict::dispatch_suspended(&format!("the cluster is held at generation {generation}"));
@@ -99,10 +103,10 @@ pub(super) fn examine(
     let current = ruling.current;
     if let Some(next_look) = next_look {
         let next_look = put_off.map_or(next_look, |earliest| earliest.min(next_look));
-        let next = Watch { ruling, asked, awaits_pods, next_look };
+        let next = FollowUp { ruling, asked, awaits_pods, next_look };
         attempt.step += next.step(cx.now);
-        *watch = Some(next.into());
+        *follow_up = Some(next.into());
     }
-    let surroundings = if let Evidence::Read(found) = evidence { Some(found) } else { None };
+    let surroundings = if let PodRead::Found(found) = evidence { Some(found) } else { None };
     Ok(Examined { verdict, current, history: Some(assessment.history), surroundings })
 }

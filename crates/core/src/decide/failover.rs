@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{Applied, Binding, Health, State, Verdict, Work};
+use crate::{Binding, Health, State, Verdict, Work};
 
 /// Why Karmada is not told to move a copy that has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,11 @@ pub enum Stay {
 }
 
 impl Stay {
+    /// Whether it ends when another copy recovers.
+    pub(super) fn depends_on_others(self) -> bool {
+        self != Self::Serving
+    }
+
     /// The reason, for a person.
     pub fn explanation(self) -> &'static str {
         match self {
@@ -28,33 +33,40 @@ impl Stay {
 }
 
 /// What Karmada is told of one copy.
-pub(super) struct Told {
+pub(super) struct Advice {
     pub(super) cluster: Arc<str>,
     pub(super) health: Health,
     pub(super) stay: Option<Stay>,
 }
 
-struct Copy<'a> {
+impl Advice {
+    /// Whether the copy moves, now or as soon as another recovers.
+    pub(super) fn is_down(&self) -> bool {
+        self.health == Health::Unhealthy || self.stay.is_some_and(Stay::depends_on_others)
+    }
+}
+
+struct Candidate<'a> {
     work: &'a Work,
     verdict: Verdict,
-    /// Whether it does not serve, with a sign of failure whose wait is still running.
+    /// Whether it does not serve, and one of its waits is running.
     is_failing: bool,
 }
 
-/// For each applied Work that has a verdict or a health. The health that Karmada gave stands in for a verdict, but
+/// For each Work that has a verdict or a health. The health that Karmada gave stands in for a verdict, but
 /// starts no failover of a copy that this process `will_judge`.
-pub(super) fn tell(binding: &Binding, works: &[Arc<Work>], will_judge: impl Fn(&Work) -> bool) -> Vec<Told> {
-    let applied = works.iter().filter(|work| binding.owns(work) && work.applied == Applied::Yes);
-    let copies: Vec<_> = applied.filter_map(|work| Copy::of(binding, work, will_judge(work))).collect();
-    let tell = |copy: &Copy<'_>| {
+pub(super) fn tell(binding: &Binding, works: &[Arc<Work>], will_judge: impl Fn(&Work) -> bool) -> Vec<Advice> {
+    let placed = works.iter().filter(|work| binding.owns(work) && work.member_objects().next().is_some());
+    let copies: Vec<_> = placed.filter_map(|work| Candidate::of(binding, work, will_judge(work))).collect();
+    let tell = |copy: &Candidate<'_>| {
         let stay = copy.stay(binding, &copies);
-        let health = if stay.is_some() { Health::Unknown } else { copy.verdict.state.health() };
-        Told { cluster: copy.work.cluster.clone(), health, stay }
+        let health = if stay.is_some() { Health::Unknown } else { copy.verdict.health() };
+        Advice { cluster: copy.work.cluster.clone(), health, stay }
     };
     copies.iter().map(tell).collect()
 }
 
-impl<'a> Copy<'a> {
+impl<'a> Candidate<'a> {
     fn of(binding: &Binding, work: &'a Work, will_judge: bool) -> Option<Self> {
         let by_karmada = || {
             let health = work.report(work.ordinal(&binding.template)?)?.health?;
@@ -66,7 +78,7 @@ impl<'a> Copy<'a> {
             Some(Verdict::new(state, "", ""))
         };
         let verdict = work.verdict().or_else(by_karmada)?;
-        let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().shows_trouble();
+        let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().is_waiting();
         Some(Self { work, verdict, is_failing })
     }
 
@@ -83,8 +95,9 @@ impl<'a> Copy<'a> {
         let counts = |other: &&Self| *other.work.cluster != *cluster && binding.runs_replicas_in(&other.work.cluster);
         let others: Vec<_> = copies.iter().filter(counts).collect();
         let has_failed = |other: &Self| {
-            other.verdict.is_down()
-                || (other.verdict.state == State::Degraded && other.verdict.reason == self.verdict.reason)
+            // Such a copy may serve by its old pods alone, while the new ones fail as they do here.
+            let fails_alike = other.verdict.state == State::Degraded && other.verdict.reason == self.verdict.reason;
+            other.verdict.is_down() || (fails_alike && !other.work.history().was_healthy())
         };
         if others.is_empty() && evictions == 0 {
             None

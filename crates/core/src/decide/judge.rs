@@ -80,6 +80,8 @@ pub struct Judged {
     pub health_failed: bool,
     /// Whether its binding has application failover.
     pub fails_over: bool,
+    /// Whether it would be Unhealthy, if the binding's other copies were not failing too.
+    pub fails_with_all: bool,
     /// Whether a hold keeps its change of health back.
     pub held: bool,
 }
@@ -107,6 +109,7 @@ impl Judged {
             health_failed: problems.any(|notice| notice.reason == Reason::InterpretHealthFailed),
             stored,
             fails_over,
+            fails_with_all: false,
             held,
         }
     }

@@ -27,13 +27,20 @@ impl<'a> Placing<'a> {
 
     /// The verdict on a Work that Karmada cannot apply, for this `cause`.
     pub(super) fn refused_work(&mut self, work: &Work, cause: &str) -> Verdict {
-        let verdict =
-            Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &format!("Karmada cannot apply the Work: {cause}"));
+        let refusal = format!("Karmada cannot apply the Work: {cause}");
+        let earlier = work.verdict();
+        // An outage of the copy that is there does not wait for the refusal's time.
+        if let Some(down) = earlier.clone().filter(|earlier| earlier.state == State::Degraded && !earlier.serving) {
+            let message = format!("{}; {refusal}", down.message);
+            return Verdict { since: down.since, ..Verdict::new(State::Degraded, &down.reason, &message) };
+        }
         let stored = |stored: Standings| {
             let copy = stored.copies.into_iter().find(|copy| *copy.cluster == *work.cluster)?;
-            Some(copy.verdict)
+            Some(copy.verdict).filter(|verdict| verdict.reason == Verdict::NOT_APPLIED)
         };
-        self.timed(verdict, stored, work.refused_since, self.waits.for_refusal())
+        let verdict = Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &refusal);
+        let verdict = self.timed(verdict, stored, work.refused_since, self.waits.for_refusal());
+        Verdict { serving: earlier.map_or(verdict.serving, |earlier| seems_to_serve(&earlier)), ..verdict }
     }
 
     /// The verdict on the placement as a whole, unless its copies say all that there is to say.
@@ -88,12 +95,17 @@ impl<'a> Placing<'a> {
         Verdict { state, serving: self.copies_serve(), since, ..verdict }
     }
 
-    /// Whether there are copies, and each served when it was last judged. One with no signal is given the benefit.
+    /// Whether there are copies, and each serves.
     fn copies_serve(&self) -> bool {
         let binding = self.binding;
         let placed =
             self.works.iter().filter(|work| binding.owns(work) && binding.clusters.contains(&(*work.cluster).into()));
         let verdicts: Vec<_> = placed.filter_map(|work| work.verdict()).collect();
-        !verdicts.is_empty() && verdicts.iter().all(|verdict| verdict.serving || verdict.state == State::Unknown)
+        !verdicts.is_empty() && verdicts.iter().all(seems_to_serve)
     }
+}
+
+/// A copy with no signal is given the benefit of the doubt.
+fn seems_to_serve(verdict: &Verdict) -> bool {
+    verdict.serving || verdict.state == State::Unknown
 }

@@ -201,6 +201,8 @@ impl Reconcile {
             let by_item = self.cx.settings.binding_status && plan.stamps(true).verdict.is_some();
             for judged in &mut outcome.judged {
                 judged.held |= outcome.memo.binding.held.contains(&judged.cluster);
+                judged.fails_with_all =
+                    placed.stays.iter().any(|(cluster, stay)| *cluster == judged.cluster && stay.depends_on_others());
                 by_item.then(|| judged.take_health_from(&placed.collected));
             }
             outcome.standings = placed.staying();

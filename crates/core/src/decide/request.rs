@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     Binding, Kind, Operation, Outlook, Reference, Standing, StatusItem, Verdict, Version, Work,
-    outage::{Evidence, Query},
+    outage::{PodRead, Query},
 };
 
 use super::Served;
@@ -42,7 +42,7 @@ pub enum Reply {
     /// What the rule gave.
     Answer(Answer),
     /// What has been read of a copy's pods and Events.
-    Pods(Evidence),
+    Pods(PodRead),
     /// The request was dropped, as its inputs have changed. Whatever changed them has queued the object again.
     Superseded,
 }

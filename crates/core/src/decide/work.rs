@@ -11,7 +11,7 @@ use super::{
     Judged, Notice, Progress, Reason, Reply, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
-    examine::{Examined, Watch, examine},
+    examine::{Examined, FollowUp, examine},
     judge::{Judgement, NewVerdict, shows_change},
     memo::{Swept, Told},
     plan::Stamps,
@@ -48,7 +48,7 @@ pub(super) struct Memo {
     swept: Swept,
     absent_since: Option<Instant>,
     turns: Turns,
-    watch: Option<Box<Watch>>,
+    follow_up: Option<Box<FollowUp>>,
 }
 
 /// What a Work's status was last known to be right for.
@@ -98,9 +98,9 @@ impl<'a> Stage<'a, '_> {
         // An edit runs only its own operation.
         let [reflect, health, verdict] =
             [0, 1, 2].map(|index| known.is_none_or(|known| known.stamps[index] != now.stamps[index]));
-        let watch = self.memo.watch.as_deref();
-        if !(reflect || health || verdict || watch.is_some_and(|watch| watch.is_due(cx.now))) {
-            self.attempt.step += watch.map(|watch| watch.step(cx.now)).unwrap_or_default();
+        let follow_up = self.memo.follow_up.as_deref();
+        if !(reflect || health || verdict || follow_up.is_some_and(|follow_up| follow_up.is_due(cx.now))) {
+            self.attempt.step += follow_up.map(|follow_up| follow_up.step(cx.now)).unwrap_or_default();
             return Ok(());
         }
 
@@ -135,7 +135,7 @@ impl<'a> Stage<'a, '_> {
         let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
         let is_unjudged = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
         // No wait ends for a copy that cannot be seen. It is judged afresh once it can be.
-        if (withdrawn || is_unjudged) && self.memo.watch.take().is_some() {
+        if (withdrawn || is_unjudged) && self.memo.follow_up.take().is_some() {
             self.memo.known = None;
         }
         let conditions = if withdrawn { Vec::new() } else { self.conditions(&judgements)? };
@@ -250,16 +250,16 @@ impl<'a> Stage<'a, '_> {
         let work = self.work;
         let verdicts = || judgements.iter().filter_map(|(manifest, it)| Some((*manifest, it.verdict.as_ref()?)));
         let worst = verdicts().min_by_key(|(_, new)| new.verdict().state);
-        let watched = self.memo.watch.as_ref().map(|watch| NewVerdict::Ruled(watch.ruling.clone()));
-        let Some((manifest, worst)) = worst.or(self.manifests.first().zip(watched.as_ref())) else {
+        let followed = self.memo.follow_up.as_ref().map(|follow_up| NewVerdict::Ruled(follow_up.ruling.clone()));
+        let Some((manifest, worst)) = worst.or(self.manifests.first().zip(followed.as_ref())) else {
             return Ok(work.conditions().to_vec());
         };
         let examined = match worst {
             NewVerdict::Ruled(ruling) => {
-                examine(self.attempt, work, ruling.clone(), manifest.plan.rules().waits(), &mut self.memo.watch)?
+                examine(self.attempt, work, ruling.clone(), manifest.plan.rules().waits(), &mut self.memo.follow_up)?
             }
             NewVerdict::Unseen(verdict) => {
-                self.memo.watch = None;
+                self.memo.follow_up = None;
                 self.memo.known = None;
                 Examined { verdict: verdict.clone(), current: true, history: None, surroundings: None }
             }

@@ -9,13 +9,13 @@ use crate::{State, Verdict};
 
 /// What has just been read of a copy's pods and Events.
 #[derive(Clone, Debug)]
-pub enum Evidence {
+pub enum PodRead {
     /// Nothing, so what was last seen of them stands.
     None,
     /// The read failed.
-    Unread(Unread),
+    Failed(Unread),
     /// These.
-    Read(Arc<Surroundings>),
+    Found(Arc<Surroundings>),
 }
 
 /// What pods and time make of a rule's verdict.

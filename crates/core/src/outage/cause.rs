@@ -27,9 +27,12 @@ const MOVING: &[(&str, &str)] = &[
     (r#"\bsandbox "[0-9a-f]{12,}""#, "its sandbox"),
 ];
 
+const LIMITED: &str = "the registry limits pulls";
+const UNREACHABLE: &str = "the registry cannot be reached";
+
 /// Words in a runtime's error about an image, and what they mean. The error itself can hold addresses and tokens.
 const PULL_ERRORS: &[(&[&str], &str)] = &[
-    (&["toomanyrequests", "too many requests", "qps exceeded"], "the registry limits pulls"),
+    (&["toomanyrequests", "too many requests", "qps exceeded"], LIMITED),
     (
         &["unauthorized", "denied", "forbidden", "authorization failed", "no basic auth"],
         "the registry denies access, or has no such repository",
@@ -37,7 +40,7 @@ const PULL_ERRORS: &[(&[&str], &str)] = &[
     (&["no match for platform", "no matching manifest"], "it is not built for the node's platform"),
     (&["not found", "notfound", "manifest unknown"], "not found"),
     (&["x509", "certificate"], "the registry's certificate is not trusted"),
-    (&["no such host", "timeout", "connection refused", "unreachable"], "the registry cannot be reached"),
+    (&["no such host", "timeout", "connection re", "unreachable", "unavailable", "gateway", "eof"], UNREACHABLE),
     (&["no space left"], "the node's disk is full"),
 ];
 
@@ -57,6 +60,34 @@ impl Cause {
             message = pattern.replace_all(&message, *stand_in).into_owned();
         }
         Self::new(reason, &message)
+    }
+
+    /// Why a container is stuck, from the `reason` and `message` of its waiting state, unless it is on its way or
+    /// crashes. `who` names the container.
+    pub fn of_waiting(who: &str, image: &str, reason: &str, message: &str) -> Option<Self> {
+        Some(match reason {
+            // A kubelet alternates between the first two.
+            "ErrImagePull" | "ImagePullBackOff" | "RegistryUnavailable" => {
+                Self::new("ImagePullBackOff", &format!("{who} cannot pull the image {image}")).with_pull_error(message)
+            }
+            "InvalidImageName" => Self::new(reason, &format!("{who} has the invalid image name {image}")),
+            "ErrImageNeverPull" | "ImageInspectError" | "SignatureValidationFailed" => {
+                Self::new(reason, &format!("{who} cannot use the image {image}"))
+            }
+            "CreateContainerConfigError" => {
+                let detail = message.split(" (pod: ").next().unwrap_or_default();
+                Self::quoting(reason, &format!("{who} cannot be configured: {detail}"))
+            }
+            // A runtime's error can quote the container's environment.
+            "CreateContainerError" => Self::new(reason, &format!("the runtime cannot create {who}")),
+            _ => return None,
+        })
+    }
+
+    /// Whether it is trouble at a registry, which a retry is likely to cure. A pod goes on showing that error for as
+    /// long as the retry is downloading.
+    pub(super) fn is_passing(&self) -> bool {
+        self.message.ends_with(LIMITED) || self.message.ends_with(UNREACHABLE)
     }
 
     /// This cause, with what a runtime's `error` says of why an image cannot be pulled.

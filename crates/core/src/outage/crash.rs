@@ -1,6 +1,13 @@
 //! A crash loop. It passes through Running and Ready, so it is followed across those spells.
-
-use jiff::Timestamp;
+//!
+//! ```text
+//! none --a container is down--> one crash --another--> repeated --down, often and long enough--> failed
+//!   ^                               |                      |                                       |
+//!   '----------------------- calm: no container down, and no restart, for the whole recovery ------'
+//! ```
+//!
+//! After one crash, the copy is as its counts say. From then on it is not Healthy, and if it has stopped serving it must
+//! have enough pods for the whole recovery to serve again.
 
 use super::{
     Pod,
@@ -12,8 +19,8 @@ use super::{
 /// How often a workload's container must crash to be failing. Many crash once or twice at their start, while they wait
 /// for something else.
 pub(super) const CRASHES: i64 = 3;
-/// The same for a Job's, which may use the retries that a Job has by default.
-pub(super) const JOB_CRASHES: i64 = 7;
+/// The most minutes from one crash of a loop to the next: a short run, and a kubelet's longest pause.
+const SLOWEST_LOOP: i64 = 15;
 
 /// Brings the history up to date with `pods` that have just been read. `limit` is how many crashes are a failure.
 pub(super) fn follow(case: &mut Case<'_>, pods: &[&Pod], limit: i64) {
@@ -51,7 +58,7 @@ pub(super) fn calm_down(case: &mut Case<'_>, restarts: Option<i64>) {
     }
     calm.restarts = calm.restarts.or(restarts);
     // Only the pods can show a crash that was too brief for the counts, so they have the last word if they can be read.
-    let is_certain = restarts.is_some() || case.history.unread.is_some() || !known.repeated;
+    let is_certain = restarts.is_some() || case.history.unread.is_some() || !known.repeated || case.ruled.by_user_rule;
     if case.clock.has_passed(calm.since, case.waits.for_recovery()) && is_certain {
         case.history.crash = None;
     }
@@ -71,6 +78,7 @@ pub(super) fn serves(case: &mut Case<'_>, enough: bool) -> bool {
 }
 
 /// A pod's crash, if it keeps crashing and, by the member's times, has not been up for long enough to be believed.
+/// Only a command that looks once finds any; the controller has seen the crashes themselves.
 pub(super) fn lately_up<'a>(case: &Case<'_>, pod: &'a Pod) -> Option<&'a Crash> {
     let crash = pod.crash().filter(|crash| !crash.is_down && crash.count >= CRASHES)?;
     let believed_at = case.clock.believed(crash.up_since)?.checked_add(case.waits.for_recovery()).ok()?;
@@ -78,9 +86,11 @@ pub(super) fn lately_up<'a>(case: &Case<'_>, pod: &'a Pod) -> Option<&'a Crash> 
 }
 
 fn begin(case: &mut Case<'_>, pod: &Pod, crash: &Crash, limit: i64) -> CrashLoop {
-    // A pod does not say when it first crashed. After more crashes than the limit, a kubelet's pauses alone have
-    // taken over a minute.
-    let reported: Option<Timestamp> = if crash.count > limit { pod.created } else { pod.unready_since };
+    // A pod does not say when it first crashed, and its restarts are those of its whole life. If they are as many as a
+    // loop would have given it, that began with the pod.
+    let age = case.clock.believed(pod.created).map(|created| case.clock.now.duration_since(created));
+    let was_born_crashing = crash.count > limit && age.is_some_and(|age| age.as_mins() / SLOWEST_LOOP <= crash.count);
+    let reported = if was_born_crashing { pod.created } else { pod.unready_since };
     let mut wait = case.clock.start(reported);
     if crash.count >= limit {
         case.clock.run(&mut wait, case.waits.for_error());

@@ -21,6 +21,8 @@ pub(super) struct CronJob {
     is_active: bool,
     last_start: Option<Timestamp>,
     last_success: Option<Timestamp>,
+    /// Whether a run that is still active is deleted when the next begins.
+    replaces: bool,
     /// Whether its Jobs are deleted the moment that they finish, which its controller can miss.
     forgets_jobs: bool,
 }
@@ -32,6 +34,7 @@ impl CronJob {
             is_active: status["active"].as_array().is_some_and(|active| !active.is_empty()),
             last_start: time(&status["lastScheduleTime"]),
             last_success: time(&status["lastSuccessfulTime"]),
+            replaces: object["spec"]["concurrencyPolicy"] == "Replace",
             forgets_jobs: object["spec"]["jobTemplate"]["spec"]["ttlSecondsAfterFinished"] == 0,
         }
     }
@@ -47,20 +50,40 @@ impl CronJob {
 
     /// Whether there is more to look into than a run that has just begun.
     pub(super) fn is_in_doubt(&self, history: &History) -> bool {
-        self.lacks_success() || history.failed_run.is_some() || history.shows_trouble() || history.stalled.is_some()
+        self.lacks_success() || history.failed_run.is_some() || history.is_waiting()
     }
 
     pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
-        let has_succeeded = case.history.failed_run.as_ref().is_some_and(|run| self.last_success > run.last_success);
-        if case.ruled.state == State::Suspended || has_succeeded {
-            case.history = case.history.afresh();
-        }
         if case.ruled.state == State::Suspended {
+            case.history = case.history.afresh();
             return case.ruled.clone();
         }
+        if self.last_success > case.history.last_success.take() {
+            case.history = case.history.afresh();
+        }
+        let verdict = self.since_last_success(case);
+        if case.history != case.history.afresh() {
+            case.history.last_success = self.last_success;
+        }
+        verdict
+    }
+
+    fn since_last_success(&self, case: &mut Case<'_>) -> Verdict {
         if !self.is_active {
-            let History { failed_run, unread, .. } = case.history.clone();
-            case.history = History { failed_run, unread, ..case.history.afresh() };
+            case.history = History { failed_run: case.history.failed_run.take(), ..case.history.afresh() };
+        }
+        // A Job that is replaced leaves nothing behind, and the next may hang or retry just as long.
+        let watched = std::mem::replace(
+            &mut case.history.run_started,
+            self.last_start.filter(|_| self.replaces && self.is_active),
+        );
+        if watched.is_some() && watched < self.last_start && !self.forgets_jobs {
+            let why = case.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
+            fail(
+                case,
+                String::new(),
+                Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}")),
+            );
         }
         if let Some(surroundings) = case.surroundings {
             self.follow_jobs(case, surroundings);
@@ -70,15 +93,17 @@ impl CronJob {
                 let message = "its Jobs are deleted as they finish, so nothing says how the last one ended";
                 return case.because(State::Unknown, &Cause::new("NoSignal", message));
             }
-            self.fail(case, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
+            fail(case, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
         }
         if let Some(run) = &case.history.failed_run {
             return case.because(State::Degraded, &run.cause);
         }
-        if let Some((_, cause)) = case.history.troubles().next() {
+        if let Some(cause) = case.history.cause() {
             return case.because(State::Progressing, cause);
         }
-        case.history.hint = None;
+        if self.is_active && case.history.unread.is_some() {
+            return case.because(State::Healthy, &Cause::new("Scheduled", "its active Job cannot be read"));
+        }
         case.history.unread = None;
         case.ruled.clone()
     }
@@ -89,7 +114,7 @@ impl CronJob {
         if let Some(cause) = job::failure(case) {
             let stuck = unfinished.iter().rfind(|job| !job.is_running());
             let cause = Cause::new(&cause.reason, &format!("its Job is stuck: {}", cause.message));
-            return self.fail(case, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
+            return fail(case, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
         }
         // The Job that was stuck has got going, or has been followed to its success.
         let finished = job::last_finished(&surroundings.jobs);
@@ -102,19 +127,19 @@ impl CronJob {
         let failed =
             finished.filter(|job| job.has_failed() && (self.lacks_success() || job.created > self.last_success));
         if let Some(job) = failed {
-            self.fail(case, job.name.clone(), why_it_failed(job, surroundings));
+            fail(case, job.name.clone(), why_it_failed(job, surroundings));
         }
     }
+}
 
-    fn fail(&self, case: &mut Case<'_>, job: String, mut cause: Cause) {
-        // A Job's pods may be gone before the Job is.
-        if let Some(known) = case.history.failed_run.take().filter(|known| known.job == job)
-            && &*cause.reason == FAILED
-        {
-            cause = known.cause;
-        }
-        case.history.failed_run = Some(FailedRun { cause, job, last_success: self.last_success });
+fn fail(case: &mut Case<'_>, job: String, mut cause: Cause) {
+    // A Job's pods may be gone before the Job is.
+    if let Some(known) = case.history.failed_run.take().filter(|known| known.job == job)
+        && &*cause.reason == FAILED
+    {
+        cause = known.cause;
     }
+    case.history.failed_run = Some(FailedRun { cause, job });
 }
 
 fn why_it_failed(job: &Job, surroundings: &Surroundings) -> Cause {

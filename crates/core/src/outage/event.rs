@@ -43,7 +43,7 @@ struct Series {
 }
 
 impl Warning {
-    /// `None` for an Event that is no warning, or only repeats what a pod's status says.
+    /// `None` for an Event that is no warning, only repeats what a pod's status says, or explains nothing.
     pub(super) fn of(event: &Event) -> Option<Self> {
         let Event { reason, message, involved_object: object, .. } = event;
         let cause = match (object.kind.as_str(), reason.as_str()) {
@@ -51,9 +51,18 @@ impl Warning {
             ("Pod", "Failed") if message.starts_with("Failed to pull image") => {
                 Cause::new(reason, "an image cannot be pulled").with_pull_error(message)
             }
-            ("Pod", "Failed" | "BackOff" | "FailedScheduling") => return None,
+            // The last three come with every start of some pods, and stop none.
+            (
+                "Pod",
+                "Failed"
+                | "BackOff"
+                | "FailedScheduling"
+                | "DNSConfigForming"
+                | "FailedToRetrieveImagePullSecret"
+                | "ProbeWarning",
+            ) => return None,
             // These quote the output of a probe or a hook, which can hold secrets.
-            ("Pod", "Unhealthy" | "ProbeWarning") => Cause::new(reason, &failed_probe(message)),
+            ("Pod", "Unhealthy") => Cause::new(reason, &failed_probe(message)),
             ("Pod", "FailedPostStartHook") => Cause::new(reason, "a container's postStart hook fails"),
             ("Pod", "FailedPreStopHook") => Cause::new(reason, "a container's preStop hook fails"),
             _ => Cause::quoting(reason, message),
@@ -65,6 +74,11 @@ impl Warning {
             last_seen: repeated.or(event.last_timestamp).or(event.event_time),
             about: object.id(&object.namespace),
         })
+    }
+
+    /// If it tells of a probe whose failure has a container killed, which.
+    pub(super) fn fatal_probe(&self) -> Option<&'static str> {
+        ["liveness probe", "startup probe"].into_iter().find(|probe| self.cause.message.contains(probe))
     }
 
     /// Whether it tells why an image cannot be pulled.

@@ -16,7 +16,7 @@ pub struct History {
     pub(super) spec: String,
     /// Whether it has been Healthy with this spec.
     pub(super) was_healthy: bool,
-    /// How many pods it had when it was last Healthy, with any spec.
+    /// The most pods that it has had available since it was last Healthy, with any spec.
     pub(super) healthy_pods: Option<i64>,
     pub(super) crash: Option<CrashLoop>,
     /// A pod cannot pull its image, or cannot be configured.
@@ -30,13 +30,19 @@ pub struct History {
     pub(super) stalled: Option<Wait>,
     /// An autoscaler lacks its metrics.
     pub(super) no_metrics: Option<Wait>,
-    /// Its counts when it was last seen, while it is not Healthy.
+    /// Its counts when it was last seen, or when it stalled.
     pub(super) counts: Option<Counts>,
     /// When a Deployment's controller last said that its deadline had passed.
     pub(super) timed_out: Option<String>,
     /// The same, for an earlier spec. The controller may leave that condition in place for a while.
     pub(super) timed_out_before: Option<String>,
+    /// How many of an idle Job's pods had ended. One more shows that it is retrying.
+    pub(super) ended_pods: Option<i64>,
     pub(super) failed_run: Option<FailedRun>,
+    /// When the active run began, of a `CronJob` that replaces its runs.
+    pub(super) run_started: Option<Timestamp>,
+    /// A `CronJob`'s last success. A later one ends all that is noted here.
+    pub(super) last_success: Option<Timestamp>,
     /// A cause that decides nothing.
     pub(super) hint: Option<Cause>,
     /// Why its pods could not be read the last time.
@@ -84,6 +90,7 @@ pub(super) struct Calm {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Counts {
+    pub(super) wanted: i64,
     pub(super) updated: i64,
     pub(super) outdated: i64,
     pub(super) available: i64,
@@ -96,8 +103,6 @@ pub(super) struct FailedRun {
     pub(super) cause: Cause,
     /// A digest of the Job, if it was seen.
     pub(super) job: String,
-    /// The `CronJob`'s last success before it.
-    pub(super) last_success: Option<Timestamp>,
 }
 
 /// Why a member's pods could not be read.
@@ -130,9 +135,19 @@ impl History {
         Self { object: self.object.clone(), spec: self.spec.clone(), ..Self::default() }
     }
 
-    /// Whether a sign of failure has been seen, even if its wait is still running.
-    pub(crate) fn shows_trouble(&self) -> bool {
-        self.troubles().next().is_some() || self.no_pod.is_some()
+    /// Whether any wait has begun that can end in a failure.
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.troubles().next().is_some() || self.no_pod.is_some() || self.stalled.is_some()
+    }
+
+    /// Whether the copy has been Healthy with the pod template that it has now.
+    pub(crate) fn was_healthy(&self) -> bool {
+        self.was_healthy
+    }
+
+    /// Whether a Deployment's controller says that the deadline for this spec has passed.
+    pub(super) fn has_timed_out(&self) -> bool {
+        self.timed_out.is_some() && self.timed_out != self.timed_out_before
     }
 
     /// The wait and the cause of each sign that names one, the most specific first.

@@ -12,11 +12,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{
-    Id, Pod, Warning,
+    Cause, Id, Pod, Warning,
     event::Event,
     id::Metadata,
     job::{self, Job},
-    pod::{self, Sign},
+    pod::{self, Crash, Sign},
 };
 use crate::Kind;
 
@@ -92,8 +92,8 @@ pub struct Inventory {
     owned: HashMap<Id, Vec<Owned>>,
     /// By the name of a Deployment, the pods whose `ReplicaSet` is named after it. They count if that is not read.
     namesakes: HashMap<Id, Vec<Arc<Pod>>>,
-    /// The owners that have not been read, with their kinds.
-    unread: HashMap<Id, Kind>,
+    /// The owners that are yet to be added, with their kinds.
+    missing: HashMap<Id, Kind>,
     /// One copy of each of those kinds, for all to share.
     kinds: HashMap<Kind, Kind>,
     read: HashSet<Id>,
@@ -123,7 +123,7 @@ impl Inventory {
             }
         }
         for _ in 0..Self::MOST_LEVELS {
-            let kinds = inventory.unread_kinds();
+            let kinds = inventory.missing_kinds();
             for (kind, object) in others.iter().filter(|(kind, _)| kinds.iter().any(|it| it.name() == kind.name())) {
                 inventory.add_owner(kind, *object);
             }
@@ -162,7 +162,7 @@ impl Inventory {
         }
         let Ok(Stored { metadata }) = Stored::deserialize(json) else { return };
         let id = metadata.id(kind.name());
-        if self.unread.contains_key(&id) && self.note_read(id) {
+        if self.missing.contains_key(&id) && self.note_read(id) {
             let revision = metadata.annotations.revision.as_deref();
             self.file(&metadata, || Owned::Other { id, revision: revision.map(Into::into) });
         }
@@ -179,8 +179,8 @@ impl Inventory {
     }
 
     /// The kinds of the owners that are yet to be added.
-    pub fn unread_kinds(&self) -> HashSet<Kind> {
-        self.unread.values().cloned().collect()
+    pub fn missing_kinds(&self) -> HashSet<Kind> {
+        self.missing.values().cloned().collect()
     }
 
     /// Whether the Jobs of a `CronJob` leave something for pods to explain.
@@ -213,7 +213,7 @@ impl Inventory {
         found.pods.shrink_to_fit();
         found.revisions.shrink_to_fit();
         for pod in &mut found.pods {
-            add_pull_error(pod, &found.events);
+            add_detail(pod, &found.events);
         }
         found.pods.sort_by(|a, b| (a.created, &a.name).cmp(&(b.created, &b.name)));
         found.jobs.sort_by_key(|job| Reverse(job.created));
@@ -223,7 +223,7 @@ impl Inventory {
 
     /// Tells whether that is news.
     fn note_read(&mut self, id: Id) -> bool {
-        self.unread.remove(&id);
+        self.missing.remove(&id);
         self.read.insert(id)
     }
 
@@ -235,7 +235,7 @@ impl Inventory {
             if !self.read.contains(&id) {
                 let kind = owner.kind();
                 let kind = self.kinds.entry(kind.clone()).or_insert(kind).clone();
-                self.unread.insert(id, kind);
+                self.missing.insert(id, kind);
             }
         }
     }
@@ -251,15 +251,23 @@ impl Owned {
     }
 }
 
-/// While it backs off, an older kubelet says only in an Event why the pull failed.
-fn add_pull_error(pod: &mut Arc<Pod>, events: &[Arc<Warning>]) {
-    let Some(Sign::Stuck(cause)) = &pod.sign else { return };
-    let Some(event) = events.iter().find(|event| event.about == pod.id && event.is_about_a_pull()) else { return };
-    if let Some((_, meaning)) = event.cause.message.split_once(": ")
-        && &*cause.reason == "ImagePullBackOff"
-        && !cause.message.contains(": ")
+/// Adds to a pod's cause what only its Events say: why a pull failed, under an older kubelet, and that a probe is what
+/// ends a container.
+fn add_detail(pod: &mut Arc<Pod>, events: &[Arc<Warning>]) {
+    let mut own = events.iter().filter(|event| event.about == pod.id);
+    let detail = match &pod.sign {
+        Some(Sign::Stuck(cause)) if &*cause.reason == "ImagePullBackOff" && !cause.message.contains(": ") => {
+            let said = own.find(|event| event.is_about_a_pull()).and_then(|event| event.cause.message.split_once(": "));
+            said.map(|(_, meaning)| format!(": {meaning}"))
+        }
+        Some(Sign::Crash(crash)) if &*crash.cause.reason != "OOMKilled" => {
+            own.find_map(|event| event.fatal_probe()).map(|probe| format!(", and fails its {probe}"))
+        }
+        _ => None,
+    };
+    if let Some(detail) = detail
+        && let Some(Sign::Stuck(cause) | Sign::Crash(Crash { cause, .. })) = &mut Arc::make_mut(pod).sign
     {
-        let cause = super::Cause::new(&cause.reason, &format!("{}: {meaning}", cause.message));
-        Arc::make_mut(pod).sign = Some(Sign::Stuck(cause));
+        *cause = Cause::new(&cause.reason, &format!("{}{detail}", cause.message));
     }
 }

@@ -14,6 +14,8 @@ use super::{
 };
 use crate::{State, Verdict};
 
+const DEFAULT_RETRIES: i64 = 6;
+
 /// What is read of a Job.
 #[derive(Clone, Debug)]
 pub(super) struct Job {
@@ -25,8 +27,9 @@ pub(super) struct Job {
     suspended: bool,
     active: i64,
     ready: i64,
-    /// Whether it has ever had a pod.
-    has_started: bool,
+    /// How many of its pods have ended.
+    ended: i64,
+    backoff_limit: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -44,9 +47,10 @@ pub(super) struct Stored {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 struct Spec {
     suspend: Option<bool>,
+    backoff_limit: Option<i64>,
 }
 
 impl Job {
@@ -63,7 +67,8 @@ impl Job {
             suspended: spec.suspend == Some(true),
             active,
             ready: status["ready"].as_i64().unwrap_or(active),
-            has_started: ["active", "succeeded", "failed"].iter().any(|field| count(&status[field]) > 0),
+            ended: count(&status["succeeded"]).saturating_add(count(&status["failed"])),
+            backoff_limit: spec.backoff_limit.unwrap_or(DEFAULT_RETRIES),
         }
     }
 
@@ -80,13 +85,20 @@ impl Job {
         self.active > 0 && self.ready >= self.active
     }
 
+    /// Whether it is meant to run, and has no pod that has begun to.
+    fn is_idle(&self, surroundings: &Surroundings) -> bool {
+        let pods = pods_of(&[self], surroundings);
+        let waiting = pods.iter().filter(|pod| pod.is_waiting).count();
+        self.end.is_none() && !self.suspended && usize::try_from(self.active).is_ok_and(|active| active <= waiting)
+    }
+
     pub(super) fn serves(&self) -> bool {
         self.end.is_none() && self.ready > 0
     }
 
     pub(super) fn needs_pods(&self, ruled: &Verdict, history: &History) -> bool {
         match ruled.state {
-            State::Progressing => !self.is_running() || history.shows_trouble() || history.hint.is_some(),
+            State::Progressing => !self.is_running() || history.is_waiting() || history.hint.is_some(),
             // Nothing changes in a Job that has failed.
             State::Degraded => history.hint.is_none(),
             _ => false,
@@ -121,28 +133,35 @@ impl Job {
 /// Brings the history up to date with the pods of these `jobs`.
 pub(super) fn follow(case: &mut Case<'_>, jobs: &[&Job], surroundings: &Surroundings, timed: Timed) {
     let pods = pods_of(jobs, surroundings);
-    crash::follow(case, &pods, crash::JOB_CRASHES);
+    // A Job may use up its retries. Those of a sidecar are not always counted against them.
+    let retries = jobs.iter().map(|job| job.backoff_limit).fold(DEFAULT_RETRIES, i64::max);
+    crash::follow(case, &pods, retries.saturating_add(1));
     signs::follow(case, &pods, timed);
 
-    // A Job's status does not say that a quota or a webhook refuses its pods; it only never has any.
-    let unstarted = jobs.iter().rfind(|job| job.end.is_none() && !job.suspended && !job.has_started);
-    let known = case.history.stalled.take();
-    if let Some(job) = unstarted {
-        let wait = case.history.stalled.insert(known.unwrap_or(case.clock.start(job.created)));
+    // A Job's status does not say that a quota refuses its pods, or that their volume cannot be mounted.
+    let idle = jobs.iter().rfind(|job| job.is_idle(surroundings));
+    let ended = idle.map(|job| job.ended);
+    let known = case.history.stalled.take().filter(|_| ended <= case.history.ended_pods);
+    case.history.ended_pods = ended;
+    if let Some(job) = idle {
+        let wait =
+            case.history.stalled.insert(known.unwrap_or(case.clock.start(job.created.filter(|_| job.ended == 0))));
         case.clock.run(wait, case.waits.for_progress());
     }
     let is_amiss = jobs.iter().any(|job| !job.is_running());
     let ending = pods.iter().rev().find_map(|pod| pod.cause()).cloned();
-    let stalled = case.history.hint.clone().filter(|_| unstarted.is_some());
-    case.history.hint = ending.or(case.warning(surroundings)).or(stalled).filter(|_| is_amiss);
+    let warning = case.warning(surroundings);
+    let known = case.history.hint.take();
+    let hint = if idle.is_some() { warning.or(ending).or(known) } else { ending.or(warning) };
+    case.history.hint = hint.filter(|_| is_amiss);
 }
 
 /// Why the Jobs that are followed cannot run, once that has lasted.
 pub(super) fn failure(case: &Case<'_>) -> Option<Cause> {
     let history = &case.history;
-    let unstarted = history.stalled.filter(|wait| wait.over);
-    let unstarted = unstarted.map(|_| history.hint.clone().unwrap_or(Cause::new("NoPodCreated", "no pod is created")));
-    history.failure().cloned().or(unstarted)
+    let idle = history.stalled.filter(|wait| wait.over);
+    let idle = idle.map(|_| history.hint.clone().unwrap_or(Cause::new("NoPodStarted", "no pod starts")));
+    history.failure().cloned().or(idle)
 }
 
 pub(super) fn pods_of<'a>(jobs: &[&Job], surroundings: &'a Surroundings) -> Vec<&'a Pod> {

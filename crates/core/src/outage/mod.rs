@@ -28,7 +28,7 @@ mod tests;
 mod waits;
 mod workload;
 
-pub use case::{Assessment, Evidence};
+pub use case::{Assessment, PodRead};
 pub use cause::Cause;
 pub use event::Warning;
 pub use history::{History, Unread};

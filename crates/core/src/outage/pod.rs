@@ -36,9 +36,12 @@ pub struct Pod {
     pub(super) unready_since: Option<Timestamp>,
     #[serde(skip)]
     pub(super) ready: bool,
-    /// Whether it is being scheduled or is starting, with no error.
+    /// Whether it has been Ready since its containers last started, and has stopped being so with no error.
     #[serde(skip)]
-    pub(super) starting: bool,
+    pub(super) has_lapsed: bool,
+    /// Whether none of its containers has begun to run, and no scheduling gate is the cause.
+    #[serde(skip)]
+    pub(super) is_waiting: bool,
     #[serde(skip)]
     pub(super) sign: Option<Sign>,
 }
@@ -192,7 +195,8 @@ impl Pod {
             created: metadata.creation_timestamp,
             unready_since: unready_since.filter(|_| !ready),
             ready,
-            starting: pod.is_starting(sign.as_ref()),
+            has_lapsed: pod.has_lapsed(sign.as_ref()),
+            is_waiting: pod.is_waiting(),
             sign,
         })
     }
@@ -243,26 +247,8 @@ impl Stored {
 
     fn stuck(&self, container: &ContainerStatus) -> Option<Cause> {
         let Waiting { reason, message } = container.state.waiting.as_ref()?;
-        let name = &container.name;
         let image = self.spec_of(container).map_or("", |spec| &spec.image);
-        Some(match reason.as_str() {
-            // A kubelet alternates between the first two.
-            "ErrImagePull" | "ImagePullBackOff" | "RegistryUnavailable" => {
-                Cause::new("ImagePullBackOff", &format!("container {name} cannot pull the image {image}"))
-                    .with_pull_error(message)
-            }
-            "InvalidImageName" => Cause::new(reason, &format!("container {name} has the invalid image name {image}")),
-            "ErrImageNeverPull" | "ImageInspectError" | "SignatureValidationFailed" => {
-                Cause::new(reason, &format!("container {name} cannot use the image {image}"))
-            }
-            "CreateContainerConfigError" => {
-                let detail = message.split(" (pod: ").next().unwrap_or_default();
-                Cause::quoting(reason, &format!("container {name} cannot be configured: {detail}"))
-            }
-            // A runtime's error can quote the container's environment.
-            "CreateContainerError" => Cause::new(reason, &format!("the runtime cannot create container {name}")),
-            _ => return None,
-        })
+        Cause::of_waiting(&format!("container {}", container.name), image, reason, message)
     }
 
     fn crash(&self, container: &ContainerStatus) -> Option<Crash> {
@@ -280,7 +266,8 @@ impl Stored {
         let times = end.and_then(|end| end.started_at.zip(end.finished_at));
         // A container that never started has the year 1970 as its start.
         let ran_long = times.is_some_and(|(start, end)| start.as_second() > 0 && is_later(end, start, LONG_RUN));
-        if !is_down && (end.is_none() || ran_long) {
+        // With no times, as after a node's restart, nothing says that it crashed soon after its start.
+        if !is_down && (times.is_none() || ran_long) {
             return None;
         }
         Some(Crash {
@@ -306,18 +293,20 @@ impl Stored {
         }
     }
 
-    fn is_starting(&self, sign: Option<&Sign>) -> bool {
-        let has_error = match sign {
-            Some(Sign::Unschedulable(_)) | None => false,
-            Some(Sign::Crash(crash)) => crash.is_down,
-            Some(Sign::Stuck(_) | Sign::Failed(_)) => true,
-        };
+    fn is_waiting(&self) -> bool {
+        let is_gated = self.condition("PodScheduled", "False").is_some_and(|it| it.reason == "SchedulingGated");
+        let has_run = |container: &ContainerStatus| container.state.running.is_some() || container.restart_count > 0;
+        self.status.phase == "Pending" && !is_gated && !self.containers().any(has_run)
+    }
+
+    fn has_lapsed(&self, sign: Option<&Sign>) -> bool {
+        let has_error = sign.is_some_and(|sign| !matches!(sign, Sign::Crash(Crash { is_down: false, .. })));
         let restarted = self.containers().filter(|container| container.restart_count > 0);
         let restarts = restarted.filter_map(|container| container.state.running.as_ref()?.started_at);
         let last_start = restarts.chain(self.status.start_time).max();
         let has_been_ready =
             self.unready_since().zip(last_start).is_some_and(|(end, start)| is_later(end, start, MOMENT));
-        !has_error && !has_been_ready
+        has_been_ready && !has_error
     }
 }
 

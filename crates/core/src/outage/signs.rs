@@ -1,7 +1,5 @@
 //! Timing the pods that cannot start.
 
-use std::time::Duration;
-
 use super::{
     Cause, Pod,
     case::{Case, Clock},
@@ -31,18 +29,18 @@ pub(super) fn follow(case: &mut Case<'_>, pods: &[&Pod], timed: Timed) {
         }
     }
     let Case { history, clock, waits, .. } = case;
-    history.stuck = time(history.stuck.take(), &stuck, timed, waits.for_error(), clock);
-    history.unschedulable = time(history.unschedulable.take(), &unschedulable, timed, waits.for_start(), clock);
+    history.stuck = next(history.stuck.take(), &stuck, timed, clock);
+    history.unschedulable = next(history.unschedulable.take(), &unschedulable, timed, clock);
+    if let Some(Trouble { wait, cause, .. }) = &mut history.stuck {
+        clock.run(wait, if cause.is_passing() { waits.for_start() } else { waits.for_error() });
+    }
+    if let Some(Trouble { wait, .. }) = &mut history.unschedulable {
+        clock.run(wait, waits.for_start());
+    }
 }
 
 /// The next state of one sort of trouble, given the pods that have it now, oldest first.
-fn time(
-    known: Option<Trouble>,
-    pods: &[(&Pod, &Cause)],
-    timed: Timed,
-    length: Duration,
-    clock: &mut Clock,
-) -> Option<Trouble> {
+fn next(known: Option<Trouble>, pods: &[(&Pod, &Cause)], timed: Timed, clock: &Clock) -> Option<Trouble> {
     let same = known.as_ref().and_then(|known| pods.iter().find(|(pod, _)| fingerprint(&pod.name) == known.pod));
     let (pod, cause) = same.or(pods.first())?;
     let going_on = known.filter(|known| same.is_some() || known.wait.over || timed == Timed::AnyPod);
@@ -52,6 +50,5 @@ fn time(
         pod: fingerprint(&pod.name),
     });
     trouble.cause.update(cause);
-    clock.run(&mut trouble.wait, length);
     Some(trouble)
 }

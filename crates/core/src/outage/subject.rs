@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Assessment, Evidence, History, Id, Query, Reach, Waits,
+    Assessment, History, Id, PodRead, Query, Reach, Waits,
     case::{Case, Clock},
     cron_job::CronJob,
     id::fingerprint,
@@ -117,27 +117,25 @@ impl Subject {
         (age / 4).clamp(waits.shortest_pause(), longest)
     }
 
-    /// Its verdict at the time `now`. `stored` is the one that its Work has.
+    /// Its verdict at the time `now`. Events from well before `unsound_since` are left over from other trouble.
     pub fn assess(
         &self,
         mut history: History,
-        stored: Option<&Verdict>,
-        evidence: &Evidence,
+        unsound_since: Option<Timestamp>,
+        evidence: &PodRead,
         waits: Waits,
         now: Timestamp,
     ) -> Assessment {
         let mut surroundings = None;
         match evidence {
-            Evidence::None => {}
-            Evidence::Unread(why) => history.unread = Some(*why),
-            Evidence::Read(found) => {
+            PodRead::None => {}
+            PodRead::Failed(why) => history.unread = Some(*why),
+            PodRead::Found(found) => {
                 history.unread = None;
                 surroundings = Some(&**found);
             }
         }
         let clock = Clock { now, member: surroundings.and_then(|found| found.clock), next_deadline: None };
-        let unsound_since =
-            stored.and_then(|stored| if stored.state >= State::Suspended { Some(now) } else { stored.since });
         let mut case = Case { ruled: &self.ruled, history, surroundings, waits, clock, unsound_since };
         let verdict = match &self.shape {
             Shape::Workload(workload) => workload.assess(&mut case),

@@ -32,7 +32,6 @@ pub fn is_workload(kind: &Kind) -> bool {
 #[derive(Debug)]
 pub(super) struct Workload {
     pub(super) reach: Reach,
-    wanted: i64,
     counts: Counts,
     /// How many pods its update strategy may take away.
     max_unavailable: i64,
@@ -88,8 +87,12 @@ impl Workload {
                 "UnitedDeployment" => Reach::AnyOwner,
                 _ => Reach::Pods,
             },
-            wanted,
-            counts: Counts { updated, outdated: (existing - updated).max(0), available: count(&status[available]) },
+            counts: Counts {
+                wanted,
+                updated,
+                outdated: (existing - updated).max(0),
+                available: count(&status[available]),
+            },
             max_unavailable: max_unavailable(kind, spec, wanted),
             observed: count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]),
             revision: revisions.into_iter().find_map(Value::as_str).unwrap_or_default().into(),
@@ -109,7 +112,7 @@ impl Workload {
     /// A paused rollout is no reason for pods to be missing.
     fn looks_sound(&self, ruled: &Verdict) -> bool {
         match ruled.state {
-            State::Suspended => ruled.by_user_rule || self.counts.available >= self.wanted,
+            State::Suspended => ruled.by_user_rule || self.counts.available >= self.counts.wanted,
             state => state == State::Healthy,
         }
     }
@@ -117,9 +120,9 @@ impl Workload {
     /// Whether so many `available` pods are enough to serve.
     pub(super) fn has_enough(&self, available: i64, history: &History) -> bool {
         // A scale-up that stalls leaves it as able to serve as it was.
-        let expected = history.healthy_pods.map_or(self.wanted, |healthy| healthy.min(self.wanted));
+        let expected = history.healthy_pods.map_or(self.counts.wanted, |healthy| healthy.min(self.counts.wanted));
         let may_lack = (expected / 4).max(self.max_unavailable).max(1);
-        self.wanted == 0 || (available > 0 && expected.saturating_sub(available) <= may_lack)
+        self.counts.wanted == 0 || (available > 0 && expected.saturating_sub(available) <= may_lack)
     }
 
     pub(super) fn available(&self) -> i64 {
@@ -129,7 +132,7 @@ impl Workload {
     pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
         // Until the controller has seen the spec, nothing says which pods are current.
         let surroundings = case.surroundings.filter(|_| self.observed);
-        let pods = surroundings.map(|found| self.current_pods(found));
+        let pods = surroundings.map(|found| self.current_pods(found, case.ruled));
         if let Some(pods) = &pods {
             crash::follow(case, pods, crash::CRASHES);
             signs::follow(case, pods, Timed::EachPod);
@@ -145,6 +148,10 @@ impl Workload {
             self.time_progress(case, pods.as_deref());
             self.when_unsound(case)
         };
+        if let Some(most) = &mut case.history.healthy_pods {
+            *most = self.counts.available.min(self.counts.wanted).max(*most);
+        }
+        // Only a command that looks once finds any of these.
         let doubted = pods.iter().flatten().filter(|pod| pod.ready && crash::lately_up(case, pod).is_some());
         let available = self.counts.available.saturating_sub(doubted.count().try_into().unwrap_or(i64::MAX));
         let enough = self.has_enough(available, &case.history);
@@ -152,9 +159,12 @@ impl Workload {
         Verdict { serving, ..verdict }
     }
 
-    fn current_pods<'a>(&self, found: &'a Surroundings) -> Vec<&'a Pod> {
+    fn current_pods<'a>(&self, found: &'a Surroundings, ruled: &Verdict) -> Vec<&'a Pod> {
+        // `OnDelete` or a partition keeps pods at an earlier revision on purpose. The rule then awaits no update.
+        let awaits_no_update = matches!(ruled.reason.as_str(), "PodsUnavailable" | "Available");
+        let keeps_old_pods = awaits_no_update && self.counts.updated < self.counts.wanted;
         let is_current = |pod: &&Pod| {
-            if self.counts.outdated == 0 && self.counts.updated > 0 {
+            if keeps_old_pods || (self.counts.outdated == 0 && self.counts.updated > 0) {
                 return true;
             }
             if self.reach != Reach::ReplicaSets {
@@ -179,7 +189,7 @@ impl Workload {
         case.history = History {
             was_healthy: before.was_healthy,
             healthy_pods: before.healthy_pods,
-            crash: before.crash.clone().filter(|_| self.wanted > 0),
+            crash: before.crash.clone().filter(|_| self.counts.wanted > 0),
             unread: before.unread.filter(|_| before.crash.is_some()),
             ..before.afresh()
         };
@@ -189,7 +199,7 @@ impl Workload {
             None => {
                 if case.ruled.state == State::Healthy {
                     case.history.was_healthy = true;
-                    case.history.healthy_pods = Some(self.wanted);
+                    case.history.healthy_pods = Some(self.counts.wanted);
                 }
                 case.ruled.clone()
             }
@@ -204,7 +214,7 @@ impl Workload {
         } else if stalled {
             let deadline = SignedDuration::try_from(self.deadline_under(case)).unwrap_or(SignedDuration::MAX);
             Some(Cause::new(TIMED_OUT, &format!("it has made no progress for {deadline:#}")))
-        } else if history.timed_out.is_some() && history.timed_out != history.timed_out_before {
+        } else if history.has_timed_out() {
             Some(Cause::new(TIMED_OUT, &self.progress))
         } else {
             None
@@ -243,14 +253,14 @@ impl Workload {
             Some(pods) => history.was_healthy && pods > 0,
             None => self.rolled_out && self.observed,
         };
-        if !has_served || self.counts.available > 0 || self.wanted == 0 {
+        if !has_served || self.counts.available > 0 || self.counts.wanted == 0 {
             history.no_pod = None;
             return;
         }
         let wait = history.no_pod.get_or_insert_with(|| case.clock.start(last_change(pods)));
         case.clock.run(wait, case.waits.for_start());
-        let is_replaced = |pods: &[&Pod]| pods.is_empty() || pods.iter().any(|pod| pod.starting);
-        if pods.is_some_and(|pods| !is_replaced(pods)) {
+        // A pod that is on its way gets the longer wait, and one with an error has a wait of its own.
+        if pods.is_some_and(|pods| !pods.is_empty() && pods.iter().all(|pod| pod.has_lapsed)) {
             case.clock.run(wait, case.waits.for_error());
         }
     }
@@ -262,11 +272,12 @@ impl Workload {
             history.timed_out.clone_from(&self.timed_out);
         }
         let is_stalled = history.stalled.is_some_and(|wait| wait.over);
-        let has_progressed = history.counts.replace(self.counts).is_some_and(|before| {
-            // Scaling moves these two as well, and must not end a failure.
-            let rolls = self.counts.updated > before.updated || self.counts.outdated < before.outdated;
-            self.counts.available > before.available || (rolls && !is_stalled)
+        let has_progressed = history.counts.is_some_and(|before| {
+            if is_stalled { self.counts.have_recovered_from(before) } else { self.counts.have_moved_on_from(before) }
         });
+        if has_progressed || !is_stalled {
+            history.counts = Some(self.counts);
+        }
         let is_resting =
             matches!(case.ruled.state, State::Suspended | State::Unknown) || case.ruled.reason == "Terminating";
         if has_progressed || is_resting {
@@ -285,6 +296,19 @@ impl Workload {
     }
 }
 
+impl Counts {
+    fn have_moved_on_from(self, before: Self) -> bool {
+        self.available > before.available || self.updated > before.updated || self.outdated < before.outdated
+    }
+
+    /// Scaling alone must not end a failure.
+    fn have_recovered_from(self, stalled: Self) -> bool {
+        let lacks = |counts: Self| counts.wanted.saturating_sub(counts.available);
+        (self.available > stalled.available && lacks(self) < lacks(stalled))
+            || (self.outdated < stalled.outdated && self.wanted >= stalled.wanted)
+    }
+}
+
 /// When one of these pods last stopped being Ready, or was created.
 fn last_change(pods: Option<&[&Pod]>) -> Option<Timestamp> {
     pods?.iter().filter_map(|pod| pod.unready_since).max()
@@ -292,7 +316,9 @@ fn last_change(pods: Option<&[&Pod]>) -> Option<Timestamp> {
 
 /// Notes a cause for when no pod of the current revision has one. Once the workload has failed, the last one stays.
 fn note_hint(case: &mut Case<'_>, surroundings: &Surroundings) {
-    let has_failed = [case.history.no_pod, case.history.stalled].iter().flatten().any(|wait| wait.over);
+    let history = &case.history;
+    let has_failed =
+        history.has_timed_out() || [history.no_pod, history.stalled].iter().flatten().any(|wait| wait.over);
     // A StatefulSet does not replace a broken pod with a corrected one by itself.
     let earlier = surroundings.pods.iter().find_map(|pod| pod.cause()).filter(|_| has_failed);
     let earlier = earlier.filter(|_| case.history.troubles().next().is_none());

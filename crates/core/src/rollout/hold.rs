@@ -110,7 +110,7 @@ impl Tally {
         }
         self.seen.insert(judged.cluster.clone());
         self.count.healthy += 1;
-        self.count.turning += u32::from(judged.health[1] == Some(Health::Unhealthy));
+        self.count.turning += u32::from(judged.health[1] == Some(Health::Unhealthy) || judged.fails_with_all);
     }
 
     /// The placements that could be evaluated.

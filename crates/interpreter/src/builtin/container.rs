@@ -1,15 +1,23 @@
 //! What a container's state says of its health.
 
 use serde_json::Value;
-use vitals_core::State;
+use vitals_core::{State, outage::Cause};
 
 use super::{judgement::Judgement, read};
 
-/// The judgement of a `waiting` state, if the container is not simply on its way.
-pub(super) fn stuck(waiting: &Value) -> Option<Judgement> {
+/// The judgement of a `waiting` state, if the container is not simply on its way. A kubelet's own message moves by
+/// itself, and can hold secrets.
+pub(super) fn stuck(waiting: &Value, image: &str) -> Option<Judgement> {
     let reason = read::text(&waiting["reason"]);
     let stuck = ["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word));
-    stuck.then(|| Judgement::quoting(State::Degraded, waiting))
+    let cause = Cause::of_waiting("a container", image, reason, read::text(&waiting["message"]));
+    let message = cause.as_ref().map_or("a container crashes", |cause| &cause.message);
+    stuck.then(|| Judgement::new(State::Degraded, reason, message))
+}
+
+/// The judgement of a container's status, if it keeps crashing and has just done so again. Its back-off comes next.
+pub(super) fn crash(container: &Value) -> Option<Judgement> {
+    failure(&container["state"]["terminated"]).filter(|_| container["restartCount"].as_i64() > Some(0))
 }
 
 /// The judgement of a `terminated` state, if the container ended badly.

@@ -76,6 +76,12 @@ fn with_verdict(mut others: Value, sound: Option<bool>) -> Value {
     others
 }
 
+/// Adds the conditions that tell of a Degraded copy. `prefix` is empty on a Work, and names the cluster on a binding.
+fn add_failure(conditions: &mut Value, prefix: &str) {
+    conditions[format!("{prefix}vitals.dev/Degraded")] = json!("True");
+    conditions[format!("{prefix}vitals.dev/Serving")] = json!("False");
+}
+
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -105,6 +111,7 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
         for (name, template) in by_name(control_plane.list(kind)) {
             let (mut items, mut sum, mut healthy) = (Vec::new(), 0, 0);
             let mut notes = Vec::new();
+            let mut on_binding = json!({"Scheduled": "True", "FullyApplied": "True"});
             for (cluster, objects) in &members {
                 let Some(work) = work_for(&works, cluster, &name) else { continue };
                 let whole = &objects[&name]["status"];
@@ -119,10 +126,15 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
                 let stored = entries.map(|entry| json!([entry["health"], entry["status"]])).collect();
                 compare(format!("the Work of {name} in {cluster}"), &stored, &json!([[health, status]]));
                 let sound = verdict_floor.map(|floor| ready >= floor);
+                let mut on_work = json!({"Applied": "True"});
+                if sound == Some(false) {
+                    add_failure(&mut on_work, "");
+                    add_failure(&mut on_binding, &format!("{cluster}."));
+                }
                 compare(
                     format!("the conditions of the Work of {name} in {cluster}"),
                     &conditions(&work["status"]),
-                    &with_verdict(json!({"Applied": "True"}), sound),
+                    &with_verdict(on_work, sound),
                 );
                 notes.extend(sound.map(|sound| (sound, &whole["note"])));
                 items.push(json!({"clusterName": cluster, "applied": true, "health": health, "status": status}));
@@ -133,7 +145,7 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
             compare(
                 format!("the binding of {name}"),
                 &json!([binding["aggregatedStatus"], conditions(binding)]),
-                &json!([items, with_verdict(json!({"Scheduled": "True", "FullyApplied": "True"}), worst)]),
+                &json!([items, with_verdict(on_binding, worst)]),
             );
             if revision.is_some() {
                 let status = json!({"ready": sum, "healthy": healthy, "revision": revision});

@@ -45,11 +45,11 @@ fn a_policys_creation_edit_and_deletion_show_in_diff_and_come_true() {
     fleet.enact(policy("status.ready > 5")).wait_for_event("ReevaluationHeld");
     eventually("the hold to be explained", || causes(&parsed(&run(&fleet, "explain widget/web -o json"))) == ["Held"]);
     stored.update(|policy| policy["metadata"]["annotations"]["vitals/confirm-generation"] = json!("2"));
-    web.wait_for_health(["Unhealthy", "Unhealthy"]);
+    web.wait_for_health(["Unknown", "Unknown"]);
 
     let deleted = effect(fleet.cli(["diff", "--delete", "statuspolicy/widgets", "-o", "json"]));
     assert_eq!(states(&deleted), json!([["Degraded", null], ["Degraded", null]]));
-    assert_eq!(deleted["health"], json!([{"from": "Unhealthy", "to": "Healthy", "count": 2}]));
+    assert_eq!(deleted["health"], json!([{"from": "Unknown", "to": "Healthy", "count": 2}]));
     assert_eq!(deleted["changes"][0]["status"], json!({"from": web.template.status(), "to": null}));
     stored.delete();
     web.wait_for_health(["Healthy", "Healthy"]);

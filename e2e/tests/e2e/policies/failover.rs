@@ -73,7 +73,8 @@ fn a_policy_that_would_start_a_mass_failover_is_held_when_created_or_edited_unti
         }
 
         policy.update(|policy| policy["metadata"]["annotations"]["vitals/confirm-generation"] = json!(generation));
-        web.wait_for_health([UNHEALTHY, UNHEALTHY]);
+        // Both copies fail, so neither is moved.
+        web.wait_for_health([UNKNOWN, UNKNOWN]);
         eventually_eq(held, 0.0);
         enact("status.ready > 0");
         web.wait_for_health([HEALTHY, HEALTHY]);

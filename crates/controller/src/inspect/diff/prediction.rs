@@ -124,7 +124,7 @@ pub struct PlacementChange {
     /// Its reflected status, if that changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Delta<Value>>,
-    /// Whether it turns Unhealthy under a binding with application failover.
+    /// Whether it turns Unhealthy under a binding with application failover, or will once another copy recovers.
     pub could_fail_over: bool,
 }
 

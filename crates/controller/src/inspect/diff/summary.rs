@@ -184,10 +184,11 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn placement(Judged { cluster, stored, computed, health, .. }: &Judged, fails_over: bool) -> Option<PlacementChange> {
+fn placement(judged: &Judged, fails_over: bool) -> Option<PlacementChange> {
+    let Judged { cluster, stored, computed, health, fails_with_all, .. } = judged;
     let (computed, [from, to]) = (computed.as_ref()?, health.map(|health| health.unwrap_or(Health::Unknown)));
     let health = (from != to).then_some(Delta { from, to });
-    let could_fail_over = fails_over && health.is_some_and(|health| health.to == Health::Unhealthy);
+    let could_fail_over = fails_over && health.is_some_and(|health| health.to == Health::Unhealthy || *fails_with_all);
     let status = (!json::same(&stored.status, &computed.status))
         .then(|| Delta { from: stored.status.clone(), to: computed.status.clone() });
     (health.is_some() || status.is_some()).then(|| PlacementChange {

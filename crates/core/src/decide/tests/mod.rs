@@ -121,7 +121,7 @@ impl Scene {
     fn reply(&mut self, request: Request) -> Reply {
         let found = |object: &Value| if object.is_null() { Reply::Gone } else { Reply::Object(stored(object)) };
         match request {
-            Request::Pods(..) => Reply::Pods(crate::outage::Evidence::None),
+            Request::Pods(..) => Reply::Pods(crate::outage::PodRead::None),
             Request::Recall(Some(_), _) => found(&self.member[0]),
             Request::Fetch(Some(_), _) => found(&self.member[1]),
             Request::Recall(..) | Request::Fetch(..) => found(&self.template),

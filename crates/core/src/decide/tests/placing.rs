@@ -24,7 +24,10 @@ fn scheduled(mut spec: Value, status: &Value) -> Binding {
 fn work(cluster: &str, applied: &Value, verdict: Option<&Verdict>) -> Work {
     let annotations = json!({"clusterresourcebinding.karmada.io/name": "web"});
     let metadata = json!({"namespace": format!("karmada-es-{cluster}"), "annotations": annotations});
-    let work = Work::parse(&json!({"metadata": metadata, "status": {"conditions": [applied]}}).to_string()).unwrap();
+    let spec = json!({"workload": {"manifests": [{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}}]}});
+    let work =
+        Work::parse(&json!({"metadata": metadata, "spec": spec, "status": {"conditions": [applied]}}).to_string())
+            .unwrap();
     work.with_conditions(verdict.map(|verdict| healthy::of_work(verdict, 0)).unwrap_or_default())
 }
 
@@ -34,13 +37,19 @@ fn copies(words: &[&str]) -> Vec<Arc<Work>> {
         let (state, reason, serving) = match *word {
             "down" => (State::Degraded, "OOMKilled", false),
             "missing" => (State::Missing, "", false),
-            "limping alike" => (State::Degraded, "OOMKilled", true),
+            "limping alike" | "limping alike by one pod" => (State::Degraded, "OOMKilled", true),
             "limping" => (State::Degraded, "Unschedulable", true),
-            "starting" | "failing" => (State::Progressing, "", false),
+            "starting" | "failing" | "stalling" => (State::Progressing, "", false),
             _ => (State::Healthy, "", true),
         };
         let verdict = Verdict { serving, ..Verdict::new(state, reason, "") };
-        let history = if *word == "failing" { json!({"noPod": {"since": at(0), "over": false}}) } else { json!({}) };
+        let wait = json!({"since": at(0), "over": false});
+        let history = match *word {
+            "failing" => json!({"noPod": wait}),
+            "stalling" => json!({"stalled": wait}),
+            "limping alike by one pod" => json!({"wasHealthy": true}),
+            _ => json!({}),
+        };
         let work = work(cluster, &json!({"type": "Applied", "status": "True"}), Some(&verdict));
         Arc::new(work.with_history(&History::parse(&history.to_string())))
     };
@@ -66,6 +75,8 @@ fn only_a_copy_that_is_down_is_moved_and_only_while_another_is_not_failing() {
         (&["down", "down", "well"], moves),
         (&["down", "starting"], moves),
         (&["down", "limping"], moves),
+        (&["down", "limping alike by one pod"], moves),
+        (&["down", "stalling"], stays(Stay::OthersFailing)),
         (&["limping"], stays(Stay::Serving)),
         (&["down", "missing"], stays(Stay::AllFail)),
         (&["down", "limping alike"], stays(Stay::AllFail)),
@@ -137,6 +148,21 @@ fn a_template_that_has_lost_its_clusters_is_down_after_a_minute_unless_it_wants_
     let idle = scheduled(json!({}), &json!({"lastScheduledTime": at(0)}));
     assert_eq!(facts(&over_time(idle, &[], &[600], None)), [(State::Healthy, true)]);
     assert_eq!(over_time(scheduled(json!({}), &json!({})), &[], &[600], None), [], "the scheduler has yet to see it");
+}
+
+#[test]
+fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_a_move() {
+    let refused = json!({"type": "Applied", "status": "False"});
+    let binding = scheduled(json!({"clusters": [{"name": "a"}, {"name": "b"}]}), &json!({}));
+    let down = Verdict::new(State::Degraded, "OOMKilled", "it crashes");
+    let with = |own: &Verdict| [work("a", &refused, Some(own)).into(), copies(&["well", "down"]).remove(1)];
+
+    let limping = Verdict { serving: true, ..down.clone() };
+    assert_eq!(facts(&over_time(binding.clone(), &with(&limping), &[0], Some("a"))), [(State::Progressing, true)]);
+    let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
+    assert!(verdicts[0].is_down());
+    assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
+    assert_eq!(failover::tell(&binding, &with(&down), |_| true)[1].stay, Some(Stay::AllFail));
 }
 
 #[test]

@@ -72,6 +72,56 @@ fn a_job_is_degraded_by_a_stuck_pod_by_more_crashes_than_its_retries_or_by_never
 }
 
 #[test]
+fn a_job_may_use_all_the_retries_that_it_asks_for() {
+    let mut scene = running_job(0);
+    scene.object["spec"] = json!({"backoffLimit": 20});
+    scene.around = vec![crashing("a", RUN, 15)];
+    assert_eq!([scene.after(0), scene.after(3600)].map(|verdict| verdict.state), [State::Progressing; 2]);
+
+    // Between two pods, it has none for up to six minutes.
+    scene.around = vec![failed_pod(RUN)];
+    for failed in 1..20 {
+        scene.object["status"] = json!({"failed": failed});
+        assert_eq!([scene.after(1), scene.after(360)].map(|verdict| verdict.state), [State::Progressing; 2]);
+    }
+}
+
+#[test]
+fn a_cron_job_whose_pod_never_starts_or_whose_retry_is_refused_is_degraded_at_the_deadline() {
+    let mut unmounted = pod("a", RUN, waiting("ContainerCreating", ""));
+    unmounted["status"]["phase"] = "Pending".into();
+    let retried = job("run", 0, json!({"failed": 1}));
+    for (around, reason) in [
+        (
+            vec![
+                warning(&unmounted, "FailedMount", "no secret", 0),
+                unmounted,
+                job("run", 0, json!({"active": 1, "ready": 0})),
+            ],
+            "FailedMount",
+        ),
+        (vec![warning(&retried, "FailedCreate", "exceeded quota", 0), failed_pod(RUN), retried], "FailedCreate"),
+    ] {
+        let mut scene = cron_job();
+        scene.schedule(0, None, true);
+        scene.around = around;
+        assert_eq!(scene.fails_after(600).reason, reason);
+    }
+}
+
+#[test]
+fn a_run_that_is_replaced_before_it_succeeds_has_failed() {
+    let mut scene = cron_job();
+    scene.object["spec"] = json!({"concurrencyPolicy": "Replace"});
+    let mut states = Vec::new();
+    for (start, last_success) in [(0, None), (300, Some(290)), (600, Some(290)), (900, Some(290)), (1200, Some(1190))] {
+        scene.schedule(start, last_success, true);
+        states.push(scene.after(300).state);
+    }
+    assert_eq!(states, [State::Healthy, State::Healthy, State::Degraded, State::Degraded, State::Healthy]);
+}
+
+#[test]
 fn a_failed_job_keeps_its_pods_cause_and_is_then_left_alone() {
     let mut scene = Scene::new(job("run", 0, ended("Failed")), State::Degraded);
     scene.ruled = Verdict::new(State::Degraded, "BackoffLimitExceeded", "no retry is left");

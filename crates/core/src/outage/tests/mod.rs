@@ -27,7 +27,7 @@ struct Scene {
     believes_member: bool,
     waits: Waits,
     history: String,
-    stored: Option<Verdict>,
+    unsound_since: Option<Timestamp>,
     elapsed: i64,
     reads: usize,
 }
@@ -103,7 +103,7 @@ impl Scene {
             believes_member: false,
             waits: Waits::default(),
             history: String::new(),
-            stored: None,
+            unsound_since: None,
             elapsed: 0,
             reads: 0,
         }
@@ -117,18 +117,17 @@ impl Scene {
         let query = subject.query(&history, self.waits);
         self.reads += usize::from(query.is_needed);
         let evidence = match self.unread {
-            _ if !query.is_needed && !self.believes_member => Evidence::None,
-            Some(why) => Evidence::Unread(why),
+            _ if !query.is_needed && !self.believes_member => PodRead::None,
+            Some(why) => PodRead::Failed(why),
             None => {
                 let clock = self.believes_member.then(|| at(self.elapsed));
-                Evidence::Read(Inventory::of(&self.around).surroundings(&query).at(clock).into())
+                PodRead::Found(Inventory::of(&self.around).surroundings(&query).at(clock).into())
             }
         };
-        let assessment = subject.assess(history, self.stored.as_ref(), &evidence, self.waits, at(self.elapsed));
+        let since = self.unsound_since.unwrap_or(at(self.elapsed));
+        let assessment = subject.assess(history, Some(since), &evidence, self.waits, at(self.elapsed));
         self.history = assessment.history.text().unwrap_or_default();
-        let unchanged = self.stored.take().filter(|stored| stored.state == assessment.verdict.state);
-        let since = unchanged.and_then(|stored| stored.since).or(Some(at(self.elapsed)));
-        self.stored = Some(Verdict { since, ..assessment.verdict.clone() });
+        self.unsound_since = Some(since).filter(|_| assessment.verdict.state != State::Healthy);
         assessment.verdict
     }
 
@@ -158,8 +157,9 @@ fn a_stored_history_opens_whole() {
         "object": "aa", "spec": "bb", "wasHealthy": true, "healthyPods": 3,
         "crash": {"wait": wait, "cause": cause, "repeated": true, "calm": calm, "dipped": true, "enoughSince": null},
         "stuck": trouble, "unschedulable": trouble, "uncreated": trouble, "noPod": wait, "stalled": wait, "noMetrics": wait,
-        "counts": {"updated": 1, "outdated": 2, "available": 3}, "timedOut": "t1", "timedOutBefore": "t0",
-        "failedRun": {"cause": cause, "job": "cc", "lastSuccess": null}, "hint": cause, "unread": "Forbidden",
+        "counts": {"wanted": 4, "updated": 1, "outdated": 2, "available": 3}, "timedOut": "t1", "timedOutBefore": "t0",
+        "failedRun": {"cause": cause, "job": "cc"}, "endedPods": 2, "runStarted": "2027-01-15T08:00:00Z",
+        "lastSuccess": "2027-01-15T07:00:00Z", "hint": cause, "unread": "Forbidden",
     });
     let written = History::parse(&stored.to_string()).text().unwrap();
     assert_eq!(serde_json::from_str::<Value>(&written).unwrap(), stored);

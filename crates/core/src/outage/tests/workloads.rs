@@ -178,6 +178,7 @@ fn no_pod_available_takes_a_minute_or_five_while_a_replacement_starts() {
         (vec![unready.clone()], 60, "no pod is available"),
         (vec![unready.clone(), probe], 60, "a container fails its readiness probe"),
         (vec![unready, starting("b")], 300, "no pod is available"),
+        (vec![crashing("b", NEW, 0)], 300, CRASHES),
         (vec![], 300, "no pod is available"),
     ] {
         let mut scene = Scene::healthy("Deployment", 2);
@@ -219,8 +220,10 @@ fn progress_moves_the_deadline_and_scaling_ends_no_failure() {
     }
     scene.fails_after(600);
     scene.object["spec"]["replicas"] = 6.into();
-    scene.counts(6, 5, 3);
-    assert_eq!(scene.after(1).state, State::Degraded);
+    for available in 3..6 {
+        scene.counts(6, 5, available);
+        assert_eq!(scene.after(1).state, State::Degraded);
+    }
 }
 
 #[test]
@@ -291,6 +294,55 @@ fn a_workload_serves_if_it_lacks_one_a_quarter_or_what_its_strategy_allows() {
 }
 
 #[test]
+fn trouble_at_a_registry_gives_a_slow_second_pull_five_minutes() {
+    let mut scene = Scene::healthy("Deployment", 2);
+    scene.counts(2, 2, 1);
+    scene.pods([pod("a", NEW, waiting("ErrImagePull", "dial tcp 10.0.0.7:443: i/o timeout"))]);
+    assert_eq!(scene.fails_after(300).reason, "ImagePullBackOff");
+}
+
+#[test]
+fn a_probe_that_has_a_container_killed_is_named_and_a_warning_that_stops_nothing_is_not() {
+    let mut scene = Scene::healthy("Deployment", 2);
+    scene.counts(2, 2, 1);
+    scene.pods([warning(&starting("a"), "DNSConfigForming", "too many nameservers", 0), starting("a")]);
+    assert_eq!(scene.after(0).message, "by its counts");
+    scene.pods([warning(&starting("a"), "Unhealthy", "Liveness probe failed: no", 0), crashing("a", NEW, 3)]);
+    assert_eq!(scene.after(0).message, format!("{CRASHES}, and fails its liveness probe"));
+}
+
+#[test]
+fn pods_that_a_strategy_keeps_at_an_earlier_revision_count() {
+    let mut scene = Scene::healthy("StatefulSet", 3);
+    scene.counts(3, 0, 0);
+    scene.ruled.reason = "PodsUnavailable".into();
+    scene.around = vec![crashing("web-0", ("StatefulSet", "web"), 3)];
+    assert_eq!(scene.fails_after(60).message, CRASHES);
+}
+
+#[test]
+fn what_a_scale_up_has_reached_is_what_it_must_keep_to_serve() {
+    let mut scene = Scene::healthy("Deployment", 2);
+    scene.object["spec"]["replicas"] = 100.into();
+    for (available, serves) in [(2, true), (99, true), (2, false)] {
+        scene.counts(100, 100, available);
+        assert_eq!(scene.after(1).serving, serves);
+    }
+}
+
+#[test]
+fn a_crash_loop_is_forgotten_once_a_script_has_called_the_copy_healthy_for_long_enough() {
+    let mut scene = Scene::healthy("Deployment", 2);
+    scene.counts(2, 2, 0);
+    scene.pods([crashing("a", NEW, 3)]);
+    scene.fails_after(60);
+    scene.counts(2, 2, 2);
+    scene.ruled.by_user_rule = true;
+    assert_eq!([scene.after(0), scene.after(120)].map(|verdict| verdict.state), [State::Healthy; 2]);
+    assert!(!scene.history.contains("crash"));
+}
+
+#[test]
 fn a_pause_hides_no_crash_loop() {
     let mut scene = Scene::healthy("Deployment", 2);
     scene.counts(2, 2, 0);
@@ -328,6 +380,10 @@ fn one_look_goes_by_the_pods_own_times_even_between_two_crashes() {
     assert_eq!(look(pod("a", NEW, pulling()), 0, 60), (State::Degraded, false));
     assert_eq!(look(recovered("a", NEW, 7, 900), 1, 1000), (State::Degraded, false));
     assert_eq!(look(recovered("a", NEW, 7, 900), 1, 1020), (State::Healthy, true));
+
+    let mut old = crashing("a", NEW, 4);
+    old["metadata"]["creationTimestamp"] = json!(at(-8_640_000));
+    assert_eq!(look(old, 0, 1).0, State::Progressing, "its restarts are those of a hundred days");
 
     let mut on_a_slow_node = pod("a", NEW, pulling());
     on_a_slow_node["status"]["conditions"][0]["lastTransitionTime"] = json!(at(-3600));

@@ -62,21 +62,26 @@ fn judge_pod(status: &Value) -> Judgement {
     let phase = status["phase"].as_str().unwrap_or(PENDING);
     let in_phase =
         |state| Judgement::new(state, status["reason"].as_str().unwrap_or(phase), read::text(&status["message"]));
-    let containers = ["initContainerStatuses", "containerStatuses"].iter().flat_map(|field| read::list(&status[field]));
-    let mut all = containers.map(|container| &container["state"]);
+    let mut containers =
+        ["initContainerStatuses", "containerStatuses"].iter().flat_map(|field| read::list(&status[field]));
     match phase {
         "Succeeded" => in_phase(State::Healthy),
         "Running" if conditions::holds(status, "Ready") => in_phase(State::Healthy),
         "Unknown" => in_phase(State::Unknown),
-        "Failed" => match all.find_map(|state| container::failure(&state["terminated"])) {
+        "Failed" => match containers.find_map(|it| container::failure(&it["state"]["terminated"])) {
             Some(failure) if status["reason"].is_null() => failure,
             _ => in_phase(State::Degraded),
         },
-        _ => all.find_map(|state| container::stuck(&state["waiting"])).unwrap_or_else(|| {
-            let steps = ["PodScheduled", "Initialized", "Ready"].map(|kind| conditions::get(status, kind));
-            let awaited = steps.into_iter().find(|step| step["status"] == "False");
-            awaited.map_or_else(|| in_phase(State::Progressing), |step| Judgement::quoting(State::Progressing, step))
-        }),
+        _ => containers
+            .find_map(|it| {
+                container::stuck(&it["state"]["waiting"], read::text(&it["image"])).or_else(|| container::crash(it))
+            })
+            .unwrap_or_else(|| {
+                let steps = ["PodScheduled", "Initialized", "Ready"].map(|kind| conditions::get(status, kind));
+                let awaited = steps.into_iter().find(|step| step["status"] == "False");
+                awaited
+                    .map_or_else(|| in_phase(State::Progressing), |step| Judgement::quoting(State::Progressing, step))
+            }),
     }
 }
 

@@ -18,6 +18,7 @@ items:
     message: its status does not say how it fares
     reason: NoSignal
     rule: convention
+    serving: false
     state: Unknown
   - cluster: member2
     current: true
@@ -25,4 +26,5 @@ items:
     message: its status does not say how it fares
     reason: NoSignal
     rule: convention
+    serving: false
     state: Unknown
