@@ -20,8 +20,11 @@ use crate::{
 pub(super) struct MemberPods {
     client: Client,
     patience: Duration,
-    reads: Mutex<HashMap<(String, Reach), Arc<OnceCell<Listed>>>>,
+    reads: Mutex<Reads>,
 }
+
+/// By namespace and reach, the read that the copies there share.
+type Reads = HashMap<(String, Reach), Arc<OnceCell<Listed>>>;
 
 impl MemberPods {
     pub(super) fn new(client: Client, patience: Duration) -> Self {
@@ -63,13 +66,11 @@ impl Histories {
     /// The Work with the history of the last look, unless a controller has stored another since.
     pub(super) fn apply(&mut self, work: Work) -> Work {
         let stored = work.history();
-        match self.by_work.get(&work.name).filter(|known| known.stored == stored) {
-            Some(known) => work.with_history(&known.seen),
-            None => {
-                self.by_work.insert(work.name.clone(), Remembered { seen: stored.clone(), stored });
-                work
-            }
+        if let Some(known) = self.by_work.get(&work.name).filter(|known| known.stored == stored) {
+            return work.with_history(&known.seen);
         }
+        self.by_work.insert(work.name.clone(), Remembered { seen: stored.clone(), stored });
+        work
     }
 
     pub(super) fn remember(&mut self, works: &[Arc<Work>], judged: &[Judged]) {

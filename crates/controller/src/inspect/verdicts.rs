@@ -34,6 +34,7 @@ pub struct Assessed<T> {
 /// How a template's copy in one cluster fares.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct ClusterVerdict {
     /// The cluster.
     pub cluster: String,

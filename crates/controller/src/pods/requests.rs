@@ -11,8 +11,9 @@ use vitals_core::{
     outage::{Id, PodRead, Query},
 };
 
-/// An answer that no reconcile has taken by then is too old to end a wait.
-const ANSWER_LASTS: Duration = Duration::from_secs(30);
+/// An answer that no reconcile has taken by then is dropped. When a whole member fails, its copies wait in line for
+/// their writes, and their answers must outlast that.
+const ANSWER_LASTS: Duration = Duration::from_mins(2);
 
 #[derive(Default)]
 pub(crate) struct Requests {
@@ -57,7 +58,7 @@ impl Requests {
         match member.waiting.get_mut(&query.id).filter(|known| known.query.spec == query.spec) {
             Some(known) => known.not_before = known.not_before.min(not_before),
             None => {
-                _ = member.waiting.insert(query.id, Waiting { key: key.clone(), query, not_before, in_round: false })
+                member.waiting.insert(query.id, Waiting { key: key.clone(), query, not_before, in_round: false });
             }
         }
         PodRead::None

@@ -15,6 +15,7 @@ use super::Served;
 /// Something that a decision needs done before it can go on.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "few are open at once, and most are writes")]
 pub enum Request {
     /// The whole of an object that the snapshot shows, in a cluster or on the control plane: [`Reply::Object`].
     Recall(Option<Arc<str>>, Reference),

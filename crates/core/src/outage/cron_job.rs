@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{
     Cause, History, Surroundings,
-    case::Case,
     history::FailedRun,
+    inquiry::Inquiry,
     job::{self, Job},
     signs::Timed,
     subject::time,
@@ -53,68 +53,68 @@ impl CronJob {
         self.lacks_success() || history.failed_run.is_some() || history.is_waiting()
     }
 
-    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
-        if case.ruled.state == State::Suspended {
-            case.history = case.history.afresh();
-            return case.ruled.clone();
+    pub(super) fn assess(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
+        if inquiry.ruled.state == State::Suspended {
+            inquiry.history = inquiry.history.afresh();
+            return inquiry.ruled.clone();
         }
-        if self.last_success > case.history.last_success.take() {
-            case.history = case.history.afresh();
+        if self.last_success > inquiry.history.last_success.take() {
+            inquiry.history = inquiry.history.afresh();
         }
-        let verdict = self.since_last_success(case);
-        if case.history != case.history.afresh() {
-            case.history.last_success = self.last_success;
+        let verdict = self.since_last_success(inquiry);
+        if inquiry.history != inquiry.history.afresh() {
+            inquiry.history.last_success = self.last_success;
         }
         verdict
     }
 
-    fn since_last_success(&self, case: &mut Case<'_>) -> Verdict {
+    fn since_last_success(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
         if !self.is_active {
-            case.history = History { failed_run: case.history.failed_run.take(), ..case.history.afresh() };
+            inquiry.history = History { failed_run: inquiry.history.failed_run.take(), ..inquiry.history.afresh() };
         }
         // A Job that is replaced leaves nothing behind, and the next may hang or retry just as long.
         let watched = std::mem::replace(
-            &mut case.history.run_started,
+            &mut inquiry.history.run_started,
             self.last_start.filter(|_| self.replaces && self.is_active),
         );
         if watched.is_some() && watched < self.last_start && !self.forgets_jobs {
-            let why = case.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
+            let why = inquiry.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
             fail(
-                case,
+                inquiry,
                 String::new(),
                 Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}")),
             );
         }
-        if let Some(surroundings) = case.surroundings {
-            self.follow_jobs(case, surroundings);
+        if let Some(surroundings) = inquiry.surroundings {
+            self.follow_jobs(inquiry, surroundings);
         }
-        if self.lacks_success() && case.history.failed_run.is_none() {
+        if self.lacks_success() && inquiry.history.failed_run.is_none() {
             if self.forgets_jobs {
                 let message = "its Jobs are deleted as they finish, so nothing says how the last one ended";
-                return case.because(State::Unknown, &Cause::new("NoSignal", message));
+                return inquiry.because(State::Unknown, &Cause::new("NoSignal", message));
             }
-            fail(case, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
+            fail(inquiry, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
         }
-        if let Some(run) = &case.history.failed_run {
-            return case.because(State::Degraded, &run.cause);
+        if let Some(run) = &inquiry.history.failed_run {
+            return inquiry.because(State::Degraded, &run.cause);
         }
-        if let Some(cause) = case.history.cause() {
-            return case.because(State::Progressing, cause);
+        if let Some(cause) = inquiry.history.cause() {
+            return inquiry.because(State::Progressing, cause);
         }
-        if self.is_active && case.history.unread.is_some() {
-            return case.because(State::Healthy, &Cause::new("Scheduled", "its active Job cannot be read"));
+        if self.is_active && inquiry.history.unread.is_some() {
+            return inquiry.because(State::Healthy, &Cause::new("Scheduled", "its active Job cannot be read"));
         }
-        case.history.unread = None;
-        case.ruled.clone()
+        inquiry.history.unread = None;
+        inquiry.ruled.clone()
     }
 
-    fn follow_jobs(&self, case: &mut Case<'_>, surroundings: &Surroundings) {
+    fn follow_jobs(&self, inquiry: &mut Inquiry<'_>, surroundings: &Surroundings) {
         let unfinished: Vec<_> = job::unfinished(&surroundings.jobs).collect();
-        job::follow(case, &unfinished, surroundings, Timed::AnyPod);
-        if let Some(cause) = job::failure(case) {
+        job::follow(inquiry, &unfinished, surroundings, Timed::AnyPod);
+        if let Some(cause) = job::failure(inquiry) {
             let stuck = unfinished.iter().rfind(|job| !job.is_running());
             let cause = Cause::new(&cause.reason, &format!("its Job is stuck: {}", cause.message));
-            return fail(case, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
+            return fail(inquiry, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
         }
         // The Job that was stuck has got going, or has been followed to its success.
         let finished = job::last_finished(&surroundings.jobs);
@@ -122,24 +122,24 @@ impl CronJob {
             let running = unfinished.iter().copied().filter(|job| job.is_running());
             running.chain(finished.filter(|job| !job.has_failed())).any(|job| job.name == name)
         };
-        case.history.failed_run.take_if(|run| is_well(&run.job));
+        inquiry.history.failed_run.take_if(|run| is_well(&run.job));
         // A Job that succeeded later may have been deleted since.
         let failed =
             finished.filter(|job| job.has_failed() && (self.lacks_success() || job.created > self.last_success));
         if let Some(job) = failed {
-            fail(case, job.name.clone(), why_it_failed(job, surroundings));
+            fail(inquiry, job.name.clone(), why_it_failed(job, surroundings));
         }
     }
 }
 
-fn fail(case: &mut Case<'_>, job: String, mut cause: Cause) {
+fn fail(inquiry: &mut Inquiry<'_>, job: String, mut cause: Cause) {
     // A Job's pods may be gone before the Job is.
-    if let Some(known) = case.history.failed_run.take().filter(|known| known.job == job)
+    if let Some(known) = inquiry.history.failed_run.take().filter(|known| known.job == job)
         && &*cause.reason == FAILED
     {
         cause = known.cause;
     }
-    case.history.failed_run = Some(FailedRun { cause, job });
+    inquiry.history.failed_run = Some(FailedRun { cause, job });
 }
 
 fn why_it_failed(job: &Job, surroundings: &Surroundings) -> Cause {

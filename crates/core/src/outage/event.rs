@@ -32,7 +32,8 @@ pub(super) struct Event {
     involved_object: Link,
     #[serde(alias = "deprecatedLastTimestamp")]
     last_timestamp: Option<Timestamp>,
-    event_time: Option<Timestamp>,
+    #[serde(rename = "eventTime")]
+    first_seen: Option<Timestamp>,
     series: Option<Series>,
 }
 
@@ -71,7 +72,7 @@ impl Warning {
         Some(Self {
             object: format!("{}/{}", object.kind.to_lowercase(), object.name).into(),
             cause,
-            last_seen: repeated.or(event.last_timestamp).or(event.event_time),
+            last_seen: repeated.or(event.last_timestamp).or(event.first_seen),
             about: object.id(&object.namespace),
         })
     }

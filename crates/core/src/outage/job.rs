@@ -5,10 +5,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Cause, History, Id, Pod, Surroundings,
-    case::Case,
-    crash,
+    Cause, History, Id, Pod, Surroundings, crash,
     id::{Metadata, fingerprint},
+    inquiry::Inquiry,
     signs::{self, Timed},
     subject::{condition, count, text},
 };
@@ -105,60 +104,62 @@ impl Job {
         }
     }
 
-    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
-        if case.ruled.state >= State::Unknown {
-            case.history = case.history.afresh();
-            return case.ruled.clone();
+    pub(super) fn assess(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
+        if inquiry.ruled.state >= State::Unknown {
+            inquiry.history = inquiry.history.afresh();
+            return inquiry.ruled.clone();
         }
-        let last_cause = case.history.cause().cloned();
-        if let Some(surroundings) = case.surroundings {
-            follow(case, &[self], surroundings, Timed::EachPod);
+        let last_cause = inquiry.history.cause().cloned();
+        if let Some(surroundings) = inquiry.surroundings {
+            follow(inquiry, &[self], surroundings, Timed::EachPod);
         }
-        let verdict = if case.ruled.state == State::Degraded {
+        let verdict = if inquiry.ruled.state == State::Degraded {
             // Its pods may have gone with it.
-            let hint = case.history.cause().cloned().or(last_cause);
-            case.history = History { hint, ..case.history.afresh() };
-            Verdict { reason: case.ruled.reason.clone(), ..case.adding(case.history.cause()) }
-        } else if let Some(cause) = failure(case) {
-            case.because(State::Degraded, &cause)
-        } else if let Some(cause) = case.history.cause() {
-            case.because(State::Progressing, cause)
+            let hint = inquiry.history.cause().cloned().or(last_cause);
+            inquiry.history = History { hint, ..inquiry.history.afresh() };
+            Verdict { reason: inquiry.ruled.reason.clone(), ..inquiry.adding(inquiry.history.cause()) }
+        } else if let Some(cause) = failure(inquiry) {
+            inquiry.because(State::Degraded, &cause)
+        } else if let Some(cause) = inquiry.history.cause() {
+            inquiry.because(State::Progressing, cause)
         } else {
-            case.admitting(case.ruled.clone())
+            inquiry.admitting(inquiry.ruled.clone())
         };
-        Verdict { serving: crash::serves(case, self.serves()), ..verdict }
+        Verdict { serving: crash::serves(inquiry, self.serves()), ..verdict }
     }
 }
 
 /// Brings the history up to date with the pods of these `jobs`.
-pub(super) fn follow(case: &mut Case<'_>, jobs: &[&Job], surroundings: &Surroundings, timed: Timed) {
+pub(super) fn follow(inquiry: &mut Inquiry<'_>, jobs: &[&Job], surroundings: &Surroundings, timed: Timed) {
     let pods = pods_of(jobs, surroundings);
     // A Job may use up its retries. Those of a sidecar are not always counted against them.
     let retries = jobs.iter().map(|job| job.backoff_limit).fold(DEFAULT_RETRIES, i64::max);
-    crash::follow(case, &pods, retries.saturating_add(1));
-    signs::follow(case, &pods, timed);
+    crash::follow(inquiry, &pods, retries.saturating_add(1));
+    signs::follow(inquiry, &pods, timed);
 
     // A Job's status does not say that a quota refuses its pods, or that their volume cannot be mounted.
     let idle = jobs.iter().rfind(|job| job.is_idle(surroundings));
     let ended = idle.map(|job| job.ended);
-    let known = case.history.stalled.take().filter(|_| ended <= case.history.ended_pods);
-    case.history.ended_pods = ended;
+    let known = inquiry.history.stalled.take().filter(|_| ended <= inquiry.history.ended_pods);
+    inquiry.history.ended_pods = ended;
     if let Some(job) = idle {
-        let wait =
-            case.history.stalled.insert(known.unwrap_or(case.clock.start(job.created.filter(|_| job.ended == 0))));
-        case.clock.run(wait, case.waits.for_progress());
+        let wait = inquiry
+            .history
+            .stalled
+            .insert(known.unwrap_or(inquiry.clock.start(job.created.filter(|_| job.ended == 0))));
+        inquiry.clock.run(wait, inquiry.waits.for_progress());
     }
     let is_amiss = jobs.iter().any(|job| !job.is_running());
     let ending = pods.iter().rev().find_map(|pod| pod.cause()).cloned();
-    let warning = case.warning(surroundings);
-    let known = case.history.hint.take();
+    let warning = inquiry.warning(surroundings);
+    let known = inquiry.history.hint.take();
     let hint = if idle.is_some() { warning.or(ending).or(known) } else { ending.or(warning) };
-    case.history.hint = hint.filter(|_| is_amiss);
+    inquiry.history.hint = hint.filter(|_| is_amiss);
 }
 
 /// Why the Jobs that are followed cannot run, once that has lasted.
-pub(super) fn failure(case: &Case<'_>) -> Option<Cause> {
-    let history = &case.history;
+pub(super) fn failure(inquiry: &Inquiry<'_>) -> Option<Cause> {
+    let history = &inquiry.history;
     let idle = history.stalled.filter(|wait| wait.over);
     let idle = idle.map(|_| history.hint.clone().unwrap_or(Cause::new("NoPodStarted", "no pod starts")));
     history.failure().cloned().or(idle)

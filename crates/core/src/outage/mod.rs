@@ -10,13 +10,13 @@
 //! A wait runs on Vitals' own clock from when a sign is first seen, and its start is stored in the [`History`]. So a
 //! member's skewed clock does not shorten it, and a restart does not reset it.
 
-mod case;
 mod cause;
 mod crash;
 mod cron_job;
 mod event;
 mod history;
 mod id;
+mod inquiry;
 mod inventory;
 mod job;
 mod other;
@@ -28,11 +28,11 @@ mod tests;
 mod waits;
 mod workload;
 
-pub use case::{Assessment, PodRead};
 pub use cause::Cause;
 pub use event::Warning;
 pub use history::{History, Unread};
 pub use id::Id;
+pub use inquiry::{Assessment, PodRead};
 pub use inventory::{Inventory, Query, Reach, Surroundings};
 pub use pod::Pod;
 pub use subject::Subject;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     Cause, History, Surroundings,
-    case::Case,
+    inquiry::Inquiry,
     subject::{condition, count, text, time},
 };
 use crate::{State, Verdict};
@@ -20,45 +20,46 @@ pub(super) fn says_it_serves(object: &Value) -> bool {
     holds("Available") || holds("Ready") || status["ready"] == true || has_replicas
 }
 
-pub(super) fn assess(case: &mut Case<'_>, serves: bool) -> Verdict {
-    let ruled = case.ruled;
+pub(super) fn assess(inquiry: &mut Inquiry<'_>, serves: bool) -> Verdict {
+    let ruled = inquiry.ruled;
     if ruled.state >= State::Suspended {
-        case.history = case.history.afresh();
+        inquiry.history = inquiry.history.afresh();
         return ruled.clone();
     }
-    if let Some(surroundings) = case.surroundings {
-        case.history.hint = hint(case, surroundings);
+    if let Some(surroundings) = inquiry.surroundings {
+        inquiry.history.hint = hint(inquiry, surroundings);
     }
-    case.history.unread = None;
-    let mut verdict = case.adding(case.history.hint.as_ref());
-    let deadline = case.waits.progress_deadline.filter(|_| ruled.state == State::Progressing);
-    let known = case.history.stalled.take();
+    inquiry.history.unread = None;
+    let mut verdict = inquiry.adding(inquiry.history.hint.as_ref());
+    let deadline = inquiry.waits.progress_deadline.filter(|_| ruled.state == State::Progressing);
+    let known = inquiry.history.stalled.take();
     if let Some(deadline) = deadline {
-        let wait = case.history.stalled.insert(known.unwrap_or(case.clock.start(None)));
-        case.clock.run(wait, deadline);
+        let wait = inquiry.history.stalled.insert(known.unwrap_or(inquiry.clock.start(None)));
+        inquiry.clock.run(wait, deadline);
         if wait.over {
             let deadline = SignedDuration::try_from(deadline).unwrap_or(SignedDuration::MAX);
             let message = format!("it has been Progressing for over {deadline:#}: {}", verdict.message);
-            let reason = if case.history.hint.is_some() { &verdict.reason } else { "ProgressDeadlineExceeded" };
-            verdict = case.because(State::Degraded, &Cause::new(reason, message.trim_end_matches(": ")));
+            let reason = if inquiry.history.hint.is_some() { &verdict.reason } else { "ProgressDeadlineExceeded" };
+            verdict = inquiry.because(State::Degraded, &Cause::new(reason, message.trim_end_matches(": ")));
         }
     }
     let is_condemned = ruled.by_user_rule && ruled.state <= State::Missing;
     Verdict { serving: serves && !is_condemned, ..verdict }
 }
 
-fn hint(case: &Case<'_>, surroundings: &Surroundings) -> Option<Cause> {
+fn hint(inquiry: &Inquiry<'_>, surroundings: &Surroundings) -> Option<Cause> {
     let mut signs = surroundings.pods.iter().filter_map(|pod| Some(pod.sign.as_ref()?.cause()));
     // The cause that is stored stays while any pod has it, be that in a spell between two crashes.
-    let stored = case.history.hint.as_ref().filter(|hint| signs.any(|cause| hint.message.starts_with(&*cause.message)));
+    let stored =
+        inquiry.history.hint.as_ref().filter(|hint| signs.any(|cause| hint.message.starts_with(&*cause.message)));
     let of_pods = surroundings.pods.iter().find_map(|pod| pod.cause());
     let mut cause = stored.or(of_pods).cloned();
     if let Some((cause, newer)) = cause.as_mut().zip(of_pods).filter(|(cause, newer)| cause.reason == newer.reason) {
         cause.update(newer);
     }
     // A controller that names a failure in its status knows better than an Event.
-    let is_explained = case.ruled.state == State::Degraded && !case.ruled.message.is_empty();
-    cause.or_else(|| case.warning(surroundings).filter(|_| !is_explained))
+    let is_explained = inquiry.ruled.state == State::Degraded && !inquiry.ruled.message.is_empty();
+    cause.or_else(|| inquiry.warning(surroundings).filter(|_| !is_explained))
 }
 
 /// What is read of a `HorizontalPodAutoscaler`.
@@ -91,16 +92,16 @@ impl Autoscaler {
         self.has_target
     }
 
-    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
-        let ruled = case.ruled;
+    pub(super) fn assess(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
+        let ruled = inquiry.ruled;
         let Some(lack) = self.lacking.as_ref().filter(|_| ruled.state == State::Degraded) else {
-            case.history.no_metrics = None;
-            return assess(case, self.has_target);
+            inquiry.history.no_metrics = None;
+            return assess(inquiry, self.has_target);
         };
-        let mut wait = case.history.no_metrics.unwrap_or(case.clock.start_for_condition(lack.since));
-        case.clock.run(&mut wait, case.waits.for_start());
-        case.history = History { no_metrics: Some(wait), ..case.history.afresh() };
+        let mut wait = inquiry.history.no_metrics.unwrap_or(inquiry.clock.start_for_condition(lack.since));
+        inquiry.clock.run(&mut wait, inquiry.waits.for_start());
+        inquiry.history = History { no_metrics: Some(wait), ..inquiry.history.afresh() };
         let state = if wait.over { State::Degraded } else { State::Progressing };
-        Verdict { serving: self.has_target, ..case.because(state, &Cause::quoting(&ruled.reason, &ruled.message)) }
+        Verdict { serving: self.has_target, ..inquiry.because(state, &Cause::quoting(&ruled.reason, &ruled.message)) }
     }
 }

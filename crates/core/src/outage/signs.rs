@@ -2,9 +2,9 @@
 
 use super::{
     Cause, Pod,
-    case::{Case, Clock},
     history::Trouble,
     id::fingerprint,
+    inquiry::{Clock, Inquiry},
     pod::Sign,
 };
 
@@ -18,7 +18,7 @@ pub(super) enum Timed {
 }
 
 /// Brings the history up to date with `pods` that have just been read.
-pub(super) fn follow(case: &mut Case<'_>, pods: &[&Pod], timed: Timed) {
+pub(super) fn follow(inquiry: &mut Inquiry<'_>, pods: &[&Pod], timed: Timed) {
     let mut stuck = Vec::new();
     let mut unschedulable = Vec::new();
     for pod in pods {
@@ -28,7 +28,7 @@ pub(super) fn follow(case: &mut Case<'_>, pods: &[&Pod], timed: Timed) {
             _ => {}
         }
     }
-    let Case { history, clock, waits, .. } = case;
+    let Inquiry { history, clock, waits, .. } = inquiry;
     history.stuck = next(history.stuck.take(), &stuck, timed, clock);
     history.unschedulable = next(history.unschedulable.take(), &unschedulable, timed, clock);
     if let Some(Trouble { wait, cause, .. }) = &mut history.stuck {

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::{
     Assessment, History, Id, PodRead, Query, Reach, Waits,
-    case::{Case, Clock},
     cron_job::CronJob,
     id::fingerprint,
+    inquiry::{Clock, Inquiry},
     job::{self, Job},
     other::{self, Autoscaler},
     workload::{Workload, is_workload},
@@ -111,10 +111,13 @@ impl Subject {
 
     /// The pause before its pods are read again, when it has been in `state` for as long as `age`.
     pub fn pause(&self, state: State, age: Duration, waits: Waits) -> Duration {
-        let pods_decide = !matches!(self.shape, Shape::Other { .. } | Shape::Autoscaler(_));
-        let longest =
-            if pods_decide && state != State::Degraded { waits.watchful_pause() } else { waits.longest_pause() };
-        (age / 4).clamp(waits.shortest_pause(), longest)
+        let shortest = waits.shortest_pause();
+        match self.shape {
+            // Its pods decide nothing, and it may stay as it is for good.
+            Shape::Other { .. } | Shape::Autoscaler(_) => (age * 2).clamp(shortest * 3, waits.rarest_pause()),
+            _ if state == State::Degraded => (age / 2).clamp(shortest, waits.longest_pause()),
+            _ => (age / 4).clamp(shortest, waits.watchful_pause()),
+        }
     }
 
     /// Its verdict at the time `now`. Events from well before `unsound_since` are left over from other trouble.
@@ -136,15 +139,15 @@ impl Subject {
             }
         }
         let clock = Clock { now, member: surroundings.and_then(|found| found.clock), next_deadline: None };
-        let mut case = Case { ruled: &self.ruled, history, surroundings, waits, clock, unsound_since };
+        let mut inquiry = Inquiry { ruled: &self.ruled, history, surroundings, waits, clock, unsound_since };
         let verdict = match &self.shape {
-            Shape::Workload(workload) => workload.assess(&mut case),
-            Shape::Job(job) => job.assess(&mut case),
-            Shape::CronJob(cron_job) => cron_job.assess(&mut case),
-            Shape::Autoscaler(autoscaler) => autoscaler.assess(&mut case),
-            Shape::Other { serves } => other::assess(&mut case, *serves),
+            Shape::Workload(workload) => workload.assess(&mut inquiry),
+            Shape::Job(job) => job.assess(&mut inquiry),
+            Shape::CronJob(cron_job) => cron_job.assess(&mut inquiry),
+            Shape::Autoscaler(autoscaler) => autoscaler.assess(&mut inquiry),
+            Shape::Other { serves } => other::assess(&mut inquiry, *serves),
         };
-        Assessment { verdict, history: case.history, next_deadline: case.clock.next_deadline }
+        Assessment { verdict, history: inquiry.history, next_deadline: inquiry.clock.next_deadline }
     }
 }
 

@@ -60,7 +60,12 @@ impl Waits {
         (self.for_error() / 2).max(self.shortest_pause())
     }
 
-    /// The pause that it grows to otherwise.
+    /// The pause that it grows to for a kind whose pods give only the cause.
+    pub(super) fn rarest_pause(self) -> Duration {
+        self.for_error().saturating_mul(10)
+    }
+
+    /// The pause that it grows to once they have made it Degraded.
     pub(super) fn longest_pause(self) -> Duration {
         self.for_recovery().max(self.shortest_pause())
     }

@@ -6,10 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{
-    Cause, History, Pod, Reach, Surroundings,
-    case::Case,
-    crash,
+    Cause, History, Pod, Reach, Surroundings, crash,
     history::{Counts, Trouble},
+    inquiry::Inquiry,
     signs::{self, Timed},
     subject::{condition, count, text, time},
 };
@@ -129,33 +128,33 @@ impl Workload {
         self.counts.available
     }
 
-    pub(super) fn assess(&self, case: &mut Case<'_>) -> Verdict {
+    pub(super) fn assess(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
         // Until the controller has seen the spec, nothing says which pods are current.
-        let surroundings = case.surroundings.filter(|_| self.observed);
-        let pods = surroundings.map(|found| self.current_pods(found, case.ruled));
+        let surroundings = inquiry.surroundings.filter(|_| self.observed);
+        let pods = surroundings.map(|found| self.current_pods(found, inquiry.ruled));
         if let Some(pods) = &pods {
-            crash::follow(case, pods, crash::CRASHES);
-            signs::follow(case, pods, Timed::EachPod);
+            crash::follow(inquiry, pods, crash::CRASHES);
+            signs::follow(inquiry, pods, Timed::EachPod);
         }
-        let verdict = if self.looks_sound(case.ruled) {
-            self.when_sound(case, pods.is_some())
+        let verdict = if self.looks_sound(inquiry.ruled) {
+            self.when_sound(inquiry, pods.is_some())
         } else {
             if let Some(surroundings) = surroundings {
-                note_hint(case, surroundings);
+                note_hint(inquiry, surroundings);
             }
-            self.time_creation(case);
-            self.time_absence(case, pods.as_deref());
-            self.time_progress(case, pods.as_deref());
-            self.when_unsound(case)
+            self.time_creation(inquiry);
+            self.time_absence(inquiry, pods.as_deref());
+            self.time_progress(inquiry, pods.as_deref());
+            self.when_unsound(inquiry)
         };
-        if let Some(most) = &mut case.history.healthy_pods {
+        if let Some(most) = &mut inquiry.history.healthy_pods {
             *most = self.counts.available.min(self.counts.wanted).max(*most);
         }
         // Only a command that looks once finds any of these.
-        let doubted = pods.iter().flatten().filter(|pod| pod.ready && crash::lately_up(case, pod).is_some());
+        let doubted = pods.iter().flatten().filter(|pod| pod.ready && crash::lately_up(inquiry, pod).is_some());
         let available = self.counts.available.saturating_sub(doubted.count().try_into().unwrap_or(i64::MAX));
-        let enough = self.has_enough(available, &case.history);
-        let serving = crash::serves(case, enough) || verdict.state == State::Healthy;
+        let enough = self.has_enough(available, &inquiry.history);
+        let serving = crash::serves(inquiry, enough) || verdict.state == State::Healthy;
         Verdict { serving, ..verdict }
     }
 
@@ -181,38 +180,38 @@ impl Workload {
     }
 
     /// Its counts are as they should be, so only a crash loop can still be going on.
-    fn when_sound(&self, case: &mut Case<'_>, has_pods: bool) -> Verdict {
+    fn when_sound(&self, inquiry: &mut Inquiry<'_>, has_pods: bool) -> Verdict {
         if !has_pods {
-            crash::calm_down(case, None);
+            crash::calm_down(inquiry, None);
         }
-        let before = std::mem::take(&mut case.history);
-        case.history = History {
+        let before = std::mem::take(&mut inquiry.history);
+        inquiry.history = History {
             was_healthy: before.was_healthy,
             healthy_pods: before.healthy_pods,
             crash: before.crash.clone().filter(|_| self.counts.wanted > 0),
             unread: before.unread.filter(|_| before.crash.is_some()),
             ..before.afresh()
         };
-        match case.history.crash.as_ref().filter(|crash| crash.repeated && !case.ruled.by_user_rule) {
-            Some(crash) if crash.wait.over => case.because(State::Degraded, &crash.cause),
-            Some(crash) => case.because(State::Progressing, &crash.cause),
+        match inquiry.history.crash.as_ref().filter(|crash| crash.repeated && !inquiry.ruled.by_user_rule) {
+            Some(crash) if crash.wait.over => inquiry.because(State::Degraded, &crash.cause),
+            Some(crash) => inquiry.because(State::Progressing, &crash.cause),
             None => {
-                if case.ruled.state == State::Healthy {
-                    case.history.was_healthy = true;
-                    case.history.healthy_pods = Some(self.counts.wanted);
+                if inquiry.ruled.state == State::Healthy {
+                    inquiry.history.was_healthy = true;
+                    inquiry.history.healthy_pods = Some(self.counts.wanted);
                 }
-                case.ruled.clone()
+                inquiry.ruled.clone()
             }
         }
     }
 
-    fn when_unsound(&self, case: &Case<'_>) -> Verdict {
-        let Case { ruled, history, .. } = case;
+    fn when_unsound(&self, inquiry: &Inquiry<'_>) -> Verdict {
+        let Inquiry { ruled, history, .. } = inquiry;
         let stalled = history.stalled.is_some_and(|wait| wait.over);
         let symptom = if history.no_pod.is_some_and(|wait| wait.over) {
             Some(Cause::new("NoPodAvailable", "no pod is available"))
         } else if stalled {
-            let deadline = SignedDuration::try_from(self.deadline_under(case)).unwrap_or(SignedDuration::MAX);
+            let deadline = SignedDuration::try_from(self.deadline_under(inquiry)).unwrap_or(SignedDuration::MAX);
             Some(Cause::new(TIMED_OUT, &format!("it has made no progress for {deadline:#}")))
         } else if history.has_timed_out() {
             Some(Cause::new(TIMED_OUT, &self.progress))
@@ -227,28 +226,28 @@ impl Workload {
             state => state,
         };
         match (history.cause(), symptom) {
-            (Some(cause), _) if state == State::Suspended => case.adding(Some(cause)),
-            (Some(cause), _) => case.because(state, cause),
-            (None, Some(symptom)) => case.admitting(case.because(state, &symptom)),
-            (None, None) if state == ruled.state => case.admitting(Verdict::clone(ruled)),
-            (None, None) => case.because(state, &Cause::new("Updating", "a new rollout has begun")),
+            (Some(cause), _) if state == State::Suspended => inquiry.adding(Some(cause)),
+            (Some(cause), _) => inquiry.because(state, cause),
+            (None, Some(symptom)) => inquiry.admitting(inquiry.because(state, &symptom)),
+            (None, None) if state == ruled.state => inquiry.admitting(Verdict::clone(ruled)),
+            (None, None) => inquiry.because(state, &Cause::new("Updating", "a new rollout has begun")),
         }
     }
 
-    fn time_creation(&self, case: &mut Case<'_>) {
+    fn time_creation(&self, inquiry: &mut Inquiry<'_>) {
         if !self.observed {
             return;
         }
-        let known = case.history.uncreated.take();
+        let known = inquiry.history.uncreated.take();
         let Some((cause, reported)) = &self.cannot_create else { return };
-        let mut wait = known.map_or_else(|| case.clock.start_for_condition(*reported), |known| known.wait);
-        case.clock.run(&mut wait, case.waits.for_error());
-        case.history.uncreated = Some(Trouble { wait, cause: cause.clone(), pod: String::new() });
+        let mut wait = known.map_or_else(|| inquiry.clock.start_for_condition(*reported), |known| known.wait);
+        inquiry.clock.run(&mut wait, inquiry.waits.for_error());
+        inquiry.history.uncreated = Some(Trouble { wait, cause: cause.clone(), pod: String::new() });
     }
 
     /// Times how long a workload that has been Healthy with this spec has had no pod available.
-    fn time_absence(&self, case: &mut Case<'_>, pods: Option<&[&Pod]>) {
-        let history = &mut case.history;
+    fn time_absence(&self, inquiry: &mut Inquiry<'_>, pods: Option<&[&Pod]>) {
+        let history = &mut inquiry.history;
         let has_served = match history.healthy_pods {
             Some(pods) => history.was_healthy && pods > 0,
             None => self.rolled_out && self.observed,
@@ -257,17 +256,17 @@ impl Workload {
             history.no_pod = None;
             return;
         }
-        let wait = history.no_pod.get_or_insert_with(|| case.clock.start(last_change(pods)));
-        case.clock.run(wait, case.waits.for_start());
+        let wait = history.no_pod.get_or_insert_with(|| inquiry.clock.start(last_change(pods)));
+        inquiry.clock.run(wait, inquiry.waits.for_start());
         // A pod that is on its way gets the longer wait, and one with an error has a wait of its own.
         if pods.is_some_and(|pods| !pods.is_empty() && pods.iter().all(|pod| pod.has_lapsed)) {
-            case.clock.run(wait, case.waits.for_error());
+            inquiry.clock.run(wait, inquiry.waits.for_error());
         }
     }
 
-    fn time_progress(&self, case: &mut Case<'_>, pods: Option<&[&Pod]>) {
-        let deadline = self.deadline_under(case);
-        let history = &mut case.history;
+    fn time_progress(&self, inquiry: &mut Inquiry<'_>, pods: Option<&[&Pod]>) {
+        let deadline = self.deadline_under(inquiry);
+        let history = &mut inquiry.history;
         if self.observed {
             history.timed_out.clone_from(&self.timed_out);
         }
@@ -279,20 +278,20 @@ impl Workload {
             history.counts = Some(self.counts);
         }
         let is_resting =
-            matches!(case.ruled.state, State::Suspended | State::Unknown) || case.ruled.reason == "Terminating";
+            matches!(inquiry.ruled.state, State::Suspended | State::Unknown) || inquiry.ruled.reason == "Terminating";
         if has_progressed || is_resting {
             history.stalled = None;
         }
         if !is_resting {
             // A Deployment dates its own deadline better than its pods can.
             let reported = last_change(pods).filter(|_| self.progress.is_empty() || self.rolled_out);
-            let wait = history.stalled.get_or_insert_with(|| case.clock.start(reported));
-            case.clock.run(wait, deadline);
+            let wait = history.stalled.get_or_insert_with(|| inquiry.clock.start(reported));
+            inquiry.clock.run(wait, deadline);
         }
     }
 
-    fn deadline_under(&self, case: &Case<'_>) -> Duration {
-        self.deadline.unwrap_or(case.waits.for_progress())
+    fn deadline_under(&self, inquiry: &Inquiry<'_>) -> Duration {
+        self.deadline.unwrap_or(inquiry.waits.for_progress())
     }
 }
 
@@ -315,18 +314,18 @@ fn last_change(pods: Option<&[&Pod]>) -> Option<Timestamp> {
 }
 
 /// Notes a cause for when no pod of the current revision has one. Once the workload has failed, the last one stays.
-fn note_hint(case: &mut Case<'_>, surroundings: &Surroundings) {
-    let history = &case.history;
+fn note_hint(inquiry: &mut Inquiry<'_>, surroundings: &Surroundings) {
+    let history = &inquiry.history;
     let has_failed =
         history.has_timed_out() || [history.no_pod, history.stalled].iter().flatten().any(|wait| wait.over);
     // A StatefulSet does not replace a broken pod with a corrected one by itself.
     let earlier = surroundings.pods.iter().find_map(|pod| pod.cause()).filter(|_| has_failed);
-    let earlier = earlier.filter(|_| case.history.troubles().next().is_none());
+    let earlier = earlier.filter(|_| inquiry.history.troubles().next().is_none());
     let earlier =
         earlier.map(|cause| Cause::new(&cause.reason, &format!("in a pod of an earlier revision, {}", cause.message)));
-    let found = case.warning(surroundings).or(earlier);
+    let found = inquiry.warning(surroundings).or(earlier);
     if found.is_some() || !has_failed {
-        case.history.hint = found;
+        inquiry.history.hint = found;
     }
 }
 

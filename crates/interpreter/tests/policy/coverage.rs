@@ -62,14 +62,15 @@ fn a_named_group_beats_a_named_kind_which_beats_the_longest_pattern() {
 #[test]
 fn each_field_comes_from_the_most_specific_policy_that_sets_it_then_the_first_by_name() {
     let found = coverage(&[
-        ("d", "*/*", json!({"staleAfter": "5m"})),
-        ("c", "*/*", json!({"failover": true, "staleAfter": "1h30m", "merge": true})),
+        ("d", "*/*", json!({"staleAfter": "5m", "degradedAfter": "1m"})),
+        ("c", "*/*", json!({"failover": true, "staleAfter": "1h30m", "merge": true, "degradedAfter": "30s"})),
         ("b", "*/Widget", json!({"health": rule("true"), "merge": false})),
         ("a", "db.example.com/Widget", json!({"failover": false})),
     ])
     .unwrap();
     assert_eq!(names(&found), ["a", "b", "c"]);
     assert_eq!((found.merge, found.failover, found.stale_after), (false, None, Some(Duration::from_mins(90))));
+    assert_eq!((found.waits.degraded_after, found.waits.progress_deadline), (Some(Duration::from_secs(30)), None));
     assert_eq!(found.check.unwrap().origin.name, "b");
 }
 
@@ -82,6 +83,8 @@ fn the_digest_follows_the_settings_and_not_their_source() {
         json!({"merge": false}),
         json!({"failover": true}),
         json!({"staleAfter": "1s"}),
+        json!({"degradedAfter": "1s"}),
+        json!({"progressDeadline": "1s"}),
         json!({"health": rule("true")}),
         json!({"health": {"cel": {"current": "true", "message": "''"}}}),
         json!({"health": {"argoCD": {"lua": ""}}}),
@@ -119,6 +122,8 @@ fn a_malformed_spec_is_refused_with_its_place() {
         (json!({"health": {"cel": {}}}), "spec.health: missing field `current`"),
         (json!({"merge": "yes"}), "spec.merge: invalid type"),
         (json!({"staleAfter": "-1m"}), "spec.staleAfter must be a length of time"),
+        (json!({"degradedAfter": "0s"}), "spec.degradedAfter must be at least 1s"),
+        (json!({"progressDeadline": "soon"}), "spec.progressDeadline must be a length of time"),
     ];
     for (spec, words) in refusals {
         let error = Policy::parse(&object("p", spec)).unwrap_err().to_string();

@@ -48,6 +48,44 @@ fn each<'a>(result: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 #[test]
+fn pods_among_the_objects_give_a_deployment_its_cause_with_or_without_its_replica_set() {
+    let long_ago = "2020-01-01T00:00:00Z";
+    let owned = |kind: &str, name: &str| json!([{"apiVersion": "apps/v1", "kind": kind, "name": name, "uid": name}]);
+    let revision = json!({"deployment.kubernetes.io/revision": "2"});
+    let deployment = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment",
+        "metadata": {"name": "web", "uid": "web", "annotations": revision},
+        "spec": {"replicas": 1},
+        "status": {
+            "replicas": 2, "updatedReplicas": 1, "availableReplicas": 1,
+            "conditions": [{"type": "Progressing", "message": "ReplicaSet \"web-new\" is progressing."}],
+        },
+    });
+    let replica_set = json!({
+        "apiVersion": "apps/v1", "kind": "ReplicaSet",
+        "metadata": {"name": "web-new", "uid": "web-new", "annotations": revision, "ownerReferences": owned("Deployment", "web")},
+    });
+    let waiting = json!({"reason": "ErrImagePull", "message": "GET /blob?signature=s3cret: not found"});
+    let pod = json!({
+        "apiVersion": "v1", "kind": "Pod",
+        "metadata": {
+            "name": "web-new-x", "creationTimestamp": long_ago,
+            "labels": {"pod-template-hash": "new"}, "ownerReferences": owned("ReplicaSet", "web-new"),
+        },
+        "spec": {"containers": [{"name": "app", "image": "web:2"}]},
+        "status": {"phase": "Pending", "containerStatuses": [{"name": "app", "state": {"waiting": waiting}}]},
+    });
+    for objects in [vec![deployment.clone(), pod.clone()], vec![deployment, replica_set, pod]] {
+        let judged = result(&Desk::new().pipe(&list(&objects), "judge - -o json"), 1);
+        let verdict = &judged["verdicts"][0];
+        assert_eq!([&verdict["state"], &verdict["reason"]], ["Degraded", "ImagePullBackOff"]);
+        assert_eq!(verdict["message"], "container app cannot pull the image web:2: not found");
+        assert_eq!(verdict["serving"], true);
+        assert!(!judged.to_string().contains("s3cret"));
+    }
+}
+
+#[test]
 fn a_list_of_mixed_kinds_is_judged_in_its_order_whatever_its_names() {
     let named = |mut object: Value| {
         (object["metadata"]["namespace"], object["metadata"]["name"]) = ("shop".into(), "web".into());

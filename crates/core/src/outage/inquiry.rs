@@ -29,7 +29,7 @@ pub struct Assessment {
     pub next_deadline: Option<Duration>,
 }
 
-pub(super) struct Case<'a> {
+pub(super) struct Inquiry<'a> {
     /// What the kind's rule says.
     pub(super) ruled: &'a Verdict,
     pub(super) history: History,
@@ -82,7 +82,7 @@ impl Clock {
     }
 }
 
-impl Case<'_> {
+impl Inquiry<'_> {
     /// The rule's verdict with another state, for this cause.
     pub(super) fn because(&self, state: State, cause: &Cause) -> Verdict {
         Verdict::new(state, &cause.reason, &cause.message).by(&self.ruled.rule)
