@@ -1,4 +1,4 @@
-# The minor version of the kube-apiserver that the tests and the demo run. 1.25 and 1.34 are tested.
+# The minor version of the Kubernetes servers that the tests and the demo run. 1.25 and 1.34 are tested.
 KUBERNETES ?= 1.34
 # A folder with Karmada's real CRDs. Without one, the fleet uses minimal CRDs of its own.
 KARMADA_CRDS ?=
@@ -22,6 +22,8 @@ OPTIONS ?=
 # The Cargo profile of `make soak` and `make bench`. VITALS_BIN names another binary for them to run.
 PROFILE ?= release
 
+# What a fleet runs when its members have real controllers.
+SERVERS := etcd kube-apiserver kube-controller-manager kube-scheduler
 TOOLS := $(CURDIR)/.tools/$(KUBERNETES)/bin
 WITH_TOOLS := PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" KARMADA_CRDS="$(abspath $(KARMADA_CRDS))"
 # Every target selects the whole workspace, so that they share one build of the dependencies.
@@ -44,7 +46,7 @@ debug: ## Build target/debug/vitals and the demo
 	cargo build $(CARGO_FLAGS) --bins --test e2e
 
 tools: ## Put etcd, kube-apiserver and the other programs that the tests run in .tools/
-	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl helm kustomize prometheus promtool
+	@hack/tools.sh $(KUBERNETES) $(SERVERS) kubectl helm kustomize prometheus promtool
 
 test: unit e2e ## Run every test
 
@@ -78,7 +80,7 @@ bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [
 		$(if $(filter fleet,$(scenario)),--bindings $(BINDINGS)) $(OPTIONS) &&) true
 
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
-	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
+	@hack/tools.sh $(KUBERNETES) $(SERVERS) kubectl
 	@$(WITH_TOOLS) $(TARGET)/debug/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 conformance: tools debug ## Check the rules against results recorded from Karmada, and against real CRDs [SHARED=../shared]

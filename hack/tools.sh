@@ -20,9 +20,9 @@ store="$(cd "$(dirname "$0")/.." && pwd)/.tools/$version"
 bin=$store/bin
 mkdir -p "$bin"
 
-# Only the API server's version matters to the tests.
+# Only the version of Kubernetes' servers matters to the tests.
 suits() {
-  [[ -f $1 && -x $1 ]] && [[ ${1##*/} != kube-apiserver || $("$1" --version) == *" v$version."* ]]
+  [[ -f $1 && -x $1 ]] && [[ ${1##*/} != kube-* || $("$1" --version) == *" v$version."* ]]
 }
 
 link_first() {
@@ -47,7 +47,7 @@ from_conda() {
   local installer package
   installer=$(command -v micromamba || command -v conda) || return 1
   case $1 in
-    kube-apiserver) package=kubernetes-server=$version ;;
+    kube-*) package=kubernetes-server=$version ;;
     kubectl) package=kubernetes-client ;;
     helm) package=kubernetes-helm ;;
     promtool) return 1 ;;
@@ -107,7 +107,7 @@ from_release() {
   os=$(uname -s | tr '[:upper:]' '[:lower:]')
   arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
   case $1 in
-    kube-apiserver | kubectl)
+    kube-* | kubectl)
       at=$(get "https://dl.k8s.io/release/stable-$version.txt") ||
         fail "cannot find Kubernetes $version; put its $1 on PATH, or install micromamba"
       at=https://dl.k8s.io/release/$at/bin/$os/$arch/$1

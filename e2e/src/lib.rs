@@ -10,6 +10,8 @@
 //!
 //! Vitals reaches each [`Server`] through its [`Proxy`], which records requests and injects faults. Start at
 //! [`Fleet::lease`]. Every call blocks, so tests are plain `#[test]` functions, and a call that fails panics.
+//!
+//! A test writes a member's statuses itself, unless it starts Kubernetes' own [`Controllers`] there.
 
 #![expect(
     clippy::expect_used,
@@ -19,12 +21,14 @@
 )]
 
 mod checks;
+mod controllers;
 mod copies;
 mod customization;
 mod etcd;
 mod fleet;
 mod history;
 mod kinds;
+mod kubelet;
 pub mod net;
 mod object;
 mod policy;
@@ -44,10 +48,12 @@ mod wait;
 mod webhook;
 mod workload;
 
+pub use controllers::Controllers;
 pub use customization::Customization;
 pub use fleet::{Fleet, MEMBER1, MEMBER2, execution_namespace};
 pub use history::{History, Watch};
 pub use kinds::*;
+pub use kubelet::{Behaviour, Kubelet, TERMINATION_MESSAGE};
 pub use object::Object;
 pub use policy::Policy;
 pub use process::{Process, repository, tool};

@@ -38,3 +38,17 @@ impl Fleet {
         workload
     }
 }
+
+impl Workload {
+    /// Says on its binding that each of its clusters runs this many replicas. The next [`Self::edit`] takes them there.
+    pub fn duplicate(&self, replicas: i64) {
+        self.binding.update(|binding| {
+            let spec = &mut binding["spec"];
+            spec["replicas"] = json!(replicas);
+            spec["placement"] = json!({"replicaScheduling": {"replicaSchedulingType": "Duplicated"}});
+            for cluster in spec["clusters"].as_array_mut().into_iter().flatten() {
+                cluster["replicas"] = json!(replicas);
+            }
+        });
+    }
+}

@@ -81,7 +81,7 @@ impl ApiServer {
             // A loopback address may not be published as the `kubernetes` Service's endpoint.
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
-            // These two wait on kube-controller-manager, which does not run.
+            // These two wait on controllers that do not run.
             "--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
         ]);
         Self { name: name.to_owned(), sandbox: sandbox.clone(), address, command: command.into(), process: None.into() }

@@ -175,21 +175,13 @@ impl Workload {
         let template = self.template.get();
         let rendered = render(&template);
         let generation = &rendered["metadata"]["annotations"][TEMPLATE_GENERATION];
-        for Placement { cluster, work, member } in &self.placements {
-            if member.at("/metadata/annotations")[TEMPLATE_GENERATION] == *generation {
+        for placement in &self.placements {
+            if placement.member.at("/metadata/annotations")[TEMPLATE_GENERATION] == *generation {
                 continue;
             }
-            let copy = with_share(rendered.clone(), &self.binding.get(), cluster);
-            let refresh = |object: &mut Value| {
-                object["metadata"]["annotations"][TEMPLATE_GENERATION] = generation.clone();
-                object["spec"] = copy["spec"].clone();
-            };
-            self.binding.update(|binding| {
-                binding["spec"]["resource"]["resourceVersion"] = template["metadata"]["resourceVersion"].clone();
-            });
-            work.update(|work| refresh(&mut work["spec"]["workload"]["manifests"][0]));
-            member.update(|object| {
-                refresh(object);
+            let copy = self.render_work(&template, placement);
+            placement.member.update(|object| {
+                refresh(object, &copy);
                 if mode == Reapply::ErasingStatus {
                     object["status"] = Value::Null;
                 }
@@ -197,10 +189,34 @@ impl Workload {
         }
     }
 
+    /// Like [`Self::reapply`], but no member gets the change, as when it refuses the Work or dispatching is suspended.
+    pub fn render_works(&self) {
+        let template = self.template.get();
+        for placement in &self.placements {
+            self.render_work(&template, placement);
+        }
+    }
+
+    /// Changes the template's spec, and has the change reach every member.
+    pub fn edit(&self, change: impl Fn(&mut Value)) {
+        self.template.update(|template| change(&mut template["spec"]));
+        self.reapply(Reapply::RetainingStatus);
+    }
+
     /// Keeps on with [`Self::reapply`] in the background.
     pub fn keep_reapplying(&self, mode: Reapply) -> Background {
         let workload = self.clone();
         keep_doing(move || workload.reapply(mode))
+    }
+
+    /// Brings the binding and one Work up to this version of the template, and gives what the member is to have.
+    fn render_work(&self, template: &Value, placement: &Placement) -> Value {
+        let copy = with_share(render(template), &self.binding.get(), &placement.cluster);
+        self.binding.update(|binding| {
+            binding["spec"]["resource"]["resourceVersion"] = template["metadata"]["resourceVersion"].clone();
+        });
+        placement.work.update(|work| refresh(&mut work["spec"]["workload"]["manifests"][0], &copy));
+        copy
     }
 
     #[track_caller]
@@ -260,6 +276,13 @@ fn render(template: &Value) -> Value {
         manifest["spec"]["clusterIPs"] = Value::Null;
     }
     without_nulls(manifest)
+}
+
+/// Gives an object the spec and the template generation of a newly rendered copy.
+fn refresh(object: &mut Value, copy: &Value) {
+    object["metadata"]["annotations"][TEMPLATE_GENERATION] =
+        copy["metadata"]["annotations"][TEMPLATE_GENERATION].clone();
+    object["spec"] = copy["spec"].clone();
 }
 
 /// The manifest with the replicas that the binding gives to a cluster, if it gives any.

@@ -10,6 +10,7 @@ mod builtin_rules;
 mod chart;
 mod customizations;
 mod demo;
+mod drills;
 mod faults;
 mod fleet;
 mod hold;
