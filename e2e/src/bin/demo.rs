@@ -4,8 +4,8 @@ use std::{env, fs::File, process::Stdio, thread, time::Instant};
 
 use serde_json::{Value, json};
 use vitals_e2e::{
-    CERTIFICATE, Customization, Fleet, MEMBER2, Output, Policy, Reapply, Server, VIRTUAL_SERVICE, Vitals, Workload,
-    binary, eventually, tool,
+    Behaviour, CERTIFICATE, Customization, Fleet, Kind, Kubelet, MEMBER1, MEMBER2, Output, Policy, Reapply, Server,
+    VIRTUAL_SERVICE, Vitals, Workload, binary, eventually, tool,
 };
 
 const LIST_STATES: &str = r"local states = {}
@@ -15,12 +15,26 @@ end
 template.status = {states = states}";
 
 const EXPIRED: &str = "certificate expired on 1 April";
+const CRASHING: &str = "CrashLoopBackOff";
+
+const DEPLOYMENT: Kind = Kind::new("apps/v1", "Deployment");
+/// What Karmada copies from a Deployment's status, and adds up on its template.
+const COUNTS: [&str; 5] = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"];
 
 fn main() {
     step("Starting etcd and three API servers on loopback: a control plane, member1 and member2");
     let fleet = Fleet::lease();
     fleet.install_policies();
-    let certificate = find_a_broken_kind_with_no_script(&fleet);
+    step("Starting Kubernetes' own controllers and scheduler in each member, with a stand-in for the kubelet");
+    let _in_member1 = fleet.run_controllers(MEMBER1);
+    let in_member2 = fleet.run_controllers(MEMBER2);
+
+    let checkout = propagate_a_crashing_deployment(&fleet, in_member2.kubelet());
+    let certificate = propagate_a_broken_kind_with_no_script(&fleet);
+    find_both(&fleet);
+
+    step("Ending the crashes of checkout in member2");
+    in_member2.kubelet().behave("checkout", Behaviour::Sound);
 
     step("Propagating the VirtualService shop, whose CRD has no status subresource, and customizing its kind");
     let mut template = VIRTUAL_SERVICE.named("shop");
@@ -53,6 +67,7 @@ fn main() {
     take_it_on(&fleet, &certificate);
 
     step("Checking that nothing is written at rest");
+    checkout.binding.wait_for_condition("Healthy", "True");
     fleet.assert_settled();
 
     if env::args().any(|argument| argument == "--keep") {
@@ -65,26 +80,76 @@ fn main() {
     vitals.stop();
 }
 
-fn find_a_broken_kind_with_no_script(fleet: &Fleet) -> Workload {
+fn propagate_a_crashing_deployment(fleet: &Fleet, in_member2: &Kubelet) -> Workload {
+    step("Propagating the Deployment checkout. Its pods crash in member2");
+    fleet.enact(short_wait());
+    println!("    A StatusPolicy cuts the wait before a verdict of Degraded from a minute to 3 s.");
+    in_member2.behave("checkout", Behaviour::Crash);
+    let labels = json!({"app": "checkout"});
+    let containers = json!([{"name": "server", "image": "registry.example.com/checkout:2.1"}]);
+    let mut template = DEPLOYMENT.named("checkout");
+    template["spec"] = json!({
+        "replicas": 2,
+        "selector": {"matchLabels": labels},
+        "template": {"metadata": {"labels": labels}, "spec": {"containers": containers}},
+    });
+    let checkout = fleet.propagate(&template, [Value::Null, Value::Null]);
+
+    checkout.member(MEMBER1).wait_for("/status/availableReplicas", 2);
+    checkout.member(MEMBER2).wait_for("/status/updatedReplicas", 2);
+    reflect_counts_as_karmada(&checkout);
+    println!("\n    Status of the template: {}", checkout.template.status());
+    println!("\n    Karmada has only these counts, which look the same in a rollout.");
+    checkout
+}
+
+fn short_wait() -> Policy {
+    Policy::new("deployments", &[DEPLOYMENT]).with("degradedAfter", "3s").with("merge", false)
+}
+
+fn reflect_counts_as_karmada(deployment: &Workload) {
+    let mut sums = json!({"observedGeneration": 1});
+    for placement in deployment.placements() {
+        let status = placement.member.status();
+        let mut reflected = json!({"generation": 1, "observedGeneration": 1, "resourceTemplateGeneration": 1});
+        for field in COUNTS {
+            let Some(count) = status[field].as_i64() else { continue };
+            reflected[field] = json!(count);
+            sums[field] = json!(sums[field].as_i64().unwrap_or_default() + count);
+        }
+        let health = if status["unavailableReplicas"].is_null() { "Healthy" } else { "Unhealthy" };
+        placement.report_as_karmada(health, &reflected);
+    }
+    deployment.collect_as_karmada();
+    deployment.template.set_status(sums);
+}
+
+fn propagate_a_broken_kind_with_no_script(fleet: &Fleet) -> Workload {
     step("Propagating the Certificate shop, whose kind has no script. Its copy in member2 has expired");
     let certificate = fleet.propagate(&CERTIFICATE.named("shop"), [issued(), ready("False", "Expired", EXPIRED)]);
     certificate.reflect_as_karmada("Healthy");
     show(&certificate, "/status/conditions/0/reason");
     println!("\n    Karmada calls any kind that it has no rule for Healthy.");
+    certificate
+}
 
-    step("Finding it and asking why, with no controller running");
-    ask(fleet, "status --unhealthy", &["Degraded", MEMBER2, EXPIRED]);
+fn find_both(fleet: &Fleet) {
+    step("Finding both and asking why, with no controller of Vitals running");
+    eventually("the wait to pass", || fleet.cli(["explain", "deployment/checkout"]).stdout.contains("Degraded"));
+    ask(fleet, "status --unhealthy", &["Degraded", MEMBER2, "code 1", EXPIRED]);
+    ask(fleet, "explain deployment/checkout", &["Degraded", CRASHING, "checkout-"]);
     ask(fleet, "explain certificate/shop", &["Degraded", EXPIRED]);
 
-    step("The same verdict with no Karmada at all, from what kubectl prints in member2");
-    let (mut kubectl, words) = (fleet.command(tool("kubectl")), "get certificates -A -o yaml");
+    step("The same verdicts with no Karmada at all, from what kubectl prints in member2");
+    let words = "get deploy,rs,pods,events,certificates -o yaml";
+    let mut kubectl = fleet.command(tool("kubectl"));
     kubectl.args(words.split(' ')).env("KUBECONFIG", fleet.member(MEMBER2).admin_kubeconfig());
     let listed = Output::of(&mut kubectl);
     assert_eq!(listed.code, 0, "kubectl {words}: {}", listed.stderr);
-    let stdin = File::open(fleet.file("certificates.yaml", listed.stdout)).map_or_else(|_| Stdio::null(), Stdio::from);
-    let judged = Output::of(fleet.command(binary()).args(["judge", "-"]).stdin(stdin));
-    print_run(&format!("kubectl {words} | vitals judge -"), &judged, &["Degraded", EXPIRED]);
-    certificate
+    let stdin = File::open(fleet.file("listed.yaml", listed.stdout)).map_or_else(|_| Stdio::null(), Stdio::from);
+    let policy = fleet.file("policy.yaml", short_wait().0.to_string());
+    let judged = Output::of(fleet.command(binary()).args(["judge", "-", "-f"]).arg(policy).stdin(stdin));
+    print_run(&format!("kubectl {words} | vitals judge - -f policy.yaml"), &judged, &["Degraded", CRASHING, EXPIRED]);
 }
 
 fn take_it_on(fleet: &Fleet, certificate: &Workload) {

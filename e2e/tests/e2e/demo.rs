@@ -24,6 +24,10 @@ fn the_demo_finds_and_cures_each_fault_and_leaves_nothing_behind_even_when_kille
         &["Expired     Healthy", "| vitals judge -", "Ready=False: member2: certificate expired", "Ready=True"],
     );
 
+    assert_mentions(&output, &["$ vitals explain deployment/checkout", "CrashLoopBackOff", "code 1"]);
+    let found = |line: &str| line.contains("deployment.apps/checkout") && line.contains("Degraded");
+    assert!(output.lines().any(found), "`vitals status` does not call the Deployment Degraded: {output}");
+
     let word = |prefix| output.split_whitespace().find_map(|word| word.strip_prefix(prefix)).unwrap();
     let kubeconfig = Path::new(word("KUBECONFIG="));
     let config = documents(&std::fs::read_to_string(kubeconfig).unwrap()).remove(0);
