@@ -48,6 +48,8 @@ pub(crate) struct Job {
     pub(crate) since: Instant,
     /// Whether many more wait in its line, so that their objects are best read by pages.
     pub(crate) in_bulk: bool,
+    /// Whether it is a live change, but one of very many in its member. Those have places of their own.
+    pub(crate) in_flood: bool,
     weight: usize,
 }
 
@@ -73,6 +75,7 @@ struct Line {
     in_order: BTreeSet<Arc<Key>>,
     reached: Option<Arc<Key>>,
     running: usize,
+    running_in_floods: usize,
 }
 
 impl Line {
@@ -86,24 +89,32 @@ impl Line {
         }
     }
 
-    fn pop_live(&mut self) -> Option<Arc<Key>> {
-        let (origin, mut keys) = self.in_turn.pop_front()?;
-        let key = keys.pop_front();
-        if !keys.is_empty() {
-            self.in_turn.push_back((origin, keys));
+    /// The next key for which there is a place, and whether it is one of a flood.
+    fn pop(&mut self, width: usize) -> Option<(Arc<Key>, bool)> {
+        let has_place = |keys: &VecDeque<Arc<Key>>| {
+            if keys.len() >= BULK { self.running_in_floods < width } else { self.running < width }
+        };
+        if let Some(turn) = self.in_turn.iter().position(|(_, keys)| has_place(keys)) {
+            let (origin, mut keys) = self.in_turn.remove(turn)?;
+            let in_flood = keys.len() >= BULK;
+            let key = keys.pop_front()?;
+            if !keys.is_empty() {
+                self.in_turn.push_back((origin, keys));
+            }
+            return Some((key, in_flood));
         }
-        key
+        if self.running >= width {
+            return None;
+        }
+        let ahead = self.reached.take().and_then(|reached| self.in_order.range((Excluded(reached), Unbounded)).next());
+        let next = ahead.or(self.in_order.first())?.clone();
+        self.in_order.remove(&next);
+        self.reached = Some(next.clone()).filter(|_| !self.in_order.is_empty());
+        Some((next, false))
     }
 
-    fn pop(&mut self) -> Option<Arc<Key>> {
-        self.pop_live().or_else(|| {
-            let ahead =
-                self.reached.take().and_then(|reached| self.in_order.range((Excluded(reached), Unbounded)).next());
-            let next = ahead.or(self.in_order.first())?.clone();
-            self.in_order.remove(&next);
-            self.reached = Some(next.clone()).filter(|_| !self.in_order.is_empty());
-            Some(next)
-        })
+    fn places_taken(&mut self, in_flood: bool) -> &mut usize {
+        if in_flood { &mut self.running_in_floods } else { &mut self.running }
     }
 }
 
@@ -147,7 +158,7 @@ impl Queue {
 
     /// Returns a job, to be run `again` in a lane at a time if that is given.
     pub(crate) fn finish(&mut self, job: &Job, again: Option<(Lane, Instant)>) {
-        self.line(&job.kind, job.lane).running -= job.weight;
+        *self.line(&job.kind, job.lane).places_taken(job.in_flood) -= job.weight;
         let Some(slot) = self.slots.get_mut(&job.key) else { return };
         (slot.running, slot.timer) = (false, again);
         self.timers.extend(again.map(|(_, due)| (due, job.key.clone())));
@@ -180,9 +191,9 @@ impl Queue {
         let making_way = self.last_live_write.and_then(|written| remaining(written, MAKING_WAY, now)).is_some();
         for lane in Lane::BOTH {
             let width = if making_way && lane == Lane::Sweep { self.width.div_ceil(2) } else { self.width };
-            for (kind, line) in self.lines[lane as usize].iter_mut().filter(|(_, line)| line.running < width) {
+            for (kind, line) in &mut self.lines[lane as usize] {
                 while (lane == Lane::Live || !waits(kind))
-                    && let Some(key) = line.pop()
+                    && let Some((key, in_flood)) = line.pop(width)
                 {
                     let Some(slot) = self.slots.get_mut(&key).filter(|slot| !slot.running) else { continue };
                     let Some((_, since)) = slot.wanted.take_if(|wanted| wanted.0 == lane) else { continue };
@@ -191,13 +202,14 @@ impl Queue {
                     }
                     let weight = if lane == Lane::Sweep { (works(&key) / 2).min(self.width / 2).max(1) } else { 1 };
                     slot.running = true;
-                    line.running += weight;
+                    *line.places_taken(in_flood) += weight;
                     return Some(Job {
                         key,
                         kind: kind.clone(),
                         lane,
                         since,
                         in_bulk: line.in_order.len() >= BULK,
+                        in_flood,
                         weight,
                     });
                 }
@@ -316,6 +328,19 @@ mod tests {
             let job = take(queue, name);
             queue.finish(&job, None);
         }
+        assert!(pop(queue).is_none());
+    }
+
+    #[test]
+    fn a_flood_in_one_member_takes_no_place_from_a_change_in_another() {
+        let queue = &mut Queue::new(1);
+        let mut change = |name: &str, cluster: &str| {
+            let key = Key::Work(Name::new("", name)).into();
+            queue.push(&key, &Kind::new("v1", "K"), Lane::Live, Some(cluster.into()), Instant::now());
+        };
+        (0..2 * BULK).for_each(|number| change(&number.to_string(), "east"));
+        change("elsewhere", "west");
+        assert_eq!([take(queue, "0").in_flood, take(queue, "elsewhere").in_flood], [true, false]);
         assert!(pop(queue).is_none());
     }
 

@@ -140,7 +140,9 @@ impl Reconciler {
             }),
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
-                let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, lane)).await;
+                // A flood writes beside a sweep, and leaves the live slots to changes elsewhere.
+                let slots = if job.is_some_and(|job| job.in_flood) { Lane::Sweep } else { lane };
+                let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, slots)).await;
                 let Some(_slot) = slot else { return Reply::Superseded };
                 let _open = is_sweep_write.then(|| self.batching.sweep_write(Instant::now()));
                 Box::pin(write::send(&self.fleet, &self.writer, write, rules.folding)).await
