@@ -48,7 +48,8 @@ pub(crate) struct Job {
     pub(crate) since: Instant,
     /// Whether many more wait in its line, so that their objects are best read by pages.
     pub(crate) in_bulk: bool,
-    /// Whether it is a live change, but one of very many in its member. Those have places of their own.
+    /// Whether it is a live change, but one of very many in its member or on the control plane. Those have places of
+    /// their own.
     pub(crate) in_flood: bool,
     weight: usize,
 }
@@ -128,7 +129,7 @@ struct Slot {
 }
 
 impl Queue {
-    /// A queue that runs `width` jobs of each kind in each lane.
+    /// A queue that runs `width` jobs of each kind in each lane, and as many again of its floods.
     pub(crate) fn new(width: usize) -> Self {
         Self { width, ..Self::default() }
     }

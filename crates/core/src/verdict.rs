@@ -94,6 +94,10 @@ impl Verdict {
     const LONGEST_REASON: usize = 128;
     /// The reason of a copy whose Work is not in the member.
     pub const NOT_APPLIED: &str = "NotApplied";
+    /// The reasons of a workload that has updated all the pods that are due, with all available or not.
+    pub const AVAILABLE: &str = "Available";
+    /// See [`Self::AVAILABLE`].
+    pub const PODS_UNAVAILABLE: &str = "PodsUnavailable";
     const DISPATCH_SUSPENDED: &str = "DispatchSuspended";
 
     /// A verdict that names no rule yet. With no `reason`, the state stands for it.

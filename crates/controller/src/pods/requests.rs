@@ -14,6 +14,8 @@ use vitals_core::{
 /// An answer that no reconcile has taken by then is dropped. When a whole member fails, its copies wait in line for
 /// their writes, and their answers must outlast that.
 const ANSWER_LASTS: Duration = Duration::from_mins(2);
+/// One that is older than this ends no wait.
+const ANSWER_IS_FRESH: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(crate) struct Requests {
@@ -52,7 +54,10 @@ impl Requests {
         });
         let answer = member.answers.remove(&query.id);
         if let Some(answer) = answer.filter(|answer| answer.spec == query.spec && now < answer.at + ANSWER_LASTS) {
-            return answer.evidence;
+            return match answer.evidence {
+                PodRead::Found(found) if now > answer.at + ANSWER_IS_FRESH => PodRead::Late(found),
+                fresh => fresh,
+            };
         }
         let not_before = now + query.delay;
         match member.waiting.get_mut(&query.id).filter(|known| known.query.spec == query.spec) {

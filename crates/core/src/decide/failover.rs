@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{Binding, Health, State, Verdict, Work};
+use crate::{Applied, Binding, Health, State, Verdict, Work};
 
 /// Why Karmada is not told to move a copy that has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,14 +12,16 @@ pub enum Stay {
     Serving,
     /// Every copy fails, so the cause is not one cluster's.
     AllFail,
-    /// The others are down too, though not yet for long enough to be Degraded.
+    /// The others do not serve either, and may yet turn Degraded.
     OthersFailing,
+    /// Karmada cannot apply its Work, and takes the health of no such copy.
+    Refused,
 }
 
 impl Stay {
     /// Whether it ends when another copy recovers.
     pub(super) fn depends_on_others(self) -> bool {
-        self != Self::Serving
+        matches!(self, Self::AllFail | Self::OthersFailing)
     }
 
     /// The reason, for a person.
@@ -27,7 +29,8 @@ impl Stay {
         match self {
             Self::Serving => "it still serves, and a move would remove the pods that do",
             Self::AllFail => "every copy fails, so the cause is not one cluster's",
-            Self::OthersFailing => "the other copies are failing too, so the cause may not be one cluster's",
+            Self::OthersFailing => "no other copy serves either, so the cause may not be one cluster's",
+            Self::Refused => "Karmada moves no copy whose Work it cannot apply",
         }
     }
 }
@@ -88,6 +91,9 @@ impl<'a> Candidate<'a> {
         }
         if self.verdict.serving {
             return Some(Stay::Serving);
+        }
+        if self.work.applied != Applied::Yes {
+            return Some(Stay::Refused);
         }
         let cluster = &*self.work.cluster;
         // A cluster that it is evicted from has failed it, whatever is left there.

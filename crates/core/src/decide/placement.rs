@@ -30,9 +30,9 @@ impl<'a> Placing<'a> {
         let refusal = format!("Karmada cannot apply the Work: {cause}");
         let earlier = work.verdict();
         // An outage of the copy that is there does not wait for the refusal's time.
-        if let Some(down) = earlier.clone().filter(|earlier| earlier.state == State::Degraded && !earlier.serving) {
+        if let Some(down) = earlier.clone().filter(Verdict::is_down) {
             let message = format!("{}; {refusal}", down.message);
-            return Verdict { since: down.since, ..Verdict::new(State::Degraded, &down.reason, &message) };
+            return Verdict { since: down.since, ..Verdict::new(down.state, &down.reason, &message) };
         }
         let stored = |stored: Standings| {
             let copy = stored.copies.into_iter().find(|copy| *copy.cluster == *work.cluster)?;

@@ -58,7 +58,9 @@ impl CronJob {
             inquiry.history = inquiry.history.afresh();
             return inquiry.ruled.clone();
         }
-        if self.last_success > inquiry.history.last_success.take() {
+        // The last success is stored only beside something that a later one would end.
+        let success_before = inquiry.history.last_success.take();
+        if self.last_success > success_before {
             inquiry.history = inquiry.history.afresh();
         }
         let verdict = self.since_last_success(inquiry);
@@ -72,19 +74,7 @@ impl CronJob {
         if !self.is_active {
             inquiry.history = History { failed_run: inquiry.history.failed_run.take(), ..inquiry.history.afresh() };
         }
-        // A Job that is replaced leaves nothing behind, and the next may hang or retry just as long.
-        let watched = std::mem::replace(
-            &mut inquiry.history.run_started,
-            self.last_start.filter(|_| self.replaces && self.is_active),
-        );
-        if watched.is_some() && watched < self.last_start && !self.forgets_jobs {
-            let why = inquiry.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
-            fail(
-                inquiry,
-                String::new(),
-                Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}")),
-            );
-        }
+        self.notice_replacement(inquiry);
         if let Some(surroundings) = inquiry.surroundings {
             self.follow_jobs(inquiry, surroundings);
         }
@@ -106,6 +96,17 @@ impl CronJob {
         }
         inquiry.history.unread = None;
         inquiry.ruled.clone()
+    }
+
+    /// A Job that is replaced leaves nothing behind, and the next may hang or retry just as long.
+    fn notice_replacement(&self, inquiry: &mut Inquiry<'_>) {
+        let earlier_run = inquiry.history.run_started;
+        inquiry.history.run_started = self.last_start.filter(|_| self.replaces && self.is_active);
+        if earlier_run.is_some() && earlier_run < self.last_start && !self.forgets_jobs {
+            let why = inquiry.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
+            let cause = Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}"));
+            fail(inquiry, String::new(), cause);
+        }
     }
 
     fn follow_jobs(&self, inquiry: &mut Inquiry<'_>, surroundings: &Surroundings) {

@@ -16,6 +16,8 @@ pub enum PodRead {
     Failed(Unread),
     /// These.
     Found(Arc<Surroundings>),
+    /// These, but some time ago. They give the cause and can start a wait, but end none.
+    Late(Arc<Surroundings>),
 }
 
 /// What pods and time make of a rule's verdict.
@@ -46,6 +48,8 @@ pub(super) struct Clock {
     pub(super) now: Timestamp,
     /// The member's own time, if what it reports is believed.
     pub(super) member: Option<Timestamp>,
+    /// False if what is known of the pods is too old for that.
+    pub(super) ends_waits: bool,
     pub(super) next_deadline: Option<Duration>,
 }
 
@@ -78,7 +82,7 @@ impl Clock {
 
     /// Ends `wait` if it has run for `length`.
     pub(super) fn run(&mut self, wait: &mut Wait, length: Duration) {
-        wait.over = wait.over || self.has_passed(wait.since, length);
+        wait.over = wait.over || (self.has_passed(wait.since, length) && self.ends_waits);
     }
 }
 

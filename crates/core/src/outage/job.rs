@@ -9,7 +9,7 @@ use super::{
     id::{Metadata, fingerprint},
     inquiry::Inquiry,
     signs::{self, Timed},
-    subject::{condition, count, text},
+    subject::{condition, count, text, time},
 };
 use crate::{State, Verdict};
 
@@ -22,6 +22,8 @@ pub(super) struct Job {
     /// A digest of its name, to store.
     pub(super) name: String,
     pub(super) created: Option<Timestamp>,
+    /// When it began, or was last resumed.
+    started: Option<Timestamp>,
     end: Option<End>,
     suspended: bool,
     active: i64,
@@ -49,6 +51,7 @@ pub(super) struct Stored {
 #[serde(rename_all = "camelCase", default)]
 struct Spec {
     suspend: Option<bool>,
+    parallelism: Option<i64>,
     backoff_limit: Option<i64>,
 }
 
@@ -62,8 +65,9 @@ impl Job {
             id: metadata.id("Job"),
             name: fingerprint(&metadata.name),
             created: metadata.creation_timestamp,
+            started: time(&status["startTime"]).or(metadata.creation_timestamp),
             end: failure.or(holding("Complete").map(|_| End::Complete)),
-            suspended: spec.suspend == Some(true),
+            suspended: spec.suspend == Some(true) || spec.parallelism == Some(0),
             active,
             ready: status["ready"].as_i64().unwrap_or(active),
             ended: count(&status["succeeded"]).saturating_add(count(&status["failed"])),
@@ -137,24 +141,36 @@ pub(super) fn follow(inquiry: &mut Inquiry<'_>, jobs: &[&Job], surroundings: &Su
     crash::follow(inquiry, &pods, retries.saturating_add(1));
     signs::follow(inquiry, &pods, timed);
 
-    // A Job's status does not say that a quota refuses its pods, or that their volume cannot be mounted.
-    let idle = jobs.iter().rfind(|job| job.is_idle(surroundings));
-    let ended = idle.map(|job| job.ended);
-    let known = inquiry.history.stalled.take().filter(|_| ended <= inquiry.history.ended_pods);
-    inquiry.history.ended_pods = ended;
-    if let Some(job) = idle {
-        let wait = inquiry
-            .history
-            .stalled
-            .insert(known.unwrap_or(inquiry.clock.start(job.created.filter(|_| job.ended == 0))));
-        inquiry.clock.run(wait, inquiry.waits.for_progress());
-    }
-    let is_amiss = jobs.iter().any(|job| !job.is_running());
+    let idle = jobs.iter().copied().rfind(|job| job.is_idle(surroundings));
     let ending = pods.iter().rev().find_map(|pod| pod.cause()).cloned();
     let warning = inquiry.warning(surroundings);
     let known = inquiry.history.hint.take();
-    let hint = if idle.is_some() { warning.or(ending).or(known) } else { ending.or(warning) };
-    inquiry.history.hint = hint.filter(|_| is_amiss);
+    if idle.is_some() {
+        inquiry.history.hint = warning.or(ending).or(known);
+    } else if jobs.iter().any(|job| !job.is_running()) {
+        inquiry.history.hint = ending.or(warning);
+    }
+    time_idleness(inquiry, idle, surroundings);
+}
+
+/// A Job's status does not say that a quota refuses its pods, or that their volume cannot be mounted. It is only `idle`.
+fn time_idleness(inquiry: &mut Inquiry<'_>, idle: Option<&Job>, surroundings: &Surroundings) {
+    let known = inquiry.history.stalled.take();
+    let ended_before = inquiry.history.ended_pods.take();
+    let Some(job) = idle else { return };
+    let has_retried = ended_before.is_some_and(|before| job.ended > before);
+
+    let pods = pods_of(&[job], surroundings);
+    let newest_pod = pods.iter().filter(|pod| pod.is_waiting).filter_map(|pod| pod.created).max();
+    let reported = if job.ended == 0 { newest_pod.max(job.started) } else { newest_pod };
+    let mut wait = known.filter(|_| !has_retried).unwrap_or(inquiry.clock.start(reported));
+    // A pod that nothing warns of may be pulling a large image.
+    let may_be_pulling = job.active > 0 && inquiry.history.hint.is_none();
+    if !may_be_pulling || inquiry.waits.progress_deadline.is_some() {
+        inquiry.clock.run(&mut wait, inquiry.waits.for_progress());
+    }
+    inquiry.history.stalled = Some(wait);
+    inquiry.history.ended_pods = Some(job.ended);
 }
 
 /// Why the Jobs that are followed cannot run, once that has lasted.

@@ -133,12 +133,13 @@ impl Subject {
         match evidence {
             PodRead::None => {}
             PodRead::Failed(why) => history.unread = Some(*why),
-            PodRead::Found(found) => {
+            PodRead::Found(found) | PodRead::Late(found) => {
                 history.unread = None;
                 surroundings = Some(&**found);
             }
         }
-        let clock = Clock { now, member: surroundings.and_then(|found| found.clock), next_deadline: None };
+        let ends_waits = !matches!(evidence, PodRead::Late(_));
+        let clock = Clock { ends_waits, now, member: surroundings.and_then(|found| found.clock), next_deadline: None };
         let mut inquiry = Inquiry { ruled: &self.ruled, history, surroundings, waits, clock, unsound_since };
         let verdict = match &self.shape {
             Shape::Workload(workload) => workload.assess(&mut inquiry),

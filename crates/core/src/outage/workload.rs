@@ -160,7 +160,7 @@ impl Workload {
 
     fn current_pods<'a>(&self, found: &'a Surroundings, ruled: &Verdict) -> Vec<&'a Pod> {
         // `OnDelete` or a partition keeps pods at an earlier revision on purpose. The rule then awaits no update.
-        let awaits_no_update = matches!(ruled.reason.as_str(), "PodsUnavailable" | "Available");
+        let awaits_no_update = matches!(ruled.reason.as_str(), Verdict::PODS_UNAVAILABLE | Verdict::AVAILABLE);
         let keeps_old_pods = awaits_no_update && self.counts.updated < self.counts.wanted;
         let is_current = |pod: &&Pod| {
             if keeps_old_pods || (self.counts.outdated == 0 && self.counts.updated > 0) {

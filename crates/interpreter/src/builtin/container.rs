@@ -11,13 +11,17 @@ pub(super) fn stuck(waiting: &Value, image: &str) -> Option<Judgement> {
     let reason = read::text(&waiting["reason"]);
     let stuck = ["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word));
     let cause = Cause::of_waiting("a container", image, reason, read::text(&waiting["message"]));
-    let message = cause.as_ref().map_or("a container crashes", |cause| &cause.message);
-    stuck.then(|| Judgement::new(State::Degraded, reason, message))
+    stuck.then(|| cause.map_or_else(crashing, |cause| Judgement::new(State::Degraded, &cause.reason, &cause.message)))
 }
 
 /// The judgement of a container's status, if it keeps crashing and has just done so again. Its back-off comes next.
 pub(super) fn crash(container: &Value) -> Option<Judgement> {
-    failure(&container["state"]["terminated"]).filter(|_| container["restartCount"].as_i64() > Some(0))
+    let has_crashed = failure(&container["state"]["terminated"]).is_some();
+    (has_crashed && container["restartCount"].as_i64() > Some(0)).then(crashing)
+}
+
+fn crashing() -> Judgement {
+    Judgement::new(State::Degraded, "CrashLoopBackOff", "a container crashes")
 }
 
 /// The judgement of a `terminated` state, if the container ended badly.

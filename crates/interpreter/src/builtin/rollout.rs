@@ -1,7 +1,7 @@
 //! Whether a workload has done what its spec asks.
 
 use serde_json::Value;
-use vitals_core::State;
+use vitals_core::{State, Verdict};
 
 use super::{
     conditions, generation,
@@ -59,13 +59,13 @@ impl Rollout {
         Ok(if updated < due {
             self.unfinished(status, "Updating", &format!("{updated} of {due} pods are updated"))
         } else if available < needed {
-            self.unfinished(status, "PodsUnavailable", &availability)
+            self.unfinished(status, Verdict::PODS_UNAVAILABLE, &availability)
         } else if existing > wanted {
             // The available pods may all be old ones. They do serve, so this is no reason to fail over.
             let message = format!("it has {existing} pods, and wants {wanted}");
             Judgement::new(State::Progressing, "SurplusPods", &message).passing(true)
         } else {
-            Judgement::new(State::Healthy, "Available", &availability)
+            Judgement::new(State::Healthy, Verdict::AVAILABLE, &availability)
         })
     }
 

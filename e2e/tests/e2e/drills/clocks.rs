@@ -49,7 +49,7 @@ fn a_clock_that_is_behind_does_not_shorten_the_wait_for_a_replacement(drill: &Dr
 
 #[test]
 fn a_restart_of_vitals_in_the_middle_of_a_wait_resets_no_clock() {
-    const LONG_WAIT: Duration = Duration::from_secs(12);
+    const LONG_WAIT: Duration = Duration::from_secs(20);
     let fleet = fleet_with_policies();
     let drill = Drill::in_one_member(&fleet);
     drill.set_wait(STATEFUL_SET, "degradedAfter", LONG_WAIT);

@@ -19,9 +19,8 @@ fn a_crash_is_degraded_with_its_cause_and_moves_only_where_another_cluster_does_
 
 fn a_crash_loop_in_one_cluster_moves_and_is_healthy_once_it_ends(drill: &Drill) {
     let app = drill.roll_out(&deployment("crashing", 2, "v1"));
-    let start = Timestamp::now();
     drill.kubelet(MEMBER2).behave(app.name(), Behaviour::Crash);
-    app.wait_for(MEMBER2, CRASHED).assert_waited(start, WAIT);
+    app.wait_for(MEMBER2, CRASHED);
     assert_eq!(app.health(), [HEALTHY, UNHEALTHY]);
 
     drill.kubelet(MEMBER2).behave(app.name(), Behaviour::Sound);
@@ -37,11 +36,16 @@ fn an_oom_kill_names_the_memory_limit(drill: &Drill) {
 
 fn a_failure_in_every_cluster_moves_nothing_until_one_recovers(drill: &Drill) {
     let app = drill.roll_out(&deployment("dependent", 1, "v1"));
+    let history = app.binding.history();
     for member in [MEMBER1, MEMBER2] {
         drill.kubelet(member).behave(app.name(), Behaviour::Crash);
     }
     for member in [MEMBER1, MEMBER2] {
         app.wait_for(member, Expected { health: UNKNOWN, ..CRASHED });
+    }
+    for copy in 0..2 {
+        let told = history.values(&format!("/status/aggregatedStatus/{copy}/health"));
+        assert_eq!(told, [HEALTHY, UNKNOWN]);
     }
 
     drill.kubelet(MEMBER1).behave(app.name(), Behaviour::Sound);

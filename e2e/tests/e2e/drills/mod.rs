@@ -1,8 +1,8 @@
 //! Outages as they happen, with Kubernetes' own controllers in the members and a policy that asks for failover.
 //!
 //! Starting the controllers is dear, so a test runs several scenarios side by side, each on a workload of its own.
-//! Nothing here races a timer: a pod stays as it is until its scenario says otherwise, and a wait is checked only for
-//! being too short.
+//! A pod stays as it is until its scenario says otherwise, and a wait is checked only for being too short. Only the
+//! restart must fall within a wait, which is a long one.
 
 mod app;
 mod clocks;

@@ -12,6 +12,10 @@ pub(super) fn a_refused_work_is_degraded_with_karmadas_message(drill: &Drill) {
     let denial = r#"admission webhook "images.example.com" denied the request: the image is not signed"#;
     fail(app.work(MEMBER1), "Applied", "AppliedFailed", &format!("Failed to apply all manifests (0/1): {denial}"));
     app.wait_for(MEMBER1, Expected::still_serving("NotApplied", &[denial])).assert_waited(start, 2 * WAIT);
+
+    let waited = drill.fleet.cli(["wait", "deployment/refused", "--timeout=90s"]);
+    assert_eq!(waited.code, 1, "{waited:?}");
+    assert_mentions(&waited.stderr, &["is Degraded", denial]);
 }
 
 pub(super) fn a_binding_that_the_scheduler_refuses_serves_from_the_copies_that_it_has(drill: &Drill) {

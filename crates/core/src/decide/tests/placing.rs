@@ -39,7 +39,7 @@ fn copies(words: &[&str]) -> Vec<Arc<Work>> {
             "missing" => (State::Missing, "", false),
             "limping alike" | "limping alike by one pod" => (State::Degraded, "OOMKilled", true),
             "limping" => (State::Degraded, "Unschedulable", true),
-            "starting" | "failing" | "stalling" => (State::Progressing, "", false),
+            "with no wait" | "failing" | "stalling" => (State::Progressing, "", false),
             _ => (State::Healthy, "", true),
         };
         let verdict = Verdict { serving, ..Verdict::new(state, reason, "") };
@@ -73,7 +73,7 @@ fn only_a_copy_that_is_down_is_moved_and_only_while_another_is_not_failing() {
         (&["down"][..], moves),
         (&["missing", "well"], moves),
         (&["down", "down", "well"], moves),
-        (&["down", "starting"], moves),
+        (&["down", "with no wait"], moves),
         (&["down", "limping"], moves),
         (&["down", "limping alike by one pod"], moves),
         (&["down", "stalling"], stays(Stay::OthersFailing)),
@@ -162,7 +162,10 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
     let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
     assert!(verdicts[0].is_down());
     assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
-    assert_eq!(failover::tell(&binding, &with(&down), |_| true)[1].stay, Some(Stay::AllFail));
+    let stays: Vec<_> = failover::tell(&binding, &with(&down), |_| true).iter().map(|advice| advice.stay).collect();
+    assert_eq!(stays, [Some(Stay::Refused), Some(Stay::AllFail)]);
+    let missing = Verdict::new(State::Missing, "", "it is gone");
+    assert_eq!(facts(&over_time(binding, &with(&missing), &[0], Some("a"))), [(State::Missing, false)]);
 }
 
 #[test]

@@ -72,6 +72,23 @@ fn a_job_is_degraded_by_a_stuck_pod_by_more_crashes_than_its_retries_or_by_never
 }
 
 #[test]
+fn a_job_that_is_paused_or_pulls_a_large_image_or_has_just_been_resumed_has_not_failed() {
+    let mut paused = Scene::new(job("run", 0, json!({})), State::Progressing);
+    paused.object["spec"] = json!({"parallelism": 0});
+    let mut pending = pod("a", RUN, waiting("ContainerCreating", ""));
+    pending["status"]["phase"] = "Pending".into();
+    let mut pulling = running_job(0);
+    pulling.around = vec![pending];
+    for mut scene in [paused, pulling] {
+        assert_eq!([scene.after(0), scene.after(3600)].map(|verdict| verdict.state), [State::Progressing; 2]);
+    }
+
+    let mut resumed = Scene::new(job("run", 0, json!({"startTime": at(7200)})), State::Progressing);
+    resumed.believes_member = true;
+    assert_eq!(resumed.after(7201).state, State::Progressing);
+}
+
+#[test]
 fn a_job_may_use_all_the_retries_that_it_asks_for() {
     let mut scene = running_job(0);
     scene.object["spec"] = json!({"backoffLimit": 20});

@@ -25,6 +25,7 @@ struct Scene {
     unread: Option<Unread>,
     /// Whether the member's own times count, as for a command that looks once.
     believes_member: bool,
+    reads_are_late: bool,
     waits: Waits,
     history: String,
     unsound_since: Option<Timestamp>,
@@ -101,6 +102,7 @@ impl Scene {
             around: Vec::new(),
             unread: None,
             believes_member: false,
+            reads_are_late: false,
             waits: Waits::default(),
             history: String::new(),
             unsound_since: None,
@@ -121,7 +123,8 @@ impl Scene {
             Some(why) => PodRead::Failed(why),
             None => {
                 let clock = self.believes_member.then(|| at(self.elapsed));
-                PodRead::Found(Inventory::of(&self.around).surroundings(&query).at(clock).into())
+                let found = Inventory::of(&self.around).surroundings(&query).at(clock).into();
+                if self.reads_are_late { PodRead::Late(found) } else { PodRead::Found(found) }
             }
         };
         let since = self.unsound_since.unwrap_or(at(self.elapsed));

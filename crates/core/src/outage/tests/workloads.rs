@@ -315,7 +315,7 @@ fn a_probe_that_has_a_container_killed_is_named_and_a_warning_that_stops_nothing
 fn pods_that_a_strategy_keeps_at_an_earlier_revision_count() {
     let mut scene = Scene::healthy("StatefulSet", 3);
     scene.counts(3, 0, 0);
-    scene.ruled.reason = "PodsUnavailable".into();
+    scene.ruled.reason = Verdict::PODS_UNAVAILABLE.into();
     scene.around = vec![crashing("web-0", ("StatefulSet", "web"), 3)];
     assert_eq!(scene.fails_after(60).message, CRASHES);
 }
@@ -340,6 +340,20 @@ fn a_crash_loop_is_forgotten_once_a_script_has_called_the_copy_healthy_for_long_
     scene.ruled.by_user_rule = true;
     assert_eq!([scene.after(0), scene.after(120)].map(|verdict| verdict.state), [State::Healthy; 2]);
     assert!(!scene.history.contains("crash"));
+}
+
+#[test]
+fn an_old_read_gives_the_cause_and_ends_no_wait() {
+    let mut scene = Scene::healthy("Deployment", 2);
+    scene.counts(2, 2, 1);
+    scene.pods([pod("a", NEW, pulling())]);
+    scene.reads_are_late = true;
+    assert_eq!(
+        [scene.after(0), scene.after(90)].map(|it| (it.state, it.message == NO_IMAGE)),
+        [(State::Progressing, true); 2]
+    );
+    scene.reads_are_late = false;
+    assert_eq!(scene.after(1).state, State::Degraded);
 }
 
 #[test]
