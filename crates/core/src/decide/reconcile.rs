@@ -195,6 +195,8 @@ impl Reconcile {
     /// What came of it.
     pub fn finish(self) -> Outcome {
         let Self { mut step, mut outcome, .. } = self;
+        // The Works end in the order in which their members answer.
+        outcome.judged.sort_by(|a, b| a.cluster.cmp(&b.cluster));
         if let Some(((_, plan, _), placed)) =
             self.snapshot.binding.as_ref().zip(self.placed.as_ref()).filter(|_| self.cx.occasion.preview)
         {
