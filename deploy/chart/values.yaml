@@ -58,7 +58,7 @@ resources:
     cpu: 100m
     memory: 128Mi
   limits:
-    memory: 512Mi
+    memory: 640Mi
 
 # Rendered when there is more than one replica.
 podDisruptionBudget:

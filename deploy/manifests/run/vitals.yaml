@@ -119,7 +119,7 @@ spec:
             timeoutSeconds: 3
           resources:
             limits:
-              memory: 512Mi
+              memory: 640Mi
             requests:
               cpu: 100m
               memory: 128Mi
