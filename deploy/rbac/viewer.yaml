@@ -2,8 +2,9 @@
 #
 #   kubectl apply -f viewer.yaml
 #   kubectl create rolebinding vitals-viewer --namespace NAMESPACE --clusterrole vitals-viewer --group GROUP
+#   kubectl create clusterrolebinding vitals-viewer-fleet-GROUP --clusterrole vitals-viewer-fleet --group GROUP
 #
-# For kinds of your own, bind a second role beside this one, which an upgrade leaves alone:
+# For kinds of your own, bind another role beside these, which an upgrade leaves alone:
 #
 #   kubectl create clusterrole vitals-viewer-own-kinds --verb get,list,watch --resource widgets.example.com
 #   kubectl create rolebinding vitals-viewer-own-kinds --namespace NAMESPACE \
@@ -71,3 +72,18 @@ rules:
   - apiGroups: [sparkoperator.k8s.io]
     resources: [sparkapplications]
     verbs: [get, list, watch]
+---
+# What shows that a stored verdict is current: its Cluster is Ready, and `vitals run` is alive. A Cluster names its
+# Secret without holding it, but it does hold a proxy's login, if you have put one in `proxyURL` or `proxyHeader`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: vitals-viewer-fleet
+rules:
+  - apiGroups: [cluster.karmada.io]
+    resources: [clusters]
+    verbs: [list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [vitals]
+    verbs: [get]

@@ -109,7 +109,7 @@ impl Fleet {
         vitals_account(self.control_plane())
     }
 
-    /// The kubeconfig of someone who has the shipped viewer's role in one namespace, and nothing else.
+    /// The kubeconfig of someone who has the shipped viewer's roles for one namespace, and nothing else.
     pub fn viewer(&self, namespace: &str) -> PathBuf {
         let server = self.control_plane();
         for object in rbac::shipped("viewer.yaml") {
@@ -117,6 +117,7 @@ impl Fleet {
         }
         let account = Account::new(server, namespace, "viewer");
         account.bind_in_its_namespace("vitals-viewer");
+        account.bind("vitals-viewer-fleet", "vitals-viewer-fleet");
         server.kubeconfig(&server.proxy().url(), &account.token())
     }
 

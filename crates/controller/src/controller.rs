@@ -20,7 +20,7 @@ use crate::{
     evaluate::{Evaluator, Schemas},
     fleet::{Feed, Fleet, Shared},
     index::Members,
-    leader::{Candidate, Fence, Writer},
+    leader::{Candidate, Fence, Writer, without_election},
     pods,
     reconcile::{Batching, Reconciler},
     rollout::{policies, record::Store},
@@ -132,11 +132,11 @@ fn announce(Options { replace, .. }: &Options, server: &str) {
 impl Controller {
     /// Leads whenever it can, until `stop`.
     async fn campaign(&self, stop: &CancellationToken) -> Result<(), Error> {
+        let lease = Name::new(&self.options.namespace, &self.options.name);
         let Some(timing) = self.options.election else {
             self.writer.fence.remove();
-            return self.lead(stop).await;
+            return without_election(&self.writer.client, lease, self.lead(stop)).await;
         };
-        let lease = Name::new(&self.options.namespace, &self.options.name);
         let mut candidate = Candidate::new(&self.writer.client, &self.writer.fence, timing, lease);
         let mut result = Ok(());
         while let Some(deadline) = stop.run_until_cancelled(candidate.acquire()).await {

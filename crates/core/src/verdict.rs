@@ -94,6 +94,8 @@ impl Verdict {
     const LONGEST_REASON: usize = 128;
     /// The reason of a copy whose Work is not in the member.
     pub const NOT_APPLIED: &str = "NotApplied";
+    /// The reason of a copy that is Unknown because no one has seen it lately.
+    pub const STALE: &str = "Stale";
     /// The reasons of a workload that has updated all the pods that are due, with all available or not.
     pub const AVAILABLE: &str = "Available";
     /// See [`Self::AVAILABLE`].

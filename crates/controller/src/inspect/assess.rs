@@ -20,7 +20,9 @@ use super::{
     groups::Group,
     stored::Stored,
     templates::Templates,
-    unreadable, verdicts,
+    unreadable,
+    upkeep::{Source, Upkeep},
+    verdicts,
 };
 use crate::Error;
 
@@ -91,6 +93,12 @@ impl Session<'_> {
             Some(histories) => works.into_iter().map(|work| histories.apply(work)).collect(),
             None => works,
         };
+        let upkeep = if works.iter().any(|work| work.standing().is_some()) {
+            let cluster_selector = record.1.leader.as_ref().map_or("", |leader| &leader.cluster_selector);
+            Upkeep::read(self, Source::Works { cluster_selector }).await
+        } else {
+            Upkeep::default()
+        };
         let groups = Group::all(bindings, works, false);
         let forecast = self.forecast(&groups, &questions, |forecast| {
             let Some(binding) = &forecast.group.binding else { return };
@@ -109,6 +117,8 @@ impl Session<'_> {
             let verdicts = verdicts::foreseen(binding, forecast, &template);
             let assessed = Assessed::new(explanation, verdicts, notes.clone())
                 .placed(forecast.outcome.standings.placement.clone());
+            let is_unreachable = |cluster: &str| forecast.members.is_unreachable(cluster, &binding.template);
+            let assessed = upkeep.review(assessed, is_unreachable, |warning| self.warn(warning));
             take(Case { binding, template, assessed, forecast: Some(forecast) });
         });
         forecast.await;
@@ -131,6 +141,8 @@ impl Session<'_> {
         for (kind, names) in wanted {
             templates.insert(kind, Templates::read(self, kind, &names).await);
         }
+        let with_verdicts = bindings.iter().any(|binding| binding.standings().is_some());
+        let upkeep = Upkeep::read(self, Source::Bindings { with_verdicts }).await;
         let (interpreter, builtin) = (Interpreter::new(self.inspection.limits), Registry::default());
         for binding in &bindings {
             let kind = &binding.template.kind;
@@ -142,7 +154,8 @@ impl Session<'_> {
                 interpreter.verdict(&Judging::new(object, has_status, None, None), &mut Call::at(Timestamp::now()))
             };
             let karmada_judges = builtin.karmada_has_hook(kind, Operation::InterpretHealth);
-            let mut assessed = Stored { binding, template: &template, karmada_judges, judge }.assess();
+            let assessed = Stored { binding, template: &template, karmada_judges, judge }.assess();
+            let mut assessed = upkeep.review(assessed, |_| false, |warning| self.warn(warning));
             assessed.subject.add(unseen.clone());
             match read {
                 Err(error) => assessed.subject.add(Finding::unreadable_template(error)),

@@ -20,7 +20,8 @@ use crate::{
     client::{self, Client, Resource, Scope},
     index::Cached,
     kinds,
-    watch::{MANAGED, namespaces_with_agents},
+    leader::namespaces_with_agents,
+    watch::MANAGED,
 };
 
 const MEMBERS_AT_ONCE: usize = 128;
@@ -64,6 +65,11 @@ impl Members {
             }
             Err(gap) => Some(Err(gap)),
         }
+    }
+
+    /// Whether the member was asked for this object, and gave no answer.
+    pub(super) fn is_unreachable(&self, cluster: &str, object: &Reference) -> bool {
+        matches!(self.find(cluster, object), Some(Err(Gap::Unreachable(_))))
     }
 
     pub(super) fn pods(&self, cluster: &str) -> Option<&MemberPods> {

@@ -26,6 +26,7 @@ mod pods;
 mod status;
 mod stored;
 mod templates;
+mod upkeep;
 mod verdicts;
 mod wait;
 
@@ -64,6 +65,8 @@ pub struct Inspection<'a> {
     pub limits: Limits,
     /// How long a member has to answer before it counts as unreachable.
     pub member_timeout: Duration,
+    /// The controller's Lease.
+    pub lease: Name,
     /// The `ConfigMap` in which the controller keeps its record of kinds.
     pub record: Name,
     /// Who hears how it goes.

@@ -3,7 +3,10 @@
 //! Expiry is judged on this process's own clock, from when it last saw the Lease change, so clock skew does not matter.
 //! No crate serves: kube-lease-manager goes on believing that it leads while the API server is unreachable.
 
-use std::time::{Duration, Instant};
+use std::{
+    convert::Infallible,
+    time::{Duration, Instant},
+};
 
 use http::StatusCode;
 use jiff::Timestamp;
@@ -16,6 +19,13 @@ use crate::{
     Election,
     client::{Body, Client, Error, Reply, Resource},
     kinds,
+};
+
+/// How a process that runs without an election renews the Lease.
+const UNELECTED: Election = Election {
+    lease_duration: Duration::from_secs(15),
+    renew_deadline: Duration::from_secs(10),
+    retry_period: Duration::from_secs(2),
 };
 
 /// Until when this process may write.
@@ -47,6 +57,21 @@ impl Fence {
             Permission::Always => true,
         }
     }
+}
+
+/// Does `work` with no election. Others take a process with no live Lease for dead, so it holds the Lease whenever no
+/// one else does, but `work` never waits for that.
+pub(crate) async fn without_election<T>(client: &Client, name: Name, work: impl Future<Output = T>) -> T {
+    let unheeded = Fence::default();
+    let mut candidate = Candidate::new(client, &unheeded, UNELECTED, name);
+    let result = tokio::select! {
+        result = work => result,
+        never = candidate.keep_trying() => match never {},
+    };
+    if candidate.holds() {
+        candidate.release().await;
+    }
+    result
 }
 
 /// One process's part in an election.
@@ -91,6 +116,13 @@ impl<'a> Candidate<'a> {
         tracing::warn!(lease = %self.name, "the Lease was not renewed in time; writing nothing until it is won again");
     }
 
+    async fn keep_trying(&mut self) -> Infallible {
+        loop {
+            self.attempt(Instant::now() + self.timing.renew_deadline).await;
+            sleep(self.timing.retry_period).await;
+        }
+    }
+
     /// Hands the Lease back, so that a standby need not wait for it to run out.
     pub(crate) async fn release(&mut self) {
         self.fence.close();
@@ -118,10 +150,10 @@ impl<'a> Candidate<'a> {
             Err(error) if self.last_error.as_ref() == Some(error) || error.is(StatusCode::CONFLICT) => {}
             Err(error) if error.is(StatusCode::FORBIDDEN) => {
                 let rule = leases().rule("", "get, create, update");
-                tracing::error!("cannot lead: {error}; add {rule} to Vitals' Role in {}", self.name.namespace);
+                tracing::error!("cannot hold the Lease: {error}; add {rule} to Vitals' Role in {}", self.name.namespace);
             }
             Err(error) if error.is(StatusCode::NOT_FOUND) => {
-                tracing::error!("cannot lead: {error}; check the namespace of the Lease {}", self.name);
+                tracing::error!("cannot hold the Lease: {error}; check the namespace of the Lease {}", self.name);
             }
             Err(error) => tracing::warn!(lease = %self.name, "cannot reach the Lease: {error}"),
             Ok(_) => {}
@@ -183,10 +215,10 @@ impl<'a> Candidate<'a> {
     }
 }
 
-fn leases() -> Resource {
+pub(super) fn leases() -> Resource {
     Resource::known(kinds::lease())
 }
 
-pub(crate) fn holder(lease: &Value) -> &str {
+pub(super) fn holder(lease: &Value) -> &str {
     lease["spec"]["holderIdentity"].as_str().unwrap_or_default()
 }

@@ -1,9 +1,11 @@
 //! Who may write: the election, and the one way to the control plane for every write but the Lease's.
 
 mod lease;
+mod liveness;
 
 use bytes::Bytes;
-pub(crate) use lease::{Candidate, Fence, holder};
+pub(crate) use lease::{Candidate, Fence, without_election};
+pub(crate) use liveness::{is_alive, namespaces_with_agents};
 
 use crate::client::{Body, Client, Error, Reply};
 

@@ -2,37 +2,11 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use jiff::Timestamp;
-use serde_json::Value;
 use vitals_core::execution_namespace;
 
-use crate::{
-    AGENT_LEASE,
-    client::{self, Client, Resource, Scope},
-    fleet::Shared,
-    kinds, leader,
-};
+use crate::{client::Client, fleet::Shared, leader::namespaces_with_agents};
 
 const EVERY: Duration = Duration::from_secs(3);
-/// A Lease's times come from another cluster's clock.
-const SKEW_SECONDS: i64 = 15;
-
-/// The execution namespaces in which an agent holds a live Lease.
-pub(crate) async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, client::Error> {
-    let (mut found, now) = (HashSet::new(), Timestamp::now().as_second());
-    let scope = Scope { name: AGENT_LEASE.into(), ..Scope::default() };
-    let leases = Resource::known(kinds::lease());
-    let listed = client.list(&leases, &scope, |seen| {
-        let lease: Value = serde_json::from_str(seen.json).unwrap_or_default();
-        let renewed = lease["spec"]["renewTime"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
-        let length = lease["spec"]["leaseDurationSeconds"].as_i64().unwrap_or(0).saturating_add(SKEW_SECONDS);
-        if !leader::holder(&lease).is_empty() && renewed.is_some_and(|renewed| now - renewed.as_second() <= length) {
-            found.insert(seen.name.namespace);
-        }
-    });
-    listed.await?;
-    Ok(found)
-}
 
 /// Polls, since a watch would deliver every renewal of every agent. A Lease must be missed twice in a row, so that
 /// an agent's hand-over is not reported.

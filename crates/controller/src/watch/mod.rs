@@ -4,6 +4,6 @@ mod agents;
 mod control_plane;
 mod demand;
 
-pub(crate) use agents::{look_for_agents, namespaces_with_agents};
+pub(crate) use agents::look_for_agents;
 pub(crate) use control_plane::{feed, feeds};
 pub(crate) use demand::{MANAGED, on_demand};

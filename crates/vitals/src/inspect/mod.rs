@@ -35,7 +35,7 @@ struct FleetFlags {
     /// How long a member has to answer before it is reported as unreachable
     #[arg(long, value_name = "DURATION", value_parser = patience, default_value = "5s")]
     member_timeout: Duration,
-    /// The namespace of the controller's record of kinds
+    /// The namespace of the controller's Lease and of its record of kinds
     #[arg(long, value_name = "NAMESPACE", default_value = "karmada-system", help_heading = CONTROLLER)]
     leader_elect_resource_namespace: String,
     /// The name of the controller's Lease; the record of kinds is NAME-kinds
@@ -58,6 +58,7 @@ impl FleetFlags {
             control_plane: self.control_plane.kubeconfig(),
             limits: self.limits.limits(),
             member_timeout: self.member_timeout,
+            lease: Name::new(&self.leader_elect_resource_namespace, &self.leader_elect_resource_name),
             record: Name::new(
                 &self.leader_elect_resource_namespace,
                 &format!("{}-kinds", self.leader_elect_resource_name),

@@ -6,6 +6,7 @@ mod habits;
 mod on_call;
 mod policies;
 mod status;
+mod upkeep;
 mod wait;
 
 use std::{env, fs};

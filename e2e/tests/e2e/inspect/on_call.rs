@@ -56,11 +56,10 @@ fn a_viewer_gets_the_bindings_statuses_without_a_policy_and_the_stored_verdicts_
     assert_mentions(&view("explain certificate/shop").succeeded(), &["no verdict is stored", "StatusPolicy"]);
 
     fleet.enact(Policy::new("all", &[CERTIFICATE, DEPLOYMENT]));
-    let vitals = fleet.vitals().start();
+    let _vitals = fleet.vitals().start();
     for (workload, state) in [(&shop, "Degraded"), (&blog, "Healthy"), (&web, "Healthy")] {
         wait_for_state(&workload.binding, state);
     }
-    vitals.stop();
     assert_seen("stored");
     web.template.update(|template| template["spec"]["replicas"] = json!(2));
     assert_eq!(view("wait deployment/web --timeout 0").code, 1, "the stored verdict is of the last generation");
