@@ -125,6 +125,11 @@ impl Verdict {
         self.state <= State::Missing && !self.serving
     }
 
+    /// Whether it is Unknown because no one has seen the copy lately.
+    pub fn is_stale(&self) -> bool {
+        self.state == State::Unknown && self.reason == Self::STALE
+    }
+
     /// The verdict, as decided by `rule`.
     #[must_use]
     pub fn by(self, rule: impl fmt::Display) -> Self {

@@ -85,12 +85,36 @@ groups:
             or vitals:placement_states{state="Progressing", kind!~"[^.]*Job([.].*)?|SparkApplication[.].*"}
           ) >= vitals:cluster_threshold
 
+      - record: vitals:cluster_unseen
+        expr: max by (namespace, job, cluster) (max_over_time(vitals_placements_unseen[3m])) > 0
+
+      # Of the leaders, only `vitals run` has an overflow, and an agent watches one member.
+      - record: vitals:agent_cluster
+        expr: |
+          max by (namespace, job, cluster) (
+            vitals_member_reachable and on (namespace, job, instance) vitals_leader == 1
+            unless on (namespace, job, instance) vitals_placement_not_healthy_overflow
+          )
+
+      # It looks back as far as the alert on leaders does.
+      - record: vitals:agent_of_unseen_cluster
+        expr: max by (namespace, job) (max_over_time(vitals:agent_cluster[6h]) and on (cluster) vitals:cluster_unseen)
+
+      # The wait is the policy's `staleAfter`. It stands in for all that such an outage would raise besides.
+      - alert: VitalsClusterUnseen
+        expr: vitals:cluster_unseen
+        labels: {severity: critical}
+        annotations:
+          summary: "Vitals cannot see {{ $labels.cluster }}, so {{ $value }} placements there are Unknown."
+          description: The member or its agent is down or cut off. The Events on the Cluster give the cause.
+          runbook_url: docs/troubleshooting.md#a-cluster-is-unseen
+
       # It starts as soon as one of the cluster's placements would page, so it is never too late to stand in for them.
       # It lasts while they restart, for up to 15m, so that a cluster that falls back does not page again.
       - alert: VitalsClusterFailing
         expr: |
           last_over_time(vitals:cluster_down[15m]) and (
-            vitals:cluster_down and max_over_time(vitals:placements_down[3m] offset 1m)
+            vitals:cluster_down and max_over_time(vitals:placements_down[3m] offset 1m) unless vitals:cluster_unseen
             or max_over_time(vitals:cluster_failed_or_progressing[3m])
             and on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
           )
@@ -109,6 +133,7 @@ groups:
           max without (state, reason) (vitals:placement_down)
           and max without (state, reason) (max_over_time(vitals:placement_down[3m] offset 1m))
           unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          unless on (namespace, job, cluster) vitals:cluster_unseen
           or max without (state, reason) (max_over_time(vitals:placement_down[3m]))
           and on (namespace, job, kind, exported_namespace, name, cluster)
             ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
@@ -139,6 +164,7 @@ groups:
         expr: |
           max_over_time(vitals:cluster_failed_or_stuck[3m])
           unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
+          unless vitals:cluster_unseen
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -153,6 +179,7 @@ groups:
           unless on (namespace, job, kind, exported_namespace, name, cluster)
             ALERTS{alertname="VitalsApplicationDegraded"}
           unless on (namespace, job, cluster) ALERTS{alertname=~"VitalsClusterFailing|VitalsClusterImpaired"}
+          unless on (namespace, job, cluster) vitals:cluster_unseen
           or max without (state, reason) (max_over_time(vitals:placement_impaired[3m]))
           and on (namespace, job, kind, exported_namespace, name, cluster)
             ALERTS{alertname="VitalsApplicationImpaired", alertstate="firing"}
@@ -184,6 +211,7 @@ groups:
         expr: |
           max without (state, reason) (vitals:placement_stuck)
           unless on (namespace, job, cluster) ALERTS{alertname=~"VitalsClusterFailing|VitalsClusterImpaired"}
+          unless on (namespace, job, cluster) vitals:cluster_unseen
           unless on (namespace, job, cluster)
             count by (namespace, job, cluster) (vitals:placement_rollout_seconds >= 25 * 60) >= vitals:cluster_threshold
           or max without (state, reason) (max_over_time(vitals:placement_stuck[3m]))
@@ -211,7 +239,10 @@ groups:
           runbook_url: docs/troubleshooting.md#a-rollout-is-stuck
 
       - alert: VitalsPlacementsUnnamed
-        expr: max by (namespace, job) (max_over_time(vitals_placement_not_healthy_overflow[3m])) > 0
+        expr: |
+          max by (namespace, job) (max_over_time(vitals_placement_not_healthy_overflow[3m])) > 0
+          unless max by (namespace, job) (max_over_time(vitals_placement_not_healthy_overflow[3m]))
+            <= sum by (namespace, job) (vitals:cluster_unseen)
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -234,6 +265,7 @@ groups:
         expr: |
           max by (namespace, job) (max_over_time(vitals_build_info[6h]))
           unless max by (namespace, job) (vitals_leader) == 1
+          unless vitals:agent_of_unseen_cluster
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -241,7 +273,7 @@ groups:
           description: The pods' logs say what they wait for.
 
       - alert: VitalsControlPlaneUnreachable
-        expr: max by (namespace, job) (vitals_control_plane_reachable) == 0
+        expr: max by (namespace, job) (vitals_control_plane_reachable) == 0 unless vitals:agent_of_unseen_cluster
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -266,13 +298,15 @@ groups:
             Correct the script, or confirm it with `kubectl annotate --overwrite resourceinterpretercustomization NAME
             vitals/confirm-generation=GENERATION`. The ReevaluationHeld Event gives both values.
 
-      # A large sweep may run for long. One that has stopped shrinking is stuck, unless it waits for a confirmation.
+      # A large sweep may run for long. One that has stopped shrinking is stuck, unless it waits for a confirmation
+      # or for a member.
       - alert: VitalsSweepStalled
         expr: |
           max by (namespace, job, kind) (vitals_stale_objects) > 0
           and max by (namespace, job, kind) (vitals_stale_objects)
             >= max by (namespace, job, kind) (vitals_stale_objects offset 5m)
           unless max by (namespace, job, kind) (vitals_held_placements) > 0
+          unless on (namespace, job) (vitals:cluster_unseen or vitals:agent_of_unseen_cluster)
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -314,6 +348,8 @@ groups:
           max by (namespace, job, cluster) (
             vitals_member_reachable == 0 and on (namespace, job, instance) vitals_leader == 1
           )
+          unless vitals:cluster_unseen
+          unless on (namespace, job) vitals:agent_of_unseen_cluster
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -321,7 +357,7 @@ groups:
           description: The MemberUnreachable Event on the Cluster gives the cause.
 
       - alert: VitalsAgentMissing
-        expr: max by (namespace, job, cluster) (vitals_member_agent_present) == 0
+        expr: max by (namespace, job, cluster) (vitals_member_agent_present) == 0 unless vitals:cluster_unseen
         for: 15m
         labels: {severity: warning}
         annotations:

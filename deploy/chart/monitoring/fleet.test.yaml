@@ -593,3 +593,97 @@ tests:
               summary: 350 placements that are not Healthy have no series, so no alert can name them.
               description: "`vitals status -A --unhealthy` lists them all."
               runbook_url: docs/troubleshooting.md#too-much-is-broken-to-name
+
+  - name: a member that is down pages once, through a change of leader and whatever else its outage brings
+    interval: 1m
+    input_series:
+      - {series: 'vitals_build_info{instance="a"}', values: 1x90}
+      - {series: 'vitals_build_info{instance="b"}', values: 1x90}
+      - {series: 'vitals_leader{instance="a"}', values: 1x19 0x70}
+      - {series: 'vitals_leader{instance="b"}', values: 0x21 1x68}
+      - {series: 'vitals_member_reachable{instance="a", cluster="east"}', values: 0x59 1x30}
+      - {series: 'vitals_member_reachable{instance="b", cluster="east"}', values: 0x59 1x30}
+      - {series: 'vitals_placements_unseen{instance="a", cluster="east"}', values: 0 0 3000x17 stale}
+      - {series: 'vitals_placements_unseen{instance="b", cluster="east"}', values: _x22 3000x37 0x30}
+      - {series: 'vitals_placement_not_healthy_overflow{instance="a"}', values: 0 0 1900x17 stale}
+      - {series: 'vitals_placement_not_healthy_overflow{instance="b"}', values: _x22 1900x37 0x30}
+      - {series: 'vitals_stale_objects{kind="Deployment.apps"}', values: 3900x59 0x30}
+      # Karmada cannot apply the Works of what is deployed meanwhile, and takes a moment to try them again.
+      - {series: 'vitals_placement_states{cluster="east", state="Degraded"}', values: _x5 900x56 stale}
+      - {series: 'vitals_placements_down{cluster="east"}', values: _x5 800x56 stale}
+      - series: 'vitals_placement_not_healthy{instance="b", name="new", cluster="east", state="Degraded", serving="false"}'
+        values: _x25 1x36 stale
+      - series: 'vitals_placement_not_healthy{instance="b", name="edited", cluster="east", state="Degraded", serving="true"}'
+        values: _x25 1x36 stale
+      - series: 'vitals_placement_not_healthy{instance="b", name="waiting", cluster="east", state="Progressing"}'
+        values: _x22 1x39 stale
+      - series: 'vitals_placement_since_timestamp_seconds{instance="b", name="waiting", cluster="east", state="Progressing"}'
+        values: _x22 0x39 stale
+    promql_expr_test:
+      - expr: &all-starts >-
+          sum by (alertname, job, name, cluster) (count_over_time(
+            (ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[2h:1m]
+          ))
+        eval_time: 90m
+        exp_samples: [{labels: '{alertname="VitalsClusterUnseen", cluster="east"}', value: 1}]
+    alert_rule_test:
+      - {alertname: VitalsClusterUnseen, eval_time: 1m}
+      - alertname: VitalsClusterUnseen
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster: east}
+            exp_annotations:
+              summary: Vitals cannot see east, so 3000 placements there are Unknown.
+              description: The member or its agent is down or cut off. The Events on the Cluster give the cause.
+              runbook_url: docs/troubleshooting.md#a-cluster-is-unseen
+      - {alertname: VitalsClusterUnseen, eval_time: 63m}
+
+  - name: an agent that is dead, cut off or without its member pages once, for its cluster
+    interval: 1m
+    input_series:
+      - {series: 'vitals_build_info{job="run"}', values: 1x40}
+      - {series: 'vitals_leader{job="run"}', values: 1x40}
+      - {series: 'vitals_placement_not_healthy_overflow{job="run"}', values: 0x40}
+      - {series: 'vitals_member_agent_present{job="run", cluster="east"}', values: 1x4 0x35}
+      - {series: 'vitals_placements_unseen{job="run", cluster="east"}', values: 0x6 20x33}
+      - {series: 'vitals_build_info{job="dead"}', values: 1x4 stale}
+      - {series: 'vitals_leader{job="dead"}', values: 1x4 stale}
+      - {series: 'vitals_member_reachable{job="dead", cluster="east"}', values: 1x4 stale}
+      - {series: 'vitals_member_agent_present{job="run", cluster="west"}', values: 1x4 0x35}
+      - {series: 'vitals_placements_unseen{job="run", cluster="west"}', values: 0x6 20x33}
+      - {series: 'vitals_build_info{job="cut-off"}', values: 1x40}
+      - {series: 'vitals_leader{job="cut-off"}', values: 1x4 0x35}
+      - {series: 'vitals_control_plane_reachable{job="cut-off"}', values: 1x4 0x35}
+      - {series: 'vitals_member_reachable{job="cut-off", cluster="west"}', values: 1x40}
+      - {series: 'vitals_placements_unseen{job="run", cluster="north"}', values: 0x6 20x33}
+      - {series: 'vitals_build_info{job="alone"}', values: 1x40}
+      - {series: 'vitals_leader{job="alone"}', values: 1x40}
+      - {series: 'vitals_member_reachable{job="alone", cluster="north"}', values: 1x4 0x35}
+    promql_expr_test:
+      - expr: *all-starts
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="VitalsClusterUnseen", job="run", cluster="east"}', value: 1}
+          - {labels: '{alertname="VitalsClusterUnseen", job="run", cluster="west"}', value: 1}
+          - {labels: '{alertname="VitalsClusterUnseen", job="run", cluster="north"}', value: 1}
+
+  - name: a blip pages nothing, and an unseen cluster hides neither another's troubles nor the controller's
+    interval: 1m
+    input_series:
+      - {series: 'vitals_build_info', values: 1x40}
+      - {series: 'vitals_leader', values: 1x19 0x20}
+      - {series: 'vitals_placement_not_healthy_overflow', values: 50x19 stale}
+      - {series: 'vitals_member_reachable{cluster="east"}', values: 0x40}
+      - {series: 'vitals_placements_unseen{cluster="east"}', values: 20x40}
+      - {series: 'vitals_member_reachable{cluster="west"}', values: 1 0 0 1x37}
+      - {series: 'vitals_placements_unseen{cluster="west"}', values: 0x40}
+      - series: 'vitals_placement_not_healthy{name="web", cluster="west", state="Degraded", serving="false"}'
+        values: _x5 1x35
+    promql_expr_test:
+      - expr: *all-starts
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="VitalsClusterUnseen", cluster="east"}', value: 1}
+          - {labels: '{alertname="VitalsApplicationDegraded", name="web", cluster="west"}', value: 1}
+          - {labels: '{alertname="VitalsPlacementsUnnamed"}', value: 1}
+          - {labels: '{alertname="VitalsNoLeader"}', value: 1}

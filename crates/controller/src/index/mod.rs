@@ -89,6 +89,8 @@ pub(crate) struct Placements {
     pub(crate) states: HashMap<(String, State), usize>,
     /// By cluster, how many have failed and do not serve.
     pub(crate) down: HashMap<String, usize>,
+    /// By cluster, how many are Unknown because no one has seen it lately.
+    pub(crate) unseen: HashMap<String, usize>,
 }
 
 impl Index {
@@ -208,7 +210,7 @@ impl Index {
 
     /// Counts the placements of a binding in or out, and returns the worst harm.
     fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<Harm> {
-        let Placements { healths, states, down } =
+        let Placements { healths, states, down, unseen } =
             &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
         for health in binding.healths() {
             healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
@@ -216,6 +218,9 @@ impl Index {
         let standings = binding.standings()?;
         for (cluster, verdict) in standings.all() {
             states.entry((cluster.into(), verdict.state)).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+            if verdict.is_stale() {
+                unseen.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+            }
             if verdict.is_down() {
                 down.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
             }

@@ -71,6 +71,7 @@ struct Gauges {
     placements: GaugeVec,
     states: GaugeVec,
     down: GaugeVec,
+    unseen: GaugeVec,
     not_healthy: GaugeVec,
     since: GaugeVec,
     overflow: GaugeVec,
@@ -97,7 +98,7 @@ fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: M) ->
 impl Gauges {
     /// Counts the verdicts that bindings have stored, and names the worst, if this process `reports` them.
     fn set_verdicts(&self, figures: &Figures, reports: bool) {
-        for gauge in [&self.states, &self.down, &self.not_healthy, &self.since, &self.overflow] {
+        for gauge in [&self.states, &self.down, &self.unseen, &self.not_healthy, &self.since, &self.overflow] {
             gauge.reset();
         }
         if !reports {
@@ -108,6 +109,8 @@ impl Gauges {
             for ((cluster, state), count) in &of_kind.placements.states {
                 if !cluster.is_empty() {
                     add(&self.states, &[&label(kind), cluster, state.name()], *count);
+                    let unseen = of_kind.placements.unseen.get(cluster).filter(|_| *state == State::Unknown);
+                    add(&self.unseen, &[cluster], unseen.copied().unwrap_or(0));
                 }
                 unwell += if *state == State::Healthy { 0 } else { *count };
             }
@@ -196,6 +199,11 @@ impl Metrics {
                     "placements_down",
                     "Placements under a policy that are Degraded or Missing, and do not serve.",
                     &["kind", "cluster"],
+                )?,
+                unseen: gauge(
+                    "placements_unseen",
+                    "Placements that are Unknown because their member has been unseen past staleAfter.",
+                    &["cluster"],
                 )?,
                 overflow: gauge("placement_not_healthy_overflow", "How many more are not Healthy.", &[])?,
                 held: gauge("held_placements", "Placements kept Healthy until an edit is confirmed.", &["kind"])?,
