@@ -16,7 +16,7 @@ BINDINGS ?= 1000
 MEMBERS ?= 2
 GROWTH ?= 2 10 100
 # What `make bench-scale` runs, the clusters that each binding is in, and more options for each scenario.
-SCENARIOS ?= fleet large fair oncall outage policies
+SCENARIOS ?= fleet large fair oncall outage unseen policies
 PLACEMENTS ?= 2
 OPTIONS ?=
 # The Cargo profile of `make soak` and `make bench`. VITALS_BIN names another binary for them to run.
@@ -74,9 +74,10 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
 bench-scale: BINDINGS = 100000
-bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large fair oncall outage policies"] [OPTIONS=]
+bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large fair oncall outage unseen policies"] [OPTIONS=]
+	@$(if $(filter unseen,$(SCENARIOS)),hack/tools.sh $(KUBERNETES) prometheus)
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin scale
-	@$(foreach scenario,$(SCENARIOS),$(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \
+	@$(foreach scenario,$(SCENARIOS),$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \
 		$(if $(filter fleet,$(scenario)),--bindings $(BINDINGS)) $(OPTIONS) &&) true
 
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]

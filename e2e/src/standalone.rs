@@ -48,6 +48,11 @@ impl Standalone {
         matches!(net::get(&format!("http://{}/readyz", self.probes)), Ok((200, _)))
     }
 
+    /// Where `/metrics` is served.
+    pub fn metrics_address(&self) -> &Address {
+        &self.metrics
+    }
+
     /// The text of `/metrics`, which is empty if nothing answers.
     pub fn metrics(&self) -> String {
         net::get(&format!("http://{}/metrics", self.metrics)).unwrap_or_default().1

@@ -6,10 +6,11 @@ use std::{
     ops::RangeBounds,
     path::PathBuf,
     process::Command,
+    time::Duration,
 };
 
 use serde_json::{Value, json};
-use vitals_e2e::{net::Address, *};
+use vitals_e2e::*;
 
 use crate::{
     outcome::Outcome,
@@ -69,52 +70,20 @@ fn targets(heights: impl RangeBounds<u64>) -> Vec<Value> {
     chosen.flat_map(|panel| panel["targets"].as_array().unwrap().clone()).collect()
 }
 
-struct Prometheus {
-    address: Address,
-    _process: Process,
+/// Scrapes one Vitals as each of these installations, and evaluates the rules.
+fn watch(vitals: &Vitals, installations: &[Installation], rules: &str) -> Prometheus {
+    let scrape = |Installation { namespace, job }: &Installation| {
+        let labels = if namespace.is_empty() { json!({}) } else { json!({"namespace": namespace}) };
+        let target = json!({"targets": [vitals.metrics_address().to_string()], "labels": labels});
+        json!({"job_name": job, "static_configs": [target]})
+    };
+    Prometheus::start(&installations.iter().map(scrape).collect(), rules, Duration::from_secs(1))
 }
 
-impl Prometheus {
-    /// Scrapes one Vitals as each of these installations, and evaluates the rules.
-    fn watch(fleet: &Fleet, vitals: &Vitals, installations: &[Installation], rules: &str) -> Self {
-        let scrape = |Installation { namespace, job }: &Installation| {
-            let labels = if namespace.is_empty() { json!({}) } else { json!({"namespace": namespace}) };
-            let target = json!({"targets": [vitals.metrics_address().to_string()], "labels": labels});
-            json!({"job_name": job, "static_configs": [target]})
-        };
-        let config = json!({
-            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-            "rule_files": [fleet.file("alerts.yaml", rules)],
-            "scrape_configs": installations.iter().map(scrape).collect::<Value>(),
-        });
-        let (config, address) = (fleet.file("prometheus.yaml", config.to_string()), Address::reserve());
-        let process = fleet.spawn(fleet.command(tool("prometheus")).args([
-            format!("--config.file={}", config.display()),
-            format!("--storage.tsdb.path={}", config.with_extension("data").display()),
-            format!("--web.listen-address={address}"),
-        ]));
-        eventually("Prometheus", || matches!(net::get(&format!("http://{address}/-/ready")), Ok((200, _))));
-        Self { address, _process: process }
-    }
-
-    /// The labels of each series that a query gives. It must be a valid one.
-    #[track_caller]
-    fn query(&self, query: &str) -> Vec<Value> {
-        let encoded: String = form_urlencoded::byte_serialize(query.as_bytes()).collect();
-        let (code, reply) = net::get(&format!("http://{}/api/v1/query?query={encoded}", self.address)).unwrap();
-        assert_eq!(code, 200, "{query}: {reply}");
-        let reply: Value = serde_json::from_str(&reply).unwrap();
-        reply["data"]["result"].as_array().unwrap().iter().map(|series| series["metric"].clone()).collect()
-    }
-
-    /// The `reason` annotation of each of an installation's alerts that has one.
-    fn reasons(&self, installation: &Installation) -> Vec<Value> {
-        let (_, reply) = net::get(&format!("http://{}/api/v1/alerts", self.address)).unwrap();
-        let reply: Value = serde_json::from_str(&reply).unwrap();
-        let alerts = reply["data"]["alerts"].as_array().unwrap().iter();
-        let own = alerts.filter(|alert| alert["labels"]["job"] == installation.job);
-        own.filter_map(|alert| alert["annotations"].get("reason").cloned()).collect()
-    }
+/// The `reason` annotation of each of an installation's alerts that has one.
+fn reasons(prometheus: &Prometheus, installation: &Installation) -> Vec<Value> {
+    let own = prometheus.alerts().into_iter().filter(|alert| alert["labels"]["job"] == installation.job);
+    own.filter_map(|alert| alert["annotations"].get("reason").cloned()).collect()
 }
 
 /// Gives every metric a series: a finished sweep, a held one, a failing script, a broken application, a dead member
@@ -186,7 +155,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
         wait_for_state(&site.binding, "Healthy");
     }
     let installations = [UNDER_OPERATOR, PLAINLY_SCRAPED];
-    let prometheus = Prometheus::watch(&fleet, &vitals, &installations, &hurried_rules());
+    let prometheus = watch(&vitals, &installations, &hurried_rules());
     let alerts = |Installation { namespace, job }: &Installation| {
         let names = "Vitals(Application.*|RolloutStuck|Cluster.*|PlacementsUnnamed)";
         let series = format!(r#"ALERTS{{namespace="{namespace}", job="{job}", alertname=~"{names}"}}"#);
@@ -215,7 +184,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
     for installation in &installations {
         eventually_eq(|| alerts(installation), [alert.clone()]);
         eventually_eq(|| top_row(installation), [row.clone(), json!({"cluster": MEMBER2, "harm": "down"})]);
-        eventually_eq(|| prometheus.reasons(installation), [verdict["reason"].clone()]);
+        eventually_eq(|| reasons(&prometheus, installation), [verdict["reason"].clone()]);
         let age = format!(r#"vitals:placement_state_seconds{{job="{}", name="site-17"}} < 600"#, installation.job);
         eventually_eq(|| prometheus.query(&age).len(), 1);
         for target in targets(..) {
@@ -238,7 +207,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
 fn prometheus_scrapes_what_the_dashboard_the_alerts_and_the_manual_name() {
     let fleet = fleet_with_policies();
     let vitals = troubled_fleet(&fleet);
-    let prometheus = Prometheus::watch(&fleet, &vitals, &[UNDER_OPERATOR], &shipped_text("alerts.yaml"));
+    let prometheus = watch(&vitals, &[UNDER_OPERATOR], &shipped_text("alerts.yaml"));
 
     for alert in ["SweepHeld", "StatusProblem", "MemberUnreachable", "AgentMissing"] {
         eventually(alert, || !prometheus.query(&format!(r#"ALERTS{{alertname="Vitals{alert}"}}"#)).is_empty());

@@ -25,3 +25,10 @@ fn every_placement_of_a_failed_member_gets_its_cause_within_the_bound_on_request
         report_of(&["outage", "--bindings=12", "--clusters=3", "--failing=6", "--namespaces=2", "--degraded-after=2"]);
     assert_mentions(&report, &["6 placements crash in member000, in 2 namespaces", "list pods"]);
 }
+
+#[test]
+fn a_member_that_goes_down_and_comes_back_costs_each_object_one_write_each_way_and_pages_once() {
+    let size = ["--bindings=12", "--clusters=3", "--failing=6"];
+    let report = report_of(&[&["unseen", "--stale-after=1", "--scrape-interval=1"], &size[..]].concat());
+    assert_mentions(&report, &["6 Works, 6 bindings", "VitalsClusterUnseen for member000, and no other"]);
+}

@@ -150,7 +150,10 @@ impl<'a> Candidate<'a> {
             Err(error) if self.last_error.as_ref() == Some(error) || error.is(StatusCode::CONFLICT) => {}
             Err(error) if error.is(StatusCode::FORBIDDEN) => {
                 let rule = leases().rule("", "get, create, update");
-                tracing::error!("cannot hold the Lease: {error}; add {rule} to Vitals' Role in {}", self.name.namespace);
+                tracing::error!(
+                    "cannot hold the Lease: {error}; add {rule} to Vitals' Role in {}",
+                    self.name.namespace
+                );
             }
             Err(error) if error.is(StatusCode::NOT_FOUND) => {
                 tracing::error!("cannot hold the Lease: {error}; check the namespace of the Lease {}", self.name);

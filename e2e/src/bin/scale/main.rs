@@ -14,7 +14,7 @@ mod scenario;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large, oncall, outage, policies};
+use scenario::{Setup, fair, fleet, large, oncall, outage, policies, unseen};
 
 #[derive(Parser)]
 struct Arguments {
@@ -36,6 +36,8 @@ enum Scenario {
     Oncall(oncall::Size),
     /// Thousands of Deployments crash in one member: its requests, the verdicts, and live changes elsewhere.
     Outage(outage::Size),
+    /// A member with thousands of placements goes down and comes back: the writes, the alerts, and live changes.
+    Unseen(unseen::Size),
     /// What many policies add to a start.
     Policies(policies::Size),
 }
@@ -49,6 +51,7 @@ fn main() {
         Scenario::Large(size) => large::run(&size, &setup),
         Scenario::Oncall(size) => oncall::run(&size, &setup),
         Scenario::Outage(size) => outage::run(&size, &setup),
+        Scenario::Unseen(size) => unseen::run(&size, &setup),
         Scenario::Policies(size) => policies::run(&size, &setup),
         Scenario::Fair(size) => fair::run(&size, &setup),
     }

@@ -89,7 +89,22 @@ async fn accept(listener: TcpListener, acceptor: TlsAcceptor, api: Arc<Api>, mem
     }
 }
 
+/// Serves one connection, until it ends or its member goes down.
 async fn serve(
+    stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    acceptor: TlsAcceptor,
+    api: Arc<Api>,
+    member: Option<usize>,
+) {
+    let mut down = api.down.subscribe();
+    tokio::select! {
+        biased;
+        _ = down.wait_for(|down| down.is_some() && *down == member) => {}
+        _ = converse(stream, acceptor, api, member) => {}
+    }
+}
+
+async fn converse(
     stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
     acceptor: TlsAcceptor,
     api: Arc<Api>,

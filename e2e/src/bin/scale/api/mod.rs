@@ -42,6 +42,8 @@ pub(crate) struct Api {
     pub(crate) write_delay: Mutex<Duration>,
     /// The resource whose writes hang, as they do behind a dead admission webhook.
     pub(crate) hung: watch::Sender<Option<&'static str>>,
+    /// The member that is down. Its connections break, and it closes each new one.
+    pub(crate) down: watch::Sender<Option<usize>>,
     link: OnceLock<Arc<Link>>,
 }
 
@@ -49,7 +51,14 @@ impl Api {
     /// Serves the fleet and registers its members. Gives the control plane's URL.
     pub(crate) fn serve(generator: Generator) -> (Arc<Self>, String) {
         let (tally, write_delay, hung) = (Mutex::default(), Mutex::default(), watch::Sender::new(None));
-        let api = Arc::new(Self { generator, tally, write_delay, hung, link: OnceLock::new() });
+        let api = Arc::new(Self {
+            generator,
+            tally,
+            write_delay,
+            hung,
+            down: watch::Sender::new(None),
+            link: OnceLock::new(),
+        });
         let (url, members) = listen::listen(&api);
         for (cluster, endpoint) in members.iter().enumerate() {
             let secret = json!({"namespace": "karmada-cluster", "name": cluster_name(cluster)});

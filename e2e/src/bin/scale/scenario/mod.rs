@@ -1,14 +1,18 @@
 //! What is done to the fleet, and what is measured.
 
 mod check;
+mod crowded;
 pub(crate) mod fair;
 pub(crate) mod fleet;
 pub(crate) mod large;
+mod live;
 pub(crate) mod oncall;
 pub(crate) mod outage;
 pub(crate) mod policies;
 mod run;
 mod stage;
+pub(crate) mod unseen;
+mod writes;
 
 use std::{fmt::Display, time::Duration};
 

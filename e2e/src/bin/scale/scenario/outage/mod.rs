@@ -1,9 +1,7 @@
 //! Every Deployment in one member crashes at once: what that costs the member, the rest of the fleet, and Vitals.
 
-mod live;
 mod requests;
 mod verdicts;
-mod writes;
 
 use std::{
     collections::BTreeSet,
@@ -12,14 +10,18 @@ use std::{
 };
 
 use clap::Args;
-use live::LiveChanges;
 use serde_json::json;
 use verdicts::Verdicts;
 
-use super::{Setup, count, row, run::Run, stage::Stage};
-use crate::generator::{CROWDED, Content, Dependent, Family, Form, Plan, PodState, Role, Workload, cluster_name};
+use super::{
+    Setup, count, crowded,
+    live::{BETWEEN_CHANGES, LiveChanges},
+    row,
+    run::Run,
+    stage::Stage,
+};
+use crate::generator::{CROWDED, Dependent, Form, PodState, Role, Workload, cluster_name};
 
-const BETWEEN_CHANGES: Duration = Duration::from_millis(50);
 /// A policy's `degradedAfter`, unless it sets one.
 const DEFAULT_WAIT: Duration = Duration::from_mins(1);
 /// How long Vitals may go without progress, beyond its own waits.
@@ -48,14 +50,10 @@ pub(crate) struct Size {
 }
 
 pub(crate) fn run(size: &Size, setup: &Setup) {
-    assert!(!setup.no_policy, "only a policy gives verdicts; leave out --no-policy");
-    assert!(size.failing < size.bindings, "live changes need a sound binding; make --failing less than --bindings");
-    assert!(
-        size.placements < setup.clusters,
-        "sound bindings avoid one member; make --placements less than --clusters"
-    );
     for &namespaces in &size.namespaces {
-        let mut stage = Stage::new(plan(size, setup, namespaces));
+        let mut plan = crowded::plan(setup, size.bindings, size.placements, size.failing);
+        plan.namespaces = namespaces;
+        let mut stage = Stage::new(plan);
         if let Some(seconds) = size.degraded_after {
             stage.apply_policy(json!({"degradedAfter": format!("{seconds}s")}));
         }
@@ -68,21 +66,6 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
     }
 }
 
-fn plan(size: &Size, setup: &Setup, namespaces: usize) -> Plan {
-    let deployments = Family {
-        kind: "Deployment",
-        plural: "deployments",
-        content: Content::Deployment,
-        scripted: false,
-        bindings: size.bindings,
-        placements: size.placements,
-    };
-    let mut plan = Plan::new(setup.clusters, vec![deployments], true);
-    plan.namespaces = namespaces;
-    plan.crowded = Some(size.failing);
-    plan
-}
-
 fn describe_pods(stage: &Stage) {
     let sample: Vec<_> = stage.plan().workloads().take(100).collect();
     let size = |workload: &Workload<'_>| {
@@ -93,12 +76,8 @@ fn describe_pods(stage: &Stage) {
     row("Bytes of a pod", sample.iter().map(size).sum::<usize>() / sample.len());
 }
 
-fn fails(workload: &Workload<'_>) -> bool {
-    workload.clusters().contains(&CROWDED)
-}
-
 fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
-    let failing: Vec<_> = stage.plan().workloads().filter(fails).collect();
+    let failing: Vec<_> = stage.plan().workloads().filter(crowded::has).collect();
     let namespaces: BTreeSet<_> = failing.iter().map(Workload::namespace).collect();
     let member = cluster_name(CROWDED);
     let title = format!("{} placements crash in {member}, in {} namespaces", failing.len(), namespaces.len());
@@ -112,7 +91,7 @@ fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
         generator.set_pod(workload, CROWDED, 0, PodState::CrashLoop);
         generator.set_pod(workload, CROWDED, 1, PodState::CrashLoop);
     }
-    let mut live = LiveChanges::new(stage, stage.plan().workloads().filter(|workload| !fails(workload)));
+    let mut live = LiveChanges::new(stage, stage.plan().workloads().filter(|workload| !crowded::has(workload)));
     let mut verdicts = Verdicts::new(stage, &failing);
     let began = Instant::now();
     let patience = 2 * size.degraded_after.map_or(DEFAULT_WAIT, Duration::from_secs) + PATIENCE;
@@ -128,14 +107,10 @@ fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
         }
     });
     let ended = Instant::now();
-    while !live.is_over() {
-        live.restore_one();
-        run.pause(stage, BETWEEN_CHANGES / 10);
-        live.collect();
-        assert!(ended.elapsed() < PATIENCE, "a live change has not reached its template after {PATIENCE:?}");
-    }
+    live.finish(run);
     verdicts.report(began);
-    live.report(verdicts.all_noticed(), ended);
+    row("Member change to template", live.percentiles(..=ended));
+    row("The same, in the first burst", live.percentiles(..=verdicts.all_noticed()));
 
     let changed: Vec<_> = failing.iter().map(|workload| workload.number).chain(live.changed()).collect();
     stage.changed = changed;

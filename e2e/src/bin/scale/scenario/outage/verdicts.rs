@@ -5,10 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::writes::{Write, Writes};
 use crate::{
     generator::{CROWDED, Role, Workload, cluster_name},
-    scenario::{check::condition, row, stage::Stage},
+    scenario::{
+        check::condition,
+        row,
+        stage::Stage,
+        writes::{Write, Writes},
+    },
 };
 
 const CAUSE: &str = "CrashLoopBackOff";

@@ -1,16 +1,17 @@
-//! Live changes beside the outage. A Deployment in a sound member loses one pod to its readiness probe, and has it back
+//! Live changes beside an outage. A Deployment in a sound member loses one pod to its readiness probe, and has it back
 //! once the template says so. Both changes are timed.
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
+    ops::RangeBounds,
     time::{Duration, Instant},
 };
 
-use super::writes::Writes;
-use crate::{
-    generator::{PodState, REPLICAS, Role, Workload},
-    scenario::{percentiles, row, stage::Stage},
-};
+use super::{percentiles, run::Run, stage::Stage, writes::Writes};
+use crate::generator::{PodState, REPLICAS, Role, Workload};
+
+pub(super) const BETWEEN_CHANGES: Duration = Duration::from_millis(50);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 /// A change that has not reached its template.
 struct Pending {
@@ -56,7 +57,7 @@ impl<'a> LiveChanges<'a> {
         }
     }
 
-    pub(super) fn restore_one(&mut self) {
+    fn restore_one(&mut self) {
         if let Some(number) = self.lacking.pop_front() {
             self.change(number, PodState::Ready);
         }
@@ -90,19 +91,23 @@ impl<'a> LiveChanges<'a> {
         }
     }
 
-    /// Whether every Deployment has its pods back, and every template says so.
-    pub(super) fn is_over(&self) -> bool {
-        self.pending.is_empty() && self.lacking.is_empty()
+    /// Gives every Deployment its pods back, and waits until every template says so.
+    pub(super) fn finish(&mut self, run: &Run) {
+        let began = Instant::now();
+        while !self.pending.is_empty() || !self.lacking.is_empty() {
+            self.restore_one();
+            run.pause(self.stage, BETWEEN_CHANGES / 10);
+            self.collect();
+            assert!(began.elapsed() < PATIENCE, "a live change has not reached its template after {PATIENCE:?}");
+        }
     }
 
     pub(super) fn changed(self) -> BTreeSet<usize> {
         self.changed
     }
 
-    /// Reports the changes that were made before each of two moments.
-    pub(super) fn report(&self, burst_ended: Instant, outage_ended: Instant) {
-        let before = |end| self.timed.iter().filter(|timed| timed.made <= end).map(|timed| timed.delay).collect();
-        row("Member change to template", percentiles(before(outage_ended)));
-        row("The same, in the first burst", percentiles(before(burst_ended)));
+    /// The delays of the changes that were made in this time.
+    pub(super) fn percentiles(&self, time: impl RangeBounds<Instant>) -> String {
+        percentiles(self.timed.iter().filter(|timed| time.contains(&timed.made)).map(|timed| timed.delay).collect())
     }
 }
