@@ -40,6 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let standings: Vec<_> =
             items.iter().map(|item| Standing::new(&item.cluster_name, verdict.clone(), true)).collect();
         let merged = || merge(&Merging::new(black_box(&object), &items, &standings), &mut call());
+        merged()?;
         criterion.bench_function(&format!("merge, {members} members"), |bencher| bencher.iter(merged));
     }
     criterion.final_summary();

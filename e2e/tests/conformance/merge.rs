@@ -1,6 +1,9 @@
 //! The merge, as Argo CD's scripts read it and as real schemas take it.
 
-use std::fs;
+#[path = "../../../crates/interpreter/src/merge/tests/provenance.rs"]
+mod provenance;
+
+use std::{collections::BTreeSet, fs};
 
 use fastrand::Rng;
 use jiff::Timestamp;
@@ -8,6 +11,7 @@ use serde_json::{Value, json};
 use vitals_core::{Kind, Operation, Outlook, Standing, State, StatusItem, Verdict, settle};
 use vitals_interpreter::{Call, Interpreter, Judging, Limits, Merging, Policy, Registry, merge, observed};
 
+use self::provenance::Sources;
 use crate::{
     cases::{self, Case, score},
     crds::{self, Served},
@@ -17,9 +21,10 @@ use crate::{
 
 /// No member is at this generation.
 const GENERATION: i64 = 41;
+const NOW: &str = "2026-03-01T00:00:00Z";
 
 fn now() -> Timestamp {
-    "2026-03-01T00:00:00Z".parse().unwrap()
+    NOW.parse().unwrap()
 }
 
 /// A member's object as its Work reports it, when it was made from the template's current generation.
@@ -45,7 +50,7 @@ fn merged(interpreter: &Interpreter, model: &Case, copies: [&Case; 2]) -> Value 
         .unzip();
     let mut merging = Merging::new(&template, &items, &standings);
     merging.divided = copies.iter().any(|copy| copy.object["spec"]["replicas"] != template["spec"]["replicas"]);
-    template["status"] = merge(&merging, &mut Call::at(now()));
+    template["status"] = merge(&merging, &mut Call::at(now())).unwrap();
     template
 }
 
@@ -130,7 +135,7 @@ impl Fleet {
         let (items, standings): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
         let mut merging = Merging::new(&self.template, &items, &standings);
         (merging.schema, merging.divided) = (Some(&self.served.schema), self.divided);
-        merge(&merging, &mut Call::at(now).under(self.outlook.clone()))
+        merge(&merging, &mut Call::at(now).under(self.outlook.clone())).unwrap()
     }
 
     fn staying(&self) -> impl Iterator<Item = &Standing> {
@@ -191,6 +196,24 @@ fn under_real_schemas_the_merge_fits_settles_ignores_order_and_is_never_ready_ea
             }
         }
     }
+}
+
+#[test]
+fn under_real_schemas_every_value_comes_from_the_members() {
+    let mut statuses = Statuses::seeded(14);
+    let mut random = Rng::with_seed(14);
+    let mut invented = BTreeSet::new();
+    for served in crds::served() {
+        for _ in 0..40 {
+            let fleet = Fleet::generated(served, &mut statuses, &mut random);
+            let Fleet { template, copies, divided, outlook, .. } = &fleet;
+            let sources =
+                Sources { template, copies, schema: Some(&served.schema), divided: *divided, outlook, now: NOW };
+            let status = fleet.merged(now());
+            invented.extend(sources.invented(&status).iter().map(|value| format!("{}: {value}", served.kind)));
+        }
+    }
+    assert!(invented.is_empty(), "{invented:#?}");
 }
 
 #[test]

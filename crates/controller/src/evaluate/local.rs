@@ -44,7 +44,7 @@ impl Local {
                 let mut merging = Merging::new(object, items, &run.standings);
                 merging.schema = declared.schema.as_ref().filter(|_| !declared.native);
                 (merging.divided, merging.beside_karmada) = (run.divided, rules.beside_karmada);
-                Ok(merge(&merging, &mut call))
+                merge(&merging, &mut call)
             }
             (Operation::InterpretStatus, _) => {
                 interpreter.reflect(rule, object, &mut call).map(Option::unwrap_or_default)

@@ -5,6 +5,7 @@
 //!   draft, merge                     a template's next status, built field by field from the members'
 //!   judgement, rollout, container    a member object's health
 //!   conditions, ending, generation   what families share in aggregating
+//!   container_statuses               a Pod's containers, as the API server accepts them
 //!   read, shape                      JSON in, and JSON out as Karmada spells it
 //! ```
 //!
@@ -12,6 +13,7 @@
 
 mod conditions;
 mod container;
+pub(crate) mod container_statuses;
 mod draft;
 mod ending;
 mod generation;
@@ -36,7 +38,7 @@ type Reflect = fn(&Value) -> Result<Option<Value>, String>;
 /// From a member object to how it fares.
 type Judge = fn(&Value) -> Result<Judgement, String>;
 /// From a template and its members' statuses to the template's new status; null for none.
-type Aggregate = fn(&Value, &[StatusItem], &mut Call) -> Result<Value, String>;
+pub(crate) type Aggregate = fn(&Value, &[StatusItem], &mut Call) -> Result<Value, String>;
 
 /// The built-in rules of one kind.
 #[derive(Debug)]

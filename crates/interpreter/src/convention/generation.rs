@@ -23,9 +23,9 @@ pub fn observed(object: &Value) -> Option<bool> {
     own(status).filter_map(reached).max().or_else(|| of_parts(status).into_iter().filter_map(reached).max())
 }
 
-/// The latest generation that a status reports.
-pub(crate) fn latest(status: &Value) -> Option<i64> {
-    own(status).filter_map(number).max().or_else(|| of_parts(status).into_iter().filter_map(number).max())
+/// The latest generation that a status reports in its own fields and conditions, leaving its parts aside.
+pub(crate) fn latest_at_top(status: &Value) -> Option<i64> {
+    own(status).filter_map(number).max()
 }
 
 /// Whether the status reports a generation itself, and not only through its parts, which may count their own.

@@ -22,7 +22,8 @@ pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
     let mut status = members.worst().map(|worst| generation::unreflected(worst.status)).unwrap_or_default();
     let shown = if members.is_sound() { members.state } else { convention::shown(&template["spec"], &status).state };
     // With no signal in any copy, readers get from the template what they would get from a copy.
-    let as_it_is = members.state >= State::Unknown && shown == members.state;
+    let has_no_signal = members.state == State::Unknown && shown == State::Unknown;
+    let as_it_is = members.is_sound() || (has_no_signal && !sums_look_ready(&status, &members, merging));
     let takes_conditions = !as_it_is && takes_conditions(merging, &members);
     if status.is_null() && (as_it_is || (schema.is_none() && !takes_conditions)) {
         return fit(status, schema);
@@ -55,11 +56,18 @@ pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
         generations.disown(&mut status);
         status = fit(status, schema);
     }
-    let is_behind = || generations.is_some() && convention::generation::latest(&status).is_some();
+    let is_behind = || generations.is_some() && generation::latest(&status).is_some();
     if !says_so && !is_behind() && convention::shown(&template["spec"], &status).state == State::Healthy {
         return fit(json!({}), schema);
     }
     status
+}
+
+/// Whether the other copies' counts would make a status read as ready.
+fn sums_look_ready(status: &Value, members: &Members, merging: &Merging) -> bool {
+    let mut summed = status.clone();
+    counts::merge(&mut summed, members, merging.divided);
+    convention::shown(&merging.template["spec"], &summed).state == State::Healthy
 }
 
 /// The status of a copy that has none yet. Readers of a kind that has phases expect one.
@@ -71,8 +79,16 @@ fn pending(members: &Members, stored: &Value) -> Value {
     }
 }
 
+/// Takes back the phase and conditions of one of Kubernetes' own kinds, while the template is not sound.
+pub(super) fn restrain_phase(status: &mut Value, members: &Members, call: &Call) {
+    if !members.is_sound() {
+        let shown = convention::shown(&Value::Null, status).state;
+        restrain(status, members, shown, false, call);
+    }
+}
+
 /// Takes back what a status, which by itself is `shown` to be in some state, claims beyond the template's state.
-pub(super) fn restrain(status: &mut Value, members: &Members, shown: State, can_fail: bool, call: &Call) {
+fn restrain(status: &mut Value, members: &Members, shown: State, can_fail: bool, call: &Call) {
     let worst = members.worst();
     if shown >= State::Suspended || worst.is_some_and(|worst| !worst.current) {
         restraint::deny_everything(status, members, can_fail);

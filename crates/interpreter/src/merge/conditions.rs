@@ -26,11 +26,11 @@ pub(super) fn merge(status: &mut Value, members: &Members) {
             voices.entry(condition.name).or_default().push((member, condition));
         }
     }
-    let latest = generation::latest(status);
+    let latest = generation::latest_at_top(status);
     let mut merged: Vec<_> = listed.iter().filter(|entry| Condition::of(entry).is_none()).cloned().collect();
     for own in Condition::all(status) {
         let voices = voices.get(own.name).map(Vec::as_slice).unwrap_or_default();
-        let worse = voices.iter().find(|(member, other)| member.current && is_worse(*other, own));
+        let worse = voices.iter().find(|(member, other)| is_worse(*other, own) && is_current(*other, member));
         let mut condition = quoting(worse.map_or(own, |(_, other)| *other), voices, members);
         // Another member counts its own generations.
         if let Some((observed, latest)) = condition.get_mut(OBSERVED).zip(latest).filter(|_| worse.is_some()) {
@@ -44,6 +44,23 @@ pub(super) fn merge(status: &mut Value, members: &Members) {
         merged.swap(reconciling, stalled);
     }
     status["conditions"] = merged.into();
+}
+
+/// Gives a status these conditions, or none at all.
+pub(super) fn set(status: &mut Value, conditions: impl IntoIterator<Item = Value>) {
+    let Some(fields) = status.as_object_mut() else { return };
+    let conditions: Vec<_> = conditions.into_iter().collect();
+    if conditions.is_empty() {
+        fields.remove("conditions");
+    } else {
+        fields.insert("conditions".to_owned(), conditions.into());
+    }
+}
+
+/// Whether a member's condition is about the current spec, and not left over from an earlier one.
+fn is_current(condition: Condition, member: &Member) -> bool {
+    let observed = generation::number(&condition.fields[OBSERVED]);
+    member.current && (observed.is_none() || observed >= generation::latest_at_top(member.status))
 }
 
 fn is_worse(other: Condition, own: Condition) -> bool {

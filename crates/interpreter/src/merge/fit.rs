@@ -8,6 +8,8 @@ use crate::convention::words::{self, Sense};
 
 /// Each round mends a value or removes what holds it, so few are needed.
 const ROUNDS: usize = 12;
+/// Words for "not yet" that claim nothing else. One such as `Deleting` would tell of work that no member does.
+const WAITING: &[&str] = &["Pending", "Progressing", "InProgress", "Waiting", "Reconciling", "Processing"];
 
 /// The status pruned and defaulted, with what the schema refuses mended or dropped. Null if nothing fits.
 pub(super) fn fit(mut status: Value, schema: Option<&Schema>) -> Value {
@@ -53,20 +55,21 @@ fn remove(status: &mut Value, root: &Value, mut pointer: &str) {
     status.pointer_mut(pointer).map(Value::take);
 }
 
-/// An allowed value that says much the same.
+/// An allowed value that says much the same, and no more.
 fn nearest(value: &Value, schema: &Value) -> Option<Value> {
     let limit = |name: &str| schema[name].as_u64().and_then(|limit| usize::try_from(limit).ok());
     match value {
         Value::String(text) if schema["enum"].is_array() => {
             let sense = words::phrase(text).filter(|sense| !sense.is_positive())?;
-            options(schema).find(|option| words::phrase(option) == Some(sense)).map(Value::from)
+            let says_the_same = |option: &&str| match sense {
+                Sense::Busy => words::is_any(option, WAITING),
+                _ => words::phrase(option) == Some(sense),
+            };
+            options(schema).find(says_the_same).map(Value::from)
         }
         Value::String(text) => Some(text.chars().take(limit("maxLength")?).collect::<String>().into()),
         Value::Array(items) => Some(items.iter().take(limit("maxItems")?).cloned().collect()),
-        Value::Number(number) => {
-            let number = number.as_i64()?.max(schema["minimum"].as_i64().unwrap_or(i64::MIN));
-            Some(number.min(schema["maximum"].as_i64().unwrap_or(i64::MAX)).into())
-        }
+        Value::Number(number) => Some(number.as_i64()?.min(schema["maximum"].as_i64()?).into()),
         _ => None,
     }
     .filter(|nearest| nearest != value)
@@ -76,9 +79,10 @@ fn nearest(value: &Value, schema: &Value) -> Option<Value> {
 fn blank(schema: &Value) -> Value {
     if schema["enum"].is_array() {
         let claim = |option: &&str| match words::phrase(option) {
-            None | Some(Sense::Busy | Sense::Lacking) => 0,
-            Some(sense) if !sense.is_positive() => 1,
-            Some(_) => 2,
+            _ if words::is_any(option, WAITING) => 0,
+            None | Some(Sense::Busy | Sense::Lacking) => 1,
+            Some(sense) if !sense.is_positive() => 2,
+            Some(_) => 3,
         };
         return options(schema).min_by_key(claim).map_or_else(|| schema["enum"][0].clone(), Value::from);
     }

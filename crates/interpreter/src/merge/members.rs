@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde_json::{Value, json};
-use vitals_core::{Outlook, State};
+use vitals_core::{Outlook, State, Verdict};
 
 use super::{Merging, ending, message, times};
 use crate::convention::{self, SINCE};
@@ -19,7 +19,23 @@ pub(super) struct Member<'a> {
     /// No better than Progressing unless it is current.
     pub(super) state: State,
     pub(super) current: bool,
+    pub(super) verdict: &'a Verdict,
     message: &'a str,
+}
+
+impl Member<'_> {
+    /// Those of these fields that its status has.
+    pub(super) fn fields(&self, names: &[&str]) -> Vec<(String, Value)> {
+        let present = names.iter().filter(|name| !self.status[name].is_null());
+        present.map(|name| ((*name).to_owned(), self.status[name].clone())).collect()
+    }
+}
+
+/// How far a copy's size is from the template's, which an override can cause. The best fit sorts first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Misfit {
+    pub(super) too_small: bool,
+    distance: u64,
 }
 
 /// The copies of a template, and the conclusion from them.
@@ -59,7 +75,7 @@ impl<'a> Members<'a> {
                     State::Unknown if !current => (State::Progressing, &*verdict.message),
                     state => (state, &*verdict.message),
                 };
-                Member { cluster: &item.cluster_name, status, state, current, message }
+                Member { cluster: &item.cluster_name, status, state, current, verdict, message }
             })
             .collect();
         all.sort_by_key(|member| (member.state, member.cluster));
@@ -70,12 +86,8 @@ impl<'a> Members<'a> {
         let gravest = all.first().map_or(State::Healthy, |member| member.state);
         let waiting = if all.is_empty() {
             Some("it is scheduled to no cluster")
-        } else if outlook.may_move {
-            Some("it may yet move to another cluster")
         } else {
-            let placed = all.iter().filter_map(|member| member.status["replicas"].as_i64()).reduce(i64::saturating_add);
-            let short = merging.divided && placed.zip(wanted).is_some_and(|(placed, wanted)| placed < wanted);
-            (short && gravest == State::Healthy).then_some("some of its replicas are in no cluster yet")
+            outlook.may_move.then_some("it may yet move to another cluster")
         };
         Self {
             worst: worst(&all, &template["spec"]),
@@ -90,6 +102,24 @@ impl<'a> Members<'a> {
     /// The copy whose status the template's starts from.
     pub(super) fn worst(&self) -> Option<&Member<'a>> {
         self.all.get(self.worst)
+    }
+
+    /// The worst of the copies that are in this phase.
+    pub(super) fn in_phase(&self, phase: &Value) -> Option<&Member<'a>> {
+        self.worst().into_iter().chain(&self.all).find(|member| phase.is_string() && member.status["phase"] == *phase)
+    }
+
+    /// The copies that are not sound, worst first.
+    pub(super) fn unsound(&self) -> impl Iterator<Item = &Member<'a>> {
+        self.all.iter().filter(|member| member.state < State::Suspended)
+    }
+
+    /// Readers compare counts with the template's spec. So of copies that are all Healthy and each run all the replicas,
+    /// the one that fits it best gives the counts. While any is not Healthy, size plays no part.
+    pub(super) fn misfit(&self, status: &Value) -> Misfit {
+        let Some(wanted) = self.wanted.filter(|_| self.state == State::Healthy) else { return Misfit::default() };
+        let size = status["replicas"].as_i64().unwrap_or(0);
+        Misfit { too_small: size < wanted, distance: size.abs_diff(wanted) }
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -122,9 +152,9 @@ impl<'a> Members<'a> {
         json!({"type": name, "status": status, "reason": reason, "message": self.account(), SINCE: times::UNDATED})
     }
 
-    /// The condition that keeps kstatus waiting, even on a kind for which it has a rule of its own.
-    pub(super) fn reconciling(&self) -> Value {
-        self.condition("Reconciling", "True", self.state.name())
+    /// While the template is not sound, the condition that keeps kstatus waiting, even on a kind for which it has a rule.
+    pub(super) fn reconciling(&self) -> Option<Value> {
+        (!self.is_sound()).then(|| self.condition("Reconciling", "True", self.state.name()))
     }
 }
 

@@ -3,10 +3,14 @@
 //! ```text
 //! members                                        which copy is worst, and what the template may claim
 //! any_kind, workload, aggregated                 the status, by the kind's family
+//!   pod, scaling, storage                        what some kinds add to their built-in aggregation
 //!   conditions, counts, generation               each made true of all copies
 //!   restraint, ending                            what is taken back while a copy is not sound
 //!   fit, times                                   as the API server will store it
 //! ```
+//!
+//! Each value is a member's, a sum of theirs, or a translation of the object's own generation. To say "not ready", the
+//! merge holds something back or adds a condition. It never raises a count.
 //!
 //! Given its own result as the stored status, at any later time, the merge returns it.
 
@@ -19,7 +23,10 @@ mod fit;
 mod generation;
 mod members;
 mod message;
+mod pod;
 mod restraint;
+mod scaling;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -29,7 +36,7 @@ use serde_json::Value;
 use vitals_core::{Kind, Operation, Standing, StatusItem, schema::Schema};
 
 use self::workload::Workload;
-use crate::{Call, builtin};
+use crate::{Call, Error, Rule, builtin};
 
 /// Groups whose statuses the control plane's API server, its controllers or Vitals itself write.
 const OWNED_GROUPS: &[&str] = &[
@@ -72,17 +79,26 @@ impl<'a> Merging<'a> {
     }
 }
 
-/// The template's new status; null for none. It reads the clock only to date a new transition.
-pub fn merge(merging: &Merging<'_>, call: &mut Call) -> Value {
-    let native = Kind::of(merging.template).and_then(|kind| {
-        if let Some(workload) = Workload::of(&kind) {
-            return Some(workload.merge(merging, call));
-        }
-        aggregated::merge(kind.name(), builtin::find(&kind).filter(|rules| rules.is_native())?, merging, call)
-    });
-    let mut status = native.unwrap_or_else(|| any_kind::merge(merging, call));
+/// The template's new status; null for none. It reads the clock only to date a new transition, and fails only where a
+/// built-in aggregation does.
+pub fn merge(merging: &Merging<'_>, call: &mut Call) -> Result<Value, Error> {
+    let mut status = undated(merging, call)?;
     times::date(&mut status, &merging.template["status"], call);
-    status
+    Ok(status)
+}
+
+fn undated(merging: &Merging<'_>, call: &mut Call) -> Result<Value, Error> {
+    let Some(kind) = Kind::of(merging.template) else { return Ok(any_kind::merge(merging, call)) };
+    if let Some(workload) = Workload::of(&kind) {
+        return Ok(workload.merge(merging, call));
+    }
+    if let Some(rules) = builtin::find(&kind).filter(|rules| rules.is_native())
+        && let Some(aggregate) = rules.aggregate
+    {
+        let failed = |message: String| Error::in_rule(&Rule::Builtin(rules), Operation::AggregateStatus, &message);
+        return aggregated::merge(kind.name(), aggregate, merging, call).map_err(failed);
+    }
+    Ok(any_kind::merge(merging, call))
 }
 
 /// Whether the status of this kind's templates is Vitals' to merge. It is not if a controller on the control plane

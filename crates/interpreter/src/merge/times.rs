@@ -13,6 +13,12 @@ pub(super) const UNDATED: &str = "1970-01-01T00:00:00Z";
 
 /// Gives each condition the times that are stored with it, or else its member's, or else the present.
 pub(super) fn date(status: &mut Value, stored: &Value, call: &mut Call) {
+    date_listed(status, stored, call);
+    date_nested(status, stored, call);
+}
+
+/// Dates the conditions in the status' own list.
+fn date_listed(status: &mut Value, stored: &Value, call: &mut Call) {
     let mut earlier = Condition::all(stored);
     earlier.sort_by_key(|condition| condition.name);
     for condition in status.get_mut("conditions").and_then(Value::as_array_mut).into_iter().flatten() {
@@ -25,10 +31,40 @@ pub(super) fn date(status: &mut Value, stored: &Value, call: &mut Call) {
             if unchanged && before[field].is_string() {
                 time.clone_from(&before[field]);
             } else if time == UNDATED || field == SINCE && is_no_later(time, &before[field]) {
-                *time = call.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into();
+                *time = now(call);
             }
         }
     }
+}
+
+/// Dates the conditions that are undated anywhere else, as in a route's parents. `stored` is what the template has in
+/// the same place.
+fn date_nested(value: &mut Value, stored: &Value, call: &mut Call) {
+    match value {
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                date_nested(item, &stored[index], call);
+            }
+        }
+        Value::Object(fields) => {
+            let is_condition = fields.contains_key("status");
+            let unchanged = ["type", "status"].iter().all(|field| fields.get(*field) == stored.get(field));
+            for (field, inner) in fields {
+                let before = &stored[field];
+                if is_condition && is_time(field) && inner == UNDATED {
+                    let keeps_time = unchanged && before.is_string() && before != UNDATED;
+                    *inner = if keeps_time { before.clone() } else { now(call) };
+                } else {
+                    date_nested(inner, before, call);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn now(call: &mut Call) -> Value {
+    call.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into()
 }
 
 fn is_time(field: &str) -> bool {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use vitals_core::{Kind, State};
 
-use super::{Merging, counts, generation::Generations, members::Members, times};
+use super::{Merging, generation::Generations, members::Members, times};
 use crate::{Call, convention::generation::OBSERVED};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +55,7 @@ impl Workload {
         let counts = self.counted(&members, merging.divided);
         let count = |field: &str| counts.get(field).and_then(Value::as_i64).unwrap_or(0);
         let wanted = template["spec"]["replicas"].as_i64().unwrap_or(1);
-        let conditions = self.conditions(&members, count("availableReplicas") >= wanted);
+        let conditions = self.conditions(&members);
         // These readers go by counts alone, unless a condition tells them of a failure.
         let fails_aloud = members.has_failed() && matches!(self, Self::Deployment | Self::ReplicaSet);
         let misleads = !members.is_sound() && !fails_aloud && self.looks_finished(&template["spec"], wanted, count);
@@ -81,7 +81,7 @@ impl Workload {
         let candidates = members.all.iter().filter(|member| members.worst().is_some_and(|w| w.state == member.state));
         let least = candidates.map(|member| member.status).min_by_key(|status| {
             let unasked = members.is_sound() && read(status, "replicas") == 0;
-            (unasked, read(status, "availableReplicas"), read(status, "updatedReplicas"))
+            (members.misfit(status), unasked, read(status, "availableReplicas"), read(status, "updatedReplicas"))
         });
         let total = |field: &str| {
             if divided || self == Self::DaemonSet {
@@ -92,7 +92,12 @@ impl Workload {
         };
         let mut counts: Map<_, _> =
             required.iter().chain(optional).map(|f| ((*f).to_owned(), total(f).into())).collect();
-        counts::hold_to_spec(&mut counts, members, divided);
+        // An override can make copies larger than the spec, and kstatus would wait for the excess to end.
+        if let Some(wanted) = members.wanted.filter(|_| members.is_sound()) {
+            for count in counts.values_mut().filter(|count| count.as_i64() > Some(wanted)) {
+                *count = wanted.into();
+            }
+        }
         for (field, bound) in BOUNDS {
             let bound = counts.get(*bound).and_then(Value::as_i64);
             if let Some(count) = counts.get_mut(*field).filter(|count| count.as_i64() > bound) {
@@ -127,16 +132,10 @@ impl Workload {
         }
     }
 
-    fn conditions(self, members: &Members, all_available: bool) -> Vec<Value> {
+    fn conditions(self, members: &Members) -> Vec<Value> {
         let state = members.state;
         match self {
             Self::Deployment => {
-                let available = match state {
-                    State::Healthy => ("True", "MinimumReplicasAvailable"),
-                    State::Suspended if all_available => ("True", "MinimumReplicasAvailable"),
-                    State::Unknown => ("Unknown", state.name()),
-                    _ => ("False", "MinimumReplicasUnavailable"),
-                };
                 let progressing = match state {
                     State::Healthy => ("True", "NewReplicaSetAvailable"),
                     State::Suspended => ("Unknown", "DeploymentPaused"),
@@ -150,11 +149,22 @@ impl Workload {
                     condition["lastUpdateTime"] = json!(times::UNDATED);
                     condition
                 };
-                [("Available", available), ("Progressing", progressing)].map(announce).into()
+                [("Available", availability(members)), ("Progressing", progressing)].map(announce).into()
             }
-            _ if members.is_sound() => Vec::new(),
             Self::ReplicaSet if members.has_failed() => vec![members.condition("ReplicaFailure", "True", state.name())],
-            _ => vec![members.reconciling()],
+            _ => members.reconciling().into_iter().collect(),
         }
+    }
+}
+
+/// The status and reason of a Deployment's `Available`. As in one cluster, a rollout does not end it.
+fn availability(members: &Members) -> (&'static str, &'static str) {
+    let idle: Vec<_> = members.all.iter().map(|member| member.verdict).filter(|verdict| !verdict.serving).collect();
+    if members.all.is_empty() || idle.iter().any(|verdict| verdict.state != State::Unknown) {
+        ("False", "MinimumReplicasUnavailable")
+    } else if idle.is_empty() {
+        ("True", "MinimumReplicasAvailable")
+    } else {
+        ("Unknown", State::Unknown.name())
     }
 }

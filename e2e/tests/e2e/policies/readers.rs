@@ -128,3 +128,85 @@ fn in_place_of_binding_status_rollout_status_and_helm_follow_the_worst_copy_divi
     }
     fleet.assert_settled();
 }
+
+#[test]
+fn the_merge_says_only_what_members_said_and_is_then_not_stale() {
+    let fleet = fleet_with_policies();
+    let web = fleet.schedule(&pods(DEPLOYMENT, "web", 3), Replicas::Duplicated, available);
+    reflect_counts(&web);
+    let job = fleet.propagate(&crate::job_status::job("once"), [Value::Null]);
+    job.placements()[0].report_as_karmada(HEALTHY, &json!({"active": "two"}));
+    let task = propagate_own_kind(&fleet, "Pod", &task_spec(), [task_status(true), task_status(false)]);
+    let mut storage = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    storage["volumeName"] = "data".into();
+    let bound = |size| json!({"phase": "Bound", "accessModes": ["ReadWriteOnce"], "capacity": {"storage": size}});
+    let claim = propagate_own_kind(&fleet, "PersistentVolumeClaim", &storage, [bound("2Gi"), bound("1Gi")]);
+    let disk = json!({"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "hostPath": {"path": "/data"}});
+    let phase = json!({"phase": "Bound"});
+    let volume = propagate_own_kind(&fleet, "PersistentVolume", &disk, [phase.clone(), phase]);
+    fleet.enact(Policy::for_everything("everything"));
+    let _vitals = fleet.vitals().flag("--replace=bindingStatus").start();
+
+    assert_mentions(&job.template.wait_for_event("AggregateStatusFailed"), &[MEMBER1, "active is not a whole number"]);
+    task.template.wait_for("/status/phase", "Running");
+    claim.template.wait_for("/status/phase", "Bound");
+    volume.template.wait_for("/status/phase", "Bound");
+    let columns = |object: &str| {
+        let line = run(&fleet, "kubectl", &format!("get {object} --no-headers")).succeeded();
+        line.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_mentions(&columns("pod/data"), &["1/1 Running 2"]);
+    assert_mentions(&columns("pvc/data"), &["Bound data 1Gi RWO"]);
+
+    // A rolling update in one member.
+    web.template.wait_for_condition("Available", "True");
+    let history = web.template.history();
+    web.member(MEMBER2).update_status(|status| {
+        status["replicas"] = 4.into();
+        status["updatedReplicas"] = 1.into();
+        status["conditions"][1]["reason"] = "ReplicaSetUpdated".into();
+    });
+    reflect_counts(&web);
+    web.template.wait_for("/status/conditions/1/reason", "ReplicaSetUpdated");
+    run(&fleet, "kubectl", &format!("wait deployment/web --for=condition=Available {AMPLE}")).succeeded();
+    assert_eq!(history.values("/status/conditions/0/status"), ["True"]);
+
+    // The template asks for 5, and the scheduler leaves each member at 3.
+    web.edit(|spec| spec["replicas"] = 5.into());
+    for placement in web.placements() {
+        let mut status = available(3);
+        status["observedGeneration"] = placement.member.at("/metadata/generation");
+        placement.member.set_status(status);
+    }
+    reflect_counts(&web);
+    web.template.wait_for("/status/updatedReplicas", 3);
+    fleet.assert_settled();
+    assert_eq!(web.template.at("/status/readyReplicas"), 3);
+    assert_fails(&run(&fleet, "kubectl", &format!("rollout status deployment/web {BRIEF}")), "timed out");
+
+    let stale = fleet.cli(["status", "-A", "--stale"]).stdout;
+    assert!(!stale.contains("/data"), "{stale}");
+    assert_mentions(&fleet.cli(["status", "-A"]).stdout, &["/data"]);
+}
+
+/// An object named `data`, with its members' statuses reflected as Karmada does.
+fn propagate_own_kind(fleet: &Fleet, kind: &str, spec: &Value, statuses: [Value; 2]) -> Workload {
+    let mut template = Kind::new("v1", kind).named("data");
+    template["spec"] = spec.clone();
+    let workload = fleet.propagate(&template, statuses);
+    workload.reflect_as_karmada(HEALTHY);
+    workload
+}
+
+fn task_spec() -> Value {
+    json!({"restartPolicy": "Never", "containers": [{"name": "work", "image": "work"}]})
+}
+
+fn task_status(succeeded: bool) -> Value {
+    let state = if succeeded { json!({"terminated": {"exitCode": 0}}) } else { json!({"running": {}}) };
+    json!({
+        "phase": if succeeded { "Succeeded" } else { "Running" },
+        "conditions": [{"type": "Ready", "status": if succeeded { "False" } else { "True" }}],
+        "containerStatuses": [{"name": "work", "image": "work", "ready": !succeeded, "restartCount": 2, "state": state}],
+    })
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use vitals_core::{State, StatusItem};
+use vitals_core::{State, StatusItem, json};
 
 use super::whole_status;
 use crate::builtin::{
@@ -17,9 +17,7 @@ pub(super) const KINDS: &[Builtin] = &[
     Builtin::native("v1", "Service")
         .with_reflect(reflect_service)
         .with_health(|service| Ok(judge_service(service)))
-        .with_aggregate(
-            |service, items, _| if is_balanced(service) { merge(items) } else { Ok(service["status"].clone()) },
-        ),
+        .with_aggregate(|service, items, _| aggregate_service(service, items)),
     Builtin::native("networking.k8s.io/v1", "Ingress")
         .with_reflect(whole_status)
         .with_health(|ingress| Ok(judge_address(ingress)))
@@ -53,6 +51,24 @@ fn reflect_service(service: &Value) -> Result<Option<Value>, String> {
     let Some(status) = read::status(service)? else { return Ok(None) };
     let entries = entries(status).iter().map(|entry| Ok(Address::of(entry).with_ports(Port::all_of(entry)?)));
     Ok(Some(listing(entries.collect::<Result<_, String>>()?)))
+}
+
+fn aggregate_service(service: &Value, items: &[StatusItem]) -> Result<Value, String> {
+    let stored = &service["status"];
+    if !is_balanced(service) {
+        return Ok(stored.clone());
+    }
+    let merged = merge(items)?;
+    // A control plane that is newer than its members gives each IP a mode. That is no change.
+    let with_mode = |entry: &Value| {
+        let mut entry = entry.clone();
+        if entry["ip"].is_string() && entry["ipMode"].is_null() {
+            entry["ipMode"] = "VIP".into();
+        }
+        entry
+    };
+    let defaulted = listing(entries(&merged).iter().map(with_mode).collect());
+    Ok(if json::same(&defaulted["loadBalancer"], &stored["loadBalancer"]) { defaulted } else { merged })
 }
 
 /// Each address once, with the ports of all the members that share it, in an order that does not depend on theirs.

@@ -6,10 +6,11 @@ use vitals_core::{State, StatusItem};
 use super::whole_status;
 use crate::builtin::{
     Builtin, conditions, container,
+    container_statuses::{self, Entry},
     draft::Draft,
     ending,
     judgement::Judgement,
-    merge::{Members, status_of},
+    merge::status_of,
     read::{self, Fields},
     shape,
 };
@@ -55,6 +56,8 @@ fn judge_storage(status: &Value) -> Judgement {
 fn only_phase(template: &Value, phase: &str) -> Value {
     let mut draft = Draft::new(template, &[]);
     draft.set("phase", phase);
+    // The API server keeps this time on a volume, and moves it with the phase.
+    draft.copy(Some(draft.stored), &["lastPhaseTransitionTime"]);
     draft.typed(&[])
 }
 
@@ -89,11 +92,18 @@ fn aggregate_pod(template: &Value, items: &[StatusItem]) -> Value {
     if items.is_empty() {
         return template["status"].clone();
     }
-    let phase = ("phase", gravest(items, &["Failed", "Pending", "Running", "Succeeded"]).into());
-    let containers = ["containerStatuses", "initContainerStatuses"]
-        .map(|field| (field, Members(items).listed(field).map(anonymous_container).collect()));
-    let fields = containers.into_iter().chain([phase]).map(|(field, value)| (field.to_owned(), value));
-    shape::typed(fields.collect(), &[]).into()
+    // The API server sets the class, and does not let it change.
+    let mut status = read::pick(&template["status"], &["qosClass"]);
+    status.insert("phase".to_owned(), gravest(items, &["Failed", "Pending", "Running", "Succeeded"]).into());
+    container_statuses::add(&status.into(), template, |list| {
+        let mut entries = Vec::new();
+        for item in items {
+            for container in read::list(&status_of(item)[list]) {
+                entries.push(Entry::new(&item.cluster_name, container, anonymous_container(container)));
+            }
+        }
+        entries
+    })
 }
 
 /// A container's readiness and state, with the other fields that the API requires left blank.

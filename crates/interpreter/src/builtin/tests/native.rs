@@ -143,6 +143,36 @@ fn the_gravest_phase_wins() {
 }
 
 #[test]
+fn a_pods_containers_get_names_where_the_api_server_would_refuse_them_without() {
+    let copy = |state: &str| json!({"phase": "Running", "containerStatuses": [{"name": "app", "state": {state: {}}}]});
+    let mut pod = json!({"spec": {"containers": [{"name": "app"}]}});
+    for (states, expected) in [
+        (["running", "running"], ["", ""]),
+        (["terminated", "running"], ["", ""]),
+        (["terminated", "running"], ["", ""]),
+        (["terminated", "waiting"], ["a/app", "b/app"]),
+        (["terminated", "running"], ["a/app", "b/app"]),
+        (["running", "running"], ["", ""]),
+    ] {
+        pod["status"] = rules("v1", "Pod").aggregated(&pod, &json!(states.map(copy)));
+        assert_eq!([0, 1].map(|place| &pod["status"]["containerStatuses"][place]["name"]), expected, "{states:?}");
+    }
+}
+
+#[test]
+fn what_the_api_server_adds_to_a_status_is_kept() {
+    let address = |entry: Value| json!({"loadBalancer": {"ingress": [entry]}});
+    for (kind, reported, stored) in [
+        ("Pod", json!({"phase": "Running"}), json!({"phase": "Running", "qosClass": "BestEffort"})),
+        ("PersistentVolume", json!({"phase": "Bound"}), json!({"phase": "Bound", "lastPhaseTransitionTime": EARLY})),
+        ("Service", address(json!({"ip": "192.0.2.7"})), address(json!({"ip": "192.0.2.7", "ipMode": "VIP"}))),
+    ] {
+        let template = json!({"spec": {"type": "LoadBalancer"}, "status": stored});
+        assert_eq!(rules("v1", kind).aggregated(&template, &json!([reported])), stored, "{kind}");
+    }
+}
+
+#[test]
 fn a_cron_job_lists_all_active_jobs_and_the_latest_times() {
     let members = json!([
         {"active": [{"name": "x"}], "lastScheduleTime": LATE},

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use vitals_core::{
     Outlook,
-    State::{Degraded, Healthy, Missing, Progressing, Unknown},
+    State::{Degraded, Healthy, Missing, Progressing, Suspended, Unknown},
     schema::Schema,
 };
 
@@ -128,11 +128,20 @@ fn a_sound_looking_status_is_overruled_by_its_verdict() {
 
 #[test]
 fn with_no_conditions_in_the_schema_the_generation_says_not_ready() {
-    let schema = json!({"type": "object", "properties": {
-        "observedGeneration": {"type": "integer"}, "state": {"type": "string", "enum": ["Ready", "Creating", "Error"]},
-    }});
-    let fleet = Fleet::widgets().under(&schema).with(Progressing, &json!({"observedGeneration": 1, "state": "Ready"}));
-    assert_eq!(fleet.merged(), json!({"observedGeneration": 6, "state": "Creating"}));
+    let merged = |states: Value| {
+        let schema = json!({"type": "object", "properties": {
+            "observedGeneration": {"type": "integer"}, "state": {"type": "string", "enum": states},
+        }});
+        Fleet::widgets().under(&schema).with(Progressing, &json!({"observedGeneration": 1, "state": "Ready"})).merged()
+    };
+    assert_eq!(merged(json!(["Ready", "Deleting", "Waiting"])), json!({"observedGeneration": 6, "state": "Waiting"}));
+    assert_eq!(merged(json!(["Ready", "Deleting"])), json!({"observedGeneration": 6}));
+}
+
+#[test]
+fn sums_do_not_make_a_copy_that_gives_no_signal_read_as_ready() {
+    let fleet = Fleet::widgets().with(Healthy, &json!({"readyReplicas": 2})).with(Unknown, &json!({"replicas": 2}));
+    assert_eq!(summary(&Fleet { divided: true, ..fleet }.merged()), "Ready=Unknown/Unknown");
 }
 
 #[test]
@@ -162,7 +171,67 @@ fn counts_are_summed_only_where_replicas_are_divided() {
     };
     assert_eq!(fleet(4).merged(), counts(4));
     assert_eq!(Fleet { divided: true, ..fleet(2) }.merged(), counts(4));
-    assert_eq!(summary(&Fleet { divided: true, ..fleet(1) }.merged()), "Ready=Unknown/Progressing");
+    assert_eq!(Fleet { divided: true, ..fleet(1) }.merged(), counts(2));
+}
+
+#[test]
+fn no_count_is_made_to_agree_with_the_spec() {
+    let counts = |count| json!({"replicas": count, "readyReplicas": count, "proxyReplicas": 6});
+    let fleet = || Fleet::of("example.com/v1", "Widget", &json!({"replicas": 3}));
+    for count in [1, 3, 5] {
+        assert_eq!(fleet().with(Healthy, &counts(count)).merged(), counts(count));
+    }
+    assert_eq!(fleet().with(Healthy, &counts(1)).with(Healthy, &counts(3)).merged(), counts(3));
+}
+
+#[test]
+fn another_objects_generation_is_left_as_it_is() {
+    let mut status = sound();
+    status["source"] = json!({"observedGeneration": 93});
+    status["mirror"] = json!({"conditions": [{"type": "Seen", "observedGeneration": 93}]});
+    status["child"] = json!({"kind": "Gadget", "conditions": [{"type": "Seen", "observedGeneration": 2}]});
+    for current in [true, false] {
+        let merged = Fleet::widgets().with_copy(Healthy, current, &status).merged();
+        assert_eq!(merged["observedGeneration"], if current { 7 } else { 0 });
+        for part in ["source", "mirror", "child"] {
+            assert_eq!(merged[part], status[part]);
+        }
+    }
+}
+
+/// The status of a route whose parents have accepted it or not, each at a generation.
+fn route(parents: &[(&str, i64)]) -> Value {
+    let parent = |(accepted, generation): &(&str, i64)| {
+        let condition = json!({
+            "type": "Accepted", "status": accepted, "observedGeneration": generation, "lastTransitionTime": EARLY,
+        });
+        json!({"parentRef": {"kind": "Gateway"}, "conditions": [condition]})
+    };
+    json!({"parents": parents.iter().map(parent).collect::<Vec<_>>()})
+}
+
+#[test]
+fn a_condition_that_is_left_over_from_an_earlier_spec_stays_behind() {
+    let kept = Fleet::widgets().with(Healthy, &route(&[("False", 1), ("True", 2)]));
+    assert_eq!(kept.merged(), route(&[("False", 6), ("True", 7)]));
+
+    let synced = |holds, generation| {
+        let condition = json!({"type": "Synced", "status": holds, "observedGeneration": generation});
+        json!({"observedGeneration": 2, "conditions": [condition]})
+    };
+    let fleet = Fleet::widgets().with(Suspended, &synced("True", 2)).with(Healthy, &synced("False", 1));
+    assert_eq!(summary(&fleet.merged()), "Synced=True/");
+}
+
+#[test]
+fn a_nested_condition_that_is_taken_back_gets_a_real_time() {
+    let behind = Fleet::widgets().with_copy(Healthy, false, &route(&[("True", 1)]));
+    let mut status = behind.merged();
+    let condition = &mut status["parents"][0]["conditions"][0];
+    assert_eq!([&condition["status"], &condition["lastTransitionTime"]], ["Unknown", NOW]);
+
+    condition["lastTransitionTime"] = "1970-01-01T00:00:00Z".into();
+    assert_eq!(behind.storing(&status).merged()["parents"][0]["conditions"][0]["lastTransitionTime"], NOW);
 }
 
 fn ended(how: &str) -> Value {

@@ -1,13 +1,15 @@
 mod any_kind;
 mod native;
+mod pod;
 mod properties;
+mod provenance;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::{Kind, Outlook, Standing, State, StatusItem, Verdict, schema::Schema, settle};
 
 use super::{Merging, merge, merges};
-use crate::Call;
+use crate::{Call, Error};
 
 const EARLY: &str = "2026-01-01T00:00:00Z";
 const NOW: &str = "2026-03-01T00:00:00Z";
@@ -36,13 +38,17 @@ impl Fleet {
     }
 
     /// Adds a copy in the next of the clusters.
-    fn with_copy(mut self, state: State, current: bool, status: &Value) -> Self {
+    fn with_verdict(mut self, verdict: Verdict, current: bool, status: &Value) -> Self {
         let cluster = CLUSTERS[self.copies.len()];
         let status = Some(status.clone()).filter(|status| !status.is_null());
         let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
-        let message = if state == State::Healthy { "" } else { "why" };
-        self.copies.push((item, Standing::new(cluster, Verdict::new(state, "", message), current)));
+        self.copies.push((item, Standing::new(cluster, verdict, current)));
         self
+    }
+
+    fn with_copy(self, state: State, current: bool, status: &Value) -> Self {
+        let message = if state == State::Healthy { "" } else { "why" };
+        self.with_verdict(Verdict::new(state, "", message), current, status)
     }
 
     fn with(self, state: State, status: &Value) -> Self {
@@ -66,7 +72,7 @@ impl Fleet {
         Self { schema: Schema::of(&crd, "v1"), ..self }
     }
 
-    fn run(&self, now: Timestamp) -> (Value, Call) {
+    fn run(&self, now: Timestamp) -> (Result<Value, Error>, Call) {
         let (items, standings): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
         let (schema, divided, beside_karmada) = (self.schema.as_ref(), self.divided, self.beside_karmada);
         let merging = Merging { schema, divided, beside_karmada, ..Merging::new(&self.template, &items, &standings) };
@@ -77,12 +83,12 @@ impl Fleet {
     /// The merged status, once it is seen to settle without the clock and to ignore the copies' order.
     fn merged(&self) -> Value {
         let now = NOW.parse().unwrap();
-        let (status, _) = self.run(now);
+        let status = self.run(now).0.unwrap();
         let (again, call) = self.clone().storing(&status).run(settle::later(now));
-        assert_eq!(again, status, "it does not settle");
+        assert_eq!(again.unwrap(), status, "it does not settle");
         assert!(!call.read_clock(), "it reads the clock at rest: {status}");
         let reversed = Self { copies: self.copies.iter().rev().cloned().collect(), ..self.clone() };
-        assert_eq!(reversed.run(now).0, status, "it depends on the order");
+        assert_eq!(reversed.run(now).0.unwrap(), status, "it depends on the order");
         status
     }
 }

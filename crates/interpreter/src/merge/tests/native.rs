@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use vitals_core::{
     Outlook,
-    State::{Degraded, Healthy, Missing, Progressing, Suspended},
+    State::{self, Degraded, Healthy, Missing, Progressing, Suspended, Unknown},
+    Verdict,
 };
 
 use super::{EARLY, Fleet, NOW, summary};
@@ -25,12 +26,53 @@ fn numbers(status: &Value) -> [Option<i64>; 3] {
 #[test]
 fn a_sound_deployment_has_its_conditions_and_the_replicas_of_its_spec() {
     let both = |each| workload("Deployment").with(Healthy, &pods(each, each)).with(Healthy, &pods(each, each));
+    let one_smaller = workload("Deployment").with(Healthy, &pods(1, 1)).with(Healthy, &pods(4, 4));
     // Duplicated, divided, and overridden to more and to fewer.
-    for fleet in [both(4), Fleet { divided: true, ..both(2) }, both(6), both(1)] {
+    for fleet in [both(4), Fleet { divided: true, ..both(2) }, both(6), one_smaller] {
         let status = fleet.merged();
         assert_eq!(numbers(&status), [Some(4), Some(4), Some(7)]);
         assert_eq!(summary(&status), "Available=True/MinimumReplicasAvailable Progressing=True/NewReplicaSetAvailable");
     }
+}
+
+#[test]
+fn a_scale_up_that_no_copy_has_followed_raises_no_count() {
+    let scaled =
+        || Fleet::of("apps/v1", "Deployment", &json!({"replicas": 5})).storing(&json!({"observedGeneration": 6}));
+    for (current, observed) in [(false, 6), (true, 7)] {
+        let status =
+            scaled().with_copy(Healthy, current, &pods(3, 3)).with_copy(Healthy, current, &pods(3, 3)).merged();
+        assert_eq!(numbers(&status), [Some(3), Some(3), Some(observed)]);
+        assert_eq!([&status["readyReplicas"], &status["updatedReplicas"]], [3, 3]);
+    }
+}
+
+#[test]
+fn a_deployment_is_available_while_every_copy_serves() {
+    let merged = |state: State, serving| {
+        let verdict = Verdict { serving, ..Verdict::new(state, "", "why") };
+        summary(&workload("Deployment").with(Healthy, &pods(4, 4)).with_verdict(verdict, true, &pods(5, 4)).merged())
+    };
+    assert_eq!(merged(Progressing, true), "Available=True/MinimumReplicasAvailable Progressing=True/ReplicaSetUpdated");
+    assert_eq!(
+        merged(Degraded, true),
+        "Available=True/MinimumReplicasAvailable Progressing=False/ProgressDeadlineExceeded"
+    );
+    assert!(merged(Progressing, false).starts_with("Available=False"));
+    assert!(merged(Unknown, false).starts_with("Available=Unknown"));
+    assert!(summary(&workload("Deployment").merged()).starts_with("Available=False"));
+}
+
+#[test]
+fn a_divided_stateful_set_counts_only_the_pods_that_its_partitions_let_be_updated() {
+    let spec = json!({"replicas": 10, "updateStrategy": {"rollingUpdate": {"partition": 3}}});
+    let mut share = pods(5, 5);
+    share["updatedReplicas"] = 2.into();
+    let fleet = Fleet::of("apps/v1", "StatefulSet", &spec).with(Healthy, &share).with(Healthy, &share);
+    let expected = json!({
+        "replicas": 10, "readyReplicas": 10, "availableReplicas": 10, "updatedReplicas": 4, "observedGeneration": 7,
+    });
+    assert_eq!(Fleet { divided: true, ..fleet }.merged(), expected);
 }
 
 #[test]
@@ -113,15 +155,66 @@ fn a_schedule_shows_the_cluster_whose_last_run_failed() {
 }
 
 #[test]
-fn a_service_keeps_its_addresses_while_it_waits_for_a_cluster() {
+fn the_first_addresses_wait_for_every_cluster_and_then_stay() {
     let address = json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}});
-    let service = Fleet::of("v1", "Service", &json!({"type": "LoadBalancer"})).with(Healthy, &address);
-    assert_eq!(service.merged(), address);
-    let status = service.with_newcomer().merged();
+    for (api_version, kind) in [("v1", "Service"), ("networking.k8s.io/v1", "Ingress")] {
+        let fleet = Fleet::of(api_version, kind, &json!({"type": "LoadBalancer"})).with(Healthy, &address);
+        assert_eq!(fleet.merged(), address);
+        let waiting = fleet.with_newcomer();
+        assert_eq!(waiting.merged()["loadBalancer"], json!({}));
+        let status = waiting.storing(&address).merged();
+        assert_eq!(status["loadBalancer"], address["loadBalancer"]);
+        assert_eq!(summary(&status), if kind == "Service" { "Reconciling=True/Progressing" } else { "" });
+    }
+}
+
+#[test]
+fn a_built_in_aggregation_that_fails_fails_the_merge() {
+    let fleet = Fleet::of("batch/v1", "Job", &json!({})).with(Progressing, &json!({"active": "two"}));
     assert_eq!(
-        (&status["loadBalancer"], &*summary(&status)),
-        (&address["loadBalancer"], "Reconciling=True/Progressing")
+        fleet.run(NOW.parse().unwrap()).0.unwrap_err().to_string(),
+        "built-in (native): AggregateStatus: in the status from cluster east, active is not a whole number"
     );
+}
+
+#[test]
+fn a_claim_has_the_capacity_of_its_smallest_copy_and_a_volume_its_reason() {
+    let bound = |size| json!({"phase": "Bound", "capacity": {"storage": size}, "accessModes": ["ReadWriteOnce"]});
+    let claim = Fleet::of("v1", "PersistentVolumeClaim", &json!({}));
+    assert_eq!(claim.with(Healthy, &bound("10Gi")).with(Healthy, &bound("2Gi")).merged(), bound("2Gi"));
+
+    let failed = json!({"phase": "Failed", "reason": "VolumeFailedDelete"});
+    let volume = Fleet::of("v1", "PersistentVolume", &json!({})).with(Healthy, &json!({"phase": "Bound"}));
+    assert_eq!(volume.with(Degraded, &failed).merged(), failed);
+}
+
+#[test]
+fn a_budget_has_no_true_condition_while_a_copy_has_yet_to_report() {
+    let counts = |allowed: i64| json!({"disruptionsAllowed": allowed});
+    let budget = || Fleet::of("policy/v1", "PodDisruptionBudget", &json!({})).with(Healthy, &counts(1));
+    let merged = |state, reason| {
+        let status = budget().with_verdict(Verdict::new(state, reason, ""), true, &counts(0)).merged();
+        format!("{} at {}", summary(&status), status["observedGeneration"])
+    };
+    assert_eq!(summary(&budget().merged()), "DisruptionAllowed=True/SufficientPods");
+    assert_eq!(merged(Progressing, "GenerationNotObserved"), "DisruptionAllowed=Unknown/Progressing at 6");
+    assert_eq!(merged(Progressing, "InsufficientPods"), "DisruptionAllowed=False/InsufficientPods at 7");
+    assert_eq!(merged(Degraded, "SyncFailed"), "DisruptionAllowed=False/Degraded Reconciling=True/Degraded at 7");
+}
+
+#[test]
+fn an_autoscaler_has_the_conditions_of_the_copy_that_fails() {
+    let counts = json!({"desiredReplicas": 1});
+    let failing = |reason| {
+        let autoscaler = Fleet::of("autoscaling/v2", "HorizontalPodAutoscaler", &json!({})).with(Healthy, &counts);
+        autoscaler.with_verdict(Verdict::new(Degraded, reason, "why"), true, &counts)
+    };
+    assert_eq!(
+        summary(&failing("FailedGetResourceMetric").merged()),
+        "AbleToScale=True/SucceededGetScale ScalingActive=False/FailedGetResourceMetric Reconciling=True/Degraded"
+    );
+    assert!(summary(&failing("FailedGetScale").merged()).starts_with("AbleToScale=False/FailedGetScale "));
+    assert!(summary(&failing("FailedGetResourceMetric").with_newcomer().merged()).starts_with("AbleToScale=False/"));
 }
 
 #[test]
