@@ -23,7 +23,10 @@ use crate::{
     leader::{Candidate, Fence, Writer, without_election},
     pods,
     reconcile::{Batching, Reconciler},
-    rollout::{policies, record::Store},
+    rollout::{
+        policies,
+        record::{self, Store},
+    },
     startup,
     telemetry::{self, Events, Metrics},
     watch,
@@ -31,6 +34,8 @@ use crate::{
 
 /// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
 const DRAIN: Duration = Duration::from_secs(10);
+/// How often the record's `ConfigMap` is read for a confirmation while a rule is held.
+const HOLD_POLL: Duration = Duration::from_secs(2);
 const RECORD_AT_EXIT: Duration = Duration::from_secs(2);
 
 struct Controller {
@@ -168,10 +173,23 @@ impl Controller {
         }
     }
 
+    async fn keep_holds(&self, name: &Name) {
+        loop {
+            sleep(HOLD_POLL).await;
+            if self.fleet.with(|fleet| fleet.rollouts.held().is_empty()) {
+                continue;
+            }
+            let token = record::token(&self.writer.client, name).await.ok().flatten();
+            self.fleet.with(|fleet| fleet.rollouts.recheck_holds(token.as_deref(), &fleet.index, fleet.now));
+        }
+    }
+
     /// Everything that writes runs here, and ends when this does.
     async fn lead(&self, stop: &CancellationToken) -> Result<(), Error> {
-        let name = Name::new(&self.options.namespace, &format!("{}-kinds", self.options.name));
-        let Some(store) = stop.run_until_cancelled(Store::open(&self.writer, name)).await else { return Ok(()) };
+        let name = self.options.settings().record;
+        let Some(store) = stop.run_until_cancelled(Store::open(&self.writer, name.clone())).await else {
+            return Ok(());
+        };
         let mut store = store?;
         // Policies that cannot be read are not deleted, so what they wrote must not be swept away.
         let had_policies = store.stored.0.values().any(|entry| entry.rules.contains_key(RuleSet::VERDICT));
@@ -180,7 +198,7 @@ impl Controller {
                 return Ok(());
             }
         }
-        self.fleet.with(|fleet| fleet.lead(&store.stored, self.options.concurrency));
+        self.fleet.with(|fleet| fleet.lead(&store.stored.0, self.options.concurrency));
         let latest = || self.fleet.with(|fleet| fleet.rollouts.record());
 
         let mut reconciles = JoinSet::new();
@@ -194,6 +212,7 @@ impl Controller {
             () = stop.cancelled() => {}
             crashed = self.reconciler.dispatch(&mut reconciles) => return Err(crashed),
             () = keep_record => {}
+            () = self.keep_holds(&name) => {}
             () = pods::serve(&self.fleet) => {}
             () = self.keep_policy_statuses(), if matches!(self.options.role, Role::Central { .. }) => {}
         }

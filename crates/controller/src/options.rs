@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use vitals_core::{decide::Settings, record::Threshold};
+use vitals_core::{Name, decide::Settings, record::Threshold};
 use vitals_interpreter::Limits;
 
 use crate::Kubeconfig;
@@ -84,6 +84,8 @@ impl Options {
         let mut settings = Settings::default();
         Replace { work_status: settings.work_status, binding_status: settings.binding_status } = self.replace;
         settings.grace = self.grace;
+        settings.release = env!("VITALS_RELEASE").into();
+        settings.record = Name::new(&self.namespace, &format!("{}-kinds", self.name));
         match &self.role {
             Role::Central { cluster_selector, hold } => {
                 (settings.cluster_selector, settings.threshold) = (cluster_selector.clone(), *hold);

@@ -7,15 +7,17 @@
 //! | `CLUSTER.vitals.dev/STATE`, `CLUSTER.vitals.dev/Serving` | a binding | The same for each cluster |
 //! | `vitals.dev/STATE`, `vitals.dev/Serving` | a binding | The same for a failure to place the template |
 //! | `vitals.dev/History` | a Work | The waits that are running |
+//! | `vitals.dev/Rule` | a Work | The health rule that has judged it, where the hold needs to know |
 
 use crate::{
-    Standing, Standings, State, Verdict,
+    RuleId, Standing, Standings, State, Verdict,
     condition::{self, Condition, DOMAIN, HEALTHY},
     outage::History,
     text::shortened,
 };
 
 pub(crate) const HISTORY: &str = "vitals.dev/History";
+pub(crate) const RULE: &str = "vitals.dev/Rule";
 const SERVING: &str = "Serving";
 const SEPARATOR: &str = " | ";
 const EARLIER: &str = " (earlier generation)";
@@ -35,6 +37,11 @@ pub(crate) fn of_work(verdict: &Verdict, generation: i64) -> Vec<Condition> {
 /// The condition that keeps a copy's history, if there is any.
 pub(crate) fn of_history(history: &History) -> Option<Condition> {
     history.text().map(|text| Condition::new(HISTORY, "True", "Recorded", &text, 0))
+}
+
+/// The condition that names the rule which has judged a Work.
+pub(crate) fn of_rule(rule: &RuleId) -> Condition {
+    Condition::new(RULE, "True", "Judged", &rule.to_string(), 0)
 }
 
 /// The verdict in a Work's conditions, and the generation of the Work that it is about.

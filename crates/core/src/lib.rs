@@ -7,9 +7,9 @@
 //! Nothing here does I/O or reads a clock.
 
 mod binding;
-mod compat;
 mod condition;
 pub mod decide;
+mod health_rule;
 mod healthy;
 mod item;
 pub mod json;
@@ -29,9 +29,7 @@ mod verdict;
 mod work;
 
 pub use binding::{Binding, Collected};
-#[doc(hidden)]
-#[expect(deprecated, reason = "this is where the old name is kept")]
-pub use compat::pace;
+pub use health_rule::{RuleId, RuleSource};
 pub use item::{Health, StatusItem};
 pub use kind::Kind;
 pub use object::{Name, Reference, Version};

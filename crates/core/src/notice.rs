@@ -143,11 +143,9 @@ impl Notice {
     }
 
     /// A change of health waits for the command `confirmation`.
-    pub(crate) fn held(rule: &str, kind: &Kind, Count { turning, healthy }: Count, confirmation: &str) -> Self {
-        let message = format!(
-            "{rule} would turn {turning} of {healthy} Healthy placements of {kind} with application failover \
-             Unhealthy, so those changes are held"
-        );
+    pub(crate) fn held(rule: &str, kind: &Kind, count: Count, confirmation: &str) -> Self {
+        let message =
+            format!("{rule} would turn {}, so those changes are held", count.in_words(&format!(" of {kind}")));
         let cure = format!("correct it, or confirm with: {confirmation}");
         Self::new(Reason::ReevaluationHeld, Some(Cause::Held), message, cure)
     }

@@ -1,17 +1,19 @@
 //! The record of kinds: what Vitals must remember across restarts, stored in one `ConfigMap`.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::AddAssign, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Version, decide::Settings, rollout::Tally};
+use crate::{Kind, RuleId, RuleSource, decide::Settings};
 
 const FORMAT_VERSION: &str = "1";
+/// How much of the 1 MiB of a `ConfigMap` the sources of accepted rules may take. Those that do not fit are left out.
+const ROOM_FOR_SOURCES: usize = 400 << 10;
 
 /// Stands for a rule's digest while its sweep is unfinished. No rule has it, so the next leader sweeps again.
 pub const SWEEPING: &str = "sweeping";
 
-/// The kinds that scripts or webhooks have a part in.
+/// The kinds for which Vitals has a rule to remember.
 pub type Record = BTreeMap<Kind, Entry>;
 
 /// What is remembered of one kind.
@@ -20,42 +22,73 @@ pub type Record = BTreeMap<Kind, Entry>;
 pub struct Entry {
     /// By operation, the digest of the script or webhook that every object has been evaluated with, or [`SWEEPING`].
     pub rules: BTreeMap<String, Arc<str>>,
-    /// The digest of the last health script that was let through.
+    /// The last health rule that was let through, unless that is Karmada's own.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub accepted_health: Option<Arc<str>>,
-    /// The hold on a health script that is not accepted yet.
+    pub accepted_health: Option<RuleId>,
+    /// What it takes to run that rule beside a newer one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted_source: Option<Arc<RuleSource>>,
+    /// The confirmations by generation that were last seen on the kind's rules.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub confirmations: Vec<String>,
+    /// The hold on a health rule that is not accepted yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
 }
 
-/// A health script whose sweep may start a mass failover.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Hold {
-    /// The script's digest.
-    pub digest: Arc<str>,
-    /// The generation of its customization.
-    pub generation: i64,
-    /// The count that led to the hold; absent while it is being taken.
-    pub count: Option<Count>,
-    /// By cluster, the newest member object at the time of the edit. Any newer one has changed since, and is not held.
-    pub member_versions: BTreeMap<Arc<str>, Version>,
-}
-
-impl Hold {
-    /// Whether a member object at `version` is as it was when the script was edited.
-    pub fn covers(&self, cluster: &str, version: &Version) -> bool {
-        self.member_versions.get(cluster).is_none_or(|newest| version <= newest)
+impl Entry {
+    /// The last health rule that was let through.
+    pub fn accepted(&self) -> RuleId {
+        self.accepted_health.clone().unwrap_or_default()
     }
 }
 
-/// Among the Healthy placements of bindings with application failover, how many a script would turn Unhealthy.
+/// A health rule that may start a mass failover.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hold {
+    /// The rule.
+    #[serde(rename = "digest")]
+    pub rule: RuleId,
+    /// The count that users have been told of; absent while it is being taken.
+    pub count: Option<Count>,
+    /// The confirmations by generation that are older than the rule, and so are not meant for it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spent: Vec<String>,
+}
+
+/// What a health rule does to the placements that have application failover and are not Unhealthy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Count {
-    /// Those that would turn.
+    /// Those that it would turn Unhealthy.
     pub turning: u32,
     /// All of them.
     pub healthy: u32,
+    /// Those of which that is not known yet.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unknown: u32,
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
+impl Count {
+    /// What would turn, for a person. `of_kind` follows the word "placements".
+    pub fn in_words(self, of_kind: &str) -> String {
+        let Self { turning, healthy, unknown } = self;
+        let doubt = if unknown == 0 { String::new() } else { format!(", and may turn {unknown} more") };
+        format!("{turning} of {healthy} Healthy placements{of_kind} with application failover Unhealthy{doubt}")
+    }
+}
+
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Self) {
+        self.turning += other.turning;
+        self.healthy += other.healthy;
+        self.unknown += other.unknown;
+    }
 }
 
 /// When a sweep is held.
@@ -71,6 +104,11 @@ impl Threshold {
     /// Whether `count` is a mass failover.
     pub fn holds(self, count: Count) -> bool {
         count.turning >= self.placements && f64::from(count.turning) > self.fraction * f64::from(count.healthy)
+    }
+
+    /// Whether it is one if all that is not known turns too.
+    pub fn may_hold(self, count: Count) -> bool {
+        self.holds(Count { turning: count.turning + count.unknown, ..count })
     }
 }
 
@@ -99,25 +137,17 @@ struct Row {
 pub struct Notes {
     /// Its flags, if a leader has noted them.
     pub leader: Option<Settings>,
-    /// By kind, what a rule that is neither held nor accepted yet has been let turn.
-    pub tallies: Vec<(Kind, Tally)>,
 }
 
 impl Notes {
     /// Reads the notes from a `ConfigMap`'s data.
     pub fn decode(data: &BTreeMap<String, String>) -> Self {
-        let text = |key: &str| data.get(key).map(String::as_str).unwrap_or_default();
-        Self {
-            leader: serde_json::from_str(text("leader")).ok(),
-            tallies: serde_json::from_str(text("tallies")).unwrap_or_default(),
-        }
+        Self { leader: data.get("leader").and_then(|text| serde_json::from_str(text).ok()) }
     }
 
     /// The keys that hold them.
     pub fn encode(&self) -> impl Iterator<Item = (String, String)> {
-        let leader = self.leader.as_ref().map(|leader| ("leader", serde_json::json!(leader)));
-        let tallies = (!self.tallies.is_empty()).then(|| ("tallies", serde_json::json!(self.tallies)));
-        leader.into_iter().chain(tallies).map(|(key, value)| (key.into(), value.to_string()))
+        self.leader.iter().map(|leader| ("leader".into(), serde_json::json!(leader).to_string()))
     }
 }
 
@@ -133,7 +163,16 @@ pub fn decode(data: &BTreeMap<String, String>) -> Result<Record, Unreadable> {
 
 /// A record as a `ConfigMap`'s data.
 pub fn encode(record: &Record) -> BTreeMap<String, String> {
-    let rows: Vec<_> = record.iter().map(|(kind, entry)| Row { kind: kind.clone(), entry: entry.clone() }).collect();
+    let mut rows = Vec::new();
+    let mut room = ROOM_FOR_SOURCES;
+    for (kind, entry) in record {
+        let mut entry = entry.clone();
+        match room.checked_sub(serde_json::json!(entry.accepted_source).to_string().len()) {
+            Some(left) => room = left,
+            None => entry.accepted_source = None,
+        }
+        rows.push(Row { kind: kind.clone(), entry });
+    }
     let kinds = format!("{:#}", serde_json::json!(rows));
     [("formatVersion".into(), FORMAT_VERSION.into()), ("kinds".into(), kinds)].into()
 }
@@ -154,10 +193,28 @@ mod tests {
     }
 
     #[test]
-    fn format_1_opens_whole_and_is_written_back_the_same() {
+    fn format_1_opens_with_its_rules_and_its_hold() {
         let record = decode(&data("1", VERSION_1)).unwrap();
-        let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-        assert_eq!(parsed(&encode(&record)["kinds"]), parsed(VERSION_1));
+        let count = Count { turning: 12, healthy: 20, unknown: 0 };
+        let entry = Entry {
+            rules: [("AggregateStatus".into(), "aa".into()), ("InterpretHealth".into(), SWEEPING.into())].into(),
+            accepted_health: Some(RuleId::new("bb")),
+            hold: Some(Hold { rule: RuleId::new("cc"), count: Some(count), spent: Vec::new() }),
+            ..Entry::default()
+        };
+        assert_eq!(record, [(Kind::new("example.com/v1", "Widget"), entry)].into());
+        assert_eq!(decode(&encode(&record)).unwrap(), record);
+    }
+
+    #[test]
+    fn long_scripts_do_not_overfill_the_config_map() {
+        let source = Arc::new(RuleSource { script: Some("-".repeat(100_000)), ..RuleSource::default() });
+        let entry =
+            Entry { accepted_health: Some(RuleId::new("a")), accepted_source: Some(source), ..Entry::default() };
+        let record: Record = (0..20).map(|number| (Kind::new("v1", &format!("K{number}")), entry.clone())).collect();
+        let read = decode(&encode(&record)).unwrap();
+        assert_eq!(read.values().filter(|entry| entry.accepted_health.is_some()).count(), 20);
+        assert_eq!(read.values().filter(|entry| entry.accepted_source.is_some()).count(), 4);
     }
 
     #[test]
@@ -168,7 +225,8 @@ mod tests {
 
     #[test]
     fn a_hold_needs_the_number_and_more_than_the_share() {
-        let holds = |turning, healthy| Threshold { placements: 10, fraction: 0.5 }.holds(Count { turning, healthy });
+        let threshold = Threshold { placements: 10, fraction: 0.5 };
+        let holds = |turning, healthy| threshold.holds(Count { turning, healthy, unknown: 0 });
         assert_eq!([holds(9, 9), holds(10, 20), holds(10, 19)], [false, false, true]);
     }
 }

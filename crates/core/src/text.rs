@@ -2,6 +2,14 @@
 
 use std::borrow::Cow;
 
+use sha2::{Digest, Sha256};
+
+/// A short digest that may be stored. Works keep these, so the function must never change.
+pub(crate) fn fingerprint(text: &str) -> String {
+    let digest = Sha256::digest(text);
+    hex::encode(digest.get(..6).unwrap_or_default())
+}
+
 /// The text with control and text-direction characters escaped, so that it cannot forge a line or drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let acts = |c: char| {

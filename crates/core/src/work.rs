@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, Standing, Verdict, Version,
+    Health, Kind, Name, Reference, RuleId, Standing, Verdict, Version,
     condition::{self, Condition},
     healthy,
     object::Metadata,
@@ -227,6 +227,20 @@ impl Work {
         healthy::on_work(&self.conditions).map(|(verdict, _)| verdict)
     }
 
+    pub(crate) fn has_verdict(&self) -> bool {
+        condition::find(&self.conditions, condition::HEALTHY).is_some()
+    }
+
+    /// The health rule that has judged it, if it says.
+    pub(crate) fn judged_by(&self) -> Option<RuleId> {
+        condition::find(&self.conditions, healthy::RULE).map(|named| RuleId::new(&named.message))
+    }
+
+    /// The health that it has stored for `object`.
+    pub(crate) fn health_of(&self, object: &Reference) -> Option<Health> {
+        self.report(self.ordinal(object)?)?.health
+    }
+
     /// Since when its copy has not been Healthy, by what is stored. For one that is stored as Healthy, that is `now`.
     pub(crate) fn unhealthy_since(&self, now: Timestamp) -> Option<Timestamp> {
         let healthy = condition::find(&self.conditions, condition::HEALTHY)?;
@@ -266,7 +280,7 @@ impl Work {
     /// The member objects whose status this Work collects, with their ordinals: none until it is applied. One that has a
     /// verdict goes on being judged when an update is refused, since the earlier copy is still there.
     pub fn member_objects(&self) -> impl Iterator<Item = (usize, &Reference)> {
-        let was_judged = matches!(self.applied, Applied::No(_)) && !self.conditions.is_empty();
+        let was_judged = matches!(self.applied, Applied::No(_)) && self.has_verdict();
         let collecting = (self.applied == Applied::Yes || was_judged) && !self.terminating;
         let manifests = self.manifests.iter().enumerate().filter(move |_| collecting);
         manifests.filter_map(|(ordinal, manifest)| Some((ordinal, manifest.as_ref()?)))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use vitals_core::rollout::TOKEN_ANNOTATION;
 
 /// The annotation that releases a held sweep when it equals the generation of the customization or policy.
 pub const CONFIRM_ANNOTATION: &str = "vitals/confirm-generation";
@@ -21,6 +22,8 @@ pub struct Origin {
     pub generation: i64,
     /// Whether [`CONFIRM_ANNOTATION`] names this generation.
     pub confirmed: bool,
+    /// The value of [`TOKEN_ANNOTATION`].
+    pub token: Option<String>,
 }
 
 /// A configuration object that cannot be read.
@@ -38,13 +41,14 @@ impl Origin {
         let text = |key: &str| metadata[key].as_str().unwrap_or_default().to_owned();
         let generation = metadata["generation"].as_i64().unwrap_or(0);
         let confirmed = metadata["annotations"][CONFIRM_ANNOTATION].as_str().and_then(|text| text.trim().parse().ok());
-        Self { kind, name: text("name"), uid: text("uid"), generation, confirmed: confirmed == Some(generation) }
+        let token = metadata["annotations"][TOKEN_ANNOTATION].as_str().map(|token| token.trim().to_owned());
+        Self { kind, name: text("name"), uid: text("uid"), generation, confirmed: confirmed == Some(generation), token }
     }
 
-    /// The command that releases a hold on this generation.
-    pub fn confirmation(&self) -> String {
-        let Self { kind, name, generation, .. } = self;
-        format!("kubectl annotate --overwrite {} {name} {CONFIRM_ANNOTATION}={generation}", kind.to_lowercase())
+    /// If this generation is confirmed, a name for that confirmation. The record of kinds stores these.
+    pub fn confirmation(&self) -> Option<String> {
+        let Self { name, uid, generation, .. } = self;
+        self.confirmed.then(|| format!("{name}/{uid}/{generation}"))
     }
 
     pub(crate) fn malformed(&self, reason: impl Into<String>) -> Malformed {

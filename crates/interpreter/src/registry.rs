@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use vitals_core::{Kind, Operation};
+use serde_json::json;
+use vitals_core::{Kind, Operation, RuleSource};
 
 use crate::{
     Coverage, Customization, Origin, Policy, Script, Webhook,
@@ -120,6 +121,24 @@ impl Registry {
             || builtin::find(kind).is_some_and(|builtin| builtin.known_to_karmada(operation))
     }
 
+    /// Every object that could give a kind its health rule, whether or not another goes before it.
+    pub fn health_origins(&self, kind: &Kind) -> impl Iterator<Item = &Arc<Origin>> {
+        let scripts = self.scripts(kind, Operation::InterpretHealth).map(|script| &script.origin);
+        let webhooks = self.webhooks.iter().filter(|hook| hook.matches(kind, Operation::InterpretHealth));
+        let policies = self.policies.iter().filter(|policy| policy.covers(kind));
+        scripts.chain(webhooks.map(|hook| &hook.origin)).chain(policies.map(|policy| &policy.origin))
+    }
+
+    /// The registry in which `kind` has the health rule in `source`, and nothing else has any.
+    pub fn of_source(kind: &Kind, source: &RuleSource) -> Self {
+        let metadata = json!({"name": "that was last accepted"});
+        let scripts = json!({Operation::InterpretHealth.key(): {"luaScript": source.script}});
+        let customization = json!({"metadata": metadata, "spec": {"target": kind, "customizations": scripts}});
+        let targets = json!([{"group": "*", "kind": "*"}]);
+        let policy = json!({"metadata": metadata, "spec": {"targets": targets, "health": source.health}});
+        Self::new(Customization::parse(&customization), []).with_policies(Policy::parse(&policy).map(Arc::new))
+    }
+
     /// Every policy, by name.
     pub fn policies(&self) -> impl Iterator<Item = &Arc<Policy>> {
         self.policies.iter()
@@ -148,8 +167,6 @@ impl Registry {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn customization(name: &str, script: &str) -> Customization {

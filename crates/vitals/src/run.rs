@@ -38,7 +38,7 @@ pub(crate) struct Args {
 /// When a sweep is held, which `diff` must know too.
 #[derive(clap::Args)]
 pub(crate) struct HoldFlags {
-    /// Hold a new health script's sweep, until it is confirmed, if it would start a mass failover
+    /// Hold a new health rule, until it is confirmed, if it would start a mass failover
     #[arg(long, value_name = "BOOL", value_parser = boolean, default_value = "true", help_heading = "Hold")]
     #[arg(action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     hold: bool,

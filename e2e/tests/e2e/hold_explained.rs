@@ -29,7 +29,7 @@ fn a_held_script_is_explained_as_held_where_karmada_reflects_less_than_vitals_wo
         let explanation: Value = serde_json::from_str(&explanation).unwrap();
         explanation["findings"].as_array()?.iter().find(|finding| finding["cause"] == "Held").cloned()
     });
-    assert_mentions(&held.to_string(), &["2 of 2", "statefulsets vitals/confirm-generation=1"]);
+    assert_mentions(&held.to_string(), &["2 of 2", "statefulsets vitals/confirm="]);
     assert_eq!(store.health(), [HEALTHY, HEALTHY]);
 }
 

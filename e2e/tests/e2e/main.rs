@@ -38,4 +38,5 @@ mod settling;
 mod start_up;
 mod sweeps;
 mod time;
+mod upgrade;
 mod webhooks;

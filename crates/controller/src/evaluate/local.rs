@@ -27,6 +27,8 @@ impl Local {
 
     /// What the control plane has `declared` of the kind matters to a merge, and to a verdict with no status subresource.
     pub(crate) fn run(&self, rules: &Rules, run: &Run, declared: &Declared) -> Answer {
+        let stand_in = rules.stand_in(run.instead.as_ref());
+        let rules = stand_in.as_deref().unwrap_or(rules);
         let Run { operation, object, items, .. } = run;
         let (interpreter, rule, mut call) =
             (&self.interpreter, rules.of(*operation), Call::at(run.now).under(run.outlook.clone()));

@@ -42,6 +42,7 @@ impl Evaluator {
 
     pub(crate) async fn run(&self, rules: &Arc<Rules>, run: Run) -> Reply {
         let name = match run.operation {
+            _ if run.instead.is_some() => None,
             _ if run.verdict => Some("Verdict"),
             Operation::AggregateStatus if rules.summary.merges() => Some("Merge"),
             Operation::Retain => None,
@@ -72,6 +73,7 @@ impl Evaluator {
             None
         };
         let scripted = match rules.of(operation) {
+            _ if run.instead.is_some() => true,
             _ if run.verdict => rules.coverage.as_ref().is_some_and(|coverage| coverage.check.is_some()),
             Rule::Webhook(webhook) if operation != Operation::Retain => {
                 return (

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use vitals_core::{
-    Kind, Operation,
+    Kind, Operation, RuleSource,
     decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
 };
 use vitals_interpreter::{Coverage, Folding, Origin, Registry, Rule, merges};
@@ -24,10 +25,29 @@ pub(crate) struct Rules {
     /// This kind's share of the pool.
     pub(super) threads: Arc<Share>,
     pub(crate) superseded: CancellationToken,
+    /// The rules that were last run instead of these.
+    stand_in: Mutex<Option<(Arc<RuleSource>, Arc<Rules>)>>,
 }
 
 fn author(origin: &Origin) -> Author {
-    Author::new(kinds::subject(origin), origin.generation, (!origin.confirmed).then(|| origin.confirmation()))
+    Author {
+        subject: kinds::subject(origin),
+        generation: origin.generation,
+        confirmation: origin.confirmation(),
+        token: origin.token.clone(),
+    }
+}
+
+/// What users have written of the rule that sets Karmada's health.
+fn health_source(set: &RuleSet, rule: &Rule, coverage: Option<&Coverage>) -> Option<RuleSource> {
+    match (rule, coverage.filter(|_| set.failover().is_some())) {
+        (Rule::Script(script), _) => Some(RuleSource { script: Some(script.source.clone()), ..RuleSource::default() }),
+        (Rule::Webhook(_), _) => None,
+        (_, Some(Coverage { check, waits, .. })) => {
+            Some(RuleSource { script: None, health: check.as_ref().map(|check| check.source()), waits: *waits })
+        }
+        (_, None) => Some(RuleSource::default()),
+    }
 }
 
 fn summary(rule: &Rule) -> RuleSummary {
@@ -58,7 +78,7 @@ fn policy(coverage: &Coverage, beside_karmada: bool) -> Option<PolicySummary> {
     summary.authors = coverage.origins.iter().map(|origin| author(origin)).collect();
     summary.failover = coverage.failover.as_ref().filter(|_| !beside_karmada).map(|enabler| {
         let checker = check.map(|check| &check.origin).filter(|origin| origin.name != enabler.name);
-        let digest = format!("policy:{}{}", check.map_or("", |check| &check.digest), coverage.waits.suffix());
+        let digest = format!("{}{}", check.map_or("", |check| &check.digest), coverage.waits.suffix());
         (checker.into_iter().chain([enabler]).map(|origin| author(origin)).collect(), digest.into())
     });
     Some(summary)
@@ -80,9 +100,26 @@ impl Rules {
         set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
         set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
         set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
+        let health_rule = registry.rule(kind, Operation::InterpretHealth);
+        set.health_source = health_source(&set, &health_rule, coverage.as_ref()).map(Arc::new);
+        set.confirmations = registry.health_origins(kind).filter_map(|origin| origin.confirmation()).collect();
         let (threads, superseded) = (Arc::default(), CancellationToken::new());
         let folding = Folding::under(&by_operation, coverage.as_ref());
-        Self { summary: set.into(), by_operation, coverage, folding, beside_karmada, threads, superseded }
+        let stand_in = Mutex::default();
+        Self { summary: set.into(), by_operation, coverage, folding, beside_karmada, threads, superseded, stand_in }
+    }
+
+    /// The rules to run `instead` of these, if there are any.
+    pub(super) fn stand_in(&self, instead: Option<&Arc<RuleSource>>) -> Option<Arc<Self>> {
+        let source = instead?;
+        let mut last = self.stand_in.lock();
+        last.take_if(|(compiled, _)| compiled != source);
+        let compile = || {
+            let kind = &self.summary.kind;
+            let rules = Self::new(&Registry::of_source(kind, source), kind, self.beside_karmada);
+            (source.clone(), Arc::new(Self { threads: self.threads.clone(), ..rules }))
+        };
+        Some(last.get_or_insert_with(compile).1.clone())
     }
 
     /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.

@@ -16,9 +16,8 @@ use jiff::Timestamp;
 pub(crate) use shared::Shared;
 use vitals_core::{
     Kind, Operation, State,
-    decide::{Event, Key, Memo, Occasion, Outcome, Plan, Reconcile, Settings, Sight, Snapshot},
-    record::{Notes, Record},
-    rollout::{Objects, Tally},
+    decide::{Event, Key, Memo, Occasion, Outcome, Reconcile, Settings, Sight, Snapshot},
+    record::Record,
     text::printable,
 };
 use vitals_interpreter::Rule;
@@ -44,8 +43,6 @@ pub(crate) struct Fleet {
     /// The control plane's watches that are not current.
     lagging: BTreeSet<Feed>,
     configuration: intake::Configuration,
-    /// The kinds whose hold needs a count.
-    to_count: Vec<Kind>,
 }
 
 /// What a change asks of the world outside.
@@ -58,7 +55,7 @@ pub(crate) struct Outbox {
     demand: bool,
     /// The record of kinds, or a policy's status, may have changed.
     record: bool,
-    /// There may be a job or a count to start.
+    /// There may be a job to start.
     queued: bool,
     /// A member's pods are to be read.
     pods: bool,
@@ -66,9 +63,6 @@ pub(crate) struct Outbox {
 
 /// A reconcile, with the rules that were in force when it began.
 pub(crate) type Begun = (Reconcile, Vec<Arc<Rules>>);
-
-/// The count so far, the rules that it is for, and the keys once no member is listing.
-pub(crate) type ToCount = (Tally, Arc<Rules>, Option<Vec<Arc<Key>>>);
 
 /// A job, with the sweeps that are to hear how it ends.
 pub(crate) struct Claimed {
@@ -80,19 +74,9 @@ impl Fleet {
     /// A fleet of which nothing is known until all its `feeds` have synced.
     pub(crate) fn new(settings: Settings, members: Members, feeds: &[Feed], now: Instant) -> Self {
         let (settings, lagging) = (Arc::new(settings), feeds.iter().copied().collect());
-        let (index, rollouts, (queue, configuration, to_count)) =
+        let (index, rollouts, (queue, configuration)) =
             (Index::new(members), Rollouts::new(settings.clone()), Default::default());
-        Self {
-            index,
-            rollouts,
-            pods: pods::Requests::default(),
-            now,
-            settings,
-            queue,
-            lagging,
-            configuration,
-            to_count,
-        }
+        Self { index, rollouts, pods: pods::Requests::default(), now, settings, queue, lagging, configuration }
     }
 
     /// Passes on what the index and the rollouts have to say to each other and to the queue.
@@ -112,7 +96,6 @@ impl Fleet {
             outbox.events.extend(effects.events);
             outbox.demand |= effects.replanned;
             outbox.record |= effects.replanned;
-            self.to_count.extend(effects.count.then(|| kind.clone()));
             if let Some((took, summary)) = effects.swept {
                 summary.inspect(|summary| tracing::info!("{}", printable(summary)));
                 outbox.swept.push((kind, took));
@@ -120,7 +103,7 @@ impl Fleet {
         }
         if let Some(queue) = &mut self.queue {
             outbox.events.extend(losses);
-            outbox.queued = !woken.is_empty() || !self.to_count.is_empty();
+            outbox.queued = !woken.is_empty();
             for Woken { key, kind, lane, cluster } in woken {
                 queue.push(&key, &kind, lane, cluster, self.now);
             }
@@ -130,11 +113,7 @@ impl Fleet {
 
     /// Takes in what the watch of `source` reports.
     pub(crate) fn observe(&mut self, source: &Source, change: Change<'_>) {
-        let listed = matches!(change, Change::Synced(_)) && source.cluster.is_some();
         self.index.observe(source, change, self.now);
-        if listed {
-            self.rollouts.update(&source.kind, |rollout| rollout.listed(&OfKind(&self.index, &source.kind), self.now));
-        }
     }
 
     /// Whether only their status matters of the objects of `source`: no user's rule reads them.
@@ -162,7 +141,7 @@ impl Fleet {
     }
 
     /// Begins to lead: looks at every object once, in order, so that each start spends its Events on the same ones.
-    pub(crate) fn lead(&mut self, record: &(Record, Notes), concurrency: usize) {
+    pub(crate) fn lead(&mut self, record: &Record, concurrency: usize) {
         self.queue = Some(Queue::new(concurrency));
         self.index.retell_members();
         self.rollouts.lead(record, &self.index, self.now);
@@ -175,7 +154,7 @@ impl Fleet {
 
     /// Stops leading. Another leader may write meanwhile, so nothing that reconciles have learnt is kept.
     pub(crate) fn stand_by(&mut self) {
-        (self.queue, self.to_count) = Default::default();
+        self.queue = None;
         self.pods = pods::Requests::default();
         self.rollouts.stand_by();
         self.index.forget_memos();
@@ -203,29 +182,22 @@ impl Fleet {
             }
         }
         let memo = self.index.group(&job.key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default();
-        let begun = self.reconcile(&job.key, memo, occasion, clock, Arc::clone);
+        let begun = self.reconcile(&job.key, memo, occasion, clock);
         Ok((Claimed { job, sweeps }, begun))
     }
 
-    fn reconcile(
-        &self,
-        key: &Key,
-        memo: Memo,
-        occasion: Occasion,
-        clock: Timestamp,
-        plan: impl Fn(&Arc<Plan>) -> Arc<Plan>,
-    ) -> Begun {
+    fn reconcile(&self, key: &Key, memo: Memo, occasion: Occasion, clock: Timestamp) -> Begun {
         let (binding, works) = self.index.group(key).map(Group::objects).unwrap_or_default();
         let mut used: Vec<Arc<Rules>> = Vec::new();
         let plans = |kind: &Kind| {
             let (rules, rollout) = self.rollouts.get(kind)?;
             used.extend(used.iter().all(|known| known.summary.kind != *kind).then(|| rules.clone()));
-            Some(plan(rollout.plan()))
+            Some(rollout.plan().clone())
         };
         let snapshot = Snapshot::new(binding, works, plans, |work, object| {
             let read = work.is_none()
                 || self.rollouts.get(&object.kind).is_some_and(|(_, rollout)| rollout.plan().reads_members());
-            if read { self.index.sight(work, object, occasion.preview, self.now) } else { Sight::Unwatched }
+            if read { self.index.sight(work, object, self.now) } else { Sight::Unwatched }
         });
         (Reconcile::new(key, snapshot, memo, (self.settings.clone(), occasion), (self.now, clock)), used)
     }
@@ -241,34 +213,15 @@ impl Fleet {
         let timers = [(outcome.again, job.lane), (outcome.recheck, recheck_lane), (outcome.look, Lane::Live)];
         let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now.checked_add(after?)?)));
         queue.finish(job, timers.min_by_key(|(_, due)| *due));
+        for kind in self.rollouts.held() {
+            let objects = OfKind(&self.index, &kind);
+            self.rollouts.update(&kind, |rollout| rollout.counted(&job.key, &outcome, &objects, self.now));
+        }
         for (kind, epoch) in sweeps {
             self.rollouts.update(kind, |rollout| rollout.reconciled(&job.key, *epoch, &outcome, self.now));
         }
         self.index.remember(&job.key, outcome.memo);
         outcome.events
-    }
-
-    /// A kind whose hold needs a count.
-    pub(crate) fn next_count(&mut self) -> Option<Kind> {
-        self.to_count.pop()
-    }
-
-    /// What to count for the hold of `kind`, if that is still needed.
-    pub(crate) fn to_count(&self, kind: &Kind) -> Option<ToCount> {
-        let (rules, rollout) = self.rollouts.get(kind)?;
-        let keys = || OfKind(&self.index, kind).failing_over().into_iter().map(|(key, _)| key).collect();
-        Some((rollout.to_count()?, rules.clone(), (!self.index.is_listing(kind)).then(keys)))
-    }
-
-    /// A preview of the health of `key`, for a hold's count. A member that is away counts as it was last seen.
-    pub(crate) fn preview(&self, key: &Key, clock: Timestamp) -> Begun {
-        let mut occasion = Occasion::default();
-        occasion.preview = true;
-        self.reconcile(key, Memo::default(), occasion, clock, |plan| plan.counting().into())
-    }
-
-    pub(crate) fn counted(&mut self, kind: &Kind, tally: Tally) {
-        self.rollouts.update(kind, |rollout| rollout.counted(tally, &OfKind(&self.index, kind), self.now));
     }
 
     /// The state for the metrics.

@@ -8,7 +8,7 @@ use std::{
 
 use http::StatusCode;
 use vitals_core::{
-    Kind, Name, Reference, Version, Work,
+    Kind, Name, Reference, Work,
     decide::{Served, Sight, remaining},
 };
 
@@ -43,9 +43,8 @@ enum State {
 }
 
 impl Index {
-    /// What is seen of the member object of `work`, or with none, of a template. With `last_seen`, a member that cannot
-    /// be reached shows what it last had, if that is still kept.
-    pub(crate) fn sight(&self, work: Option<&Work>, object: &Reference, last_seen: bool, now: Instant) -> Sight {
+    /// What is seen of the member object of `work`, or with none, of a template.
+    pub(crate) fn sight(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Sight {
         let cluster = work.map(|work| &work.cluster);
         if cluster.is_some_and(|cluster| !self.members.serves(cluster)) {
             return Sight::Unwatched;
@@ -59,11 +58,6 @@ impl Index {
             (State::Listing(since), ..) => Sight::Listing(*since),
             (State::Synced, found, Some((_, served))) => Mark::sight(found, work, served),
             (State::Synced | State::Failed(.., Some(false)), ..) => Sight::Absent,
-            (State::Failed(..), found, Some((_, served)))
-                if last_seen && self.object(&source, &object.name).is_some() =>
-            {
-                Mark::sight(found, work, served)
-            }
             (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(*since),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
                 let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
@@ -111,26 +105,6 @@ impl Index {
     /// How the server of `source` last served its kind.
     pub(crate) fn resource(&self, source: &Source) -> Option<Arc<Resource>> {
         Some(self.caches.get(source)?.resource.as_ref()?.0.clone())
-    }
-
-    /// Whether a member that is watched for `kind` has yet to list it or to fail.
-    pub(crate) fn is_listing(&self, kind: &Kind) -> bool {
-        self.sources(kind).any(|source| {
-            let watched =
-                |cluster: &Arc<str>| self.members.serves(cluster) && self.members.unusable_since(cluster).is_none();
-            source.cluster.as_ref().is_some_and(watched)
-                && self.caches.get(&source).is_none_or(|cache| matches!(cache.state, State::Listing(_)))
-        })
-    }
-
-    /// For each member that has listed `kind`, the version of its newest object.
-    pub(crate) fn newest(&self, kind: &Kind) -> Vec<(Arc<str>, Version)> {
-        let listed = self
-            .caches
-            .iter()
-            .filter(|(source, cache)| source.kind == *kind && !matches!(cache.state, State::Listing(_)));
-        let newest = |cache: &Cache| cache.objects.values().map(|object| &object.version).max().cloned();
-        listed.filter_map(|(source, cache)| source.cluster.clone().zip(newest(cache))).collect()
     }
 
     pub(crate) fn open_cache(&mut self, source: &Source, now: Instant) {

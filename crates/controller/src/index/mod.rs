@@ -212,7 +212,7 @@ impl Index {
     fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<Harm> {
         let Placements { healths, states, down, unseen } =
             &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
-        for health in binding.healths() {
+        for (_, health) in binding.healths_by_cluster() {
             healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
         }
         let standings = binding.standings()?;

@@ -7,6 +7,7 @@ use serde_json::Value;
 use vitals_core::{
     Operation, json,
     record::{Notes, Record},
+    rollout::TOKEN_ANNOTATION,
 };
 use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Policy, Registry, Webhook};
 
@@ -82,12 +83,17 @@ impl Configuration {
         let live = self.0.get(&key(object)).unwrap_or(&Value::Null);
         let edited = ["spec", "webhooks"].iter().any(|part| !json::same(&live[part], &object[part]));
         let generation = live["metadata"]["generation"].as_i64().unwrap_or(0).saturating_add(edited.into());
-        let confirmation = [object, live].map(|object| &object["metadata"]["annotations"][CONFIRM_ANNOTATION]);
+        let annotation =
+            |key: &str| [object, live].into_iter().find_map(|object| object["metadata"]["annotations"].get(key));
         let applied = serde_json::json!({
             "metadata": {
                 "name": object["metadata"]["name"],
+                "uid": live["metadata"]["uid"],
                 "generation": generation,
-                "annotations": {CONFIRM_ANNOTATION: confirmation.into_iter().find(|value| !value.is_null())},
+                "annotations": {
+                    CONFIRM_ANNOTATION: annotation(CONFIRM_ANNOTATION),
+                    TOKEN_ANNOTATION: annotation(TOKEN_ANNOTATION),
+                },
             },
             "spec": object["spec"],
             "webhooks": object["webhooks"],
@@ -122,6 +128,8 @@ impl Session<'_> {
         let warn = |cause: &String| {
             self.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
         };
-        read.inspect_err(warn).unwrap_or_default()
+        let (record, mut notes) = read.inspect_err(warn).unwrap_or_default();
+        notes.leader.get_or_insert_default().record = name.clone();
+        (record, notes)
     }
 }

@@ -7,6 +7,7 @@ use vitals_core::{
     decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
     json,
     record::{Entry, SWEEPING},
+    rollout::Change,
 };
 use vitals_interpreter::Registry;
 
@@ -135,8 +136,9 @@ impl Diagnosis<'_> {
     }
 
     fn held(&self, judged: &Judged) -> Option<Finding> {
-        let count = self.entry?.hold.as_ref()?.count.filter(|_| judged.held)?;
-        Finding::of(self.rules.held(count)?)
+        let entry = self.entry?;
+        let count = entry.hold.as_ref()?.count.filter(|_| judged.held)?;
+        Finding::of(Change { entry, rules: self.rules, settings: self.settings }.notice(count))
     }
 
     fn aggregate(&self, template: &Aggregated, explanation: &mut Explanation) -> Aggregate {

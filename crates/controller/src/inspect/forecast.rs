@@ -38,6 +38,8 @@ pub(super) struct Question {
     pub(super) operations: Vec<Operation>,
     pub(super) plan: Arc<Plan>,
     pub(super) settings: Arc<Settings>,
+    /// What is on record for the kind.
+    pub(super) entry: Entry,
 }
 
 impl Question {
@@ -49,10 +51,11 @@ impl Question {
         operations: &[Operation],
     ) -> Self {
         let settings = Arc::new(notes.leader.clone().unwrap_or_default());
-        let rules = Arc::new(Rules::new(registry, kind, !settings.binding_status));
-        let plan = Plan::new(rules.summary.clone(), record.get(kind).unwrap_or(&Entry::default()), &settings);
+        let rules = Arc::new(Rules::new(registry, kind, settings.is_beside_karmada()));
+        let entry = record.get(kind).cloned().unwrap_or_default();
+        let plan = Plan::new(rules.summary.clone(), &entry, &settings);
         let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat(), rules.coverage.is_some()).into();
-        Self { rules, former: None, operations: operations.to_vec(), plan, settings }
+        Self { rules, former: None, operations: operations.to_vec(), plan, settings, entry }
     }
 
     /// The question with verdicts, whether or not a policy asks for them.
@@ -144,7 +147,7 @@ impl Reading<'_> {
                 };
                 return Err((former.as_ref().filter(|_| run.former).unwrap_or(rules), run.into()));
             }
-            Request::Recall(Some(cluster), object) => {
+            Request::Recall(Some(cluster), object) | Request::Whole(Some(cluster), object) => {
                 self.members.find(&cluster, &object).and_then(|found| found.ok()?.0?.parse(&object.kind))
             }
             Request::Recall(None, Reference { kind, name }) => {

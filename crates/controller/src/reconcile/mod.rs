@@ -5,10 +5,7 @@ mod pages;
 mod read;
 mod write;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
 pub(crate) use batching::Batching;
 use futures::{StreamExt, stream::FuturesUnordered};
@@ -18,7 +15,6 @@ use tracing::Instrument;
 use vitals_core::{
     Kind,
     decide::{Outcome, Reconcile, Reply, Request},
-    outage::PodRead,
 };
 
 use crate::{
@@ -31,7 +27,6 @@ use crate::{
 
 /// How many requests one reconcile has open at most, so that a binding in many clusters leaves room for others.
 const OPEN_REQUESTS: usize = 8;
-const LIST_POLL: Duration = Duration::from_millis(100);
 
 /// Runs a reconcile to its end, with `serve` replying to its requests.
 pub(crate) async fn drive<F: Future<Output = Reply>>(
@@ -79,19 +74,16 @@ impl Reconciler {
         })
     }
 
-    /// Starts each job and count in `tasks`. Returns only if one crashes, which would leave its binding unattended.
+    /// Starts each job in `tasks`. Returns only if one crashes, which would leave its binding unattended.
     pub(crate) async fn dispatch(self: &Arc<Self>, tasks: &mut JoinSet<()>) -> Error {
         loop {
-            let (count, next) = self.fleet.with(|fleet| (fleet.next_count(), fleet.begin(Timestamp::now())));
-            let counts = count.map(|kind| tasks.spawn(self.clone().count(kind))).is_some();
-            let due = match next {
+            let due = match self.fleet.with(|fleet| fleet.begin(Timestamp::now())) {
                 Ok((claimed, begun)) => {
                     let span =
                         tracing::info_span!("reconcile", kind = claimed.job.kind.name(), key = %claimed.job.key.name());
                     tasks.spawn(self.clone().reconcile(claimed, begun).instrument(span));
                     continue;
                 }
-                Err(_) if counts => continue,
                 Err(due) => due,
             };
             tasks.is_empty().then(|| self.pages.clear());
@@ -110,62 +102,43 @@ impl Reconciler {
     async fn reconcile(self: Arc<Self>, claimed: Claimed, (reconcile, rules): Begun) {
         let lane = claimed.job.lane;
         self.fleet.metrics.waited(lane, claimed.job.since.elapsed());
-        let outcome = drive(reconcile, |request| self.serve(request, &rules, Some(&claimed.job))).await;
+        let outcome = drive(reconcile, |request| self.serve(request, &rules, &claimed.job)).await;
         self.fleet
             .with(|fleet| fleet.end(&claimed, outcome))
             .into_iter()
             .for_each(|event| self.fleet.events.tell(event));
     }
 
-    /// Replies to a request of a `job`, or with none, of a hold's count.
-    async fn serve(&self, request: Request, rules: &[Arc<Rules>], job: Option<&Job>) -> Reply {
-        let lane = job.map_or(Lane::Sweep, |job| job.lane);
-        let in_bulk = job.is_none_or(|job| job.in_bulk);
+    async fn serve(&self, request: Request, rules: &[Arc<Rules>], job: &Job) -> Reply {
+        let lane = job.lane;
         let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
         let reader = |kind: &Kind| read::Reader {
             fleet: &self.fleet,
             control_plane: &self.writer.client,
             lane,
             folding: rules_of(kind).map(|rules| rules.folding).unwrap_or_default(),
-            pages: in_bulk.then_some(&self.pages),
+            needs_content: false,
+            pages: job.in_bulk.then_some(&self.pages),
         };
         let is_sweep_write = lane == Lane::Sweep && matches!(request, Request::Write(_));
         let _open = (!is_sweep_write).then(|| self.batching.other());
         match request {
             Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
             Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).fetch(cluster, &object)).await,
-            Request::Pods(cluster, query) => Reply::Pods(match job {
-                Some(job) => self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)),
-                None => PodRead::None,
-            }),
+            Request::Whole(cluster, object) => Box::pin(reader(&object.kind).whole(cluster, &object)).await,
+            Request::Pods(cluster, query) => {
+                Reply::Pods(self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)))
+            }
             Request::Run(run) if let Some(rules) = rules_of(&run.kind) => self.evaluator.run(rules, run).await,
             Request::Write(write) if let Some(rules) = rules_of(&write.kind) => {
                 // A flood writes beside a sweep, and leaves the live slots to changes elsewhere.
-                let slots = if job.is_some_and(|job| job.in_flood) { Lane::Sweep } else { lane };
+                let slots = if job.in_flood { Lane::Sweep } else { lane };
                 let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, slots)).await;
                 let Some(_slot) = slot else { return Reply::Superseded };
                 let _open = is_sweep_write.then(|| self.batching.sweep_write(Instant::now()));
                 Box::pin(write::send(&self.fleet, &self.writer, write, rules.folding)).await
             }
             _ => Reply::Superseded,
-        }
-    }
-
-    /// Counts what a new health rule would do, for the hold to decide on.
-    async fn count(self: Arc<Self>, kind: Kind) {
-        while let Some((mut tally, rules, keys)) = self.fleet.with(|fleet| fleet.to_count(&kind)) {
-            let Some(keys) = keys else {
-                tokio::time::sleep(LIST_POLL).await;
-                continue;
-            };
-            for key in keys.into_iter().take_while(|_| !rules.superseded.is_cancelled()) {
-                let (preview, rules) = self.fleet.with(|fleet| fleet.preview(&key, Timestamp::now()));
-                let outcome = drive(preview, |request| self.serve(request, &rules, None)).await;
-                outcome.judged.iter().filter(|judged| judged.object.kind == kind).for_each(|judged| tally.add(judged));
-            }
-            if !rules.superseded.is_cancelled() {
-                self.fleet.with(|fleet| fleet.counted(&kind, tally));
-            }
         }
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Reader<'a> {
     pub(super) control_plane: &'a Client,
     pub(super) lane: Lane,
     pub(super) folding: Folding,
+    /// Whether to read all of an object of which only the metadata is watched.
+    pub(super) needs_content: bool,
     /// If many objects will be needed, where to read them by pages.
     pub(super) pages: Option<&'a Pages>,
 }
@@ -59,6 +61,16 @@ impl Reader<'_> {
         }
     }
 
+    /// The object with nothing left out. A Work is never kept so, nor is an object of which only the metadata is watched.
+    pub(super) async fn whole(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+        let reader = Self { folding: Folding::default(), ..self };
+        let source = Source { kind: object.kind.clone(), cluster };
+        if reader.fleet.with(|fleet| fleet.index.has_only_metadata(&source)) {
+            return Self { needs_content: true, ..reader }.fetch(source.cluster, object).await;
+        }
+        reader.recall(source.cluster, object).await
+    }
+
     async fn in_a_page(&self, source: &Source, name: &Name) -> Option<Cached> {
         let (pages, (client, resource, scope)) = (self.pages?, self.access(source)?);
         let (resource, sources) = (resource?, self.fleet.with(|fleet| fleet.index.watched()));
@@ -72,7 +84,8 @@ impl Reader<'_> {
         self.fleet.with(|fleet| {
             let (resource, mut scope) = (fleet.index.resource(source), Scope::default());
             let Some(cluster) = &source.cluster else { return Some((self.control_plane.clone(), resource, scope)) };
-            (scope.labels, scope.metadata_only) = (MANAGED.into(), fleet.index.has_only_metadata(source));
+            scope.labels = MANAGED.into();
+            scope.metadata_only = fleet.index.has_only_metadata(source) && !self.needs_content;
             Some((fleet.index.members.client(cluster)?, resource, scope))
         })
     }
@@ -82,12 +95,12 @@ impl Reader<'_> {
         if cluster.is_none() {
             return self.fetch_from_control_plane(object).await.map_or_else(|error| failed(&error), found);
         }
-        // A list of one shows the object as the member's watch would, and needs no other right.
+        // A list of one needs no right that the member's watch does not.
         let Some((client, resource, scope)) = self.access(&Source { kind: kind.clone(), cluster }) else {
             return Reply::Superseded;
         };
-        let (scope, mut reply) =
-            (Scope { namespace: name.namespace.to_string(), name: name.name.to_string(), ..scope }, Reply::Gone);
+        let scope = Scope { namespace: name.namespace.to_string(), name: name.name.to_string(), ..scope };
+        let mut reply = Reply::Gone;
         let read = async {
             let resource = match resource {
                 Some(resource) => resource,

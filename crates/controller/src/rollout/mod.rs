@@ -6,7 +6,7 @@ pub(crate) mod record;
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use vitals_core::{
-    Kind, Version,
+    Kind,
     decide::{Key, Settings},
     record::{Entry, Notes, Record},
     rollout::{Effects, Objects, Rollout},
@@ -16,6 +16,7 @@ use vitals_interpreter::{Policy, PolicyReport, Registry};
 use crate::{
     evaluate::Rules,
     index::{Index, Source},
+    kinds,
 };
 
 pub(crate) struct Rollouts {
@@ -41,8 +42,8 @@ impl Objects for OfKind<'_> {
         self.0.readers([Source { kind: self.1.clone(), cluster: None }]).into_iter().filter_map(placed).collect()
     }
 
-    fn newest(&self) -> Vec<(Arc<str>, Version)> {
-        self.0.newest(self.1)
+    fn fails_over(&self, key: &Key) -> bool {
+        self.0.group(key).is_some_and(|group| group.fails_over_in.is_some() && group.kind.as_ref() == Some(self.1))
     }
 }
 
@@ -82,12 +83,12 @@ impl Rollouts {
     pub(crate) fn take_on(&mut self, kind: &Kind, index: &Index, now: Instant) {
         if !self.kinds.contains_key(kind) {
             let (rules, leading) =
-                (Arc::new(Rules::new(&self.registry, kind, !self.settings.binding_status)), self.leading);
+                (Arc::new(Rules::new(&self.registry, kind, self.settings.is_beside_karmada())), self.leading);
             self.kinds
                 .insert(kind.clone(), (rules.clone(), Rollout::new(rules.summary.clone(), self.settings.clone())));
             self.update(kind, |rollout| {
                 if leading {
-                    rollout.lead(Entry::default(), None, &OfKind(index, kind), now);
+                    rollout.lead(Entry::default(), &OfKind(index, kind), now);
                 }
             });
         }
@@ -101,24 +102,34 @@ impl Rollouts {
             rollout.set_rules(&rules.summary, &OfKind(index, kind), now);
             self.effects.push((kind.clone(), rollout.take_effects()));
         }
-        self.kinds.retain(|kind, (_, rollout)| {
-            index.sources(kind).next().is_some() || *rollout.record().0 != Entry::default()
-        });
+        self.kinds
+            .retain(|kind, (_, rollout)| index.sources(kind).next().is_some() || *rollout.entry() != Entry::default());
         for kind in self.registry.customizations().map(|scripts| scripts.target.clone()).collect::<Vec<_>>() {
             self.take_on(&kind, index, now);
         }
     }
 
     /// Begins to lead, and sweeps the rules that differ from the record's.
-    pub(crate) fn lead(&mut self, (record, notes): &(Record, Notes), index: &Index, now: Instant) {
+    pub(crate) fn lead(&mut self, record: &Record, index: &Index, now: Instant) {
         for kind in record.keys() {
             self.take_on(kind, index, now);
         }
         self.leading = true;
         for (kind, (_, rollout)) in &mut self.kinds {
-            let tally = notes.tallies.iter().find(|(counted, _)| counted == kind).map(|(_, tally)| tally.clone());
-            rollout.lead(record.get(kind).cloned().unwrap_or_default(), tally, &OfKind(index, kind), now);
+            rollout.lead(record.get(kind).cloned().unwrap_or_default(), &OfKind(index, kind), now);
             self.effects.push((kind.clone(), rollout.take_effects()));
+        }
+    }
+
+    /// The kinds whose health rule is held.
+    pub(crate) fn held(&self) -> Vec<Kind> {
+        self.iter().filter(|(_, rollout)| rollout.is_held()).map(|(kind, _)| kind.clone()).collect()
+    }
+
+    /// Looks at each hold again, with the token that the record's `ConfigMap` is annotated with.
+    pub(crate) fn recheck_holds(&mut self, token: Option<&str>, index: &Index, now: Instant) {
+        for kind in self.held() {
+            self.update(&kind, |rollout| rollout.recheck_hold(token.map(Into::into), &OfKind(index, &kind), now));
         }
     }
 
@@ -139,10 +150,10 @@ impl Rollouts {
             let lacks_hook =
                 !rules.summary.karmada_judges && enabler.is_some_and(|origin| origin.name == policy.origin.name);
             report.lack_placeholder.extend(lacks_hook.then(|| kind.clone()));
-            let awaited =
-                rules.summary.confirmation().is_some_and(|commands| commands.contains(&policy.origin.confirmation()));
-            report.held =
-                report.held.or(rollout.record().0.hold.as_ref().filter(|_| awaited).and_then(|hold| hold.count));
+            let subject = kinds::subject(&policy.origin);
+            let is_author = rules.summary.health_authors().iter().any(|author| author.subject == subject);
+            let count = rollout.entry().hold.as_ref().and_then(|hold| hold.count).filter(|_| is_author);
+            report.held = report.held.or_else(|| Some((count?, rollout.change().confirmation())));
         }
         report
     }
@@ -152,9 +163,8 @@ impl Rollouts {
         let (mut record, mut notes) = (Record::new(), Notes::default());
         notes.leader = Some(self.settings.noted()).filter(|noted| *noted != Settings::default());
         for (kind, rollout) in self.iter() {
-            let (entry, tally) = rollout.record();
+            let entry = rollout.entry();
             record.extend((*entry != Entry::default()).then(|| (kind.clone(), entry.clone())));
-            notes.tallies.extend(tally.map(|tally| (kind.clone(), tally.clone())));
         }
         (record, notes)
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 use vitals_core::{
     Kind, Name,
     record::{self, Notes, Record, Unreadable},
+    rollout::TOKEN_ANNOTATION,
 };
 
 use crate::{
@@ -27,6 +28,12 @@ pub(crate) async fn read(client: &Client, name: &Name) -> Result<Result<(Record,
     let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
     let Some(data) = stored.map(|stored| stored.data.unwrap_or_default()) else { return Ok(Ok(Default::default())) };
     Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
+}
+
+/// The token that the `ConfigMap` is annotated with, to confirm a rule that has no object of its own.
+pub(crate) async fn token(client: &Client, name: &Name) -> Result<Option<String>, client::Error> {
+    let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
+    Ok(stored.and_then(|stored| Some(stored.metadata.annotations?.get(TOKEN_ANNOTATION)?.trim().to_owned())))
 }
 
 /// The record as the server has it.

@@ -16,7 +16,7 @@ use vitals_core::{
 
 use super::{
     RULES,
-    servers::{HUB, Place, Servers, widget},
+    servers::{HUB, Place, Servers},
 };
 use crate::{
     client::{Change, Error, Resource, Seen},
@@ -47,7 +47,6 @@ pub(super) struct Process {
     fleet: Fleet,
     watches: BTreeMap<Stream, Cursor>,
     running: Vec<Running>,
-    counts: Vec<Kind>,
     /// Whether a write that is made now lands with no reply.
     loses_reply: bool,
     /// When the queue's next timer is due.
@@ -75,12 +74,12 @@ impl Process {
             (Feed::Clusters, kinds::cluster()),
         ];
         let fleet = Fleet::new(settings, Members::default(), &feeds.each_ref().map(|(feed, _)| *feed), now);
-        let (watches, running, counts, timer, written) = Default::default();
-        let mut process = Self { fleet, watches, running, counts, loses_reply: false, timer, written };
+        let (watches, running, timer, written) = Default::default();
+        let mut process = Self { fleet, watches, running, loses_reply: false, timer, written };
         for (feed, kind) in feeds {
             process.deliver(&Stream::Feed(feed, kind), servers);
         }
-        process.fleet.lead(record, 2);
+        process.fleet.lead(&record.0, 2);
         process.settle();
         process
     }
@@ -95,13 +94,12 @@ impl Process {
     /// Makes one of the moves that it can make, as chosen by `random`. False if there is none.
     pub(super) fn step(&mut self, servers: &mut Servers, random: &mut fastrand::Rng, now: Instant) -> bool {
         self.fleet.now = now;
-        let mut choices = [0, 1, 2, 3];
+        let mut choices = [0, 1, 2];
         random.shuffle(&mut choices);
         let moved = choices.into_iter().any(|choice| match choice {
             0 => random.choice(self.behind(servers)).map(|stream| self.deliver(&stream, servers)).is_some(),
             1 => self.begin(),
-            2 => self.serve(servers, random),
-            _ => self.count(),
+            _ => self.serve(servers, random),
         });
         self.settle();
         moved
@@ -110,7 +108,6 @@ impl Process {
     /// Starts and stops the watches that are wanted.
     fn settle(&mut self) {
         self.fleet.settle();
-        self.counts.extend(std::iter::from_fn(|| self.fleet.next_count()));
         let wanted: Vec<_> = self.fleet.wanted_sources().collect();
         self.watches.retain(|stream, _| match stream {
             Stream::Source(source) if !wanted.contains(source) => {
@@ -192,22 +189,6 @@ impl Process {
         true
     }
 
-    fn count(&mut self) -> bool {
-        self.counts.retain(|kind| self.fleet.to_count(kind).is_some());
-        let Some((mut tally, _, Some(keys))) = self.counts.first().and_then(|kind| self.fleet.to_count(kind)) else {
-            return false;
-        };
-        for key in keys {
-            let (mut preview, rules) = self.fleet.preview(&key, Timestamp::UNIX_EPOCH);
-            while let Some((ticket, request)) = preview.poll() {
-                preview.reply(ticket, self.reply(request, &rules, &mut Servers::default()));
-            }
-            preview.finish().judged.iter().for_each(|judged| tally.add(judged));
-        }
-        self.fleet.counted(&widget(), tally);
-        true
-    }
-
     fn reply(&mut self, request: Request, rules: &[Arc<Rules>], servers: &mut Servers) -> Reply {
         let whole = |object: Option<Cached>, kind| {
             object.and_then(|object| object.folded(kind, rules[0].folding)).map_or(Reply::Gone, Reply::Object)
@@ -218,6 +199,10 @@ impl Process {
                 self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name),
                 &object.kind,
             ),
+            Request::Whole(cluster, object) => {
+                let kept = self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name);
+                kept.and_then(|kept| kept.parse(&object.kind)).map_or(Reply::Gone, Reply::Object)
+            }
             Request::Pods(..) => Reply::Pods(vitals_core::outage::PodRead::None),
             Request::Fetch(Some(cluster), _) if servers.down.contains(&&*cluster) => refused(None),
             Request::Fetch(cluster, object) => {

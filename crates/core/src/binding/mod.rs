@@ -177,18 +177,21 @@ impl Binding {
     }
 
     /// The stored health of each placement, without the cost of reading the statuses.
-    pub fn healths(&self) -> impl Iterator<Item = Health> + use<> {
+    pub fn healths_by_cluster(&self) -> Vec<(String, Health)> {
         #[derive(Default, Deserialize)]
         #[serde(rename_all = "camelCase", default)]
         struct Status {
             aggregated_status: Vec<Item>,
         }
-        #[derive(Deserialize)]
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", default)]
         struct Item {
+            cluster_name: String,
             health: Option<Health>,
         }
         let status: Status = serde_json::from_str(self.status()).unwrap_or_default();
-        status.aggregated_status.into_iter().map(|item| item.health.unwrap_or(Health::Unknown))
+        let items = status.aggregated_status.into_iter();
+        items.map(|item| (item.cluster_name, item.health.unwrap_or(Health::Unknown))).collect()
     }
 
     /// The binding with these in place of Vitals' own conditions.

@@ -59,6 +59,13 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    pub(super) fn whole(&mut self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<&'a Object, Halt> {
+        match self.ask(|| Request::Whole(cluster.cloned(), object.clone()))? {
+            Reply::Object(object) => Ok(object),
+            _ => Err(self.failed()),
+        }
+    }
+
     pub(super) fn fetch(&mut self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<&'a Reply, Halt> {
         self.ask(|| Request::Fetch(cluster.cloned(), object.clone()))
     }

@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Progress, Reason, Target, Write,
+    Plan, Reason, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     failover::{self, Stay},
@@ -35,8 +35,6 @@ const GATHERING: Duration = Duration::from_secs(1);
 #[derive(Clone, Default)]
 pub(super) struct Memo {
     pub(super) told: Told,
-    /// The clusters that are kept Healthy against a policy's verdict.
-    pub(super) held: Vec<Arc<str>>,
     troubled: Vec<(Box<str>, State)>,
     incomplete_since: Option<Instant>,
     turns: Turns,
@@ -99,20 +97,21 @@ pub(super) fn collect(
     cx: &Context,
     (binding, plan): (&Binding, &Plan),
     (works, work_memos): (&[Arc<Work>], &[work::Memo]),
+    held: &[Arc<str>],
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
     let memo_of =
         |work: &Work| works.iter().zip(work_memos).find_map(|(each, memo)| (each.name == work.name).then_some(memo));
-    let is_ours = |work: &Work| memo_of(work).is_some_and(|memo| memo.ours);
-    let told = if plan.rules().failover().is_some() { failover::tell(binding, works, is_ours) } else { Vec::new() };
-    let mut held = Vec::new();
+    let is_ours = |work: &Work| !cx.occasion.preview && memo_of(work).is_some_and(|memo| memo.ours);
+    // A preview shows what follows a confirmation.
+    let held = if cx.occasion.preview || !cx.settings.binding_status { &[] } else { held };
+    let advice =
+        if plan.health_rule.is_verdict() { failover::advise(binding, works, is_ours, held) } else { Vec::new() };
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
-        let Some(told) = told.iter().find(|told| told.cluster == work.cluster) else { return own };
-        let changed = memo_of(work).is_some_and(|memo| memo.changed_since_hold);
-        let turns = cx.fails_over && stored == Some(Health::Healthy) && told.is_down();
-        let holds = turns && plan.hold.is_some() && !changed && !work.conditions().is_empty();
-        held.extend(holds.then(|| work.cluster.clone()));
-        if holds && !cx.occasion.preview { stored } else { Some(told.health) }
+        if held.contains(&work.cluster) {
+            return stored.or(Some(Health::Unknown));
+        }
+        advice.iter().find(|advice| advice.cluster == work.cluster).map_or(own, |advice| Some(advice.health))
     };
     let ours = cx.settings.binding_status || plan.stamps(cx.occasion.unswept) != Stamps::default();
     let collected = match (ours && !binding.terminating).then(|| binding.collect_with(works, judge)) {
@@ -124,9 +123,8 @@ pub(super) fn collect(
             return Err(Step::default());
         }
     };
-    memo.held = held;
     let unjudged = |work: &Arc<Work>| {
-        plan.judges && binding.owns(work) && work.conditions().is_empty() && work.member_objects().next().is_some()
+        plan.judges && binding.owns(work) && !work.has_verdict() && work.member_objects().next().is_some()
     };
     let incomplete = collected.incomplete || works.iter().any(unjudged);
     memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
@@ -148,11 +146,11 @@ pub(super) fn collect(
     let (staying, leaving): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| binding.is_scheduled_to(&item.cluster_name));
     let evictable = binding.fails_over && plan.rules().karmada_judges;
-    let stays: Vec<_> = told.into_iter().filter_map(|told| Some((told.cluster, told.stay?))).collect();
+    let stays: Vec<_> = advice.into_iter().filter_map(|advice| Some((advice.cluster, advice.stay?))).collect();
     let may_be_evicted = |item: &&StatusItem| {
         let cluster = item.cluster_name.as_str();
         item.health == Some(Health::Unhealthy)
-            || memo.held.iter().any(|held| **held == *cluster)
+            || held.iter().any(|held| **held == *cluster)
             || stays.iter().any(|(name, stay)| **name == *cluster && *stay == Stay::OthersFailing)
     };
     let may_move = binding.awaits_scheduler() || (evictable && staying.iter().any(may_be_evicted));
@@ -189,7 +187,6 @@ pub(super) fn decide(
     };
     let target = digest(&collected.items, false, &conditions);
     let inputs = digest_of(&(target, &binding.clusters));
-    attempt.step += Step::at(if memo.held.is_empty() { Progress::Done } else { Progress::Blocked });
     attempt.step += Step::look_after(placed.next_deadline);
     if !(items_stale || verdicts_stale) || cx.occasion.preview {
         memo.turns.current(inputs);

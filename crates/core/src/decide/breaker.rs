@@ -79,7 +79,7 @@ impl LastWrite {
 
 /// Slows an object whose own writes keep bringing it back by a way that no rerun of its rule reveals.
 #[derive(Clone, Debug, Default)]
-pub struct Breaker {
+pub(super) struct Breaker {
     streak: u32,
     last: Option<Instant>,
 }
@@ -91,7 +91,7 @@ impl Breaker {
     const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
     /// How long the next write must wait. `provoked` tells whether the last write may have caused this one.
-    pub fn pause(&mut self, provoked: bool, now: Instant) -> Option<Duration> {
+    pub(super) fn pause(&mut self, provoked: bool, now: Instant) -> Option<Duration> {
         let last = self.last?;
         if !provoked || remaining(last, self.gap() + Self::ANSWER_WITHIN, now).is_none() {
             self.streak = 0;
@@ -100,7 +100,7 @@ impl Breaker {
     }
 
     /// Notes a write.
-    pub fn wrote(&mut self, now: Instant) {
+    pub(super) fn wrote(&mut self, now: Instant) {
         *self = Self { streak: self.streak.saturating_add(1), last: Some(now) };
     }
 

@@ -11,7 +11,7 @@ const TRUCE: Duration = Duration::from_mins(10);
 
 /// What to do about a status that is stale.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Turn {
+pub(super) enum Turn {
     /// Write it.
     Write,
     /// It is Karmada's turn for this long.
@@ -23,7 +23,7 @@ pub enum Turn {
 /// The recent past of one status. Values appear as digests: `inputs` of what the result is computed from, and `stored`
 /// of what the server holds.
 #[derive(Clone, Debug, Default)]
-pub struct Turns {
+pub(super) struct Turns {
     stale: Option<(u64, Instant)>,
     last: Option<LastWrite>,
 }
@@ -39,7 +39,7 @@ struct LastWrite {
 
 impl Turns {
     /// Decides about a stale status. `grace` starts again whenever the stored value moves: Karmada is at work then.
-    pub fn stale(&mut self, inputs: u64, stored: u64, grace: Duration, now: Instant) -> Turn {
+    pub(super) fn stale(&mut self, inputs: u64, stored: u64, grace: Duration, now: Instant) -> Turn {
         self.last.take_if(|last| last.inputs != inputs || last.stored == stored);
         self.last.take_if(|last| !last.yielded && now.duration_since(last.at) >= TRUCE);
         if let Some(last) = self.last.as_mut().filter(|last| last.attempts >= ATTEMPTS) {
@@ -54,13 +54,13 @@ impl Turns {
     }
 
     /// Notes that the status is as it should be.
-    pub fn current(&mut self, inputs: u64) {
+    pub(super) fn current(&mut self, inputs: u64) {
         self.stale = None;
         self.last.take_if(|last| last.inputs != inputs);
     }
 
     /// Notes a write, and what the server made of it.
-    pub fn wrote(&mut self, inputs: u64, stored: u64, now: Instant) {
+    pub(super) fn wrote(&mut self, inputs: u64, stored: u64, now: Instant) {
         let attempts = self.last.as_ref().map_or(0, |last| last.attempts).saturating_add(1);
         *self = Self { stale: None, last: Some(LastWrite { inputs, stored, at: now, attempts, yielded: false }) };
     }

@@ -42,49 +42,52 @@ pub(super) struct Advice {
     pub(super) stay: Option<Stay>,
 }
 
-impl Advice {
-    /// Whether the copy moves, now or as soon as another recovers.
-    pub(super) fn is_down(&self) -> bool {
-        self.health == Health::Unhealthy || self.stay.is_some_and(Stay::depends_on_others)
-    }
-}
-
 struct Candidate<'a> {
     work: &'a Work,
     verdict: Verdict,
     /// Whether it does not serve, and one of its waits is running.
     is_failing: bool,
+    /// Whether only a held rule says that it has failed.
+    is_held: bool,
 }
 
-/// For each Work that has a verdict or a health. The health that Karmada gave stands in for a verdict, but
-/// starts no failover of a copy that this process `will_judge`.
-pub(super) fn tell(binding: &Binding, works: &[Arc<Work>], will_judge: impl Fn(&Work) -> bool) -> Vec<Advice> {
+/// The verdict on a Work. The health that Karmada gave stands in for one, but starts no failover of a copy that this
+/// process `will_judge`.
+pub(super) fn verdict_on(binding: &Binding, work: &Work, will_judge: bool) -> Option<Verdict> {
+    let by_karmada = || {
+        let state = match work.health_of(&binding.template)? {
+            Health::Healthy => State::Healthy,
+            Health::Unhealthy if !will_judge => State::Degraded,
+            Health::Unhealthy | Health::Unknown => State::Unknown,
+        };
+        Some(Verdict::new(state, "", ""))
+    };
+    work.verdict().or_else(by_karmada)
+}
+
+/// For each Work that has a verdict or a health. A copy in one of the `held` clusters keeps no other from moving.
+pub(super) fn advise(
+    binding: &Binding,
+    works: &[Arc<Work>],
+    will_judge: impl Fn(&Work) -> bool,
+    held: &[Arc<str>],
+) -> Vec<Advice> {
     let placed = works.iter().filter(|work| binding.owns(work) && work.member_objects().next().is_some());
-    let copies: Vec<_> = placed.filter_map(|work| Candidate::of(binding, work, will_judge(work))).collect();
-    let tell = |copy: &Candidate<'_>| {
+    let candidate = |work| {
+        let verdict = verdict_on(binding, work, will_judge(work))?;
+        let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().is_waiting();
+        Some(Candidate { work, verdict, is_failing, is_held: held.contains(&work.cluster) })
+    };
+    let copies: Vec<_> = placed.map(AsRef::as_ref).filter_map(candidate).collect();
+    let advice = |copy: &Candidate<'_>| {
         let stay = copy.stay(binding, &copies);
         let health = if stay.is_some() { Health::Unknown } else { copy.verdict.health() };
         Advice { cluster: copy.work.cluster.clone(), health, stay }
     };
-    copies.iter().map(tell).collect()
+    copies.iter().map(advice).collect()
 }
 
-impl<'a> Candidate<'a> {
-    fn of(binding: &Binding, work: &'a Work, will_judge: bool) -> Option<Self> {
-        let by_karmada = || {
-            let health = work.report(work.ordinal(&binding.template)?)?.health?;
-            let state = match health {
-                Health::Healthy => State::Healthy,
-                Health::Unhealthy if !will_judge => State::Degraded,
-                Health::Unhealthy | Health::Unknown => State::Unknown,
-            };
-            Some(Verdict::new(state, "", ""))
-        };
-        let verdict = work.verdict().or_else(by_karmada)?;
-        let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().is_waiting();
-        Some(Self { work, verdict, is_failing })
-    }
-
+impl Candidate<'_> {
     fn stay(&self, binding: &Binding, copies: &[Self]) -> Option<Stay> {
         if self.verdict.state > State::Missing {
             return None;
@@ -103,7 +106,7 @@ impl<'a> Candidate<'a> {
         let has_failed = |other: &Self| {
             // Such a copy may serve by its old pods alone, while the new ones fail as they do here.
             let fails_alike = other.verdict.state == State::Degraded && other.verdict.reason == self.verdict.reason;
-            other.verdict.is_down() || (fails_alike && !other.work.history().was_healthy())
+            !other.is_held && (other.verdict.is_down() || (fails_alike && !other.work.history().was_healthy()))
         };
         if others.is_empty() && evictions == 0 {
             None

@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     Collected, Health, Operation, Reference, Report, State, StatusItem, Verdict, Version, Work,
-    json::{self, Path},
     outage::{History, Subject, Surroundings},
     settle::Moving,
 };
@@ -27,6 +26,8 @@ pub(super) struct Judgement<'a> {
     pub(super) seen: Option<&'a Version>,
     pub(super) problems: Vec<Notice>,
     pub(super) observed: Option<bool>,
+    /// Whether the health has just been decided, and is not merely the stored one.
+    pub(super) has_new_health: bool,
 }
 
 /// A verdict that has just been reached.
@@ -87,13 +88,7 @@ pub struct Judged {
 }
 
 impl Judged {
-    pub(super) fn new(
-        work: &Work,
-        manifest: &Manifest,
-        judgement: Option<&Judgement<'_>>,
-        fails_over: bool,
-        held: bool,
-    ) -> Self {
+    pub(super) fn new(work: &Work, manifest: &Manifest, judgement: Option<&Judgement<'_>>, fails_over: bool) -> Self {
         let stored = manifest.stored(work).clone();
         let mut problems = judgement.iter().flat_map(|judgement| &judgement.problems);
         Self {
@@ -110,7 +105,7 @@ impl Judged {
             stored,
             fails_over,
             fails_with_all: false,
-            held,
+            held: false,
         }
     }
 
@@ -136,6 +131,7 @@ impl<'a> Judgement<'a> {
             seen,
             problems: Vec::new(),
             observed: None,
+            has_new_health: false,
         }
     }
 
@@ -144,6 +140,7 @@ impl<'a> Judgement<'a> {
         let (mut judgement, notice) = (Self::keeping(stored, None), Notice::missing(object));
         if stamps.report() {
             (judgement.status, judgement.health) = (&Value::Null, Some(Health::Unhealthy));
+            judgement.has_new_health = true;
         }
         judgement.verdict =
             stamps.verdict.map(|_| NewVerdict::Unseen(Verdict::new(State::Missing, "", &notice.message)));
@@ -194,7 +191,10 @@ impl<'a> Judgement<'a> {
                 }
                 Err(_) => Health::Unknown,
             };
-            this.health = due.health.map_or(this.health, |_| Some(health));
+            if due.health.is_some() {
+                this.health = Some(health);
+                this.has_new_health = true;
+            }
             said = rule
                 .author
                 .as_ref()
@@ -229,12 +229,4 @@ impl<'a> Judgement<'a> {
     pub(super) fn report(&self) -> Report {
         Report { status: self.status.clone(), health: self.health }
     }
-}
-
-/// Whether a member object has changed, as far as its reflected status tells. A generation that the stored status
-/// lacks tells nothing: Karmada reflects fewer of them than the built-in rules do.
-pub(super) fn shows_change(stored: &Value, reflected: &Value) -> bool {
-    let newly_reflected =
-        |path: &Path| path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation");
-    !json::differences(stored, reflected).iter().all(newly_reflected)
 }

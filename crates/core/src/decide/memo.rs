@@ -2,13 +2,14 @@
 
 use std::num::NonZero;
 
-use super::{Reason, binding, template, work};
+use super::{Reason, binding, hold, template, work};
 
 /// What is remembered of one binding, or of one Work that has none.
 #[derive(Clone, Default)]
 pub struct Memo {
     pub(super) works: Vec<work::Memo>,
     pub(super) binding: binding::Memo,
+    pub(super) hold: hold::Memo,
     pub(super) template: template::Memo,
     /// Failed reconciles in a row.
     pub(super) failures: u32,
@@ -17,9 +18,9 @@ pub struct Memo {
 }
 
 impl Memo {
-    /// How many placements are kept Healthy by a hold.
+    /// How many placements a hold keeps from turning Unhealthy.
     pub fn held(&self) -> usize {
-        self.works.iter().filter(|work| work.held).count() + self.binding.held.len()
+        self.hold.held.len()
     }
 
     /// Whether any of its statuses has a problem or is held.

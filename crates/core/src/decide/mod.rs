@@ -15,6 +15,7 @@ mod breaker;
 mod dispute;
 mod examine;
 mod failover;
+mod hold;
 mod judge;
 mod memo;
 mod placement;
@@ -28,19 +29,14 @@ mod step;
 mod template;
 #[cfg(test)]
 mod tests;
+mod witness;
 mod work;
 mod write;
 
 use std::time::{Duration, Instant};
 
-pub(crate) mod released {
-    pub use super::{
-        breaker::Breaker,
-        dispute::{Turn, Turns},
-    };
-}
-
 pub use failover::Stay;
+pub use hold::{Effect, Stake};
 pub use judge::Judged;
 pub use memo::Memo;
 pub use plan::{Plan, Settings};

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{RuleSet, Source};
 use crate::{
-    Operation,
+    Name, Operation, RuleId, RuleSource,
     json::digest_of,
-    record::{Entry, Hold, SWEEPING, Threshold},
+    record::{Entry, SWEEPING, Threshold},
 };
 
 /// The flags that decisions depend on. The leader notes them beside the record, for the commands that explain it.
@@ -22,6 +22,12 @@ pub struct Settings {
     pub binding_status: bool,
     /// The label selector for the members to watch; empty for all.
     pub cluster_selector: String,
+    /// Tells this build of Vitals from any other whose rules may differ.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub release: String,
+    /// The `ConfigMap` that holds the record of kinds.
+    #[serde(skip)]
+    pub record: Name,
     /// Whether this process runs only the Work stage.
     #[serde(skip)]
     pub agent: bool,
@@ -37,7 +43,33 @@ impl Settings {
     /// The part that is noted.
     #[must_use]
     pub fn noted(&self) -> Self {
-        Self { agent: false, grace: Duration::ZERO, threshold: None, ..self.clone() }
+        // Beside Karmada no rule is named for a release, and a leader with default flags has nothing to note.
+        let replaces = self.work_status || self.binding_status;
+        Self {
+            work_status: self.work_status,
+            binding_status: self.binding_status,
+            cluster_selector: self.cluster_selector.clone(),
+            release: if replaces { self.release.clone() } else { String::new() },
+            ..Self::default()
+        }
+    }
+
+    /// Whether Karmada's `bindingStatus` is known to run. An agent cannot know, and judges for either case.
+    pub fn is_beside_karmada(&self) -> bool {
+        !self.binding_status && !self.agent
+    }
+
+    /// Names the one of `rules` that sets Karmada's health under these flags.
+    pub fn health_rule(&self, rules: &RuleSet) -> RuleId {
+        if let Some(digest) = &rules.of(Operation::InterpretHealth).digest {
+            RuleId::new(digest)
+        } else if let Some((_, digest)) = rules.failover() {
+            RuleId::of_verdict(digest, &self.release)
+        } else if self.work_status {
+            RuleId::of_builtin(&self.release)
+        } else {
+            RuleId::default()
+        }
     }
 }
 
@@ -56,8 +88,12 @@ enum Duty {
 pub struct Plan {
     rules: Arc<RuleSet>,
     duties: [Duty; 4],
-    pub(super) hold: Option<Hold>,
-    pub(super) reflection_changed: bool,
+    /// The rule that sets Karmada's health.
+    pub(super) health_rule: RuleId,
+    /// The last such rule that was accepted; `None` if this process holds nothing.
+    pub(super) accepted: Option<RuleId>,
+    /// What it takes to run that one, if it can be run.
+    pub(super) accepted_source: Option<Arc<RuleSource>>,
     /// Whether a merged status is to be taken back.
     pub(super) unmerges: bool,
     /// Whether verdicts are wanted. If not, a duty to them is to remove those that are stored.
@@ -86,6 +122,11 @@ impl Plan {
     pub fn new(rules: Arc<RuleSet>, entry: &Entry, settings: &Settings) -> Self {
         let sweeping = |part: &str| entry.rules.get(part).is_some_and(|swept| **swept == *SWEEPING);
         let (unmerges, judges) = (sweeping(RuleSet::MERGE) && !rules.merges(), rules.policy.is_some());
+        let health_rule = settings.health_rule(&rules);
+        let accepted = entry.accepted();
+        let is_held = entry.hold.as_ref().is_some_and(|hold| hold.rule == health_rule);
+        // The hold has to know what an edit does to each copy, even where Karmada would be the one to judge.
+        let counts_health = is_held && !health_rule.is_verdict() && !health_rule.is_same_but_for_release(&accepted);
         let [reflect, health, aggregate] = Operation::STATUS.map(|operation| {
             let (rule, aggregates) = (rules.of(operation), operation == Operation::AggregateStatus);
             let replaced = if aggregates { settings.binding_status } else { settings.work_status };
@@ -95,6 +136,7 @@ impl Plan {
                 stamp if !idle && (replaced || matches!(rule.source, Source::Script | Source::Policy)) => {
                     Duty::Always(stamp)
                 }
+                stamp if counts_health && operation == Operation::InterpretHealth => Duty::Always(stamp),
                 stamp if (sweeping(operation.name()) && !idle) || (aggregates && unmerges) => Duty::Once(stamp),
                 _ => Duty::Never,
             }
@@ -104,9 +146,24 @@ impl Plan {
             stamp if sweeping(RuleSet::VERDICT) => Duty::Once(stamp),
             _ => Duty::Never,
         };
-        let hold = entry.hold.clone().filter(|hold| rules.suspect().is_some_and(|rule| rule.digest == hold.digest));
-        let reflection_changed = sweeping(Operation::InterpretStatus.name());
-        Self { duties: [reflect, health, verdict, aggregate], hold, reflection_changed, unmerges, judges, rules }
+        Self {
+            duties: [reflect, health, verdict, aggregate],
+            accepted_source: entry
+                .accepted_source
+                .clone()
+                .filter(|_| !accepted.is_of_another_release(&settings.release)),
+            accepted: (is_held || settings.threshold.is_some()).then_some(accepted),
+            health_rule,
+            unmerges,
+            judges,
+            rules,
+        }
+    }
+
+    /// If the rule that sets Karmada's health is not accepted yet, a digest of that change of rule.
+    pub fn held_change(&self) -> Option<u64> {
+        let accepted = self.accepted.as_ref().filter(|accepted| **accepted != self.health_rule)?;
+        Some(digest_of(&(accepted, &self.health_rule)))
     }
 
     /// The plan with exactly these operations to run, whoever writes their results, and with `verdicts` or without,
@@ -115,6 +172,7 @@ impl Plan {
     pub fn running(&self, operations: &[Operation], verdicts: bool) -> Self {
         let duty = |wanted: bool| if wanted { Duty::Always(0) } else { Duty::Never };
         let [reflect, health, aggregate] = Operation::STATUS.map(|operation| operations.contains(&operation));
+        let health = health || (self.held_change().is_some() && !self.health_rule.is_verdict());
         let aggregate =
             aggregate && (self.unmerges || self.rules.of(Operation::AggregateStatus).source != Source::Default);
         Self {
@@ -122,13 +180,6 @@ impl Plan {
             judges: self.judges || verdicts,
             ..self.clone()
         }
-    }
-
-    /// The plan that shows what becomes of Karmada's health.
-    #[must_use]
-    pub fn counting(&self) -> Self {
-        let by_verdict = self.rules.failover().is_some();
-        self.running(if by_verdict { &[] } else { &[Operation::InterpretHealth] }, by_verdict)
     }
 
     /// The rules.

@@ -16,6 +16,7 @@ use super::{
     Writes,
     attempt::{Attempt, Halt},
     binding::{self, Placed},
+    hold::{self, Stake},
     remaining,
     step::{Retry, Step},
     template, work,
@@ -96,6 +97,8 @@ pub struct Outcome {
     pub recheck: Option<Duration>,
     /// When to look at a copy again whose verdict pods or time can change.
     pub look: Option<Duration>,
+    /// If the kind's health rule is held, [`Plan::held_change`](super::Plan::held_change) and the placements that count.
+    pub stakes: Option<(u64, Vec<Stake>)>,
     /// From a preview, each member object.
     pub judged: Vec<Judged>,
     /// From a preview, the binding's items, if it is scheduled.
@@ -202,7 +205,7 @@ impl Reconcile {
         {
             let by_item = self.cx.settings.binding_status && plan.stamps(true).verdict.is_some();
             for judged in &mut outcome.judged {
-                judged.held |= outcome.memo.binding.held.contains(&judged.cluster);
+                judged.held = outcome.memo.hold.held.contains(&judged.cluster);
                 judged.fails_with_all =
                     placed.stays.iter().any(|(cluster, stay)| *cluster == judged.cluster && stay.depends_on_others());
                 by_item.then(|| judged.take_health_from(&placed.collected));
@@ -237,6 +240,7 @@ impl Reconcile {
         let (phase, works) = (std::mem::replace(&mut self.phase, Phase::Last), self.snapshot.works.len());
         let Some((binding, plan, _)) = &self.snapshot.binding else {
             self.outcome.memo.binding = binding::Memo::default();
+            self.outcome.memo.hold = hold::Memo::default();
             return;
         };
         if self.step.retry == Some(Retry::Conflict) && self.cx.failures < HOPEFUL_RETRIES {
@@ -247,7 +251,13 @@ impl Reconcile {
             return self.runnable.push_back(works + 1);
         }
         let memo = &mut self.outcome.memo;
-        match binding::collect(&self.cx, (binding, plan), (&self.snapshot.works, &memo.works), &mut memo.binding) {
+        let stakes = hold::review(&self.cx, binding, plan, &self.snapshot.works, &memo.works, &mut memo.hold);
+        self.outcome.stakes = plan.held_change().map(|change| (change, stakes));
+        if !memo.hold.held.is_empty() {
+            self.step += Step::at(Progress::Blocked);
+        }
+        let judged = (&*self.snapshot.works, &*memo.works);
+        match binding::collect(&self.cx, (binding, plan), judged, &memo.hold.held, &mut memo.binding) {
             Ok(placed) => self.placed = Some(placed),
             Err(step) => return self.step += step,
         }
@@ -318,16 +328,14 @@ impl Reconcile {
     }
 }
 
-/// A reason for a sweep to wait, so that the binding is written once: a hold's count, or a member's list.
+/// A reason for a sweep to wait, so that the binding is written once: a member's list.
 fn postponed(cx: &Context, snapshot: &Snapshot) -> Option<Duration> {
     if cx.occasion.live || cx.occasion.preview {
         return None;
     }
-    let hold = snapshot.binding.as_ref().and_then(|(_, plan, _)| plan.hold.as_ref());
-    let counting = (cx.fails_over && hold.is_some_and(|hold| hold.count.is_none())).then_some(LIST_PATIENCE);
     let lists = snapshot.manifests.iter().flatten().filter_map(|manifest| match manifest.sight {
         Sight::Listing(since) => remaining(since, LIST_PATIENCE, cx.now),
         _ => None,
     });
-    lists.chain(counting).max()
+    lists.max()
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::{
-    Binding, Kind, Operation, Outlook, Reference, Standing, StatusItem, Verdict, Version, Work,
+    Binding, Kind, Operation, Outlook, Reference, RuleSource, Standing, StatusItem, Verdict, Version, Work,
     outage::{PodRead, Query},
 };
 
@@ -19,6 +19,8 @@ use super::Served;
 pub enum Request {
     /// The whole of an object that the snapshot shows, in a cluster or on the control plane: [`Reply::Object`].
     Recall(Option<Arc<str>>, Reference),
+    /// The same with nothing left out or left as text, whatever the rules in force can do without. It may be a Work.
+    Whole(Option<Arc<str>>, Reference),
     /// The same from its server, since its watch may lag: [`Reply::Object`], [`Reply::Gone`] or [`Reply::Refused`].
     Fetch(Option<Arc<str>>, Reference),
     /// A copy's pods and Events in a cluster: [`Reply::Pods`]. The reply need not wait for the member; if it has no
@@ -77,6 +79,8 @@ pub struct Run {
     pub now: Timestamp,
     /// Whether this asks what the result was before the latest change, so that any rules that it replaced apply.
     pub former: bool,
+    /// The health rule to run instead of the one in force.
+    pub instead: Option<Arc<RuleSource>>,
 }
 
 impl Run {
@@ -89,7 +93,22 @@ impl Run {
     ) -> Self {
         let (kind, served, object) = (kind.clone(), served.clone(), object.clone());
         let (items, outlook, standings, divided, verdict, ruled, former) = Default::default();
-        Self { kind, operation, object, items, outlook, standings, divided, verdict, ruled, served, now, former }
+        let instead = None;
+        Self {
+            kind,
+            operation,
+            object,
+            items,
+            outlook,
+            standings,
+            divided,
+            verdict,
+            ruled,
+            served,
+            now,
+            former,
+            instead,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{Kind, Operation, Reference, json::digest_of, outage::Waits};
+use crate::{Kind, Operation, Reference, RuleSource, json::digest_of, outage::Waits};
 
 /// What sort of thing a rule is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,21 +23,15 @@ pub enum Source {
 
 /// The configuration object that a rule comes from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Author {
     /// The object, and its UID.
     pub subject: (Reference, Box<str>),
     /// Its generation.
     pub generation: i64,
-    /// The command that confirms this generation, unless that has been done.
+    /// If an annotation confirms this generation, what the record calls that confirmation.
     pub confirmation: Option<String>,
-}
-
-impl Author {
-    /// An author with these facts.
-    pub fn new(subject: (Reference, Box<str>), generation: i64, confirmation: Option<String>) -> Self {
-        Self { subject, generation, confirmation }
-    }
+    /// The token that an annotation confirms.
+    pub token: Option<String>,
 }
 
 /// One rule.
@@ -82,6 +76,10 @@ pub struct RuleSet {
     pub karmada_aggregates: bool,
     /// What the policies ask, if any takes the kind on.
     pub policy: Option<PolicySummary>,
+    /// What users have written of the rule that sets Karmada's health. `None` for a webhook, whose code is elsewhere.
+    pub health_source: Option<Arc<RuleSource>>,
+    /// The confirmations by generation on every object that has a rule for the kind, in force or not.
+    pub confirmations: Vec<String>,
     by_operation: [RuleSummary; 4],
 }
 
@@ -102,6 +100,8 @@ impl RuleSet {
             karmada_judges: false,
             karmada_aggregates: false,
             policy: None,
+            health_source: None,
+            confirmations: Vec::new(),
             by_operation: Self::OPERATIONS.map(summary),
         }
     }
@@ -142,7 +142,12 @@ impl RuleSet {
     }
 
     /// The policies' part in a failover, if their verdict sets Karmada's health. A script's or a webhook's word stands.
-    pub(crate) fn failover(&self) -> Option<&(Vec<Author>, Arc<str>)> {
+    pub fn failover(&self) -> Option<&(Vec<Author>, Arc<str>)> {
         self.policy.as_ref()?.failover.as_ref().filter(|_| self.of(Operation::InterpretHealth).author.is_none())
+    }
+
+    /// The objects that the rule which sets Karmada's health comes from. A built-in rule has none.
+    pub fn health_authors(&self) -> &[Author] {
+        self.failover().map_or(self.of(Operation::InterpretHealth).author.as_slice(), |(authors, _)| authors)
     }
 }

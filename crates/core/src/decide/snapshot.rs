@@ -81,6 +81,13 @@ pub enum Sight {
     Unwatched,
 }
 
+impl Sight {
+    /// Whether the watch shows the object, or that there is none.
+    pub(super) fn is_seen(&self) -> bool {
+        matches!(self, Self::Present(..) | Self::Absent)
+    }
+}
+
 /// One object that a Work puts in its member.
 pub(super) struct Manifest {
     pub(super) ordinal: usize,

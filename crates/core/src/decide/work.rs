@@ -8,16 +8,17 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Judged, Notice, Progress, Reason, Reply, Sight, Target, Write,
+    Judged, Notice, Plan, Progress, Reason, Reply, Served, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     examine::{Examined, FollowUp, examine},
-    judge::{Judgement, NewVerdict, shows_change},
+    judge::{Judgement, NewVerdict},
     memo::{Swept, Told},
     plan::Stamps,
     remaining,
     snapshot::Manifest,
     step::Step,
+    witness::{Finding, Witness},
     write::patch,
 };
 use crate::{
@@ -35,11 +36,10 @@ const ABSENCE: Duration = Duration::from_secs(5);
 pub(super) struct Memo {
     /// A digest of the Work's UID.
     pub(super) work: u64,
-    pub(super) held: bool,
     /// Whether this process is the one to judge it, and so will.
     pub(super) ours: bool,
-    /// Whether its verdict is of a member object that changed after the rule that is held.
-    pub(super) changed_since_hold: bool,
+    /// Only while the health rule is held.
+    pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
     known: Option<Inputs>,
     recheck: Option<Instant>,
@@ -54,7 +54,7 @@ pub(super) struct Memo {
 /// What a Work's status was last known to be right for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Inputs {
-    /// A digest of its member objects and of what it has stored.
+    /// A digest of its member objects, of what it has stored, and of any hold.
     objects: u64,
     /// Digests of the rules for reflection, health and the verdict.
     stamps: [u64; 3],
@@ -81,7 +81,11 @@ impl<'a> Stage<'a, '_> {
             *self.memo = Memo { work: self.memo.work, swept: self.memo.swept, ..Memo::default() };
             return Ok(());
         }
-        self.memo.ours = !cx.occasion.preview;
+        self.memo.ours = true;
+        let held_change = manifests.first().and_then(|manifest| manifest.plan.held_change()).filter(|_| cx.fails_over);
+        if self.memo.witness.as_ref().map(|witness| witness.change) != held_change {
+            self.memo.witness = held_change.map(|change| Witness::new(change).into());
+        }
         let members = self.survey();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
@@ -90,9 +94,12 @@ impl<'a> Stage<'a, '_> {
             let judged = Some(work.conditions()).filter(|conditions| !conditions.is_empty());
             let healthy = judged.map(|conditions| (condition::digest(conditions), work.generation));
             let stamps = [each(|stamps| stamps.reflect), each(|stamps| stamps.health), each(|stamps| stamps.verdict)];
-            Inputs { objects: digest_of(&(members, work.manifest_statuses(), healthy)), stamps }
+            Inputs { objects: digest_of(&(members, work.manifest_statuses(), healthy, held_change)), stamps }
         };
         let now = inputs(work);
+        if self.memo.witness.as_ref().is_some_and(|witness| witness.is_due(cx.now)) {
+            self.memo.known = None;
+        }
         let known =
             self.memo.known.filter(|known| known.objects == now.objects && self.attempt.awaits(self.memo.recheck));
         // An edit runs only its own operation.
@@ -101,12 +108,13 @@ impl<'a> Stage<'a, '_> {
         let follow_up = self.memo.follow_up.as_deref();
         if !(reflect || health || verdict || follow_up.is_some_and(|follow_up| follow_up.is_due(cx.now))) {
             self.attempt.step += follow_up.map(|follow_up| follow_up.step(cx.now)).unwrap_or_default();
+            self.await_witness();
             return Ok(());
         }
 
         let mut judgements = Vec::new();
         if members.is_some() {
-            (self.memo.known, self.memo.held) = (None, false);
+            self.memo.known = None;
         }
         for manifest in manifests {
             let all = stamps(manifest);
@@ -138,7 +146,8 @@ impl<'a> Stage<'a, '_> {
         if (withdrawn || is_unjudged) && self.memo.follow_up.take().is_some() {
             self.memo.known = None;
         }
-        let conditions = if withdrawn { Vec::new() } else { self.conditions(&judgements)? };
+        self.await_witness();
+        let conditions = self.conditions(&judgements, withdrawn)?;
         self.store(&judgements, &conditions, now)?;
         if members.is_none() {
             return Ok(());
@@ -152,6 +161,12 @@ impl<'a> Stage<'a, '_> {
             (self.memo.known, self.memo.swept) = (Some(inputs(self.result.as_ref().unwrap_or(work))), Swept::by(rules));
         }
         Ok(())
+    }
+
+    fn await_witness(&mut self) {
+        if let Some(witness) = &self.memo.witness {
+            self.attempt.step += witness.step(self.attempt.cx.now);
+        }
     }
 
     /// A digest of what the watches show, unless they show nothing. Not synced or not reachable is not absent.
@@ -178,11 +193,7 @@ impl<'a> Stage<'a, '_> {
         let (cx, work, plan, stored) = (self.attempt.cx, &**self.work, &manifest.plan, manifest.stored(self.work));
         let mut judgement = match &manifest.sight {
             Sight::Present(_, _, served) if due != Stamps::default() => {
-                match self.attempt.recall(Some(&work.cluster), &manifest.object) {
-                    // A count must know of each placement that it has missed.
-                    Err(Halt::End) if cx.occasion.preview => None,
-                    member => Some(Judgement::of(self.attempt, (work, manifest), (member?, served), due)?),
-                }
+                Some(self.judge_present(manifest, served, due)?)
             }
             Sight::Present(version, ..) => Some(Judgement::keeping(stored, Some(version))),
             Sight::Absent => self.once_believed(
@@ -198,26 +209,43 @@ impl<'a> Stage<'a, '_> {
             }
             _ => None,
         };
-        let mut held = false;
-        self.memo.changed_since_hold &= plan.hold.is_some();
-        if let Some((judgement, hold)) = judgement.as_mut().zip(plan.hold.as_ref()) {
-            // An object that changed after the edit is judged as Karmada would judge it. A status that differs from
-            // the Work's shows such a change too, even one that happened while nobody was watching.
-            let unchanged = judgement.seen.is_some_and(|version| hold.covers(&work.cluster, version))
-                && (plan.reflection_changed || !shows_change(&stored.status, judgement.status));
-            if judgement.verdict.is_some() {
-                self.memo.changed_since_hold = !unchanged;
-            }
-            let turns = (stored.health, judgement.health) == (Some(Health::Healthy), Some(Health::Unhealthy));
-            held = cx.fails_over && turns && unchanged;
-            if held && !cx.occasion.preview {
-                (judgement.health, self.memo.held) = (stored.health, true);
-                self.attempt.step += Step::at(Progress::Blocked);
+        if let Some((judgement, witness)) = judgement.as_mut().zip(self.memo.witness.as_mut()) {
+            witness.was_unhealthy = stored.health == Some(Health::Unhealthy);
+            if matches!(manifest.sight, Sight::Absent) {
+                witness.note_absence();
+            } else if judgement.has_new_health && !plan.health_rule.is_verdict() {
+                witness.note(Finding::of_health(judgement.health));
+                let turns = judgement.health == Some(Health::Unhealthy) && !witness.was_unhealthy;
+                if turns && !witness.has_really_failed() && !cx.occasion.preview {
+                    judgement.health = stored.health.or(Some(Health::Unknown));
+                    self.attempt.step += Step::at(Progress::Blocked);
+                }
             }
         }
-        self.judged
-            .extend(cx.occasion.preview.then(|| Judged::new(work, manifest, judgement.as_ref(), cx.fails_over, held)));
+        if cx.occasion.preview {
+            self.judged.push(Judged::new(work, manifest, judgement.as_ref(), cx.fails_over));
+        }
         Ok(judgement)
+    }
+
+    /// Runs what is `due` on an object that the member has. Under a hold, the accepted rule is run on it too.
+    fn judge_present(
+        &mut self,
+        manifest: &'a Manifest,
+        served: &Arc<Served>,
+        due: Stamps,
+    ) -> Result<Judgement<'a>, Halt> {
+        let work = &**self.work;
+        let judges_health = due.health.is_some() || due.verdict.is_some();
+        let member = match self.memo.witness.as_mut().filter(|_| judges_health) {
+            Some(witness) => {
+                let member = self.attempt.whole(Some(&work.cluster), &manifest.object)?;
+                witness.consult(self.attempt, work, &manifest.plan, member, served)?;
+                member
+            }
+            None => self.attempt.recall(Some(&work.cluster), &manifest.object)?,
+        };
+        Judgement::of(self.attempt, (work, manifest), (member, served), due)
     }
 
     /// The judgement of an absent object, once that has stayed away or is stored as gone already.
@@ -244,15 +272,57 @@ impl<'a> Stage<'a, '_> {
         })
     }
 
-    /// The conditions for the worst of the new verdicts, or for the last one as time has left it. With neither, those
-    /// that are stored.
-    fn conditions(&mut self, judgements: &[(&Manifest, Judgement<'_>)]) -> Result<Vec<Condition>, Halt> {
+    /// All of Vitals' conditions on the Work. A verdict that is `withdrawn` is not among them.
+    fn conditions(
+        &mut self,
+        judgements: &[(&Manifest, Judgement<'_>)],
+        withdrawn: bool,
+    ) -> Result<Vec<Condition>, Halt> {
+        let work = self.work;
+        let new = if withdrawn { None } else { self.verdict_conditions(judgements)? };
+        let Some(plan) = self.manifests.first().map(|manifest| &manifest.plan) else { return Ok(Vec::new()) };
+        let verdict = new.as_deref().and_then(healthy::on_work).map(|(verdict, _)| verdict);
+        let is_judged = if plan.health_rule.is_verdict() {
+            verdict.is_some() && judgements.iter().all(|(manifest, _)| manifest.sight.is_seen())
+        } else {
+            judgements.iter().any(|(_, judgement)| judgement.has_new_health)
+        };
+        let judged_by = if is_judged {
+            self.names_its_rule(plan, verdict.as_ref()).then(|| plan.health_rule.clone())
+        } else {
+            work.judged_by().filter(|_| !withdrawn)
+        };
+
+        let mut conditions = new.unwrap_or_else(|| work.conditions().to_vec());
+        conditions.retain(|condition| !withdrawn && *condition.r#type != *healthy::RULE);
+        conditions.extend(judged_by.as_ref().map(healthy::of_rule));
+        condition::date(&mut conditions, work.conditions(), self.attempt.cx.clock);
+        Ok(conditions)
+    }
+
+    /// Whether the Work is to say which rule has judged it. An agent always says, since it cannot know what is held. The
+    /// leader says so of a failure by a held rule, which may outlive that rule in a member that is out of reach.
+    fn names_its_rule(&self, plan: &Plan, verdict: Option<&Verdict>) -> bool {
+        if self.attempt.cx.settings.agent {
+            return plan.rules().karmada_judges;
+        }
+        let is_named = self.work.judged_by().as_ref() == Some(&plan.health_rule);
+        plan.health_rule.is_verdict()
+            && verdict.is_some_and(Verdict::is_down)
+            && (self.memo.witness.is_some() || is_named)
+    }
+
+    /// The conditions for the worst of the new verdicts, or for the last one as time has left it, if there is either.
+    fn verdict_conditions(
+        &mut self,
+        judgements: &[(&Manifest, Judgement<'_>)],
+    ) -> Result<Option<Vec<Condition>>, Halt> {
         let work = self.work;
         let verdicts = || judgements.iter().filter_map(|(manifest, it)| Some((*manifest, it.verdict.as_ref()?)));
         let worst = verdicts().min_by_key(|(_, new)| new.verdict().state);
         let followed = self.memo.follow_up.as_ref().map(|follow_up| NewVerdict::Ruled(follow_up.ruling.clone()));
         let Some((manifest, worst)) = worst.or(self.manifests.first().zip(followed.as_ref())) else {
-            return Ok(work.conditions().to_vec());
+            return Ok(None);
         };
         let examined = match worst {
             NewVerdict::Ruled(ruling) => {
@@ -267,13 +337,17 @@ impl<'a> Stage<'a, '_> {
         if let Some(judged) = self.judged.iter_mut().find(|judged| judged.object == manifest.object) {
             judged.take_verdict_from(&examined);
         }
+        if let Some((witness, history)) = self.memo.witness.as_mut().zip(examined.history.as_ref())
+            && manifest.plan.health_rule.is_verdict()
+        {
+            witness.note(Finding::of_verdict(&examined.verdict, history));
+        }
         let earlier = healthy::on_work(work.conditions()).map_or(0, |(_, generation)| generation);
         let is_current = examined.current && verdicts().all(|(_, new)| new.is_current());
         let generation = if is_current { work.generation } else { earlier.min(work.generation - 1).max(0) };
         let mut conditions = healthy::of_work(&examined.verdict, generation);
         conditions.extend(healthy::of_history(&examined.history.unwrap_or_else(|| work.history())));
-        condition::date(&mut conditions, work.conditions(), self.attempt.cx.clock);
-        Ok(conditions)
+        Ok(Some(conditions))
     }
 
     /// Writes what the `judgements` want, if that is not stored and it is Vitals' turn.
@@ -296,8 +370,7 @@ impl<'a> Stage<'a, '_> {
         // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
         let disputed = digest_of(&(whole(target, wanted_verdict), inputs.stamps));
         let (reports_stale, verdict_stale) = (target != stored, wanted_verdict != stored_verdict);
-        let is_seen =
-            judgements.iter().any(|(manifest, _)| matches!(manifest.sight, Sight::Present(..) | Sight::Absent));
+        let is_seen = judgements.iter().any(|(manifest, _)| manifest.sight.is_seen());
         if !reports_stale && is_seen {
             self.memo.agreed = Some(stored);
         }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use crate::{Kind, json::digest_of};
 
@@ -21,12 +20,6 @@ impl Id {
     pub(super) fn named(namespace: &str, kind: &str, name: &str) -> Self {
         Self(digest_of(&(namespace, kind, name)))
     }
-}
-
-/// A short digest that may be stored. Works keep these, so the function must never change.
-pub(super) fn fingerprint(text: &str) -> String {
-    let digest = Sha256::digest(text);
-    hex::encode(digest.get(..6).unwrap_or_default())
 }
 
 #[derive(Default, Deserialize)]

@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::{
     Cause, History, Id, Pod, Surroundings, crash,
-    id::{Metadata, fingerprint},
+    id::Metadata,
     inquiry::Inquiry,
     signs::{self, Timed},
     subject::{condition, count, text, time},
 };
+use crate::text::fingerprint;
 use crate::{State, Verdict};
 
 const DEFAULT_RETRIES: i64 = 6;

@@ -3,10 +3,10 @@
 use super::{
     Cause, Pod,
     history::Trouble,
-    id::fingerprint,
     inquiry::{Clock, Inquiry},
     pod::Sign,
 };
+use crate::text::fingerprint;
 
 /// Whose wait it is.
 #[derive(Clone, Copy, PartialEq)]

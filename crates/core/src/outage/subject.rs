@@ -9,13 +9,12 @@ use serde_json::Value;
 use super::{
     Assessment, History, Id, PodRead, Query, Reach, Waits,
     cron_job::CronJob,
-    id::fingerprint,
     inquiry::{Clock, Inquiry},
     job::{self, Job},
     other::{self, Autoscaler},
     workload::{Workload, is_workload},
 };
-use crate::{Kind, State, Verdict, json::digest_of, schema::is_typed};
+use crate::{Kind, State, Verdict, json::digest_of, schema::is_typed, text::fingerprint};
 
 /// A copy, as it was when its rule last ran. It is small, so time can pass without the object being read again.
 #[derive(Debug)]

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// A policy's settings of time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Waits {
     /// The shortest wait, of which the others are multiples.
     pub degraded_after: Option<Duration>,
@@ -15,10 +18,14 @@ impl Waits {
     const DEGRADED_AFTER: Duration = Duration::from_mins(1);
     const PROGRESS_DEADLINE: Duration = Duration::from_mins(10);
 
+    pub(crate) fn are_default(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// What they add to the digest of a policy's settings: nothing, unless one is set. The record of kinds stores such
     /// digests, so this form must never change.
     pub fn suffix(self) -> String {
-        if self == Self::default() {
+        if self.are_default() {
             return String::new();
         }
         let milliseconds = |wait: Option<Duration>| wait.unwrap_or_default().as_millis();

@@ -1,151 +1,121 @@
-//! The hold: a new health rule may not start a mass failover until someone confirms it.
+//! The hold on one kind: a new health rule may not start a mass failover until someone confirms it.
 //!
 //! ```text
-//! rule differs from the accepted one --> counting --too many would turn--> held --confirmed--> accepted
-//!                                          ^  |  '---------- too few could ever turn ----------'
-//!                       a member is back --'  '--> too few so far, and members are away: the sweep goes on
+//! the rule differs from the accepted one --> held --confirmed, or too few can turn--> accepted
 //! ```
-
-use std::{collections::BTreeSet, sync::Arc};
-
-use serde::{Deserialize, Serialize};
+//!
+//! A rule is held from its first moment, and [`decide`](crate::decide) lets no placement turn under a held rule. So all
+//! that is left to get right here is when to accept one.
 
 use crate::{
-    Health, Operation, Reference,
-    decide::{Author, Judged, Notice, RuleSet, Source},
-    record::{Count, Hold, Threshold},
+    Kind, Operation, Reference,
+    decide::{Notice, RuleSet, Settings},
+    record::{Count, Entry, Hold},
+    text::fingerprint,
 };
 
-/// A health rule that nobody has confirmed.
-pub(crate) struct Suspect {
-    pub(crate) digest: Arc<str>,
-    pub(crate) generation: i64,
-    pub(super) subjects: Vec<(Reference, Box<str>)>,
-    name: String,
-    confirmation: String,
+/// The annotation that confirms the change of rule whose token it has.
+pub const TOKEN_ANNOTATION: &str = "vitals/confirm";
+
+/// The change from a kind's accepted health rule to the one in force.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    /// What is on record for the kind.
+    pub entry: &'a Entry,
+    /// The rules in force.
+    pub rules: &'a RuleSet,
+    /// The leader's flags.
+    pub settings: &'a Settings,
 }
 
-impl RuleSet {
-    /// The rule that sets Karmada's health, if it is of a sort that is held: its authors and its digest.
-    fn in_question(&self) -> Option<(&[Author], &Arc<str>)> {
-        let rule = self.of(Operation::InterpretHealth);
-        let script = rule
-            .digest
-            .as_ref()
-            .filter(|_| rule.source == Source::Script)
-            .map(|digest| (rule.author.as_slice(), digest));
-        script.or_else(|| self.failover().map(|(authors, digest)| (authors.as_slice(), digest)))
-    }
-
-    /// The digest of the rule that sets Karmada's health, if it is of a sort that is held.
-    pub fn holdable(&self) -> Option<Arc<str>> {
-        self.in_question().map(|(_, digest)| digest.clone())
-    }
-
-    /// Each author must be confirmed, or one's old confirmation would let any edit of another through.
-    pub(crate) fn suspect(&self) -> Option<Suspect> {
-        let (authors, digest) = self.in_question()?;
-        let commands: Vec<_> = authors.iter().filter_map(|author| author.confirmation.as_deref()).collect();
-        let rule = self
-            .policy
-            .as_ref()
-            .filter(|_| self.failover().is_some())
-            .map_or(self.of(Operation::InterpretHealth), |policy| &policy.rule);
-        (!commands.is_empty()).then(|| Suspect {
-            digest: digest.clone(),
-            generation: authors.iter().fold(0, |sum, author| author.generation.saturating_add(sum)),
-            subjects: authors.iter().map(|author| author.subject.clone()).collect(),
-            name: rule.name.clone(),
-            confirmation: commands.join(" && "),
-        })
-    }
-
-    /// The command that confirms that rule, unless it needs none.
-    pub fn confirmation(&self) -> Option<String> {
-        self.suspect().map(|rule| rule.confirmation)
-    }
-
-    /// What to say when that rule is held with this `count`.
-    pub fn held(&self, count: Count) -> Option<Notice> {
-        self.suspect().map(|rule| Notice::held(&rule.name, &self.kind, count, &rule.confirmation))
-    }
-}
-
-pub(super) enum Ruling {
-    Hold,
-    Accept,
-    /// The members that are away could still make it a mass failover.
-    NotYet,
-}
-
-/// What one health rule does to the placements that can fail over, added up as their members can be read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tally {
-    digest: Arc<str>,
-    count: Count,
-    /// The members of earlier counts. What turned there is no longer Healthy, and the rest must not count twice.
-    clusters: BTreeSet<Arc<str>>,
-    #[serde(skip)]
-    generation: i64,
-    #[serde(skip)]
-    seen: BTreeSet<Arc<str>>,
-    #[serde(skip)]
-    unseen: u32,
-}
-
-impl Tally {
-    pub(super) fn resume(digest: &Arc<str>, generation: i64, earlier: Option<&Self>) -> Self {
-        let earlier = earlier.filter(|earlier| earlier.digest == *digest).cloned().unwrap_or_default();
-        Self { digest: digest.clone(), generation, ..earlier }
-    }
-
-    /// Adds one placement from a preview.
-    pub fn add(&mut self, judged: &Judged) {
-        let at_stake = judged.fails_over && judged.health[0] == Some(Health::Healthy) && !judged.missing;
-        if !at_stake || self.clusters.contains(&judged.cluster) {
-            return;
+impl Change<'_> {
+    /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. `on_record` is the
+    /// token that the record's own `ConfigMap` is annotated with.
+    pub fn reviewed(self, on_record: Option<&str>) -> Entry {
+        let rule = self.settings.health_rule(self.rules);
+        if rule == self.entry.accepted() {
+            return self.accepted();
         }
-        if judged.computed.is_none() {
-            return self.unseen += 1;
+        let hold = self.entry.hold.clone().filter(|hold| hold.rule == rule);
+        let hold = hold.unwrap_or_else(|| Hold { rule, count: None, spent: self.earlier_confirmations() });
+        if self.is_confirmed_by_generation(&hold.spent) || self.is_confirmed_by_token(on_record) {
+            return self.accepted();
         }
-        self.seen.insert(judged.cluster.clone());
-        self.count.healthy += 1;
-        self.count.turning += u32::from(judged.health[1] == Some(Health::Unhealthy) || judged.fails_with_all);
+        Entry { hold: Some(hold), confirmations: self.rules.confirmations.clone(), ..self.entry.clone() }
     }
 
-    /// The placements that could be evaluated.
-    pub fn count(&self) -> Count {
-        self.count
-    }
-
-    /// Whether it is a mass failover; `None` if that depends on the placements that could not be evaluated.
-    pub fn holds(&self, threshold: Threshold) -> Option<bool> {
-        let (Count { turning, healthy }, unseen) = (self.count, self.unseen);
-        let [none, all] =
-            [0, unseen].map(|more| threshold.holds(Count { turning: turning + more, healthy: healthy + unseen }));
-        (none == all && none == threshold.holds(self.count)).then_some(none)
-    }
-
-    /// Whether so many `more` placements could make it one.
-    pub(super) fn could_hold(&self, threshold: Option<Threshold>, more: usize) -> bool {
-        threshold.is_some_and(|threshold| self.count.turning as usize + more >= threshold.placements as usize)
-    }
-
-    pub(super) fn ruling(&self, threshold: Option<Threshold>) -> Ruling {
-        match threshold {
-            Some(threshold) if threshold.holds(self.count) => Ruling::Hold,
-            Some(threshold) if self.holds(threshold).is_none() => Ruling::NotYet,
-            _ => Ruling::Accept,
+    /// The entry with the rule in force accepted.
+    pub fn accepted(self) -> Entry {
+        let rule = Some(self.settings.health_rule(self.rules)).filter(|rule| *rule != crate::RuleId::default());
+        Entry {
+            rules: self.entry.rules.clone(),
+            accepted_source: self.rules.health_source.clone().filter(|_| rule.is_some()),
+            accepted_health: rule,
+            confirmations: self.rules.confirmations.clone(),
+            hold: None,
         }
     }
 
-    pub(super) fn is_for(&self, hold: &Hold) -> bool {
-        (&self.digest, self.generation) == (&hold.digest, hold.generation)
+    /// The confirmations that were there before the rule changed. An upgrade comes with none of its own.
+    fn earlier_confirmations(self) -> Vec<String> {
+        if self.entry.accepted().is_of_another_release(&self.settings.release) {
+            self.rules.confirmations.clone()
+        } else {
+            self.entry.confirmations.clone()
+        }
     }
 
-    /// What the next count goes on from.
-    pub(super) fn closed(mut self) -> Self {
-        self.clusters.append(&mut self.seen);
-        Self { generation: 0, unseen: 0, ..self }
+    /// Each author must be confirmed, and one of them anew: else an old confirmation would let any change through.
+    fn is_confirmed_by_generation(self, spent: &[String]) -> bool {
+        let authors = self.rules.health_authors();
+        let mut confirmations = authors.iter().filter_map(|author| author.confirmation.as_ref());
+        confirmations.clone().count() == authors.len() && confirmations.any(|given| !spent.contains(given))
+    }
+
+    fn is_confirmed_by_token(self, on_record: Option<&str>) -> bool {
+        let token = self.token();
+        let on_authors = self.rules.health_authors().iter().filter_map(|author| author.token.as_deref());
+        on_authors.chain(on_record).any(|given| given == token)
+    }
+
+    /// Stands for this change and no other. The generations tell it from the same edit at another time.
+    fn token(self) -> String {
+        let generations: Vec<_> = self.rules.health_authors().iter().map(|author| author.generation).collect();
+        fingerprint(&format!("{} {} {generations:?}", self.entry.accepted(), self.settings.health_rule(self.rules)))
+    }
+
+    /// The objects that are told of the hold, with their UIDs. A rule that has no object of its own has the record.
+    pub(super) fn subjects(self) -> Vec<(Reference, Box<str>)> {
+        let authors = self.rules.health_authors();
+        if authors.is_empty() {
+            let record = Reference { kind: Kind::new("v1", "ConfigMap"), name: self.settings.record.clone() };
+            return vec![(record, "".into())];
+        }
+        authors.iter().map(|author| author.subject.clone()).collect()
+    }
+
+    /// The command that confirms the change.
+    pub fn confirmation(self) -> String {
+        let object = match self.rules.health_authors().first().map(|author| &author.subject.0) {
+            Some(Reference { kind, name }) => format!("{} {}", kind.name().to_lowercase(), name.name),
+            None => format!("--namespace {} configmap {}", self.settings.record.namespace, self.settings.record.name),
+        };
+        format!("kubectl annotate --overwrite {object} {TOKEN_ANNOTATION}={}", self.token())
+    }
+
+    /// What to say when it is held with this `count`.
+    pub fn notice(self, count: Count) -> Notice {
+        let policy = self.rules.policy.as_ref().filter(|_| self.rules.failover().is_some());
+        let name = &policy.map_or(self.rules.of(Operation::InterpretHealth), |policy| &policy.rule).name;
+        let rule = if self.settings.health_rule(self.rules).is_same_but_for_release(&self.entry.accepted()) {
+            format!("under this release of Vitals, {name}")
+        } else if self.rules.health_authors().is_empty() {
+            format!("the {name} health rule")
+        } else {
+            name.clone()
+        };
+        let notice = Notice::held(&rule, &self.rules.kind, count, &self.confirmation());
+        let is_certain = self.settings.threshold.is_some_and(|threshold| threshold.holds(count));
+        Notice { identity: crate::json::digest_of(&(&self.rules.kind, self.token(), is_certain)), ..notice }
     }
 }

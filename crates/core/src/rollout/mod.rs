@@ -2,22 +2,25 @@
 
 mod hold;
 mod sweep;
+mod tally;
 
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
-pub use hold::Tally;
-use hold::{Ruling, Suspect};
+pub use hold::{Change, TOKEN_ANNOTATION};
 use sweep::Sweep;
+use tally::Tally;
 
 use crate::{
-    Operation, Version,
-    decide::{Event, Key, Notice, Outcome, Plan, Progress, RuleSet, Settings},
-    json::digest_of,
-    record::{Entry, Hold, SWEEPING},
+    Operation,
+    decide::{Event, Key, Outcome, Plan, Progress, RuleSet, Settings},
+    record::{Count, Entry, SWEEPING},
 };
+
+/// How long members and agents get to report on a new rule, before users are told that it is held for want of them.
+const COUNT_PATIENCE: Duration = Duration::from_secs(15);
 
 /// What a rollout may ask about the objects of its kind.
 pub trait Objects {
@@ -25,8 +28,8 @@ pub trait Objects {
     fn keys(&self) -> Vec<Arc<Key>>;
     /// The keys of the bindings that have application failover, each with its number of clusters.
     fn failing_over(&self) -> Vec<(Arc<Key>, usize)>;
-    /// For each member that is listed, the version of its newest object.
-    fn newest(&self) -> Vec<(Arc<str>, Version)>;
+    /// Whether `key` is one of those.
+    fn fails_over(&self, key: &Key) -> bool;
 }
 
 /// What a rollout wants done.
@@ -37,8 +40,6 @@ pub struct Effects {
     pub wake: Vec<Arc<Key>>,
     /// What there is to tell.
     pub events: Vec<Event>,
-    /// Whether to take the count that [`Rollout::to_count`] describes.
-    pub count: bool,
     /// How long a sweep took that has just done what it can, and its summary if no Event has it.
     pub swept: Option<(Duration, Option<String>)>,
     /// Whether the plan, and with it the record, may have changed.
@@ -50,10 +51,10 @@ pub struct Rollout {
     settings: Arc<Settings>,
     plan: Arc<Plan>,
     entry: Entry,
-    /// What the health rule in doubt has been let turn, in the members that could be counted.
+    /// While the health rule is held, what it would do.
     tally: Option<Tally>,
-    /// Whether a member has been listed since the count began, which may have missed it.
-    recount: bool,
+    /// The token that the record's own `ConfigMap` is annotated with.
+    token_on_record: Option<String>,
     /// For each of the rules' parts, the digest of the rule that the last sweep was for. `None` on a standby.
     swept_for: Option<[Option<Arc<str>>; 5]>,
     sweep: Option<Sweep>,
@@ -67,7 +68,17 @@ impl Rollout {
     pub fn new(rules: Arc<RuleSet>, settings: Arc<Settings>) -> Self {
         let (entry, effects) = (Entry::default(), Effects { replanned: true, ..Effects::default() });
         let plan = Arc::new(Plan::new(rules, &entry, &settings));
-        Self { settings, plan, entry, tally: None, recount: false, swept_for: None, sweep: None, epoch: 0, effects }
+        Self {
+            settings,
+            plan,
+            entry,
+            tally: None,
+            token_on_record: None,
+            swept_for: None,
+            sweep: None,
+            epoch: 0,
+            effects,
+        }
     }
 
     /// What reconciles are to do now.
@@ -76,8 +87,13 @@ impl Rollout {
     }
 
     /// What must outlive this process.
-    pub fn record(&self) -> (&Entry, Option<&Tally>) {
-        (&self.entry, self.tally.as_ref())
+    pub fn entry(&self) -> &Entry {
+        &self.entry
+    }
+
+    /// The change from the accepted health rule to the one in force.
+    pub fn change(&self) -> Change<'_> {
+        Change { entry: &self.entry, rules: self.plan.rules(), settings: &self.settings }
     }
 
     /// How many keys a change of rule has yet to reach.
@@ -91,19 +107,20 @@ impl Rollout {
     }
 
     /// Begins to lead from what is on record, and sweeps the rules that differ from it.
-    pub fn lead(&mut self, entry: Entry, tally: Option<Tally>, objects: &impl Objects, now: Instant) {
+    pub fn lead(&mut self, entry: Entry, objects: &impl Objects, now: Instant) {
         self.swept_for = Some(self.plan.rules().parts().map(|(part, _)| entry.rules.get(part).cloned()));
-        let inherited = entry.hold.clone();
-        (self.entry, self.tally) = (entry, tally);
+        self.entry = entry;
         self.set_rules(&self.plan.rules().clone(), objects, now);
-        if self.entry.hold == inherited {
-            self.announce_hold();
-        }
+        // The Event of a hold that is inherited may have expired.
+        self.announce_hold();
     }
 
     /// Stops leading.
     pub fn stand_by(&mut self) {
-        (self.swept_for, self.sweep) = (None, None);
+        self.swept_for = None;
+        self.sweep = None;
+        self.tally = None;
+        self.token_on_record = None;
     }
 
     /// Puts `rules` in force, and sweeps what they change. A sweep that is under way gives way.
@@ -128,7 +145,10 @@ impl Rollout {
             self.effects.wake.extend(objects.keys());
         }
         self.review_hold(objects, now);
-        self.replan();
+        // An edit that leaves the rule as it is may still change the token.
+        if generations(&before) != generations(rules) {
+            self.announce_hold();
+        }
         self.conclude(now);
     }
 
@@ -149,41 +169,34 @@ impl Rollout {
         }
     }
 
-    /// Brings a member's objects under the hold, or into a new count, now that they are listed.
-    pub fn listed(&mut self, objects: &impl Objects, now: Instant) {
-        if self.swept_for.is_some() && self.plan.rules().suspect().is_some() {
-            self.recount = self.to_count().is_some();
-            self.review_hold(objects, now);
-            self.replan();
+    /// Whether the health rule is held.
+    pub fn is_held(&self) -> bool {
+        self.tally.is_some()
+    }
+
+    /// Takes the count from the outcome of any reconcile of `key`.
+    pub fn counted(&mut self, key: &Arc<Key>, outcome: &Outcome, objects: &impl Objects, now: Instant) {
+        let Some(tally) = &mut self.tally else { return };
+        let mut count = Count::default();
+        match &outcome.stakes {
+            _ if !objects.fails_over(key) => {}
+            Some((change, stakes)) if *change == tally.change => stakes.iter().for_each(|stake| count += stake.count()),
+            _ => return,
         }
+        tally.set(key, count);
+        self.decide_hold(objects, now);
     }
 
-    /// The count so far of a hold that has to be decided. Add the preview of each binding that can fail over.
-    pub fn to_count(&self) -> Option<Tally> {
-        let hold = self.entry.hold.as_ref().filter(|hold| hold.count.is_none() && self.swept_for.is_some())?;
-        Some(Tally::resume(&hold.digest, hold.generation, self.tally.as_ref()))
-    }
-
-    /// Holds or accepts the rule that `tally` is for, unless it has been confirmed or replaced meanwhile.
-    pub fn counted(&mut self, tally: Tally, objects: &impl Objects, now: Instant) {
-        let Some(hold) = self.entry.hold.as_mut().filter(|hold| hold.count.is_none() && tally.is_for(hold)) else {
+    /// Looks at the hold again as time passes, with the token that the record's `ConfigMap` has now.
+    pub fn recheck_hold(&mut self, token_on_record: Option<String>, objects: &impl Objects, now: Instant) {
+        if !self.is_held() {
             return;
-        };
-        match tally.ruling(self.settings.threshold) {
-            Ruling::Hold => {
-                (hold.count, self.tally) = (Some(tally.count()), None);
-                self.resume_sweep(now);
-                self.announce_hold();
-            }
-            Ruling::Accept => self.accept(objects, now),
-            Ruling::NotYet => {
-                self.tally = Some(tally.closed());
-                if !std::mem::take(&mut self.recount) {
-                    self.lift(objects, now);
-                }
-            }
         }
-        self.replan();
+        if self.token_on_record != token_on_record {
+            self.token_on_record = token_on_record;
+            self.review_hold(objects, now);
+        }
+        self.decide_hold(objects, now);
         self.conclude(now);
     }
 
@@ -200,9 +213,8 @@ impl Rollout {
 
     /// Reports a sweep that has done what it can, and closes one that has nothing left.
     fn conclude(&mut self, now: Instant) {
-        let Some(sweep) = self.sweep.as_mut().filter(|sweep| sweep.is_through() && self.entry.hold.is_none()) else {
-            return;
-        };
+        let awaits_hold = self.tally.as_ref().is_some_and(|tally| tally.count().is_none()) || self.is_mass_failover();
+        let Some(sweep) = self.sweep.as_mut().filter(|sweep| sweep.is_through() && !awaits_hold) else { return };
         sweep.report(self.plan.rules(), self.settings.agent, now, &mut self.effects);
         if sweep.stale() == 0 {
             self.sweep = None;
@@ -214,57 +226,75 @@ impl Rollout {
 
     /// Starts, keeps, replaces or lifts the hold.
     fn review_hold(&mut self, objects: &impl Objects, now: Instant) {
-        let threshold = self.settings.threshold;
-        let doubted =
-            self.plan.rules().suspect().filter(|rule| Some(&rule.digest) != self.entry.accepted_health.as_ref());
-        let could_hold = |rule: &Suspect| {
-            let earlier = Tally::resume(&rule.digest, rule.generation, self.tally.as_ref());
-            earlier.could_hold(threshold, objects.failing_over().iter().map(|(_, clusters)| clusters).sum())
-        };
-        let Some(Suspect { digest, generation, .. }) = doubted.filter(could_hold) else {
-            return self.accept(objects, now);
-        };
-        match self.entry.hold.as_ref().filter(|hold| hold.digest == digest && hold.generation == generation) {
-            // The last leader may have had other flags.
-            Some(Hold { count: Some(count), .. }) if !threshold.is_some_and(|threshold| threshold.holds(*count)) => {
-                self.accept(objects, now);
-            }
-            Some(_) => {}
-            None => {
-                self.entry.hold = Some(Hold { digest, generation, count: None, member_versions: [].into() });
-                self.effects.count = true;
-            }
+        if self.settings.agent {
+            return self.replan();
         }
-        if let Some(hold) = &mut self.entry.hold {
-            for (cluster, version) in objects.newest() {
-                hold.member_versions.entry(cluster).or_insert(version);
-            }
+        let reviewed = self.change().reviewed(self.token_on_record.as_deref());
+        let failing_over = if reviewed.hold.is_some() { objects.failing_over() } else { Vec::new() };
+        let placements: usize = failing_over.iter().map(|(_, clusters)| clusters).sum();
+        let has_count = reviewed.hold.as_ref().is_some_and(|hold| hold.count.is_some());
+        let could_hold = self.settings.threshold.is_some_and(|it| has_count || placements >= it.placements as usize);
+        if reviewed.hold.is_none() || !could_hold {
+            return self.accept(objects, now);
+        }
+        self.entry = reviewed;
+        self.replan();
+        let change = self.plan.held_change();
+        if self.tally.as_ref().map(|tally| tally.change) != change {
+            let keys: Vec<_> = failing_over.into_iter().map(|(key, _)| key).collect();
+            self.tally = change.map(|change| Tally::new(change, &keys, now));
+            self.effects.wake.extend(keys);
+            self.decide_hold(objects, now);
+        }
+    }
+
+    /// Whether the held rule is known to be a mass failover. It then stays held, however the count goes on.
+    fn is_mass_failover(&self) -> bool {
+        let count = self.entry.hold.as_ref().and_then(|hold| hold.count);
+        count.zip(self.settings.threshold).is_some_and(|(count, threshold)| threshold.holds(count))
+    }
+
+    /// Once every binding is counted, accepts the held rule or tells of the hold.
+    fn decide_hold(&mut self, objects: &impl Objects, now: Instant) {
+        let Some((tally, threshold)) = self.tally.as_ref().zip(self.settings.threshold) else { return };
+        let Some(count) = tally.count().filter(|_| !self.is_mass_failover()) else { return };
+        if !threshold.may_hold(count) {
+            return self.accept(objects, now);
+        }
+        let is_overdue = now.duration_since(tally.began) >= COUNT_PATIENCE;
+        let Some(hold) = &mut self.entry.hold else { return };
+        if threshold.holds(count) || (is_overdue && hold.count.is_none()) {
+            hold.count = Some(count);
+            self.effects.replanned = true;
+            self.announce_hold();
         }
     }
 
     fn accept(&mut self, objects: &impl Objects, now: Instant) {
-        self.entry.accepted_health = self.plan.rules().holdable().filter(|_| !self.settings.agent);
-        self.tally = None;
-        self.lift(objects, now);
-    }
-
-    fn lift(&mut self, objects: &impl Objects, now: Instant) {
-        if self.entry.hold.take().is_some() {
-            self.resume_sweep(now);
-            // A placement can also be held after the sweep has passed it.
+        let accepted = self.change().accepted();
+        let was_held = self.entry.hold.is_some();
+        // What an agent has judged by this rule may have been held already, and so may a placement that the sweep has passed.
+        if was_held || accepted.accepted_health != self.entry.accepted_health {
             self.effects.wake.extend(objects.failing_over().into_iter().map(|(key, _)| key));
         }
-    }
-
-    /// Asks for the count of a hold that has none, and tells of one that has: its Event may have expired.
-    fn announce_hold(&mut self) {
-        let (Some(hold), rules) = (&self.entry.hold, self.plan.rules()) else { return };
-        self.effects.count |= hold.count.is_none();
-        if let Some((notice, rule)) = hold.count.and_then(|count| rules.held(count)).zip(rules.suspect()) {
-            let notice = Notice { identity: digest_of(&hold.generation), ..notice };
-            self.effects
-                .events
-                .extend(rule.subjects.into_iter().map(|subject| notice.clone().about(subject, &rules.kind, false)));
+        self.entry = accepted;
+        self.tally = None;
+        self.replan();
+        if was_held {
+            self.resume_sweep(now);
         }
     }
+
+    fn announce_hold(&mut self) {
+        let Some(count) = self.entry.hold.as_ref().and_then(|hold| hold.count) else { return };
+        let change = self.change();
+        let notice = change.notice(count);
+        let about = |subject| notice.clone().about(subject, &change.rules.kind, false);
+        let events: Vec<_> = change.subjects().into_iter().map(about).collect();
+        self.effects.events.extend(events);
+    }
+}
+
+fn generations(rules: &RuleSet) -> Vec<i64> {
+    rules.health_authors().iter().map(|author| author.generation).collect()
 }

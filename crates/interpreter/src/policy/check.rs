@@ -61,6 +61,11 @@ impl Check {
         Ok(Self { judges_deletion: true, ..Self::compile(&origin, &health)? })
     }
 
+    /// Its policy's `spec.health`.
+    pub fn source(&self) -> Value {
+        json!(self.health)
+    }
+
     /// Its key under `spec.health`: `cel` or `argoCD`.
     pub fn dialect(&self) -> &'static str {
         if self.expressions.is_some() { "cel" } else { "argoCD" }

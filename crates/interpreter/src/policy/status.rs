@@ -18,8 +18,8 @@ const NAMED_KINDS: usize = 10;
 pub struct PolicyReport {
     /// The kinds in the fleet that it covers, in any order.
     pub kinds: Vec<Kind>,
-    /// The count that holds its change back, if one does.
-    pub held: Option<Count>,
+    /// The count that holds its change back, if one does, and the command that lets the change through.
+    pub held: Option<(Count, String)>,
     /// Whether Vitals runs without `--replace=bindingStatus`. It matters only if the policy turns `failover` on.
     pub lacks_replace: bool,
     /// The kinds for which it turns `failover` on, but Karmada has no health hook.
@@ -28,7 +28,12 @@ pub struct PolicyReport {
 
 impl PolicyReport {
     /// A report of these facts.
-    pub fn new(kinds: Vec<Kind>, held: Option<Count>, lacks_replace: bool, lack_placeholder: Vec<Kind>) -> Self {
+    pub fn new(
+        kinds: Vec<Kind>,
+        held: Option<(Count, String)>,
+        lacks_replace: bool,
+        lack_placeholder: Vec<Kind>,
+    ) -> Self {
         Self { kinds, held, lacks_replace, lack_placeholder }
     }
 }
@@ -93,15 +98,15 @@ type Finding = (bool, &'static str, String);
 impl Status {
     pub(super) fn of(policy: &Policy, report: &PolicyReport, now: Timestamp) -> Self {
         let observed_generation = policy.origin.generation;
-        let hold = report.held.map(|Count { turning, healthy }| Hold {
-            turning,
-            healthy,
-            confirm: policy.origin.confirmation(),
+        let hold = report.held.clone().map(|(count, confirm)| Hold {
+            turning: count.turning,
+            healthy: count.healthy,
+            confirm,
         });
         let findings = [
             ("Ready", Some(ready(policy))),
             ("FailoverReady", failover(policy, report)),
-            ("Held", hold.as_ref().map(held)),
+            ("Held", report.held.as_ref().map(|(count, confirm)| held(*count, confirm))),
         ];
         let condition = |(name, finding): (&str, Option<Finding>)| {
             let (holds, reason, message) = finding?;
@@ -164,9 +169,8 @@ fn failover(policy: &Policy, report: &PolicyReport) -> Option<Finding> {
     })
 }
 
-fn held(Hold { turning, healthy, confirm }: &Hold) -> Finding {
-    let count = format!("{turning} of {healthy} Healthy placements with application failover");
-    (true, "MassFailover", format!("the change would turn {count} Unhealthy; to go ahead, run: {confirm}"))
+fn held(count: Count, confirm: &str) -> Finding {
+    (true, "MassFailover", format!("the change would turn {}; to go ahead, run: {confirm}", count.in_words("")))
 }
 
 fn sorted(kinds: &[Kind]) -> BTreeSet<&Kind> {

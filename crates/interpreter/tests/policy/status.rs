@@ -83,9 +83,10 @@ fn failover_says_all_that_it_lacks() {
 
 #[test]
 fn a_hold_gives_its_count_and_the_command_that_confirms_it() {
-    let report = PolicyReport::new(Vec::new(), Some(Count { turning: 12, healthy: 20 }), false, Vec::new());
+    let confirm = "kubectl annotate --overwrite statuspolicy p vitals/confirm=0123456789ab";
+    let count = Count { turning: 12, healthy: 20, unknown: 0 };
+    let report = PolicyReport::new(Vec::new(), Some((count, confirm.into())), false, Vec::new());
     let held = written(object("p", json!({})), &report, 1);
-    let confirm = "kubectl annotate --overwrite statuspolicy p vitals/confirm-generation=3";
     assert_eq!(held["status"]["hold"], json!({"turning": 12, "healthy": 20, "confirm": confirm}));
     assert_eq!(condition(&held, "Held", ["status", "reason"]), ["True", "MassFailover"]);
     assert_eq!(

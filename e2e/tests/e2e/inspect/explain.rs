@@ -220,5 +220,5 @@ fn a_held_change_is_named_with_the_command_that_confirms_it() {
     let _vitals = fleet.vitals().flag("--hold-min-placements=2").start();
     fleet.customize(Customization::new("widgets", WIDGET).health("return false")).wait_for_event("ReevaluationHeld");
     eventually_eq(|| causes(&explain(&fleet, "widget/web")), ["Held"]);
-    assert_finds(&explain(&fleet, "widget/web"), "Held", &["2 of 2", "widgets vitals/confirm-generation=1"]);
+    assert_finds(&explain(&fleet, "widget/web"), "Held", &["2 of 2", "widgets vitals/confirm="]);
 }

@@ -25,12 +25,15 @@ const ADDING: &str = "template.status = {ready = (template.status and template.s
 /// Compares `text` with a file in `snapshots`. With `UPDATE_SNAPSHOTS` set, it writes the file first.
 #[track_caller]
 fn assert_snapshot(file: &str, text: &str) {
+    // A hold's token depends on the release.
+    let token = text.split_once("vitals/confirm=").and_then(|(_, rest)| rest.lines().next());
+    let text = &token.map_or_else(|| text.to_owned(), |token| text.replace(token, "TOKEN"));
     let path = repository().join("e2e/tests/e2e/inspect/snapshots").join(file);
     if env::var_os("UPDATE_SNAPSHOTS").is_some() {
         fs::write(&path, text).unwrap();
     }
     let held = fs::read_to_string(&path).unwrap_or_default();
-    assert!(text == held, "{file} holds\n{held}\nbut the output is\n{text}\nUPDATE_SNAPSHOTS=1 accepts it");
+    assert!(*text == held, "{file} holds\n{held}\nbut the output is\n{text}\nUPDATE_SNAPSHOTS=1 accepts it");
 }
 
 /// A workload with 2 ready in one member and 0 in the other, which Karmada has judged Healthy in both.

@@ -58,14 +58,15 @@ fn a_policy_that_would_start_a_mass_failover_is_held_when_created_or_edited_unti
     let enact = |current| fleet.enact(Policy::new("widgets", &[WIDGET]).healthy_if(current).with("failover", true));
     let held = || vitals.metric("vitals_held_placements", &[("kind", "Widget.example.com")]);
 
+    let mut told = Vec::new();
     for (generation, wrong) in [("1", "status.ready > 10"), ("3", "status.ready > 20")] {
         let history = web.binding.history();
         let policy = enact(wrong);
-        let command = format!("widgets vitals/confirm-generation={generation}");
         let event = eventually_some("the hold", || {
-            policy.events("ReevaluationHeld").into_iter().find(|event| event.ends_with(&command))
+            policy.events("ReevaluationHeld").into_iter().find(|event| !told.contains(event))
         });
-        assert_mentions(&event, &["2 of 2", "statuspolic"]);
+        told.push(event.clone());
+        assert_mentions(&event, &["2 of 2", "statuspolicy widgets vitals/confirm="]);
         eventually_eq(held, 2.0);
         fleet.assert_at_rest();
         for cluster in 0..2 {

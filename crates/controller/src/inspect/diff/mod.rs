@@ -14,7 +14,8 @@ use summary::Summary;
 use vitals_core::{
     Kind, Operation,
     decide::RuleSet,
-    record::{Notes, Record, SWEEPING, Threshold},
+    record::{Entry, Notes, Record, SWEEPING, Threshold},
+    rollout::Change as HeldChange,
 };
 use vitals_interpreter::{Customization, Policy, Registry, Rule};
 
@@ -84,10 +85,7 @@ impl Inspection<'_> {
             session
                 .forecast(&groups, &questions, |each| summaries.iter_mut().for_each(|summary| summary.add(each)))
                 .await;
-            let kinds = summaries
-                .into_iter()
-                .zip(questions.keys())
-                .map(|(summary, kind)| summary.finish(hold, record.0.get(kind), |warning| session.warn(warning)));
+            let kinds = summaries.into_iter().map(|summary| summary.finish(hold, |warning| session.warn(warning)));
             Ok(kinds.collect())
         })
     }
@@ -111,18 +109,23 @@ pub(crate) fn predict(
     hold: Option<Threshold>,
 ) -> (KindPrediction, bool) {
     let questions = questions(&BTreeSet::new(), registries, record);
-    let ((kind, question), unsure) = (questions.first_key_value().unwrap(), std::cell::Cell::new(false));
+    let ((_, question), unsure) = (questions.first_key_value().unwrap(), std::cell::Cell::new(false));
     let mut summary = Summary::new(question, None);
     objects.forecast(&questions, |forecast| summary.add(forecast));
-    (summary.finish(hold, record.0.get(kind), |_| unsure.set(true)).prediction, unsure.get())
+    (summary.finish(hold, |_| unsure.set(true)).prediction, unsure.get())
 }
 
 /// What the edit makes the controller evaluate for a kind, if anything.
 fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, Notes)) -> Option<Question> {
-    let beside = !record.1.leader.as_ref().is_some_and(|leader| leader.binding_status);
-    let (former, rules) = (Rules::new(before, kind, beside), Rules::new(after, kind, beside).summary);
-    let held = record.0.get(kind).is_some_and(|entry| entry.hold.is_some());
-    let released = held && rules.confirmation().is_none() && former.summary.confirmation().is_some();
+    let settings = record.1.leader.clone().unwrap_or_default();
+    let former = Rules::new(before, kind, settings.is_beside_karmada());
+    let rules = Rules::new(after, kind, settings.is_beside_karmada()).summary;
+    // With nothing on record, the rule in force is the one that a controller will have accepted.
+    let stored = record.0.get(kind).cloned().unwrap_or_else(|| {
+        HeldChange { entry: &Entry::default(), rules: &former.summary, settings: &settings }.accepted()
+    });
+    let entry = HeldChange { entry: &stored, rules: &rules, settings: &settings }.reviewed(None);
+    let released = stored.hold.as_ref().is_some_and(|hold| hold.rule == entry.accepted());
     let scripted = rules.of(Operation::InterpretHealth).author.is_some();
     let changed = |operation: &Operation| {
         former.summary.of(*operation).digest != rules.of(*operation).digest
@@ -131,6 +134,7 @@ fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, 
     };
     let operations: Vec<_> = RuleSet::OPERATIONS.into_iter().filter(changed).collect();
     let mut record = record.clone();
+    record.0.insert(kind.clone(), entry);
     if former.summary.merges() && !rules.merges() {
         record.0.entry(kind.clone()).or_default().rules.insert(RuleSet::MERGE.into(), SWEEPING.into());
     }
@@ -148,10 +152,10 @@ fn edits_policy(Question { rules, former, .. }: &Question) -> bool {
 }
 
 impl Session<'_> {
-    /// The members that the leader watches, if it has a selector. It counts no others for a hold.
+    /// The members that a hold is for, if not all: beside Karmada, it covers only those that the leader watches.
     async fn selected(&self, notes: &Notes) -> Option<BTreeSet<Arc<str>>> {
-        let labels =
-            notes.leader.as_ref().map(|leader| leader.cluster_selector.clone()).filter(|labels| !labels.is_empty())?;
+        let leader = notes.leader.as_ref().filter(|leader| leader.is_beside_karmada())?;
+        let labels = Some(leader.cluster_selector.clone()).filter(|labels| !labels.is_empty())?;
         let (clusters, scope, mut selected) =
             (Resource::known(kinds::cluster()), Scope { labels, ..Scope::default() }, BTreeSet::new());
         self.client.list(&clusters, &scope, |seen| _ = selected.insert(seen.name.name)).await.ok()?;

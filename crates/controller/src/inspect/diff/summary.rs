@@ -10,8 +10,8 @@ use vitals_core::{
     Health, Name, Operation, Reference,
     decide::{Judged, RuleSet},
     json,
-    record::{Entry, Threshold},
-    rollout::Tally,
+    record::{Count, Threshold},
+    rollout,
 };
 
 use super::{
@@ -28,7 +28,7 @@ pub(super) struct Summary<'a> {
     /// The members that a hold counts, if not all.
     selected: Option<&'a BTreeSet<Arc<str>>>,
     objects: usize,
-    tally: Tally,
+    count: Count,
     changes: Vec<Change>,
     verdicts: Vec<VerdictChange>,
     problems: BTreeMap<(Cause, String, String), Problem>,
@@ -40,7 +40,7 @@ impl<'a> Summary<'a> {
             question,
             selected,
             objects: 0,
-            tally: Tally::default(),
+            count: Count::default(),
             changes: Vec::new(),
             verdicts: Vec::new(),
             problems: BTreeMap::new(),
@@ -66,14 +66,17 @@ impl<'a> Summary<'a> {
         let findings = findings.map(|(_, finding)| finding.clone()).chain(refusal).collect();
         objects.first().inspect(|object| self.note(&object.name, findings));
 
+        let stakes = forecast.outcome.stakes.iter().flat_map(|(_, stakes)| stakes);
+        for stake in stakes.filter(|_| binding.is_some_and(|binding| binding.template.kind == *kind)) {
+            if self.selected.is_none_or(|selected| selected.contains(&stake.cluster)) {
+                self.count += stake.count();
+            }
+        }
         for object in objects {
             let binding = binding.filter(|binding| binding.template == *object);
             let status = binding.and_then(|_| written.clone());
             let mut change = Change { name: object.name.clone(), clusters: Vec::new(), status };
             for judged in forecast.outcome.judged.iter().filter(|judged| judged.object == *object) {
-                if self.selected.is_none_or(|selected| selected.contains(&judged.cluster)) {
-                    self.tally.add(judged);
-                }
                 change.clusters.extend(placement(judged, binding.is_some_and(|binding| binding.fails_over)));
             }
             self.objects += 1;
@@ -142,27 +145,33 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// `entry` is what the controller has on record for the kind.
-    pub(super) fn finish(self, threshold: Option<Threshold>, entry: Option<&Entry>, warn: impl Fn(&str)) -> Effect {
+    /// The hold that the edit would meet under this `threshold`.
+    fn held(&self, threshold: Threshold, warn: impl Fn(&str)) -> Option<Held> {
+        let Question { rules, entry, settings, .. } = self.question;
+        let hold = entry.hold.as_ref()?;
+        let count = hold.count.filter(|told| threshold.holds(*told)).unwrap_or(self.count);
+        if threshold.holds(count) {
+            let confirmation = rollout::Change { entry, rules: &rules.summary, settings }.confirmation();
+            return Some(Held { count, confirmation });
+        }
+        if threshold.may_hold(count) {
+            warn(&format!(
+                "cannot tell whether Vitals would hold this edit of {}: that depends on {} placements that cannot be \
+                 judged from here, or not yet",
+                rules.summary.kind, count.unknown,
+            ));
+        }
+        None
+    }
+
+    pub(super) fn finish(self, threshold: Option<Threshold>, warn: impl Fn(&str)) -> Effect {
+        let held = threshold.and_then(|threshold| self.held(threshold, warn));
         let Question { rules, former, operations, .. } = self.question;
         let (former, rules) = (&former.as_ref().unwrap_or(rules).summary, &rules.summary);
         let mut transitions = BTreeMap::new();
         for health in self.changes.iter().flat_map(|change| &change.clusters).filter_map(|placement| placement.health) {
             *transitions.entry(health).or_default() += 1;
         }
-        // Without a record, the rule in force is the one that a running controller has accepted.
-        let accepted = entry.map_or(former.holdable(), |entry| entry.accepted_health.clone());
-        let doubted = rules.confirmation().filter(|_| rules.holdable() != accepted).zip(threshold);
-        let held = doubted.and_then(|(confirmation, threshold)| {
-            let holds = self.tally.holds(threshold).or_else(|| {
-                warn(&format!(
-                    "cannot tell whether Vitals would hold this edit of {}: that depends on members that cannot be read",
-                    rules.kind
-                ));
-                None
-            });
-            holds?.then(|| Held { count: self.tally.count(), confirmation })
-        });
         let rule_change = |operation: &Operation| {
             let [from, to] = [former, rules].map(|rules| rules.of(*operation).name.clone());
             RuleChange { operation: operation.name(), source: Delta { from, to } }

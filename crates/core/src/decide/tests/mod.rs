@@ -10,7 +10,7 @@ use std::{
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{judge::shows_change, *};
+use super::*;
 use crate::{Binding, Health, Kind, Operation, Report, Work, json::digest, record::Entry};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -122,9 +122,9 @@ impl Scene {
         let found = |object: &Value| if object.is_null() { Reply::Gone } else { Reply::Object(stored(object)) };
         match request {
             Request::Pods(..) => Reply::Pods(crate::outage::PodRead::None),
-            Request::Recall(Some(_), _) => found(&self.member[0]),
+            Request::Recall(Some(_), _) | Request::Whole(Some(_), _) => found(&self.member[0]),
             Request::Fetch(Some(_), _) => found(&self.member[1]),
-            Request::Recall(..) | Request::Fetch(..) => found(&self.template),
+            Request::Recall(..) | Request::Whole(..) | Request::Fetch(..) => found(&self.template),
             Request::Run(Run { operation, object, items, now, .. }) => {
                 let (status, reflects) = (&object["status"], operation == Operation::InterpretStatus);
                 let result = match operation {
@@ -280,14 +280,6 @@ fn a_server_error_is_told_when_it_lasts_and_an_overload_is_not() {
         (0..3).for_each(|_| drop(scene.after(Duration::ZERO)));
         assert_eq!(scene.reasons, told);
     }
-}
-
-#[test]
-fn generations_that_karmada_left_out_are_no_change_of_the_member() {
-    let stored = json!({"readyReplicas": 2, "generation": 1});
-    assert!(!shows_change(&stored, &json!({"readyReplicas": 2, "generation": 1, "observedGeneration": 1})));
-    assert!(shows_change(&stored, &json!({"readyReplicas": 2, "generation": 2})));
-    assert!(shows_change(&stored, &json!({"generation": 1})));
 }
 
 #[test]

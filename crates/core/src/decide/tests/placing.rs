@@ -61,7 +61,7 @@ fn first_of(words: &[&str], mut spec: Value) -> (Health, Option<Stay>) {
     if spec["clusters"].is_null() {
         spec["clusters"] = CLUSTERS.iter().take(words.len()).map(|name| json!({"name": name})).collect();
     }
-    let told = failover::tell(&scheduled(spec, &json!({})), &copies(words), |_| true).remove(0);
+    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), |_| true, &[]).remove(0);
     (told.health, told.stay)
 }
 
@@ -162,7 +162,8 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
     let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
     assert!(verdicts[0].is_down());
     assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
-    let stays: Vec<_> = failover::tell(&binding, &with(&down), |_| true).iter().map(|advice| advice.stay).collect();
+    let stays: Vec<_> =
+        failover::advise(&binding, &with(&down), |_| true, &[]).iter().map(|advice| advice.stay).collect();
     assert_eq!(stays, [Some(Stay::Refused), Some(Stay::AllFail)]);
     let missing = Verdict::new(State::Missing, "", "it is gone");
     assert_eq!(facts(&over_time(binding, &with(&missing), &[0], Some("a"))), [(State::Missing, false)]);

@@ -166,7 +166,7 @@ fn a_stored_history_opens_whole() {
     });
     let written = History::parse(&stored.to_string()).text().unwrap();
     assert_eq!(serde_json::from_str::<Value>(&written).unwrap(), stored);
-    assert_eq!(id::fingerprint("abc"), "ba7816bf8f01");
+    assert_eq!(crate::text::fingerprint("abc"), "ba7816bf8f01");
 }
 
 #[test]

@@ -1,0 +1,163 @@
+//! The hold, for one binding: which placements may not turn Unhealthy, and what a held rule would do to each.
+//!
+//! A placement with failover turns Unhealthy only if the accepted rule has judged it so, or if it has really failed.
+//! Any other is held, those that nothing is known of included.
+
+use std::sync::Arc;
+
+use super::{Plan, failover, reconcile::Context, witness::Finding, work};
+use crate::{Applied, Binding, Health, RuleId, Work, record::Count};
+
+/// What a held rule would do to one placement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It turns Unhealthy because of the rule.
+    Turns,
+    /// It does not.
+    Stays,
+    /// The rule has not judged it yet, or one of the rule's waits is running.
+    Unknown,
+}
+
+/// One placement that has failover and is not Unhealthy.
+#[derive(Clone, Debug)]
+pub struct Stake {
+    /// Its cluster.
+    pub cluster: Arc<str>,
+    /// What the held rule would do to it.
+    pub effect: Effect,
+}
+
+impl Stake {
+    /// Its part in a count.
+    pub fn count(&self) -> Count {
+        let is = |effect| u32::from(self.effect == effect);
+        Count { turning: is(Effect::Turns), healthy: 1, unknown: is(Effect::Unknown) }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Memo {
+    /// The clusters whose copies are kept from turning Unhealthy.
+    pub(super) held: Vec<Arc<str>>,
+    /// The copies that another process judges by a rule that is not accepted, and that have served under that rule.
+    served: Vec<(Arc<str>, RuleId)>,
+}
+
+/// What is decided about one placement.
+struct Decision {
+    /// `None` if the held rule has no say in it.
+    effect: Option<Effect>,
+    is_held: bool,
+}
+
+struct Review<'a> {
+    cx: &'a Context,
+    binding: &'a Binding,
+    plan: &'a Plan,
+    accepted: &'a RuleId,
+    /// As the last review left it, and as this one does.
+    before: Memo,
+    after: &'a mut Memo,
+}
+
+/// Notes in `memo` which placements are held, and returns those that count.
+pub(super) fn review(
+    cx: &Context,
+    binding: &Binding,
+    plan: &Plan,
+    works: &[Arc<Work>],
+    work_memos: &[work::Memo],
+    memo: &mut Memo,
+) -> Vec<Stake> {
+    let before = std::mem::take(memo);
+    let Some(accepted) = plan.accepted.as_ref().filter(|_| binding.fails_over) else { return Vec::new() };
+    let names_another_rule = |work: &Arc<Work>| work.judged_by().is_some_and(|rule| rule != *accepted);
+    if plan.held_change().is_none() && !works.iter().any(names_another_rule) {
+        return Vec::new();
+    }
+
+    let mut review = Review { cx, binding, plan, accepted, before, after: memo };
+    let items = binding.healths_by_cluster();
+    let mut stakes = Vec::new();
+    for (work, work_memo) in works.iter().zip(work_memos) {
+        // Karmada acts on the binding. While it writes that itself, it copies the Work.
+        let is_unhealthy = if cx.settings.binding_status {
+            items.iter().any(|(cluster, health)| **cluster == *work.cluster && *health == Health::Unhealthy)
+        } else {
+            let on_work = || work.health_of(&binding.template) == Some(Health::Unhealthy);
+            work_memo.witness.as_ref().map_or_else(on_work, |witness| witness.was_unhealthy)
+        };
+        if !binding.owns(work) || work.applied != Applied::Yes || is_unhealthy {
+            continue;
+        }
+        let Decision { effect, is_held } = review.decide(work, work_memo);
+        if is_held {
+            review.after.held.push(work.cluster.clone());
+        }
+        stakes.extend(effect.map(|effect| Stake { cluster: work.cluster.clone(), effect }));
+    }
+    stakes
+}
+
+impl Review<'_> {
+    fn decide(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
+        let on_work = self.finding_on(work, work_memo.ours);
+        let witness = work_memo.witness.as_deref().filter(|witness| Some(witness.change) == self.plan.held_change());
+        if let Some(witness) = witness
+            && let Some(finding) = witness.finding
+        {
+            let has_really_failed = witness.has_really_failed();
+            let is_held = (finding.is_down || on_work.is_down) && !has_really_failed;
+            return Decision { effect: Some(effect_of(finding, has_really_failed)), is_held };
+        }
+        if !self.cx.settings.binding_status {
+            // Whatever the Work says is not Vitals' to keep back, but Vitals may yet judge it.
+            return Decision { effect: work_memo.ours.then_some(Effect::Unknown), is_held: false };
+        }
+        match work.judged_by() {
+            Some(rule) if rule == *self.accepted => Decision { effect: Some(Effect::Unknown), is_held: false },
+            Some(rule) => {
+                let is_in_force = rule == self.plan.health_rule;
+                let has_served = self.has_served_under(rule, work, on_work);
+                let effect = if is_in_force { effect_of(on_work, has_served) } else { Effect::Unknown };
+                Decision { effect: Some(effect), is_held: on_work.is_down && !has_served }
+            }
+            // An upgrade alone changes nothing of what Karmada or an earlier agent writes.
+            None if self.plan.health_rule.is_same_but_for_release(self.accepted) => {
+                let may_be_judged = work_memo.ours || work.verdict().is_some() || self.cx.settings.work_status;
+                Decision { effect: may_be_judged.then_some(Effect::Unknown), is_held: false }
+            }
+            None => Decision { effect: Some(Effect::Unknown), is_held: on_work.is_down },
+        }
+    }
+
+    /// What the binding would be told, going by the Work.
+    fn finding_on(&self, work: &Work, will_judge: bool) -> Finding {
+        if !self.plan.health_rule.is_verdict() {
+            return Finding::of_health(work.health_of(&self.binding.template));
+        }
+        let verdict = failover::verdict_on(self.binding, work, will_judge);
+        verdict.map(|verdict| Finding::of_verdict(&verdict, &work.history())).unwrap_or_default()
+    }
+
+    /// Whether the copy serves under `rule`, or has been seen to. If so, its failure is not that rule's doing.
+    fn has_served_under(&mut self, rule: RuleId, work: &Work, finding: Finding) -> bool {
+        let copy = (work.cluster.clone(), rule);
+        let has_served = finding.serves || self.before.served.contains(&copy);
+        if has_served {
+            self.after.served.push(copy);
+        }
+        has_served
+    }
+}
+
+fn effect_of(finding: Finding, is_real: bool) -> Effect {
+    if finding.is_down && !is_real {
+        Effect::Turns
+    } else if finding.is_waiting && !is_real {
+        Effect::Unknown
+    } else {
+        Effect::Stays
+    }
+}
