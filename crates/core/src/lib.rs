@@ -8,6 +8,7 @@
 
 mod binding;
 mod condition;
+mod currency;
 pub mod decide;
 mod health_rule;
 mod healthy;
@@ -35,6 +36,6 @@ pub use kind::Kind;
 pub use object::{Name, Reference, Version};
 pub use operation::Operation;
 pub use outlook::Outlook;
-pub use packed::Packed;
+pub use packed::{Damaged, Packed};
 pub use verdict::{Standing, Standings, State, Verdict};
 pub use work::{Applied, Report, Work, execution_namespace};

@@ -237,6 +237,11 @@ impl Notice {
         Self::new(Reason::MemberObjectMissing, Some(Cause::Missing), message, cure)
     }
 
+    pub(crate) fn unreadable(object: &Reference) -> Self {
+        let message = format!("the member's {object} nests more than 127 levels deep, so Vitals cannot read it");
+        Self::new(Reason::InterpretHealthFailed, Some(Cause::Unreadable), message, "find out what writes such a field")
+    }
+
     pub(crate) fn unserved(server: &str, kind: &Kind) -> Self {
         let message = format!("{server} does not serve {kind}, so the last status stays");
         let cure = "serve that version again, or move the template and its policy to one that is served";

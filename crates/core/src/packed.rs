@@ -37,16 +37,21 @@ impl Packed {
     }
 
     /// Them again.
-    pub fn unpack(&self) -> (Option<Arc<Binding>>, Vec<Arc<Work>>) {
+    pub fn unpack(&self) -> Result<(Option<Arc<Binding>>, Vec<Arc<Work>>), Damaged> {
         let length =
             zstd::zstd_safe::get_frame_content_size(&self.0).ok().flatten().and_then(|length| length.try_into().ok());
         let bytes =
             DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.as_mut()?.decompress(&self.0, length?).ok());
         let (binding, works): (Option<PackedBinding>, Vec<PackedWork>) =
-            bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
-        (binding.map(|binding| binding.0.into()), works.into_iter().map(|work| work.0.into()).collect())
+            postcard::from_bytes(&bytes.ok_or(Damaged)?).map_err(|_| Damaged)?;
+        Ok((binding.map(|binding| binding.0.into()), works.into_iter().map(|work| work.0.into()).collect()))
     }
 }
+
+/// What was packed cannot be had back.
+#[derive(Debug, thiserror::Error)]
+#[error("a binding that is kept in memory does not decode")]
+pub struct Damaged;
 
 #[cfg(test)]
 mod tests {
@@ -74,7 +79,8 @@ mod tests {
             vec![Work::parse(&work.to_string()).unwrap().into()],
         );
         let packed = Packed::new(both.0.as_deref(), &both.1).unwrap();
-        assert_eq!(format!("{:?}", packed.unpack()), format!("{both:?}"));
+        assert_eq!(format!("{:?}", packed.unpack().unwrap()), format!("{both:?}"));
         assert!(packed.0.len() < status.to_string().len() * 5 / 4);
+        assert!(Packed(packed.0[..packed.0.len() / 2].into()).unpack().is_err(), "damage is not absence");
     }
 }

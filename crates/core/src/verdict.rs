@@ -115,6 +115,11 @@ impl Verdict {
         Self::new(State::Suspended, Self::DISPATCH_SUSPENDED, &format!("dispatching is suspended, and {what_it_has}"))
     }
 
+    /// Of a copy that is well, but not yet the one that is asked for.
+    pub(crate) fn behind(message: &str) -> Self {
+        Self::new(State::Progressing, "Behind", message)
+    }
+
     /// Karmada's health for it. Healthy ends an eviction from another cluster, so a copy that is held back must serve.
     pub(crate) fn health(&self) -> Health {
         if self.reason == Self::DISPATCH_SUSPENDED && !self.serving { Health::Unknown } else { self.state.health() }
@@ -161,6 +166,13 @@ impl Standing {
         Self { cluster: cluster.into(), verdict, current }
     }
 
+    /// The standing of a copy that was `rendered` from one generation, now that its template is at `generation`.
+    #[must_use]
+    pub fn as_of(&self, rendered: Option<i64>, generation: Option<i64>) -> Self {
+        let is_overtaken = rendered.is_some() && rendered < generation;
+        Self { current: self.current && !is_overtaken, ..self.clone() }
+    }
+
     /// The standing as it is reported: a copy that is well but behind its generation is Progressing.
     #[must_use]
     pub fn shown(&self) -> Self {
@@ -168,7 +180,7 @@ impl Standing {
         if self.current || verdict.state < State::Suspended || verdict.reason == Verdict::DISPATCH_SUSPENDED {
             return self.clone();
         }
-        let behind = Verdict::new(State::Progressing, "Behind", "it has yet to take up the current generation");
+        let behind = Verdict::behind("it has yet to take up the current generation");
         Self::new(&self.cluster, Verdict { serving: verdict.serving, ..behind.by(&verdict.rule) }, false)
     }
 
@@ -184,13 +196,17 @@ impl Standing {
 pub struct Standings {
     /// Its copies, in the clusters that it is meant to stay in.
     pub copies: Vec<Standing>,
-    /// The verdict on its placement, if the scheduler refuses it or it is in no cluster.
+    /// The verdict on its placement, if the scheduler refuses it or has yet to follow, or it is in no cluster.
     pub placement: Option<Verdict>,
     /// The newest generation of the template that a Work was rendered from.
     pub rendered: Option<i64>,
 }
 
 impl Standings {
+    pub(crate) fn are_current(&self) -> bool {
+        self.placement.is_none() && self.copies.iter().all(|copy| copy.current)
+    }
+
     /// Each verdict, with its cluster. That of the placement has an empty name.
     pub fn all(&self) -> impl Iterator<Item = (&str, &Verdict)> {
         let copies = self.copies.iter().map(|copy| (copy.cluster.as_str(), &copy.verdict));

@@ -9,6 +9,7 @@ use serde_json::{Value, json, value::RawValue};
 use crate::{
     Health, Kind, Name, Reference, RuleId, Standing, Verdict, Version,
     condition::{self, Condition},
+    currency::{self, OVERRIDE_ANNOTATIONS, Outline},
     healthy,
     object::Metadata,
     outage::History,
@@ -49,8 +50,8 @@ pub struct Work {
     /// Whether its dispatching is suspended.
     pub(crate) suspended: bool,
     statuses: Option<Box<str>>,
-    /// The generation of the template that it was rendered from; 0 if it does not say.
-    rendered: i64,
+    /// Of its first manifest.
+    pub(crate) outline: Outline,
     /// Vitals' own conditions.
     conditions: Vec<Condition>,
     /// Where those are among all its conditions, and how many the others are.
@@ -75,7 +76,7 @@ pub(crate) struct Fields {
     refused_since: Option<Timestamp>,
     suspended: bool,
     statuses: Option<Box<str>>,
-    rendered: i64,
+    outline: Outline,
     conditions: Vec<Condition>,
     positions: Vec<usize>,
     other_conditions: usize,
@@ -131,30 +132,38 @@ struct Status {
     manifest_statuses: Option<Box<RawValue>>,
 }
 
-/// The object that a manifest names, and the generation of the template that it was made from.
-fn manifest(raw: &RawValue) -> Option<(Reference, Option<i64>)> {
+/// The object that a manifest names, and its outline.
+fn manifest(raw: &RawValue) -> Option<(Reference, Outline)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Manifest {
+    struct Manifest<'a> {
         api_version: String,
         kind: String,
         metadata: Named,
+        #[serde(borrow)]
+        spec: Option<&'a RawValue>,
     }
     #[derive(Deserialize)]
     struct Named {
         name: String,
         namespace: Option<String>,
-        annotations: Option<Stamp>,
+        #[serde(default)]
+        annotations: Value,
     }
     #[derive(Deserialize)]
-    struct Stamp {
-        #[serde(rename = "resourcetemplate.karmada.io/generation", default)]
-        generation: Value,
+    struct Counts {
+        #[serde(default)]
+        replicas: Value,
+        #[serde(default)]
+        parallelism: Value,
     }
-    let Manifest { api_version, kind, metadata } = serde_json::from_str(raw.get()).ok()?;
+    let Manifest { api_version, kind, metadata, spec } = serde_json::from_str(raw.get()).ok()?;
+    let kind = Kind::new(&api_version, &kind);
     let name = Name::new(metadata.namespace.as_deref().unwrap_or_default(), &metadata.name);
-    let rendered = metadata.annotations.and_then(|stamp| stamp.generation.as_str()?.parse().ok());
-    Some((Reference { kind: Kind::new(&api_version, &kind), name }, rendered))
+    let counts: Option<Counts> = spec.and_then(|spec| serde_json::from_str(spec.get()).ok());
+    let is_parallelism = currency::replicas_field(&kind) == "parallelism";
+    let replicas = counts.and_then(|counts| if is_parallelism { counts.parallelism } else { counts.replicas }.as_i64());
+    Some((Reference { kind, name }, Outline::new(&metadata.annotations, replicas)))
 }
 
 impl Work {
@@ -172,6 +181,11 @@ impl Work {
             .or_else(|| Some(("", annotation("clusterresourcebinding.karmada.io/name")?)))
             .map(|(namespace, name)| Name::new(namespace, name));
         let manifests: Vec<_> = spec.workload.manifests.into_iter().map(manifest).collect();
+        let outline = manifests
+            .iter()
+            .flatten()
+            .next()
+            .map(|(object, outline)| outline.clone().under(&object.kind, OVERRIDE_ANNOTATIONS.map(annotation)));
         let (applied, refused_since) = match condition::find(&status.conditions, "Applied") {
             None => (Applied::NotYet, None),
             Some(applied) if applied.is_true() => (Applied::Yes, None),
@@ -189,7 +203,7 @@ impl Work {
             version: metadata.resource_version,
             generation: metadata.generation,
             terminating: metadata.deletion_timestamp.is_some(),
-            rendered: manifests.iter().flatten().find_map(|(_, rendered)| *rendered).unwrap_or(0),
+            outline: outline.unwrap_or_default(),
             manifests: manifests.into_iter().map(|manifest| Some(manifest?.0)).collect(),
             other_conditions: all_conditions - conditions.len(),
             conditions,
@@ -214,7 +228,22 @@ impl Work {
 
     /// The generation of the template that it was rendered from. Karmada v1.10 does not say.
     pub fn rendered(&self) -> Option<i64> {
-        Some(self.rendered).filter(|generation| *generation > 0)
+        self.outline.stamp
+    }
+
+    /// Whether a decision may ask for the whole of it even while nothing is changing.
+    pub fn may_be_needed_whole(&self) -> bool {
+        self.outline.stamp.is_none() || (self.outline.is_overridden && !self.is_known_to_be_taken_up())
+    }
+
+    /// Whether its member is known to have had it as it is now: it was never rendered again, or its verdict says so.
+    pub(crate) fn is_known_to_be_taken_up(&self) -> bool {
+        self.generation <= 1 || self.judged_generation() == self.generation
+    }
+
+    /// The last of its generations that a verdict has been about.
+    pub(crate) fn judged_generation(&self) -> i64 {
+        healthy::on_work(&self.conditions).map_or(0, |(_, generation)| generation)
     }
 
     /// The verdict that it has stored under a policy.
@@ -227,7 +256,8 @@ impl Work {
         healthy::on_work(&self.conditions).map(|(verdict, _)| verdict)
     }
 
-    pub(crate) fn has_verdict(&self) -> bool {
+    /// Whether it has a verdict stored.
+    pub fn has_verdict(&self) -> bool {
         condition::find(&self.conditions, condition::HEALTHY).is_some()
     }
 

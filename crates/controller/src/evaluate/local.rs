@@ -53,6 +53,9 @@ impl Local {
             }
             (Operation::InterpretHealth, _) => interpreter.health(rule, object, &mut call).map(Value::Bool),
             (Operation::AggregateStatus, _) => interpreter.aggregate_status(rule, object, items, &mut call),
+            (_, Rule::Script(script)) if let Some(observed) = &run.observed => {
+                interpreter.retain(script, object, observed, &mut call)
+            }
             (_, Rule::Script(script)) => Ok(interpreter.may_retain_status(script, object).into()),
             (_, rule) => Ok(matches!(rule, Rule::Webhook(_)).into()),
         };

@@ -100,6 +100,9 @@ impl Rules {
         set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
         set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
         set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
+        let is_users = |operation| registry.rule(kind, operation).origin().is_some();
+        set.scripts_revision = is_users(Operation::ReviseReplica);
+        set.scripts_replicas = set.scripts_revision || is_users(Operation::InterpretReplica);
         let health_rule = registry.rule(kind, Operation::InterpretHealth);
         set.health_source = health_source(&set, &health_rule, coverage.as_ref()).map(Arc::new);
         set.confirmations = registry.health_origins(kind).filter_map(|origin| origin.confirmation()).collect();

@@ -120,6 +120,12 @@ impl Fleet {
         }
         if matches!(change, Change::Synced(_) | Change::Resumed) {
             self.lagging.remove(&feed);
+            if self.failing.remove(&feed) {
+                self.index.resume_reading(self.now);
+            }
+        }
+        if matches!(change, Change::Failed(_)) && feed.is_vital() {
+            self.failing.insert(feed);
         }
         // Half a list must never be put in force.
         if matches!(feed, Feed::Customizations | Feed::Webhooks | Feed::Policies)

@@ -25,7 +25,7 @@ use vitals_interpreter::Rule;
 use crate::{
     client::Change,
     evaluate::Rules,
-    index::{Group, Index, Members, Source, Woken},
+    index::{Index, Members, Objects, Source, Woken},
     pods,
     queue::{Job, Lane, Queue},
     rollout::{OfKind, Rollouts},
@@ -42,6 +42,8 @@ pub(crate) struct Fleet {
     queue: Option<Queue>,
     /// The control plane's watches that are not current.
     lagging: BTreeSet<Feed>,
+    /// Those of them that have failed, and are not merely listing again.
+    failing: BTreeSet<Feed>,
     configuration: intake::Configuration,
 }
 
@@ -76,11 +78,22 @@ impl Fleet {
         let (settings, lagging) = (Arc::new(settings), feeds.iter().copied().collect());
         let (index, rollouts, (queue, configuration)) =
             (Index::new(members), Rollouts::new(settings.clone()), Default::default());
-        Self { index, rollouts, pods: pods::Requests::default(), now, settings, queue, lagging, configuration }
+        Self {
+            index,
+            rollouts,
+            pods: pods::Requests::default(),
+            now,
+            settings,
+            queue,
+            lagging,
+            failing: BTreeSet::new(),
+            configuration,
+        }
     }
 
     /// Passes on what the index and the rollouts have to say to each other and to the queue.
     pub(crate) fn settle(&mut self) -> Outbox {
+        self.index.time_agents(self.now);
         let ((demand, losses), changes) = (self.index.members.take_changes(), self.index.take_changes());
         let mut outbox = Outbox {
             demand: demand || !changes.kinds.is_empty(),
@@ -182,12 +195,19 @@ impl Fleet {
             }
         }
         let memo = self.index.group(&job.key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default();
-        let begun = self.reconcile(&job.key, memo, occasion, clock);
+        let objects = self.index.objects(&job.key).ok_or(None)?;
+        let begun = self.reconcile(&job.key, objects, memo, occasion, clock);
         Ok((Claimed { job, sweeps }, begun))
     }
 
-    fn reconcile(&self, key: &Key, memo: Memo, occasion: Occasion, clock: Timestamp) -> Begun {
-        let (binding, works) = self.index.group(key).map(Group::objects).unwrap_or_default();
+    fn reconcile(
+        &self,
+        key: &Key,
+        (binding, works): Objects,
+        memo: Memo,
+        occasion: Occasion,
+        clock: Timestamp,
+    ) -> Begun {
         let mut used: Vec<Arc<Rules>> = Vec::new();
         let plans = |kind: &Kind| {
             let (rules, rollout) = self.rollouts.get(kind)?;
@@ -259,7 +279,7 @@ impl Fleet {
         if unwell.len() > Figures::NAMED {
             unwell.select_nth_unstable_by_key(Figures::NAMED, |(rank, _)| *rank);
         }
-        figures.worst = unwell.iter().take(Figures::NAMED).filter_map(|(_, group)| group.objects().0).collect();
+        figures.worst = unwell.iter().take(Figures::NAMED).filter_map(|(_, group)| group.objects().ok()?.0).collect();
         figures
     }
 }

@@ -46,11 +46,14 @@ impl Index {
     /// What is seen of the member object of `work`, or with none, of a template.
     pub(crate) fn sight(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Sight {
         let cluster = work.map(|work| &work.cluster);
-        if cluster.is_some_and(|cluster| !self.members.serves(cluster)) {
-            return Sight::Unwatched;
+        let unseen = |since: Instant| self.reading_since.map_or(since, |reading| reading.max(since));
+        if let Some(work) = work.filter(|work| !self.members.serves(&work.cluster)) {
+            // A verdict that an agent has left behind is this process's to call stale.
+            let abandoned = self.members.agentless_since(&work.cluster).filter(|_| work.has_verdict());
+            return abandoned.map_or(Sight::Unwatched, |since| Sight::Unreachable(unseen(since)));
         }
         if let Some(since) = cluster.and_then(|cluster| self.members.unusable_since(cluster)) {
-            return Sight::Unreachable(since);
+            return Sight::Unreachable(unseen(since));
         }
         let source = Source { kind: object.kind.clone(), cluster: cluster.cloned() };
         let Some(cache) = self.caches.get(&source) else { return Sight::Listing(now) };
@@ -58,13 +61,13 @@ impl Index {
             (State::Listing(since), ..) => Sight::Listing(*since),
             (State::Synced, found, Some((_, served))) => Mark::sight(found, work, served),
             (State::Synced | State::Failed(.., Some(false)), ..) => Sight::Absent,
-            (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(*since),
+            (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(unseen(*since)),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
                 let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
                 let read = resource.rule("", "get, list, watch");
                 Sight::Forbidden(format!("Vitals may not read this kind; add {read} and {written} to its ClusterRole"))
             }
-            (State::Failed(_, since, _), ..) => Sight::Unreachable(*since),
+            (State::Failed(_, since, _), ..) => Sight::Unreachable(unseen(*since)),
         }
     }
 
@@ -127,6 +130,22 @@ impl Index {
         self.members.set_client(cluster, client, now);
         self.caches.retain(|source, _| source.cluster.as_ref() != Some(cluster));
         self.note_reachability(cluster);
+        self.wake_member(cluster);
+    }
+
+    /// Notes that the control plane can be read again.
+    pub(crate) fn resume_reading(&mut self, now: Instant) {
+        self.reading_since = Some(now);
+    }
+
+    /// Starts or stops the clock of each member that has just lost its agent or got one.
+    pub(crate) fn time_agents(&mut self, now: Instant) {
+        for cluster in self.members.time_agents(now) {
+            self.wake_member(&cluster);
+        }
+    }
+
+    fn wake_member(&mut self, cluster: &Arc<str>) {
         for kind in self.kinds.keys().cloned().collect::<Vec<_>>() {
             self.wake_readers(&Source { kind, cluster: Some(cluster.clone()) });
         }

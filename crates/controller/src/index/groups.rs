@@ -6,7 +6,7 @@ use std::{
 };
 
 use vitals_core::{
-    Binding, Kind, Packed, State, Verdict, Work,
+    Binding, Damaged, Kind, Packed, State, Verdict, Work,
     decide::{Key, Memo},
 };
 
@@ -47,9 +47,9 @@ impl Harm {
 }
 
 impl Group {
-    pub(crate) fn objects(&self) -> Objects {
+    pub(crate) fn objects(&self) -> Result<Objects, Damaged> {
         match &self.form {
-            Form::Open(objects) => Objects::clone(objects),
+            Form::Open(objects) => Ok(Objects::clone(objects)),
             Form::Packed(packed) => packed.unpack(),
         }
     }
@@ -61,6 +61,8 @@ pub(super) struct Groups {
     /// The open groups, oldest first, each with its number of objects when it was opened.
     open: VecDeque<(Arc<Key>, usize)>,
     open_objects: usize,
+    /// Set if a group could not be unpacked. What is known can then no longer be trusted.
+    pub(super) damage: Option<Damaged>,
     /// One copy of each kind, for all its groups to share.
     kinds: HashMap<Kind, Kind>,
 }
@@ -74,7 +76,9 @@ impl Groups {
         let was_open = matches!(form, Some(Form::Open(_)));
         let mut objects = match form {
             Some(Form::Open(objects)) => objects,
-            Some(Form::Packed(packed)) => packed.unpack().into(),
+            Some(Form::Packed(packed)) => {
+                packed.unpack().map_err(|damage| self.damage = Some(damage)).unwrap_or_default().into()
+            }
             None => Box::default(),
         };
         let result = change(&mut objects);

@@ -29,6 +29,9 @@ pub(crate) struct Members {
     reachable: HashMap<Arc<str>, bool>,
     /// For each member that is left to an agent, whether it has one.
     agents: HashMap<Arc<str>, bool>,
+    /// Since when each of those that has none has been known to, and whether `agents` has changed since.
+    agentless_since: HashMap<Arc<str>, Instant>,
+    agents_changed: bool,
     changed: bool,
     losses: Vec<Event>,
 }
@@ -120,6 +123,27 @@ impl Members {
                 self.losses.extend(self.loss(cluster, before, Notice::no_agent(cluster, why)));
             }
         }
+        self.agents_changed |= self.agents != last;
+    }
+
+    /// Notes the time for the members that have just lost their agent. Returns those, and those that have just got one.
+    pub(super) fn time_agents(&mut self, now: Instant) -> Vec<Arc<str>> {
+        if !std::mem::take(&mut self.agents_changed) {
+            return Vec::new();
+        }
+        let found = self.agentless_since.extract_if(|cluster, _| self.agents.get(cluster) != Some(&false));
+        let mut changed: Vec<_> = found.map(|(cluster, _)| cluster).collect();
+        for (cluster, _) in self.agents.iter().filter(|(_, has_agent)| !**has_agent) {
+            if !self.agentless_since.contains_key(cluster) {
+                self.agentless_since.insert(cluster.clone(), now);
+                changed.push(cluster.clone());
+            }
+        }
+        changed
+    }
+
+    pub(super) fn agentless_since(&self, cluster: &str) -> Option<Instant> {
+        self.agentless_since.get(cluster).copied()
     }
 
     /// The Event for a member or an agent that is away, unless it is known not to have been `there_before` either.

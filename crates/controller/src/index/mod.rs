@@ -22,10 +22,10 @@ use std::{
 use bodies::Bodies;
 pub(crate) use bodies::{Cached, parse};
 pub(crate) use cache::Source;
-pub(crate) use groups::{Group, Harm};
+pub(crate) use groups::{Group, Harm, Objects};
 pub(crate) use members::Members;
 use vitals_core::{
-    Binding, Health, Kind, Name, State, Version, Work,
+    Binding, Damaged, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 
@@ -53,6 +53,8 @@ pub(crate) struct Index {
     bodies: Bodies,
     /// The kinds that some server is listing, and when any list last brought an object.
     listing: (HashSet<Kind>, Option<Instant>),
+    /// When the control plane could last be read again after it could not. No member counts as unseen from before then.
+    reading_since: Option<Instant>,
     changes: Changes,
 }
 
@@ -96,7 +98,7 @@ pub(crate) struct Placements {
 impl Index {
     pub(crate) fn new(members: Members) -> Self {
         let (groups, works, bindings, kinds, caches, bodies, listing, changes) = Default::default();
-        Self { members, groups, works, bindings, kinds, caches, bodies, listing, changes }
+        Self { members, groups, works, bindings, kinds, caches, bodies, listing, reading_since: None, changes }
     }
 
     pub(crate) fn take_changes(&mut self) -> Changes {
@@ -105,6 +107,21 @@ impl Index {
 
     pub(crate) fn group(&self, key: &Key) -> Option<&Group> {
         self.groups.all.get(key)
+    }
+
+    /// The binding and the Works of `key`. `None` once anything in the index has been found damaged.
+    pub(crate) fn objects(&mut self, key: &Key) -> Option<Objects> {
+        match self.group(key).map(Group::objects).transpose() {
+            Ok(objects) => Some(objects.unwrap_or_default()).filter(|_| self.groups.damage.is_none()),
+            Err(damage) => {
+                self.groups.damage = Some(damage);
+                None
+            }
+        }
+    }
+
+    pub(crate) fn damage(&self) -> Option<&Damaged> {
+        self.groups.damage.as_ref()
     }
 
     pub(crate) fn groups(&self) -> impl Iterator<Item = (&Arc<Key>, &Group)> {

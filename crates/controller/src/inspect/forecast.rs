@@ -116,6 +116,9 @@ impl Session<'_> {
             {
                 return Reply::Pods(pods.evidence(query, is_first_look).await);
             }
+            if let Request::Whole(None, work) = &request {
+                return self.whole_work(&work.name).await;
+            }
             if let Request::Write(Write { kind, .. }) = &request
                 && let Some(Ok(templates)) = reading.templates.get(kind)
             {
@@ -148,7 +151,10 @@ impl Reading<'_> {
                 return Err((former.as_ref().filter(|_| run.former).unwrap_or(rules), run.into()));
             }
             Request::Recall(Some(cluster), object) | Request::Whole(Some(cluster), object) => {
-                self.members.find(&cluster, &object).and_then(|found| found.ok()?.0?.parse(&object.kind))
+                let Some(found) = self.members.find(&cluster, &object).and_then(|found| found.ok()?.0) else {
+                    return Ok(Reply::Gone);
+                };
+                return Ok(found.parse(&object.kind).map_or(Reply::Unreadable, Reply::Object));
             }
             Request::Recall(None, Reference { kind, name }) => {
                 templates(&kind).and_then(|all| all.objects.get(&name)?.parse(&kind))

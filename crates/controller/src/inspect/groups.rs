@@ -5,12 +5,17 @@ use std::{
     sync::Arc,
 };
 
-use vitals_core::{Binding, Kind, Reference, Work};
+use serde_json::Value;
+use vitals_core::{
+    Binding, Kind, Name, Reference, Version, Work,
+    decide::{Object, Refusal, Reply},
+};
 
 use super::{Session, unreadable};
 use crate::{
     Error,
-    client::{self, Resource, Scope},
+    client::{self, Resource, Scope, Seen},
+    index::Cached,
 };
 
 /// Up to this many bindings, their Works are asked for by label.
@@ -57,7 +62,8 @@ impl Session<'_> {
     /// The `ClusterResourceBinding`s, or the `ResourceBinding`s, in `scope`.
     pub(super) async fn bindings(&self, cluster_scoped: bool, scope: &Scope) -> Result<Vec<Binding>, Error> {
         let mut bindings = Vec::new();
-        let listed = self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding| bindings.push(binding));
+        let listed =
+            self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding, _| bindings.push(binding));
         listed.await.map_err(|error| unreadable(&self.client, &error))?;
         Ok(bindings)
     }
@@ -74,8 +80,12 @@ impl Session<'_> {
         let labels = selector(bindings).filter(|_| !with_strays).unwrap_or_default();
         let wanted: HashSet<_> = bindings.iter().map(|binding| &binding.name).collect();
         let mut works = Vec::new();
-        let keep = |work: Work| {
+        self.whole_works.borrow_mut().clear();
+        let keep = |work: Work, seen: &Seen<'_>| {
             if with_strays || work.binding.as_ref().is_some_and(|name| wanted.contains(name)) {
+                if work.may_be_needed_whole() {
+                    self.whole_works.borrow_mut().insert(work.name.clone(), Cached::new(seen));
+                }
                 works.push(work);
             }
         };
@@ -83,17 +93,30 @@ impl Session<'_> {
         Ok(works)
     }
 
+    /// One Work with its manifests, as it was listed if that was kept.
+    pub(super) async fn whole_work(&self, name: &Name) -> Reply {
+        let listed = self.whole_works.borrow().get(name).and_then(|work| work.parse(&Work::kind()));
+        if let Some(work) = listed {
+            return Reply::Object(work);
+        }
+        match self.client.find::<Value>(&Resource::known(Work::kind()).object(name)).await {
+            Ok(Some(work)) => Reply::Object(Object::new(Version::default(), work.into())),
+            Ok(None) => Reply::Gone,
+            Err(error) => Reply::Refused(Refusal::new(error.code(), error.to_string())),
+        }
+    }
+
     async fn each<T>(
         &self,
         kind: Kind,
         scope: &Scope,
         parse: fn(&str) -> serde_json::Result<T>,
-        mut take: impl FnMut(T),
+        mut take: impl FnMut(T, &Seen<'_>),
     ) -> Result<(), client::Error> {
         self.inspection.observer.reading(&format!("{}s", kind.name()));
         let resource = Resource::known(kind);
         let listed = self.client.list(&resource, scope, |seen| match parse(seen.json) {
-            Ok(object) => take(object),
+            Ok(object) => take(object, &seen),
             Err(error) => self.warn(&format!("{} {} is left out: {error}", resource.kind.name(), seen.name)),
         });
         listed.await

@@ -91,6 +91,8 @@ struct Session<'a> {
     warnings: RefCell<BTreeSet<String>>,
     /// `None` for a command that looks only once.
     histories: RefCell<Option<pods::Histories>>,
+    /// Of the Works that were last listed, those that a preview is likely to need whole.
+    whole_works: RefCell<objects::Objects>,
 }
 
 /// The customizations, webhooks and policies that are in force on a control plane.
@@ -114,6 +116,7 @@ impl Inspection<'_> {
                 evaluator,
                 warnings: RefCell::default(),
                 histories: RefCell::default(),
+                whole_works: RefCell::default(),
             })
             .await
         })

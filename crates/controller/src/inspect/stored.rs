@@ -1,7 +1,8 @@
 //! What a binding alone says, for someone who may read neither the rules nor the Works.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Binding, Health, Report, Standing, State, StatusItem, Verdict};
+use vitals_core::{Binding, Health, Report, Standing, State, StatusItem, Verdict, decide::placement_of};
 
 use super::{
     Aggregate, Assessed, Cause, ClusterVerdict, Evidence, Explanation, Finding, Placement, verdicts::is_dated,
@@ -62,7 +63,12 @@ impl Stored<'_> {
         for copy in &mut verdicts {
             copy.dated = is_dated(binding, &items, &copy.cluster);
         }
-        Assessed::new(explanation, verdicts, notes).placed(standings.and_then(|standings| standings.placement))
+        let now = placement_of(binding, self.template["spec"]["replicas"].as_i64(), Timestamp::now());
+        let serving = !verdicts.is_empty() && verdicts.iter().all(|copy| copy.verdict.serving);
+        let now = now.map(|now| Verdict { serving: serving || now.state == State::Healthy, ..now });
+        // The controller also knows of the Works and of the policy's waits, but may not have seen the latest edit.
+        let stored = standings.and_then(|standings| standings.placement).filter(|it| it.state != State::Healthy);
+        Assessed::new(explanation, verdicts, notes).placed(stored.or(now))
     }
 
     /// Karmada's health cannot tell a rollout from a failure, so the state is read from the reflected status.

@@ -109,8 +109,7 @@ impl<T> Assessed<T> {
 impl ClusterVerdict {
     /// The `standing` of a copy that was made from the generation `rendered` of what is now `template`.
     pub(super) fn new(standing: &Standing, evidence: Evidence, rendered: Option<i64>, template: &Value) -> Self {
-        let behind = rendered.is_some_and(|rendered| Some(rendered) < generation(template));
-        let shown = Standing::new(&standing.cluster, standing.verdict.clone(), standing.current && !behind).shown();
+        let shown = standing.as_of(rendered, generation(template)).shown();
         Self {
             is_about_earlier_generation: shown.is_about_earlier_generation() && evidence != Evidence::None,
             cluster: shown.cluster,
@@ -119,7 +118,7 @@ impl ClusterVerdict {
             evidence,
             stays: None,
             surroundings: None,
-            rendered: !behind,
+            rendered: rendered.is_none() || rendered >= generation(template),
             stamped: rendered.is_some(),
             dated: false,
         }

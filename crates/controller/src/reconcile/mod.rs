@@ -86,6 +86,9 @@ impl Reconciler {
                 }
                 Err(due) => due,
             };
+            if let Some(damage) = self.fleet.with(|fleet| fleet.index.damage().map(ToString::to_string)) {
+                return Error::new(format!("internal error: {damage}"));
+            }
             tasks.is_empty().then(|| self.pages.clear());
             tokio::select! {
                 Some(ended) = tasks.join_next() => {

@@ -34,7 +34,7 @@ pub(super) struct Reader<'a> {
 }
 
 fn found(object: Option<Object>) -> Reply {
-    object.map_or_else(|| Reply::Refused(Refusal::new(None, "the object does not parse".into())), Reply::Object)
+    object.map_or(Reply::Unreadable, Reply::Object)
 }
 
 fn failed(error: &Error) -> Reply {

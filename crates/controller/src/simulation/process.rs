@@ -199,6 +199,11 @@ impl Process {
                 self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name),
                 &object.kind,
             ),
+            Request::Whole(None, work) => {
+                let text = servers.text(&(HUB, work.kind.clone(), work.name));
+                let work = text.and_then(|text| Cached::new(&Seen::parse(&text).unwrap()).parse(&work.kind));
+                work.map_or(Reply::Gone, Reply::Object)
+            }
             Request::Whole(cluster, object) => {
                 let kept = self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name);
                 kept.and_then(|kept| kept.parse(&object.kind)).map_or(Reply::Gone, Reply::Object)

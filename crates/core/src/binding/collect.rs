@@ -1,15 +1,15 @@
 //! From a binding's Works to its `aggregatedStatus` and `FullyApplied`.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value, json, value::RawValue};
 
 use super::Binding;
 use crate::{Applied, Health, StatusItem, Work, json};
 
 /// What a binding's Works say, beside what the binding has stored.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "the four facts are independent")]
 pub struct Collected {
     /// One item a Work, by cluster name.
@@ -26,6 +26,27 @@ pub struct Collected {
     status: Map<String, Value>,
 }
 
+impl Collected {
+    /// Makes Unknown of each Healthy item that is `in_doubt`.
+    pub(crate) fn doubt(&mut self, in_doubt: impl Fn(&StatusItem) -> bool) {
+        for item in self.items.iter_mut().filter(|item| item.health == Some(Health::Healthy) && in_doubt(item)) {
+            item.health = Some(Health::Unknown);
+        }
+        self.items_changed = differ(&self.items, &self.stored);
+    }
+
+    /// With each item's status as the binding has it stored, or with none.
+    pub(crate) fn without_new_statuses(&self, keeps_stored: bool) -> Self {
+        let mut smaller = self.clone();
+        for item in &mut smaller.items {
+            let stored = self.stored.iter().find(|stored| stored.cluster_name == item.cluster_name);
+            item.status = stored.filter(|_| keeps_stored).and_then(|stored| stored.status.clone());
+        }
+        smaller.items_changed = differ(&smaller.items, &self.stored);
+        smaller
+    }
+}
+
 impl Binding {
     /// Collects the items of this binding's Works among `works`. `None` if it has never been scheduled.
     pub fn collect(&self, works: &[Arc<Work>]) -> Option<Collected> {
@@ -39,7 +60,10 @@ impl Binding {
         works: &[Arc<Work>],
         mut judge: impl FnMut(&Work, Option<Health>, Option<Health>) -> Option<Health>,
     ) -> Result<Collected, Collected> {
-        let mut status: Map<String, Value> = serde_json::from_str(self.status()).unwrap_or_default();
+        // Field by field, so that items which nest too deeply to be read cost no other writer its fields.
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.status()).unwrap_or_default();
+        let read = |(key, text): (String, &RawValue)| Some((key, serde_json::from_str(text.get()).ok()?));
+        let mut status: Map<String, Value> = fields.into_iter().filter_map(read).collect();
         let stored = status.remove("aggregatedStatus").unwrap_or_default();
         let stored: Vec<StatusItem> = serde_json::from_value(stored).unwrap_or_default();
         let mut works: Vec<&Work> = works.iter().map(AsRef::as_ref).filter(|work| self.owns(work)).collect();
@@ -66,7 +90,7 @@ impl Binding {
         let condition = conditions.into_iter().flatten().find(|condition| condition["type"] == FULLY_APPLIED);
         let condition_changed =
             condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored[key] != *value));
-        let items_changed = items.len() != stored.len() || items.iter().zip(&stored).any(|(a, b)| !same(a, b));
+        let items_changed = differ(&items, &stored);
         let collected =
             Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status };
         if is_new { Err(Collected { condition_changed: false, incomplete: true, ..collected }) } else { Ok(collected) }
@@ -135,6 +159,10 @@ fn wording(fully_applied: bool) -> [(&'static str, &'static str); 3] {
         ("False", "FullyAppliedFailed", "Failed to apply all works, see status.aggregatedStatus for details")
     };
     [("status", status), ("reason", reason), ("message", message)]
+}
+
+fn differ(items: &[StatusItem], stored: &[StatusItem]) -> bool {
+    items.len() != stored.len() || items.iter().zip(stored).any(|(a, b)| !same(a, b))
 }
 
 fn same(a: &StatusItem, b: &StatusItem) -> bool {

@@ -62,8 +62,8 @@ pub(crate) struct Scheduling {
     pub(crate) refusal: Option<Condition>,
     /// The clusters of its eviction tasks, whatever their purge mode.
     evictions: Vec<Box<str>>,
-    /// The clusters whose share of the replicas is none.
-    idle: Vec<Box<str>>,
+    /// Each cluster's share of the replicas, if Karmada takes it for a workload.
+    shares: Vec<(Box<str>, i64)>,
 }
 
 /// A binding's fields, for packing.
@@ -145,7 +145,17 @@ impl Binding {
 
     /// Whether the template is meant to stay in `cluster`, and to do some of its work there.
     pub(crate) fn runs_replicas_in(&self, cluster: &str) -> bool {
-        self.is_scheduled_to(cluster) && self.scheduling.idle.iter().all(|idle| **idle != *cluster)
+        self.is_scheduled_to(cluster) && !(self.divided && self.share(cluster) == Some(0))
+    }
+
+    /// The replicas that the scheduler has given to `cluster`.
+    pub(crate) fn share(&self, cluster: &str) -> Option<i64> {
+        self.scheduling.shares.iter().find(|(name, _)| **name == *cluster).map(|(_, share)| *share)
+    }
+
+    /// Whether `cluster` may have a Work of it.
+    pub(crate) fn names(&self, cluster: &str) -> bool {
+        self.clusters.iter().map(AsRef::as_ref).chain(self.evictions()).any(|name| name == cluster)
     }
 
     /// The `items`, and for each scheduled cluster that has none, the item of a Work that is not applied yet.

@@ -32,6 +32,7 @@ struct Spec {
     failover: Option<Failover>,
     #[serde(default)]
     replicas: i64,
+    replica_requirements: Option<IgnoredAny>,
     placement: Option<Placement>,
 }
 
@@ -95,15 +96,23 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
         spec.placement.as_ref().and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
     let unequal = || spec.clusters.iter().any(|target| target.replicas != spec.replicas);
     let divided = spec.replicas > 0 && sharing.map_or_else(unequal, |sharing| sharing == "Divided");
-    let idle = spec.clusters.iter().filter(|target| divided && target.replicas == 0);
-    let scheduled = condition::find(&read.conditions, "Scheduled");
+    let is_workload = spec.replicas > 0 || spec.replica_requirements.is_some();
+    let shares = spec.clusters.iter().filter(|_| is_workload).map(|target| (target.name.clone(), target.replicas));
+    let shares: Vec<_> = shares.collect();
+    // A dependency goes where what requires it does.
+    let needs_scheduler = spec.placement.is_some() || spec.required_by.is_empty();
+    let seen = read.scheduler_observed_generation.filter(|_| needs_scheduler);
+    // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal standing.
+    let placed: i64 = shares.iter().map(|(_, share)| share).fold(0, |sum, share| sum.saturating_add(*share));
+    let is_left_over = divided && placed == spec.replicas && seen == Some(metadata.generation);
+    let scheduled = condition::find(&read.conditions, "Scheduled").filter(|_| needs_scheduler && !is_left_over);
     let scheduling = Scheduling {
         replicas: spec.replicas,
         has_succeeded: read.last_scheduled_time.is_some(),
-        is_current: read.scheduler_observed_generation.is_none_or(|seen| seen >= metadata.generation),
+        is_current: seen.is_none_or(|seen| seen >= metadata.generation),
         refusal: scheduled.filter(|scheduled| &*scheduled.status == "False").cloned(),
         evictions: spec.graceful_eviction_tasks.iter().map(|task| task.from_cluster.clone()).collect(),
-        idle: idle.map(|target| target.name.clone()).collect(),
+        shares,
     };
     let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
     let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();

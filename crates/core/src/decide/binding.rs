@@ -8,17 +8,17 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Reason, Target, Write,
+    Plan, Reason, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     failover::{self, Stay},
     memo::Told,
-    placement::Placing,
+    placement::{self, Placing},
     plan::Stamps,
     reconcile::Context,
-    remaining, standing,
+    remaining,
+    standing::{self, Evidence},
     step::Step,
-    work,
     write::patch,
 };
 use crate::{
@@ -28,7 +28,7 @@ use crate::{
     json::{self, digest_of},
 };
 
-/// How long a binding waits for a Work that is about to be created, applied or judged. Most are there by then, and
+/// How long a binding waits for a Work that is about to be created, rendered, applied or judged. Most are there by then, and
 /// the binding never shows a passing Unknown.
 const GATHERING: Duration = Duration::from_secs(1);
 
@@ -62,12 +62,19 @@ pub(super) struct Placed {
 }
 
 impl Placed {
-    /// The standings, for a template that is at `generation` by now.
+    /// The standings to merge, for a template that is at `generation` by now. While the placement is not what the template
+    /// asks, no copy is.
     pub(super) fn standings_at(&self, generation: i64) -> Arc<[Standing]> {
-        if self.rendered.is_none_or(|rendered| rendered >= generation) {
-            return self.standings.clone();
-        }
-        self.standings.iter().map(|standing| Standing { current: false, ..standing.clone() }).collect()
+        let misplaced = self.placement.as_ref().filter(|placement| placement.state != State::Healthy);
+        let merged = |standing: &Standing| match misplaced {
+            None => standing.as_of(self.rendered, Some(generation)),
+            Some(failure) if standing.verdict.state >= State::Suspended && !placement::is_pending(failure) => {
+                let verdict = Verdict { serving: standing.verdict.serving, ..Verdict::behind(&failure.message) };
+                Standing::new(&standing.cluster, verdict, false)
+            }
+            Some(_) => Standing { current: false, ..standing.clone() },
+        };
+        self.standings.iter().map(merged).collect()
     }
 
     /// How it fares in the clusters that it is not leaving. With nowhere left to go, in those that it failed in.
@@ -95,18 +102,17 @@ pub(super) fn items_digest(items: &[StatusItem]) -> u64 {
 /// Collects what the Works say, unless the reconcile ends here.
 pub(super) fn collect(
     cx: &Context,
-    (binding, plan): (&Binding, &Plan),
-    (works, work_memos): (&[Arc<Work>], &[work::Memo]),
+    evidence: &Evidence<'_>,
+    (plan, template): (&Plan, &Sight),
     held: &[Arc<str>],
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
-    let memo_of =
-        |work: &Work| works.iter().zip(work_memos).find_map(|(each, memo)| (each.name == work.name).then_some(memo));
-    let is_ours = |work: &Work| !cx.occasion.preview && memo_of(work).is_some_and(|memo| memo.ours);
+    let Evidence { binding, works, .. } = *evidence;
+    let will_judge = |work: &Work| evidence.will_judge(work);
     // A preview shows what follows a confirmation.
     let held = if cx.occasion.preview || !cx.settings.binding_status { &[] } else { held };
     let advice =
-        if plan.health_rule.is_verdict() { failover::advise(binding, works, is_ours, held) } else { Vec::new() };
+        if plan.health_rule.is_verdict() { failover::advise(binding, works, will_judge, held) } else { Vec::new() };
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
         if held.contains(&work.cluster) {
             return stored.or(Some(Health::Unknown));
@@ -114,7 +120,7 @@ pub(super) fn collect(
         advice.iter().find(|advice| advice.cluster == work.cluster).map_or(own, |advice| Some(advice.health))
     };
     let ours = cx.settings.binding_status || plan.stamps(cx.occasion.unswept) != Stamps::default();
-    let collected = match (ours && !binding.terminating).then(|| binding.collect_with(works, judge)) {
+    let mut collected = match (ours && !binding.terminating).then(|| binding.collect_with(works, judge)) {
         Some(Ok(collected)) => collected,
         // A template that is scheduled nowhere must not read as ready.
         Some(Err(nothing)) if plan.rules().policy.is_some() || !binding.conditions.is_empty() => nothing,
@@ -123,22 +129,34 @@ pub(super) fn collect(
             return Err(Step::default());
         }
     };
-    let unjudged = |work: &Arc<Work>| {
-        plan.judges && binding.owns(work) && !work.has_verdict() && work.member_objects().next().is_some()
-    };
-    let incomplete = collected.incomplete || works.iter().any(unjudged);
+    let mut items = binding.for_every_cluster(&collected.items);
+    let mut placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
+    placing.looks_once = cx.occasion.preview;
+    let Standings { copies, placement, rendered } =
+        if plan.judges { evidence.standings(&mut placing, &items) } else { Standings::default() };
+    let standings: Arc<[Standing]> = copies.into();
+    if plan.health_rule.is_verdict() && binding.evictions().next().is_some() {
+        // Healthy ends an eviction, so it waits for a copy that has taken up its new share.
+        let is_behind = |item: &StatusItem| {
+            standings.iter().any(|it| it.cluster == item.cluster_name && it.shown().verdict.state == State::Progressing)
+        };
+        collected.doubt(is_behind);
+        items = binding.for_every_cluster(&collected.items);
+    }
+
+    let unjudged =
+        |work: &Arc<Work>| binding.owns(work) && !work.has_verdict() && work.member_objects().next().is_some();
+    let is_on_its_way = works.iter().any(unjudged)
+        || placement.as_ref().is_some_and(placement::is_pending)
+        || evidence.asked.is_some_and(|asked| !asked.is_rendered)
+        || (plan.aggregates() && matches!(template, Sight::Listing(_)));
+    let incomplete = collected.incomplete || (plan.judges && is_on_its_way);
     memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
     let left = memo.incomplete_since.and_then(|since| remaining(since, GATHERING, cx.now));
     if let Some(left) = left.filter(|_| !cx.occasion.awaited && !cx.occasion.preview) {
         return Err(Step::wait(left));
     }
 
-    let mut items = binding.for_every_cluster(&collected.items);
-    let mut placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
-    placing.looks_once = cx.occasion.preview;
-    let placement = if plan.judges { placing.verdict() } else { None };
-    let (standings, rendered) =
-        if plan.judges { standing::standings(&mut placing, works, &items, is_ours) } else { Default::default() };
     // Beside Karmada, the Work of an object that is gone keeps its last status.
     for (item, standing) in Arc::make_mut(&mut items).iter_mut().zip(&*standings) {
         item.status.take_if(|_| standing.verdict.state == State::Missing && plan.rules().merges());
@@ -158,7 +176,12 @@ pub(super) fn collect(
     let digest = digest_of(&(
         items_digest(&items),
         &outlook,
-        plan.rules().merges().then_some((&standings, rendered, binding.divided)),
+        plan.rules().merges().then_some((
+            &standings,
+            rendered,
+            binding.divided,
+            placement.as_ref().map(|it| &it.message),
+        )),
     ));
     let next_deadline = placing.next_deadline;
     Ok(Placed { collected, items, outlook, standings, rendered, placement, next_deadline, stays, digest })
@@ -198,15 +221,23 @@ pub(super) fn decide(
     attempt.take(&turn, &mut memo.told)?;
 
     condition::date(&mut conditions, &binding.conditions, cx.clock);
-    let write = || {
-        let mut updated = if items_stale { binding.with(collected, cx.clock) } else { binding.clone() };
+    let write = |items: Option<&Collected>| {
+        let mut updated = items.map_or_else(|| binding.clone(), |items| binding.with(items, cx.clock));
         if verdicts_stale {
-            updated = updated.with_conditions(conditions);
+            updated = updated.with_conditions(conditions.clone());
         }
         let patch = patch(&binding.version, [("add", "/status", updated.status())]);
         Write { kind: binding.template.kind.clone(), target: Target::Binding(updated), patch, dry_run: false }
     };
-    if let Err(refusal) = attempt.write(write)? {
+    if let Err(refusal) = attempt.write(|| write(Some(collected).filter(|_| items_stale)))? {
+        // The verdicts and the health matter more than the members' statuses, which are what takes the room.
+        for keeps_stored in [true, false].into_iter().filter(|_| refusal.is_too_large()) {
+            let smaller = collected.without_new_statuses(keeps_stored);
+            let is_news = verdicts_stale || (items_stale && smaller.items_changed);
+            if !is_news || attempt.write(|| write(Some(&smaller)))?.is_ok() {
+                break;
+            }
+        }
         let object = (&binding.reference(), &binding.version);
         let latest = attempt.recover(refusal, object, Reason::AggregateStatusFailed, &mut memo.told)?;
         if let Some(latest) = latest.filter(|_| items_stale) {

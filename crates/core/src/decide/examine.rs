@@ -9,6 +9,7 @@ use super::{
     Reply, Request,
     attempt::{Attempt, Halt},
     step::Step,
+    uptake::Behind,
 };
 use crate::{
     State, Verdict, Work,
@@ -21,8 +22,8 @@ pub(super) struct Ruling {
     pub(super) subject: Subject,
     /// Whether it is about the Work's generation.
     pub(super) current: bool,
-    /// If the member has an earlier generation of the template than the Work does, which.
-    pub(super) held_at: Option<i64>,
+    /// How the member is behind its Work, if it is.
+    pub(super) behind: Option<Behind>,
 }
 
 /// What is remembered of a copy while pods or time can change its verdict.
@@ -62,6 +63,21 @@ impl FollowUp {
     }
 }
 
+/// What to say in place of a sound `verdict` on a copy that is behind. An earlier generation shows in the condition's own.
+fn of_lag(behind: &Behind, work: &Work, verdict: &Verdict) -> Option<Verdict> {
+    match behind {
+        _ if verdict.state < State::Suspended => None,
+        Behind::Generation(Some(generation)) if work.suspended => {
+            Some(Verdict::dispatch_suspended(&format!("the cluster is held at generation {generation}")))
+        }
+        Behind::Generation(_) => None,
+        Behind::Field(field) if work.suspended => {
+            Some(Verdict::dispatch_suspended(&format!("the cluster is held at an earlier {field}")))
+        }
+        Behind::Field(field) => Some(Verdict::behind(&format!("the member has yet to take up its Work's {field}"))),
+    }
+}
+
 /// Examines the copy that a rule has just judged, or that the `follow_up` is due for.
 pub(super) fn examine(
     attempt: &mut Attempt<'_>,
@@ -91,9 +107,8 @@ pub(super) fn examine(
     let stored = work.verdict();
     let assessment = subject.assess(history, work.unhealthy_since(cx.clock), &evidence, waits, cx.clock);
     let mut verdict = assessment.verdict;
-    if let Some(generation) = ruling.held_at.filter(|_| work.suspended && verdict.state >= State::Suspended) {
-        let held = Verdict::dispatch_suspended(&format!("the cluster is held at generation {generation}"));
-        verdict = Verdict { serving: verdict.serving, ..held.by(&verdict.rule) };
+    if let Some(lagging) = ruling.behind.as_ref().and_then(|behind| of_lag(behind, work, &verdict)) {
+        verdict = Verdict { serving: verdict.serving, ..lagging.by(&verdict.rule) };
     }
     verdict.since = stored.filter(|stored| stored.state == verdict.state).and_then(|stored| stored.since);
 

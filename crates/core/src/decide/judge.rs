@@ -10,6 +10,7 @@ use super::{
     examine::{Examined, Ruling},
     plan::Stamps,
     snapshot::Manifest,
+    uptake,
 };
 use crate::{
     Collected, Health, Operation, Reference, Report, State, StatusItem, Verdict, Version, Work,
@@ -34,7 +35,9 @@ pub(super) struct Judgement<'a> {
 pub(super) enum NewVerdict {
     /// By a rule, on an object that is there. Its pods and time have yet to be considered.
     Ruled(Arc<Ruling>),
-    /// On an object that is gone or out of reach.
+    /// On an object that is gone.
+    Gone(Verdict),
+    /// On an object that cannot be seen or read. It says nothing of which generation the member has.
     Unseen(Verdict),
 }
 
@@ -42,7 +45,7 @@ impl NewVerdict {
     pub(super) fn verdict(&self) -> &Verdict {
         match self {
             Self::Ruled(ruling) => ruling.subject.ruled(),
-            Self::Unseen(verdict) => verdict,
+            Self::Gone(verdict) | Self::Unseen(verdict) => verdict,
         }
     }
 
@@ -142,8 +145,20 @@ impl<'a> Judgement<'a> {
             (judgement.status, judgement.health) = (&Value::Null, Some(Health::Unhealthy));
             judgement.has_new_health = true;
         }
-        judgement.verdict =
-            stamps.verdict.map(|_| NewVerdict::Unseen(Verdict::new(State::Missing, "", &notice.message)));
+        judgement.verdict = stamps.verdict.map(|_| NewVerdict::Gone(Verdict::new(State::Missing, "", &notice.message)));
+        judgement
+    }
+
+    /// Of an object that is there and cannot be read. Karmada can read it, so its health stays where Karmada gives that.
+    pub(super) fn of_unreadable(stored: &'a Report, object: &Reference, due: Stamps, sets_health: bool) -> Self {
+        let notice = Notice::unreadable(object);
+        let mut judgement = Self::keeping(stored, None);
+        if sets_health {
+            judgement.health = Some(Health::Unknown);
+        }
+        let verdict = Verdict::new(State::Unknown, "Unreadable", &notice.message);
+        judgement.verdict = due.verdict.map(|_| NewVerdict::Unseen(verdict));
+        judgement.problems.push(notice);
         judgement
     }
 
@@ -209,14 +224,12 @@ impl<'a> Judgement<'a> {
                 this.fail(attempt, Notice::failed(Reason::InterpretHealthFailed, rule, failure), failure);
             }
             this.observed = result.as_ref().ok().and_then(Value::as_bool);
-            let stamp = member.value["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"].as_str();
-            let in_member = stamp.and_then(|stamp| stamp.parse().ok());
-            let applied = in_member >= work.rendered();
-            this.verdict = verdict.clone().map(|verdict| {
-                let subject = Subject::new(&rules.kind, &member.value, verdict);
-                let current = applied && this.observed != Some(false);
-                NewVerdict::Ruled(Ruling { subject, current, held_at: in_member.filter(|_| !applied) }.into())
-            });
+            if let Some(verdict) = verdict {
+                let subject = Subject::new(&rules.kind, &member.value, verdict.clone());
+                let behind = uptake::behind(attempt, work, manifest, member, served)?;
+                let current = behind.is_none() && this.observed != Some(false);
+                this.verdict = Some(NewVerdict::Ruled(Ruling { subject, current, behind }.into()));
+            }
         }
         Ok(this)
     }

@@ -9,6 +9,7 @@
 //! A stage that needs something returns the request, and is run again from its start once the reply is there. So it
 //! reads top to bottom, and the controller, `vitals explain` and the simulation differ only in how they reply.
 
+mod asked;
 mod attempt;
 mod binding;
 mod breaker;
@@ -29,6 +30,7 @@ mod step;
 mod template;
 #[cfg(test)]
 mod tests;
+mod uptake;
 mod witness;
 mod work;
 mod write;
@@ -39,6 +41,7 @@ pub use failover::Stay;
 pub use hold::{Effect, Stake};
 pub use judge::Judged;
 pub use memo::Memo;
+pub use placement::placement_of;
 pub use plan::{Plan, Settings};
 pub use reconcile::{Occasion, Outcome, Reconcile, Ticket};
 pub use request::{Answer, Failure, Object, Refusal, Reply, Request, Run, Target, Write};

@@ -1,12 +1,41 @@
 //! Failures of placement: the scheduler refuses a binding, a member refuses a Work, or no cluster is left.
 //!
-//! Karmada keeps trying, so each is Progressing at first. None starts a failover.
+//! Karmada keeps trying, so each is Progressing at first. None starts a failover. A placement that Karmada has yet to
+//! bring in line with an edit is Progressing too.
 
 use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{Binding, Standings, State, Verdict, Work, outage::Waits};
+use super::RuleSet;
+use crate::{Binding, Kind, Standings, State, Verdict, Work, outage::Waits};
+
+const NO_CLUSTER: &str = "NoCluster";
+const NOT_SCHEDULED: &str = "NotScheduled";
+const NOT_PLACED: &str = "NotPlaced";
+
+/// Whether Karmada's own rules give a kind's Works their cluster's share of the replicas.
+pub(super) fn has_builtin_replicas(kind: &Kind) -> bool {
+    matches!(
+        (kind.group(), kind.name()),
+        ("apps", "Deployment" | "ReplicaSet" | "StatefulSet")
+            | ("batch", "Job")
+            | ("apps.kruise.io", "CloneSet" | "StatefulSet" | "UnitedDeployment")
+    )
+}
+
+/// Whether a placement's `verdict` only says that Karmada has yet to follow an edit.
+pub(super) fn is_pending(verdict: &Verdict) -> bool {
+    verdict.reason == NOT_PLACED
+}
+
+/// The verdict on a placement, for someone who has only the binding and the `replicas` of its template.
+pub fn placement_of(binding: &Binding, replicas: Option<i64>, now: Timestamp) -> Option<Verdict> {
+    let mut placing = Placing::new(binding, &[], Waits::default(), now);
+    placing.looks_once = true;
+    // A rule of the user's may count the replicas, and only the Works would show it.
+    placing.verdict(replicas.filter(|_| binding.clusters.is_empty()), None)
+}
 
 /// The placement of one binding, at one moment.
 pub(super) struct Placing<'a> {
@@ -43,8 +72,38 @@ impl<'a> Placing<'a> {
         Verdict { serving: earlier.map_or(verdict.serving, |earlier| seems_to_serve(&earlier)), ..verdict }
     }
 
-    /// The verdict on the placement as a whole, unless its copies say all that there is to say.
-    pub(super) fn verdict(&mut self) -> Option<Verdict> {
+    /// The verdict on the placement as a whole, unless its copies say all that there is to say. `replicas` are
+    /// the template's, if it was read.
+    pub(super) fn verdict(&mut self, replicas: Option<i64>, rules: Option<&RuleSet>) -> Option<Verdict> {
+        let is_scripted = rules.is_some_and(|rules| rules.scripts_replicas);
+        let settled = self.failure_or_idleness();
+        if settled.as_ref().is_some_and(|verdict| verdict.state != State::Healthy) {
+            return settled;
+        }
+        let Some(message) = self.pending(replicas.filter(|_| !is_scripted)) else { return settled };
+        let stored = self.binding.standings().and_then(|stored| stored.placement);
+        let since = stored.filter(|stored| stored.state == State::Progressing).and_then(|stored| stored.since);
+        Some(Verdict { serving: self.copies_serve(), since, ..Verdict::new(State::Progressing, NOT_PLACED, &message) })
+    }
+
+    /// What Karmada has yet to do before the Works are where the template asks.
+    fn pending(&self, replicas: Option<i64>) -> Option<String> {
+        let binding = self.binding;
+        let scheduling = &binding.scheduling;
+        let kind = &binding.template.kind;
+        // Some releases of Karmada count no replicas of some of these kinds, and a Job's are not in this field.
+        let is_counted = has_builtin_replicas(kind) && (scheduling.replicas > 0 || binding.clusters.is_empty());
+        if is_counted && replicas.is_some_and(|replicas| replicas != scheduling.replicas) {
+            return Some("Karmada has yet to take up the template's replicas".into());
+        }
+        if !scheduling.is_current && scheduling.refusal.is_none() {
+            return Some("the scheduler has yet to see the change".into());
+        }
+        let stray = self.works.iter().find(|work| binding.owns(work) && !binding.names(&work.cluster))?;
+        Some(format!("Karmada has yet to remove the copy in {}", stray.cluster))
+    }
+
+    fn failure_or_idleness(&mut self) -> Option<Verdict> {
         let binding = self.binding;
         let scheduling = &binding.scheduling;
         let is_nowhere = binding.clusters.is_empty();
@@ -59,13 +118,10 @@ impl<'a> Placing<'a> {
         let refusal = scheduling.refusal.as_ref();
         let (verdict, wait) = if is_nowhere && scheduling.has_succeeded {
             let why = refusal.map(|refusal| format!(": {}", refusal.message)).unwrap_or_default();
-            (
-                Verdict::new(State::Progressing, "NoCluster", &format!("it is in no cluster{why}")),
-                self.waits.for_error(),
-            )
+            (Verdict::new(State::Progressing, NO_CLUSTER, &format!("it is in no cluster{why}")), self.waits.for_error())
         } else {
             let message = format!("the scheduler cannot place it: {}", refusal?.message);
-            (Verdict::new(State::Progressing, "NotScheduled", &message), self.waits.for_refusal())
+            (Verdict::new(State::Progressing, NOT_SCHEDULED, &message), self.waits.for_refusal())
         };
         let reported = refusal.and_then(|refusal| refusal.last_transition_time);
         Some(self.timed(verdict, |stored| stored.placement, reported, wait))
@@ -82,7 +138,8 @@ impl<'a> Placing<'a> {
     ) -> Verdict {
         let standings = self.binding.standings();
         let is_kept = standings.is_some() || !self.looks_once;
-        let stored = standings.and_then(stored).filter(|stored| stored.state <= State::Progressing);
+        let stored =
+            standings.and_then(stored).filter(|stored| stored.state <= State::Progressing && !is_pending(stored));
         let own = stored.as_ref().and_then(|stored| stored.since).or(is_kept.then_some(self.now));
         let since = own.max(reported).unwrap_or(self.now);
         let left = wait.saturating_sub(self.now.duration_since(since).try_into().unwrap_or_default());

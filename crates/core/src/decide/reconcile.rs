@@ -12,12 +12,13 @@ use std::{
 use jiff::Timestamp;
 
 use super::{
-    Aggregated, Event, Judged, Key, Memo, Notice, Progress, Reason, Reply, Request, Settings, Sight, Snapshot, Stay,
-    Writes,
+    Aggregated, Event, Judged, Key, Memo, Notice, Object, Progress, Reason, Reply, Request, Settings, Sight, Snapshot,
+    Stay, Writes, asked,
     attempt::{Attempt, Halt},
     binding::{self, Placed},
     hold::{self, Stake},
     remaining,
+    standing::Evidence,
     step::{Retry, Step},
     template, work,
 };
@@ -115,11 +116,15 @@ pub struct Outcome {
 pub struct Reconcile {
     cx: Context,
     snapshot: Snapshot,
+    /// The template, if it has been read beside the Works.
+    template: Option<Object>,
     placed: Option<Placed>,
+    /// Whether the binding has been found up to date, or has been brought so.
+    is_binding_stored: bool,
     outcome: Outcome,
     step: Step,
     phase: Phase,
-    /// For each Work, then the binding and the template, the replies so far.
+    /// For each Work, then the binding, the template and what that asks for, the replies so far.
     replies: Vec<Vec<Reply>>,
     written: Vec<bool>,
     runnable: VecDeque<usize>,
@@ -158,13 +163,15 @@ impl Reconcile {
         Self {
             cx,
             snapshot,
+            template: None,
             placed: None,
+            is_binding_stored: false,
             outcome: Outcome { memo, ..Outcome::default() },
             step: postponed.map(Step::wait).unwrap_or_default(),
             phase: if postponed.is_some() { Phase::Last } else { Phase::Works },
-            replies: (0..works + 2).map(|_| Vec::new()).collect(),
+            replies: (0..works + 3).map(|_| Vec::new()).collect(),
             written: vec![false; works],
-            runnable: (0..works).filter(|_| postponed.is_none()).collect(),
+            runnable: (0..works).chain([works + 2]).filter(|_| postponed.is_none()).collect(),
             open: 0,
             spread,
         }
@@ -238,7 +245,7 @@ impl Reconcile {
     /// Starts the next stage.
     fn advance(&mut self) {
         let (phase, works) = (std::mem::replace(&mut self.phase, Phase::Last), self.snapshot.works.len());
-        let Some((binding, plan, _)) = &self.snapshot.binding else {
+        let Some((binding, plan, template)) = &self.snapshot.binding else {
             self.outcome.memo.binding = binding::Memo::default();
             self.outcome.memo.hold = hold::Memo::default();
             return;
@@ -247,8 +254,13 @@ impl Reconcile {
             return;
         }
         self.cx.hurried |= self.step.writes.any();
+        // A Job's end cannot be taken back. The binding's write fails if the scheduler has added a cluster meanwhile.
+        let can_end = (binding.template.kind.group(), binding.template.kind.name()) == ("batch", "Job");
         if phase == Phase::Binding {
-            return self.runnable.push_back(works + 1);
+            if self.is_binding_stored || !can_end {
+                self.runnable.push_back(works + 1);
+            }
+            return;
         }
         let memo = &mut self.outcome.memo;
         let stakes = hold::review(&self.cx, binding, plan, &self.snapshot.works, &memo.works, &mut memo.hold);
@@ -256,14 +268,21 @@ impl Reconcile {
         if !memo.hold.held.is_empty() {
             self.step += Step::at(Progress::Blocked);
         }
-        let judged = (&*self.snapshot.works, &*memo.works);
-        match binding::collect(&self.cx, (binding, plan), judged, &memo.hold.held, &mut memo.binding) {
+        let evidence = Evidence {
+            binding,
+            rules: plan.rules(),
+            asked: memo.asked,
+            works: &self.snapshot.works,
+            work_memos: &memo.works,
+            judges_later: !self.cx.occasion.preview,
+        };
+        match binding::collect(&self.cx, &evidence, (plan, template), &memo.hold.held, &mut memo.binding) {
             Ok(placed) => self.placed = Some(placed),
             Err(step) => return self.step += step,
         }
         self.runnable.push_back(works);
         // Both come from the Works as they are stored, so a live change need not wait for one write to start the other.
-        if self.cx.occasion.live && self.cx.settings.binding_status && self.cx.failures == 0 {
+        if self.cx.occasion.live && self.cx.settings.binding_status && self.cx.failures == 0 && !can_end {
             self.runnable.push_back(works + 1);
         } else {
             self.phase = Phase::Binding;
@@ -292,17 +311,33 @@ impl Reconcile {
                 let event = event(notice, (work.reference(), work.uid.clone()), &manifest.object.kind);
                 outcome.events.push(Event { cluster: Some(work.cluster.clone()), ..event });
             }
+        } else if part == snapshot.works.len() + 2 {
+            let mut asked = outcome.memo.asked;
+            match asked::read(&mut attempt, snapshot, &mut asked) {
+                Err(Halt::Ask(request)) => return Err(request),
+                read => self.template = read.ok().flatten(),
+            }
+            outcome.memo.asked = asked;
         } else if let Some(((binding, plan, _), placed)) = snapshot.binding.as_ref().zip(self.placed.as_ref()) {
             let of_template = part > snapshot.works.len();
             if of_template {
                 let (mut memo, mut preview) = (outcome.memo.template.clone(), None);
-                ended(template::decide(&mut attempt, snapshot, placed, &mut memo, &mut preview))?;
+                ended(template::decide(
+                    &mut attempt,
+                    snapshot,
+                    placed,
+                    self.template.as_ref(),
+                    &mut memo,
+                    &mut preview,
+                ))?;
                 (outcome.memo.template, outcome.aggregated) = (memo, preview);
             } else {
                 let mut memo = outcome.memo.binding.clone();
                 let works: Vec<_> =
                     snapshot.works.iter().map(AsRef::as_ref).zip(self.written.iter().copied()).collect();
-                ended(binding::decide(&mut attempt, (binding, plan), placed, &works, &mut memo))?;
+                let result = binding::decide(&mut attempt, (binding, plan), placed, &works, &mut memo);
+                self.is_binding_stored = result.is_ok();
+                ended(result)?;
                 outcome.memo.binding = memo;
             }
             for notice in attempt.notices.drain(..) {

@@ -40,6 +40,8 @@ pub enum Reply {
     Object(Object),
     /// There is no such object.
     Gone,
+    /// The object is there, but nests too deeply to be read.
+    Unreadable,
     /// The request failed.
     Refused(Refusal),
     /// What the rule gave.
@@ -60,6 +62,8 @@ pub struct Run {
     pub operation: Operation,
     /// The member object or the template.
     pub object: Arc<Value>,
+    /// For Retain, the member object. The answer is then the manifest that Karmada would apply.
+    pub observed: Option<Arc<Value>>,
     /// For an aggregation, one item for each cluster.
     pub items: Arc<[StatusItem]>,
     /// For an aggregation, whether those clusters are the last.
@@ -91,23 +95,21 @@ impl Run {
         object: &Arc<Value>,
         now: Timestamp,
     ) -> Self {
-        let (kind, served, object) = (kind.clone(), served.clone(), object.clone());
-        let (items, outlook, standings, divided, verdict, ruled, former) = Default::default();
-        let instead = None;
         Self {
-            kind,
+            kind: kind.clone(),
             operation,
-            object,
-            items,
-            outlook,
-            standings,
-            divided,
-            verdict,
-            ruled,
-            served,
+            object: object.clone(),
+            observed: None,
+            items: Arc::default(),
+            outlook: Outlook::default(),
+            standings: Arc::default(),
+            divided: false,
+            verdict: false,
+            ruled: None,
+            served: served.clone(),
             now,
-            former,
-            instead,
+            former: false,
+            instead: None,
         }
     }
 }
@@ -181,6 +183,11 @@ impl Refusal {
     /// A refusal with this code and message.
     pub fn new(code: Option<u16>, message: String) -> Self {
         Self { code, message }
+    }
+
+    /// Whether the object would be too large to store. The API server passes on etcd's words for that as a server error.
+    pub(super) fn is_too_large(&self) -> bool {
+        self.code == Some(413) || self.message.contains("too large") || self.message.contains("larger than max")
     }
 }
 

@@ -4,6 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use crate::{Kind, Operation, Reference, RuleSource, json::digest_of, outage::Waits};
 
+const STALE_AFTER: Duration = Duration::from_mins(2);
+
 /// What sort of thing a rule is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -58,7 +60,7 @@ pub struct PolicySummary {
     pub authors: Vec<Author>,
     /// If the verdict is to set Karmada's health, the policies that would answer for a failover, and a digest of their part.
     pub failover: Option<(Vec<Author>, Arc<str>)>,
-    /// How long a member may be out of reach before its verdict is Unknown.
+    /// How long a member may be unseen before its sound verdicts are Unknown, if a policy says.
     pub stale_after: Option<Duration>,
     /// How long a sign must last before it is a failure.
     pub waits: Waits,
@@ -74,6 +76,10 @@ pub struct RuleSet {
     pub karmada_judges: bool,
     /// Whether it has one for aggregation.
     pub karmada_aggregates: bool,
+    /// Whether a user's rule counts its replicas, or sets them.
+    pub scripts_replicas: bool,
+    /// Whether one sets them.
+    pub scripts_revision: bool,
     /// What the policies ask, if any takes the kind on.
     pub policy: Option<PolicySummary>,
     /// What users have written of the rule that sets Karmada's health. `None` for a webhook, whose code is elsewhere.
@@ -99,6 +105,8 @@ impl RuleSet {
             kind,
             karmada_judges: false,
             karmada_aggregates: false,
+            scripts_replicas: false,
+            scripts_revision: false,
             policy: None,
             health_source: None,
             confirmations: Vec::new(),
@@ -126,6 +134,11 @@ impl RuleSet {
     /// The policies' waits, or else the default ones.
     pub(crate) fn waits(&self) -> Waits {
         self.policy.as_ref().map(|policy| policy.waits).unwrap_or_default()
+    }
+
+    /// How long a member may be unseen before its sound verdicts are Unknown. `None` if no verdict is kept.
+    pub fn stale_after(&self) -> Option<Duration> {
+        self.policy.as_ref().map(|policy| policy.stale_after.unwrap_or(STALE_AFTER))
     }
 
     /// Whether the template's status is the merge of its copies'.

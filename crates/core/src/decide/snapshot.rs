@@ -129,7 +129,8 @@ impl Snapshot {
             works.iter().map(|work| work.member_objects().filter_map(|each| manifest(work, each)).collect()).collect();
         let binding = binding.and_then(|binding| {
             let plan = plan(&binding.template.kind)?;
-            let sight = if plan.aggregates() { sight(None, &binding.template) } else { Sight::Unwatched };
+            let sight =
+                if plan.aggregates() || plan.judges { sight(None, &binding.template) } else { Sight::Unwatched };
             Some((binding, plan, sight))
         });
         Self { binding, works, manifests }

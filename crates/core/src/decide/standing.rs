@@ -1,23 +1,55 @@
-//! Under a policy: how each cluster's copy fares, read from the Works, and what of that is news.
+//! How each cluster's copy fares and whether it is the current one, and what of that is news.
+//!
+//! This is the one answer to "is this copy current?", for the conditions, the merge and every command:
+//!
+//! ```text
+//! template --asked--> binding --placement--> scheduler --share--> Work --uptake--> member object
+//! ```
+//!
+//! The Work stage has put the last step, and whether anyone has seen the member lately, in each Work's verdict.
 
 use std::sync::Arc;
 
-use super::{Notice, placement::Placing};
+use super::{
+    Notice, RuleSet,
+    asked::Asked,
+    placement::{Placing, has_builtin_replicas},
+    work,
+};
 use crate::{Applied, Binding, Standing, Standings, State, StatusItem, Verdict, Work};
 
-/// A standing for each of the `items`, and the newest generation of the template that a Work was rendered from.
-pub(super) fn standings(
-    placing: &mut Placing<'_>,
-    works: &[Arc<Work>],
-    items: &[StatusItem],
-    is_ours: impl Fn(&Work) -> bool,
-) -> (Arc<[Standing]>, Option<i64>) {
-    let binding = placing.binding;
-    let rendered = works.iter().filter(|work| binding.owns(work)).filter_map(|work| work.rendered()).max();
-    let standing = |StatusItem { cluster_name: cluster, .. }: &StatusItem| {
+/// What the standings of one binding are read from.
+pub(super) struct Evidence<'a> {
+    pub(super) binding: &'a Binding,
+    pub(super) rules: &'a RuleSet,
+    /// `None` if the template is not watched.
+    pub(super) asked: Option<Asked>,
+    pub(super) works: &'a [Arc<Work>],
+    /// One for each Work, from the stage that has just ended.
+    pub(super) work_memos: &'a [work::Memo],
+    /// False in a preview, after which nothing more is judged.
+    pub(super) judges_later: bool,
+}
+
+impl Evidence<'_> {
+    /// A standing for each of the `items`, whether or not the template is to stay in its cluster.
+    pub(super) fn standings(&self, placing: &mut Placing<'_>, items: &[StatusItem]) -> Standings {
+        let placement = placing.verdict(self.asked.and_then(|asked| asked.replicas), Some(self.rules));
+        let stamp = self.works.iter().filter(|work| self.binding.owns(work)).filter_map(|work| work.rendered()).max();
+        let copies = items.iter().map(|item| self.standing(placing, &item.cluster_name, stamp)).collect();
+
+        // The Works can be those of a later generation than their stamp says. That stays true once it has been found.
+        let found =
+            self.asked.filter(|asked| asked.is_rendered && placement.is_none()).and_then(|asked| asked.generation);
+        let stored = self.binding.standings().and_then(|stored| stored.rendered);
+        let rendered = stamp.max(found.max(stored).filter(|generation| *generation > 1));
+        Standings { copies, placement, rendered }
+    }
+
+    fn standing(&self, placing: &mut Placing<'_>, cluster: &str, newest_stamp: Option<i64>) -> Standing {
         let pending =
             |state, reason, message: &str| Standing::new(cluster, Verdict::new(state, reason, message), false);
-        let Some(work) = work_in(binding, works, cluster) else {
+        let Some(work) = work_in(self.binding, self.works, cluster) else {
             return pending(State::Progressing, Verdict::NOT_APPLIED, "there is no Work for the cluster yet");
         };
         match (&work.applied, work.standing()) {
@@ -31,15 +63,44 @@ pub(super) fn standings(
             (Applied::No(cause), _) => Standing::new(cluster, placing.refused_work(work, cause), false),
             (Applied::Yes, None) => {
                 // Only if the verdict is another process's to give may it never come.
-                let state = if is_ours(work) { State::Progressing } else { State::Unknown };
+                let state = if self.will_judge(work) { State::Progressing } else { State::Unknown };
                 pending(state, "NotJudged", "nothing has judged the member object yet")
             }
-            (Applied::Yes, Some(standing)) => {
-                Standing { current: standing.current && work.rendered() >= rendered, ..standing }
+            (Applied::Yes, Some(stored))
+                if stored.verdict.state > State::Missing
+                    && self.memo_of(work).is_some_and(work::Memo::cannot_store_verdict) =>
+            {
+                pending(State::Unknown, "NotJudged", "the API server refuses the Work's new verdict")
+            }
+            (Applied::Yes, Some(stored)) => {
+                let is_rendered = work.rendered() >= newest_stamp && self.asked.is_none_or(|asked| asked.is_rendered);
+                Standing { current: stored.current && is_rendered && self.has_its_share(work), ..stored }
             }
         }
-    };
-    (items.iter().map(standing).collect(), rendered)
+    }
+
+    /// Whether a Work has the replicas that the scheduler has given to its cluster, where that can be told.
+    fn has_its_share(&self, work: &Work) -> bool {
+        let is_builtin = has_builtin_replicas(&self.binding.template.kind);
+        let is_in_spec = if self.rules.scripts_replicas {
+            // The user's rules go by the usual field if the binding has what the template has there.
+            let replicas = self.asked.and_then(|asked| asked.replicas);
+            (is_builtin || self.rules.scripts_revision) && replicas == Some(self.binding.scheduling.replicas)
+        } else {
+            is_builtin
+        };
+        let both = self.binding.share(&work.cluster).zip(work.outline.replicas);
+        !is_in_spec || work.outline.overrides_replicas || both.is_none_or(|(share, rendered)| share == rendered)
+    }
+
+    /// Whether this process is yet to judge a Work that has no verdict.
+    pub(super) fn will_judge(&self, work: &Work) -> bool {
+        self.judges_later && self.memo_of(work).is_some_and(|memo| memo.ours)
+    }
+
+    fn memo_of(&self, work: &Work) -> Option<&work::Memo> {
+        self.works.iter().zip(self.work_memos).find(|(each, _)| each.name == work.name).map(|(_, memo)| memo)
+    }
 }
 
 /// The Work that `binding` has in `cluster`.

@@ -5,10 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::{
-    Judged, Notice, Plan, Progress, Reason, Reply, Served, Sight, Target, Write,
+    Judged, Notice, Plan, Progress, Reason, Reply, Request, Served, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     examine::{Examined, FollowUp, examine},
@@ -41,6 +42,10 @@ pub(super) struct Memo {
     /// Only while the health rule is held.
     pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
+    /// Whether it has another verdict than the Work has stored.
+    owes_verdict: bool,
+    /// Whether its verdict has been turned Unknown since its member was last seen.
+    has_gone_stale: bool,
     known: Option<Inputs>,
     recheck: Option<Instant>,
     /// A digest of the stored reports when Vitals last wrote them or agreed with them.
@@ -49,6 +54,13 @@ pub(super) struct Memo {
     absent_since: Option<Instant>,
     turns: Turns,
     follow_up: Option<Box<FollowUp>>,
+}
+
+impl Memo {
+    /// Whether the Work's verdict is out of date, and the API server does not take the new one.
+    pub(super) fn cannot_store_verdict(&self) -> bool {
+        self.owes_verdict && self.told.is_refused()
+    }
 }
 
 /// What a Work's status was last known to be right for.
@@ -115,6 +127,7 @@ impl<'a> Stage<'a, '_> {
         let mut judgements = Vec::new();
         if members.is_some() {
             self.memo.known = None;
+            self.memo.has_gone_stale = false;
         }
         for manifest in manifests {
             let all = stamps(manifest);
@@ -237,14 +250,19 @@ impl<'a> Stage<'a, '_> {
     ) -> Result<Judgement<'a>, Halt> {
         let work = &**self.work;
         let judges_health = due.health.is_some() || due.verdict.is_some();
-        let member = match self.memo.witness.as_mut().filter(|_| judges_health) {
-            Some(witness) => {
-                let member = self.attempt.whole(Some(&work.cluster), &manifest.object)?;
-                witness.consult(self.attempt, work, &manifest.plan, member, served)?;
-                member
+        let witness = self.memo.witness.as_mut().filter(|_| judges_health);
+        let read = if witness.is_some() { Request::Whole } else { Request::Recall };
+        let member = match self.attempt.ask(|| read(Some(work.cluster.clone()), manifest.object.clone()))? {
+            Reply::Object(member) => member,
+            Reply::Unreadable => {
+                let sets_health = self.attempt.cx.settings.work_status;
+                return Ok(Judgement::of_unreadable(manifest.stored(work), &manifest.object, due, sets_health));
             }
-            None => self.attempt.recall(Some(&work.cluster), &manifest.object)?,
+            _ => return Err(self.attempt.failed()),
         };
+        if let Some(witness) = witness {
+            witness.consult(self.attempt, work, &manifest.plan, member, served)?;
+        }
         Judgement::of(self.attempt, (work, manifest), (member, served), due)
     }
 
@@ -259,13 +277,21 @@ impl<'a> Stage<'a, '_> {
         left.is_none().then_some(judgement)
     }
 
-    /// An Unknown verdict, once a member that has been out of reach `since` then has used up what its policy allows.
+    /// An Unknown verdict, once a member that has been unseen `since` then has used up what its policy allows. A failure
+    /// stays as it is. So does a verdict that comes after the Unknown one, which only a live agent can have given.
     fn once_stale(&mut self, manifest: &'a Manifest, since: Instant) -> Option<Judgement<'a>> {
-        let allowed = manifest.plan.rules().policy.as_ref()?.stale_after?;
+        let allowed = manifest.plan.rules().stale_after()?;
+        let stored = self.work.verdict();
+        let is_stale = stored.as_ref().is_some_and(|stored| stored.reason == Verdict::STALE);
         let left = remaining(since, allowed, self.attempt.cx.now);
+        self.memo.has_gone_stale = left.is_none() && (self.memo.has_gone_stale || is_stale);
+        if self.memo.has_gone_stale || stored.is_some_and(|stored| stored.state <= State::Missing) {
+            return None;
+        }
         self.attempt.step += Step::recheck(left);
+        let length = SignedDuration::try_from(allowed).unwrap_or(SignedDuration::MAX);
         let verdict =
-            Verdict::new(State::Unknown, "Stale", &format!("the member has been out of reach for over {allowed:?}"));
+            Verdict::new(State::Unknown, Verdict::STALE, &format!("nobody has seen the member for over {length:#}"));
         left.is_none().then(|| Judgement {
             verdict: Some(NewVerdict::Unseen(verdict)),
             ..Judgement::keeping(manifest.stored(self.work), None)
@@ -328,7 +354,7 @@ impl<'a> Stage<'a, '_> {
             NewVerdict::Ruled(ruling) => {
                 examine(self.attempt, work, ruling.clone(), manifest.plan.rules().waits(), &mut self.memo.follow_up)?
             }
-            NewVerdict::Unseen(verdict) => {
+            NewVerdict::Gone(verdict) | NewVerdict::Unseen(verdict) => {
                 self.memo.follow_up = None;
                 self.memo.known = None;
                 Examined { verdict: verdict.clone(), current: true, history: None, surroundings: None }
@@ -342,9 +368,13 @@ impl<'a> Stage<'a, '_> {
         {
             witness.note(Finding::of_verdict(&examined.verdict, history));
         }
-        let earlier = healthy::on_work(work.conditions()).map_or(0, |(_, generation)| generation);
-        let is_current = examined.current && verdicts().all(|(_, new)| new.is_current());
-        let generation = if is_current { work.generation } else { earlier.min(work.generation - 1).max(0) };
+        let generation = if matches!(worst, NewVerdict::Unseen(_)) {
+            work.judged_generation().max(0)
+        } else if examined.current && verdicts().all(|(_, new)| new.is_current()) {
+            work.generation
+        } else {
+            work.judged_generation().min(work.generation - 1).max(0)
+        };
         let mut conditions = healthy::of_work(&examined.verdict, generation);
         conditions.extend(healthy::of_history(&examined.history.unwrap_or_else(|| work.history())));
         Ok(Some(conditions))
@@ -371,6 +401,8 @@ impl<'a> Stage<'a, '_> {
         let disputed = digest_of(&(whole(target, wanted_verdict), inputs.stamps));
         let (reports_stale, verdict_stale) = (target != stored, wanted_verdict != stored_verdict);
         let is_seen = judgements.iter().any(|(manifest, _)| manifest.sight.is_seen());
+        let state = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict.state);
+        self.memo.owes_verdict = state(conditions) != state(work.conditions());
         if !reports_stale && is_seen {
             self.memo.agreed = Some(stored);
         }
@@ -378,15 +410,15 @@ impl<'a> Stage<'a, '_> {
             is_seen.then(|| (self.memo.turns.current(disputed), self.memo.told.current()));
             return Ok(());
         }
-        let updated = || {
+        let updated = |with_reports: bool| {
             let update = |work: Work, (manifest, wanted): &(&Manifest, Judgement<'_>)| {
                 work.with_report(manifest.ordinal, &wanted.report())
             };
-            let updated = judgements.iter().filter(|_| reports_stale).fold(Work::clone(work), update);
+            let updated = judgements.iter().filter(|_| with_reports).fold(Work::clone(work), update);
             if verdict_stale { updated.with_conditions(conditions.to_vec()) } else { updated }
         };
         if cx.occasion.preview {
-            *self.result = Some(updated());
+            *self.result = Some(updated(reports_stale));
             return Ok(());
         }
 
@@ -405,19 +437,24 @@ impl<'a> Stage<'a, '_> {
             }
         }
         let Some(Manifest { object, .. }) = self.manifests.first() else { return Ok(()) };
-        let write = || {
-            let updated = updated();
+        let write = |with_reports: bool| {
+            let updated = updated(with_reports);
             let old: Vec<_> = work.condition_paths().filter(|_| verdict_stale).collect();
             let new: Vec<_> = conditions.iter().filter(|_| verdict_stale).map(|it| it.json().to_string()).collect();
-            let reports = reports_stale.then(|| ("add", "/status/manifestStatuses", updated.manifest_statuses()));
+            let reports = with_reports.then(|| ("add", "/status/manifestStatuses", updated.manifest_statuses()));
             let removals = old.iter().map(|path| ("remove", path.as_str(), ""));
             let additions = new.iter().map(|condition| ("add", "/status/conditions/-", condition.as_str()));
             let patch = patch(&work.version, reports.into_iter().chain(removals).chain(additions));
             Write { target: Target::Work(updated), kind: object.kind.clone(), patch, dry_run: false }
         };
-        match self.attempt.write(write)? {
-            Ok(written) => *self.result = Some(updated().at(written.version.clone())),
+        match self.attempt.write(|| write(reports_stale))? {
+            Ok(written) => *self.result = Some(updated(reports_stale).at(written.version.clone())),
             Err(refusal) => {
+                let may_fit_alone = refusal.is_too_large() && reports_stale && verdict_stale;
+                if may_fit_alone && let Ok(written) = self.attempt.write(|| write(false))? {
+                    *self.result = Some(updated(false).at(written.version.clone()));
+                    self.memo.owes_verdict = false;
+                }
                 self.attempt.recover(
                     refusal,
                     (&work.reference(), &work.version),
@@ -428,6 +465,8 @@ impl<'a> Stage<'a, '_> {
             }
         }
         self.memo.told.set_refusal(None);
+        self.memo.owes_verdict = false;
+        self.memo.has_gone_stale = !is_seen && verdict_stale;
         self.memo.agreed = if is_seen { Some(target) } else { self.memo.agreed };
         self.memo.turns.wrote(disputed, whole(target, wanted_verdict), cx.now);
         self.attempt.step.writes.works += 1;

@@ -28,8 +28,8 @@ pub(super) struct Spec {
     /// Whether the verdict sets Karmada's health, so that a copy that has failed and does not serve can start a failover. Off unless a
     /// policy turns it on.
     pub(super) failover: Option<bool>,
-    /// How long a member may be out of reach before its verdicts turn Unknown, such as 90s, 10m or 1h30m. If no policy
-    /// sets it, the last verdict stays.
+    /// How long a member or its agent may be out of reach before its verdicts turn Unknown, such as 90s, 10m or 1h30m. A
+    /// Degraded or Missing one stays. If no policy sets it, 2m.
     #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
     stale_after: Option<String>,
     /// How long a pod may keep crashing, or fail to pull its image, before its workload is Degraded. The longer waits,

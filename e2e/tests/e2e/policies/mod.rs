@@ -1,5 +1,6 @@
 //! What Vitals writes for the kinds that a `StatusPolicy` takes on.
 
+mod evidence;
 mod failover;
 mod lifecycle;
 mod readers;

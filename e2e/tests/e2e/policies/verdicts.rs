@@ -67,13 +67,15 @@ fn events_and_metrics_say_which_placement_is_degraded_or_missing_until_it_recove
 }
 
 #[test]
-fn an_agent_writes_the_condition_of_its_members_work() {
+fn an_agent_writes_the_condition_of_its_members_work_and_its_sound_ones_go_stale_without_it() {
     let fleet = fleet_with_policies();
     fleet.cluster(MEMBER2).update(|cluster| cluster["spec"]["syncMode"] = json!("Pull"));
     let site = fleet.propagate(&CERTIFICATE.named("site"), [issued(), expired()]);
     site.reflect_as_karmada(HEALTHY);
-    fleet.enact(Policy::new("certificates", &[CERTIFICATE]));
-    let _agent = fleet.agent(MEMBER2).start();
+    let mail = certificate(&fleet, "mail");
+    mail.reflect_as_karmada(HEALTHY);
+    fleet.enact(Policy::new("certificates", &[CERTIFICATE]).with("staleAfter", "2s"));
+    let agent = fleet.agent(MEMBER2).start();
     assert_eq!(wait_for_state(site.work(MEMBER2), DEGRADED), EXPIRY);
     assert!(site.work(MEMBER1).condition(HEALTHY).is_null());
 
@@ -83,10 +85,19 @@ fn an_agent_writes_the_condition_of_its_members_work() {
     fleet.assert_settled();
     let refused = fleet.control_plane().proxy().requests(Requests::all().matching(|request| request.code == Some(403)));
     assert!(refused.is_empty(), "the shipped RBAC lacks {}", refused[0]);
+
+    let history = mail.work(MEMBER2).history();
+    agent.stop();
+    assert_mentions(&wait_for_state(&mail.binding, UNKNOWN), &["member2: Unknown: nobody has seen"]);
+    wait_for_state(&site.binding, DEGRADED);
+    let _agent = fleet.agent(MEMBER2).start();
+    wait_for_state(&mail.binding, HEALTHY);
+    fleet.assert_settled();
+    assert_eq!(history.versions().len(), 3, "one write each way");
 }
 
 #[test]
-fn a_member_out_of_reach_keeps_its_verdict_unless_the_policy_lets_it_go_stale() {
+fn a_member_out_of_reach_keeps_its_verdict_through_a_blip_and_goes_stale_after_that() {
     let fleet = fleet_with_policies();
     let (site, patient) = (certificate(&fleet, "site"), web(&fleet, WIDGET));
     fleet.enact(Policy::new("certificates", &[CERTIFICATE]).with("staleAfter", "2s"));
@@ -104,5 +115,5 @@ fn a_member_out_of_reach_keeps_its_verdict_unless_the_policy_lets_it_go_stale() 
     drop(outage);
     wait_for_state(&site.binding, HEALTHY);
     fleet.assert_settled();
-    assert_eq!(history.versions().len(), 1, "by default the last verdict stays");
+    assert_eq!(history.versions().len(), 1, "a blip writes nothing");
 }

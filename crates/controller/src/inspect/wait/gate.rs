@@ -51,18 +51,10 @@ pub(super) fn decide<T>(
 ) -> Assessed<Awaited> {
     let Assessed { verdicts, placement, mut notes, .. } = assessed;
     let placed = placement.as_ref().map(|placement| placement.state);
-    let mut conditions = stored["status"]["conditions"].as_array().into_iter().flatten();
-    let refusal = conditions.find(|condition| condition["type"] == "Scheduled" && condition["status"] == "False");
-    let scheduled = stored["status"]["schedulerObservedGeneration"].as_i64();
-    let obstacle = match refusal {
+    let obstacle = match &placement {
         _ if template.is_null() => Some("the template cannot be read".into()),
-        _ if placed == Some(State::Healthy) && template["spec"]["replicas"].as_i64().unwrap_or(0) == 0 => None,
-        Some(refusal) => Some(format!("not scheduled: {}", refusal["message"].as_str().unwrap_or_default())),
-        None if verdicts.is_empty() => Some("not scheduled to any cluster".into()),
-        None if scheduled.is_some_and(|seen| Some(seen) < generation(stored)) => {
-            Some("the scheduler has yet to see the change".into())
-        }
-        None => None,
+        Some(placement) => (placement.state != State::Healthy).then(|| placement.message.clone()),
+        None => verdicts.is_empty().then(|| "not scheduled to any cluster".into()),
     };
     let mut subject = awaited(&binding.template, template, obstacle);
     // A status with no generation may be the last one's for a while, so its failure counts only if there was no other.
@@ -97,7 +89,7 @@ mod tests {
     fn gate(generation: i64, (state, rendered, dated): (State, i64, bool), status: &Value) -> (bool, bool) {
         let stored = json!({
             "metadata": {"resourceVersion": "7", "generation": 4},
-            "spec": {"resource": {"apiVersion": "v1", "kind": "Pod", "name": "p"}},
+            "spec": {"resource": {"apiVersion": "v1", "kind": "Pod", "name": "p"}, "clusters": [{"name": "east"}]},
             "status": status,
         });
         let template = json!({"metadata": {"generation": generation}});
@@ -105,7 +97,9 @@ mod tests {
         let copy =
             ClusterVerdict { dated, ..ClusterVerdict::new(&standing, Evidence::Member, Some(rendered), &template) };
         let binding = Binding::parse(&stored.to_string()).unwrap();
-        let decided = decide((&binding, &stored), &template, Assessed::new((), vec![copy], Vec::new())).subject;
+        let placement = vitals_core::decide::placement_of(&binding, None, jiff::Timestamp::UNIX_EPOCH);
+        let assessed = Assessed::new((), vec![copy], Vec::new()).placed(placement);
+        let decided = decide((&binding, &stored), &template, assessed).subject;
         (decided.ready, decided.failed)
     }
 

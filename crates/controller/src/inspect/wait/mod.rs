@@ -1,19 +1,18 @@
 //! Waiting until templates are Healthy in every cluster, at their current generation.
 //!
 //! ```text
-//! targets: which templates --> each second: assess --> unstamped: is the copy the current one? --> gate
+//! targets: which templates --> each second: assess --> gate
 //! ```
 
 mod gate;
+mod noted;
 mod targets;
-mod unstamped;
 
 use std::time::Duration;
 
 pub use gate::Awaited;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until, timeout_at};
-use unstamped::Copies;
 use vitals_core::{Name, Reference};
 
 use super::{Assessed, Inspection, Selection, Session, assess::InForce, pods::Histories, unreadable};
@@ -92,14 +91,16 @@ impl Session<'_> {
         }
         let mut cases = Vec::new();
         self.assess(bindings, rules, |case| {
-            cases.push((Copies::of(&case), case.binding.clone(), case.template, case.assessed));
+            cases.push((case.forecast.is_some(), case.binding.clone(), case.template, case.assessed));
         })
         .await?;
-        for (copies, binding, template, mut assessed) in cases {
+        for (has_works, binding, template, mut assessed) in cases {
             let stored =
                 self.client.find::<Value>(&Resource::known(binding.reference().kind).object(&binding.name)).await;
             let stored = stored.map_err(failed)?.unwrap_or_default();
-            copies.check(self, (&binding, &stored), &template, &mut assessed).await.map_err(failed)?;
+            if !has_works {
+                noted::check(self, (&binding, &stored), &template, &mut assessed).await.map_err(failed)?;
+            }
             seen.push(gate::decide((&binding, &stored), &template, assessed));
         }
         if let Some(histories) = self.histories.borrow_mut().as_mut() {

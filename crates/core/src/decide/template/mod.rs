@@ -9,7 +9,7 @@ use serde_json::Value;
 use stage::Stage;
 
 use super::{
-    Answer, Notice, Progress, Reason, Sight, Snapshot, Source,
+    Answer, Notice, Object, Progress, Reason, Sight, Snapshot, Source,
     attempt::{Attempt, Halt},
     binding::Placed,
     breaker::{Breaker, LastWrite},
@@ -72,6 +72,7 @@ pub(super) fn decide<'a>(
     attempt: &mut Attempt<'a>,
     snapshot: &'a Snapshot,
     placed: &'a Placed,
+    already_read: Option<&'a Object>,
     memo: &mut Memo,
     preview: &mut Option<Aggregated>,
 ) -> Result<(), Halt> {
@@ -108,7 +109,10 @@ pub(super) fn decide<'a>(
         return Ok(());
     }
     memo.settled = None;
-    let template = attempt.recall(None, &binding.template)?;
+    let template = match already_read {
+        Some(template) => template,
+        None => attempt.recall(None, &binding.template)?,
+    };
     if !binding.schedules(&template.value) {
         *memo = Memo::default();
         return Ok(());

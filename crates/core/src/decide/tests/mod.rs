@@ -34,6 +34,8 @@ struct Scene {
     started: Instant,
     elapsed: Duration,
     reasons: Vec<Reason>,
+    /// How often a status has been sent for the template.
+    sent: usize,
 }
 
 fn binding(uid: &str, clusters: &Value) -> Arc<Binding> {
@@ -64,6 +66,7 @@ impl Scene {
             started: Instant::now(),
             elapsed: Duration::ZERO,
             reasons: Vec::new(),
+            sent: 0,
         }
     }
 
@@ -120,6 +123,7 @@ impl Scene {
 
     fn reply(&mut self, request: Request) -> Reply {
         let found = |object: &Value| if object.is_null() { Reply::Gone } else { Reply::Object(stored(object)) };
+        self.sent += usize::from(matches!(request, Request::Write(Write { target: Target::Template(..), .. })));
         match request {
             Request::Pods(..) => Reply::Pods(crate::outage::PodRead::None),
             Request::Recall(Some(_), _) | Request::Whole(Some(_), _) => found(&self.member[0]),
@@ -267,6 +271,27 @@ fn a_template_that_was_created_anew_gets_its_status_once_its_binding_is_correcte
     scene.after(SECOND);
     assert_eq!(scene.template["status"], Value::Null);
     Arc::make_mut(&mut scene.binding).template_uid = "second".into();
+    scene.after(SECOND);
+    assert_eq!(scene.template["status"]["ready"], 2);
+}
+
+#[test]
+fn a_jobs_status_is_not_sent_until_its_bindings_write_has_succeeded() {
+    let mut scene = Scene::new(&ready(2));
+    scene.after(SECOND);
+    let mut job = Binding::clone(&binding("first", &json!([{"name": "east"}])));
+    job.template.kind = Kind::new("batch/v1", "Job");
+    Arc::make_mut(&mut scene.work).manifests = vec![Some(job.template.clone())];
+    scene.work = scene.work.with_report(0, &Report { status: ready(2), health: Some(Health::Healthy) }).into();
+    scene.binding = job.into();
+    scene.template["status"] = Value::Null;
+    scene.sent = 0;
+    for code in [409, 409, 409, 409, 500] {
+        scene.refusal = Some(code);
+        scene.after(SECOND);
+    }
+    assert_eq!(scene.sent, 0);
+    scene.refusal = None;
     scene.after(SECOND);
     assert_eq!(scene.template["status"]["ready"], 2);
 }

@@ -108,7 +108,7 @@ fn over_time(mut binding: Binding, works: &[Arc<Work>], times: &[i64], cluster: 
         if let Some(cluster) = cluster {
             standings.copies.push(Standing::new(cluster, placing.refused_work(&works[0], "denied"), false));
         } else {
-            standings.placement = placing.verdict();
+            standings.placement = placing.verdict(None, None);
         }
         verdicts.extend(standings.all().map(|(_, verdict)| verdict.clone()));
         let mut conditions = healthy::of_binding(&standings, 1);
@@ -137,6 +137,20 @@ fn a_refusal_by_the_scheduler_is_degraded_after_two_minutes_and_serves_if_the_co
         assert_eq!(facts(&verdicts), [early, early, late, late]);
         assert_eq!(verdicts[3].message, "the scheduler cannot place it: no fit");
     }
+}
+
+#[test]
+fn a_refusal_counts_neither_for_a_dependency_nor_once_the_edit_that_was_refused_is_taken_back() {
+    let mut status = refused(true);
+    let divided = json!({"replicaScheduling": {"replicaSchedulingType": "Divided"}});
+    let verdict = |spec: Value, status: &Value| placement_of(&scheduled(spec, status), None, at(0));
+    let asking =
+        |replicas| json!({"replicas": replicas, "clusters": [{"name": "a", "replicas": 4}], "placement": divided});
+    assert!(verdict(asking(4), &status).is_some());
+    status["schedulerObservedGeneration"] = json!(1);
+    assert!(verdict(asking(100), &status).is_some());
+    assert_eq!(verdict(asking(4), &status), None);
+    assert_eq!(verdict(json!({"requiredBy": [{"clusters": [{"name": "a"}]}]}), &status), None);
 }
 
 #[test]

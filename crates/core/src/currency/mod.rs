@@ -1,0 +1,60 @@
+//! Whether a copy is the current one, where no generation says so.
+//!
+//! ```text
+//! template --is_rendered_from--> Work --lag--> member object
+//! ```
+//!
+//! Karmada stamps each copy with its template's generation. But some kinds have none, and it renders a Work again under
+//! the same stamp when its replicas or overrides change. These modules compare the contents instead.
+
+mod compare;
+mod member;
+mod overrides;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+pub(crate) use member::{Comparison, Outline};
+pub(crate) use overrides::OVERRIDE_ANNOTATIONS;
+pub(crate) use template::is_rendered_from;
+
+use crate::Kind;
+
+const STAMP: &str = "resourcetemplate.karmada.io/generation";
+
+/// The generation of the template that a manifest or a member object was made from, if it says.
+pub(crate) fn stamp(object: &Value) -> Option<i64> {
+    object["metadata"]["annotations"][STAMP].as_str()?.parse().ok()
+}
+
+/// The field of a kind's spec in which Karmada puts a cluster's share of the replicas.
+pub(crate) fn replicas_field(kind: &Kind) -> &'static str {
+    if (kind.group(), kind.name()) == ("batch", "Job") { "parallelism" } else { "replicas" }
+}
+
+/// The entries of an object's `managedFields` for writes to anything but its status.
+fn writes(object: &Value) -> impl Iterator<Item = &Value> {
+    object["metadata"]["managedFields"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|write| write["subresource"] != "status")
+}
+
+/// The time of the last of these `writes`, in whole seconds by the API server's clock.
+fn last_time<'a>(writes: impl Iterator<Item = &'a Value>) -> Option<Timestamp> {
+    writes.filter_map(|write| write["time"].as_str()?.parse().ok()).max()
+}
+
+/// When a whole Work was last rendered.
+fn rendered_at(work: &Value) -> Option<Timestamp> {
+    last_time(writes(work).filter(|write| write["fieldsV1"].get("f:spec").is_some()))
+}
+
+/// The manifest of a whole Work that has a binding.
+pub(crate) fn manifest(work: &Value) -> &Value {
+    &work["spec"]["workload"]["manifests"][0]
+}
