@@ -116,9 +116,9 @@ spec:
                 pattern: ^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$
                 type: string
               staleAfter:
-                description: How long a member may be out of reach before its verdicts
-                  turn Unknown, such as 90s, 10m or 1h30m. If no policy sets it, the
-                  last verdict stays.
+                description: How long a member or its agent may be out of reach before
+                  its verdicts turn Unknown, such as 90s, 10m or 1h30m. A Degraded
+                  or Missing one stays. If no policy sets it, 2m.
                 minLength: 2
                 pattern: ^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$
                 type: string

@@ -78,6 +78,7 @@ fn replicas_an_override_and_a_lazy_policy_are_each_followed_from_the_template_to
     observe(&web);
     assert_behind(&fleet, &web, PROGRESSING, "it has yet to take up the current generation");
     web.render_works();
+    observe(&web);
     assert_behind(&fleet, &web, PROGRESSING, "the member has yet to take up its Work's spec.replicas");
     member.update(|member| member["spec"]["replicas"] = json!(10));
     roll_out(member);
