@@ -179,8 +179,8 @@ impl Controller {
             if self.fleet.with(|fleet| fleet.rollouts.held().is_empty()) {
                 continue;
             }
-            let token = record::token(&self.writer.client, name).await.ok().flatten();
-            self.fleet.with(|fleet| fleet.rollouts.recheck_holds(token.as_deref(), &fleet.index, fleet.now));
+            let tokens = record::tokens(&self.writer.client, name).await.unwrap_or_default();
+            self.fleet.with(|fleet| fleet.rollouts.recheck_holds(&tokens, &fleet.index, fleet.now));
         }
     }
 

@@ -49,6 +49,11 @@ impl RuleId {
         self.parts().0 == other.parts().0
     }
 
+    /// Whether both are the built-in rule, as Karmada runs it or as this release does.
+    pub(crate) fn is_builtin_like(&self, other: &Self, release: &str) -> bool {
+        [self, other].iter().all(|rule| rule.parts().0 == BUILTIN && !rule.is_of_another_release(release))
+    }
+
     /// Whether it was the code of a release other than this one that ran it.
     pub(crate) fn is_of_another_release(&self, release: &str) -> bool {
         self.parts().1.map_or(self.is_verdict(), |own| own != release)

@@ -22,6 +22,8 @@ struct PackedBinding(#[serde(with = "binding::Fields")] Binding);
 #[derive(Serialize, Deserialize)]
 struct PackedWork(#[serde(with = "work::Fields")] Work);
 
+type Unpacked = (Option<Arc<Binding>>, Vec<Arc<Work>>);
+
 /// A binding, its Works or both, in little memory. The form is for this process only.
 #[derive(Clone)]
 pub struct Packed(Box<[u8]>);
@@ -37,7 +39,7 @@ impl Packed {
     }
 
     /// Them again.
-    pub fn unpack(&self) -> Result<(Option<Arc<Binding>>, Vec<Arc<Work>>), Damaged> {
+    pub fn unpack(&self) -> Result<Unpacked, Damaged> {
         let length =
             zstd::zstd_safe::get_frame_content_size(&self.0).ok().flatten().and_then(|length| length.try_into().ok());
         let bytes =

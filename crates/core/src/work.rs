@@ -139,16 +139,9 @@ fn manifest(raw: &RawValue) -> Option<(Reference, Outline)> {
     struct Manifest<'a> {
         api_version: String,
         kind: String,
-        metadata: Named,
+        metadata: Value,
         #[serde(borrow)]
         spec: Option<&'a RawValue>,
-    }
-    #[derive(Deserialize)]
-    struct Named {
-        name: String,
-        namespace: Option<String>,
-        #[serde(default)]
-        annotations: Value,
     }
     #[derive(Deserialize)]
     struct Counts {
@@ -159,11 +152,11 @@ fn manifest(raw: &RawValue) -> Option<(Reference, Outline)> {
     }
     let Manifest { api_version, kind, metadata, spec } = serde_json::from_str(raw.get()).ok()?;
     let kind = Kind::new(&api_version, &kind);
-    let name = Name::new(metadata.namespace.as_deref().unwrap_or_default(), &metadata.name);
+    let name = Name::new(metadata["namespace"].as_str().unwrap_or_default(), metadata["name"].as_str()?);
     let counts: Option<Counts> = spec.and_then(|spec| serde_json::from_str(spec.get()).ok());
     let is_parallelism = currency::replicas_field(&kind) == "parallelism";
     let replicas = counts.and_then(|counts| if is_parallelism { counts.parallelism } else { counts.replicas }.as_i64());
-    Some((Reference { kind, name }, Outline::new(&metadata.annotations, replicas)))
+    Some((Reference { kind, name }, Outline::new(&metadata, replicas)))
 }
 
 impl Work {
@@ -233,7 +226,7 @@ impl Work {
 
     /// Whether a decision may ask for the whole of it even while nothing is changing.
     pub fn may_be_needed_whole(&self) -> bool {
-        self.outline.stamp.is_none() || (self.outline.is_overridden && !self.is_known_to_be_taken_up())
+        self.outline.stamp.is_none() || self.outline.is_overridden
     }
 
     /// Whether its member is known to have had it as it is now: it was never rendered again, or its verdict says so.

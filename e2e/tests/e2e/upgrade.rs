@@ -67,7 +67,7 @@ fn a_stored_hold_stays_and_an_upgrade_is_held_whatever_was_confirmed_before_it()
     let of_policy = wait_for_hold(&fleet, "3 of 3");
     let of_builtin = wait_for_hold(&fleet, "4 of 4");
     assert_mentions(&of_policy, &["under this release of Vitals", "statuspolicy certificates vitals/confirm="]);
-    assert_mentions(&of_builtin, &["under this release of Vitals", "configmap vitals-kinds vitals/confirm="]);
+    assert_mentions(&of_builtin, &["under this release of Vitals", "configmap vitals-kinds vitals/confirm-"]);
     eventually("the policy's status", || {
         of_policy.ends_with(policy.at("/status/hold/confirm").as_str().unwrap_or("-"))
     });

@@ -98,6 +98,7 @@ impl Rules {
             }
         });
         set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
+        set.has_builtin_health = matches!(Registry::default().rule(kind, Operation::InterpretHealth), Rule::Builtin(_));
         set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
         set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
         let is_users = |operation| registry.rule(kind, operation).origin().is_some();

@@ -148,7 +148,7 @@ impl Fleet {
         self.rollouts.iter().flat_map(|(kind, rollout)| {
             self.index.sources(kind).filter(|source| match &source.cluster {
                 Some(cluster) => rollout.plan().reads_members() && self.index.members.serves(cluster),
-                None => rollout.plan().aggregates(),
+                None => rollout.plan().reads_templates(),
             })
         })
     }
@@ -215,8 +215,9 @@ impl Fleet {
             Some(rollout.plan().clone())
         };
         let snapshot = Snapshot::new(binding, works, plans, |work, object| {
-            let read = work.is_none()
-                || self.rollouts.get(&object.kind).is_some_and(|(_, rollout)| rollout.plan().reads_members());
+            let plan = self.rollouts.get(&object.kind).map(|(_, rollout)| rollout.plan());
+            let read =
+                plan.is_some_and(|plan| if work.is_some() { plan.reads_members() } else { plan.reads_templates() });
             if read { self.index.sight(work, object, self.now) } else { Sight::Unwatched }
         });
         (Reconcile::new(key, snapshot, memo, (self.settings.clone(), occasion), (self.now, clock)), used)

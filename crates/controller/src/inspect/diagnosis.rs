@@ -7,7 +7,7 @@ use vitals_core::{
     decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
     json,
     record::{Entry, SWEEPING},
-    rollout::Change,
+    rollout::HealthChange,
 };
 use vitals_interpreter::Registry;
 
@@ -138,7 +138,7 @@ impl Diagnosis<'_> {
     fn held(&self, judged: &Judged) -> Option<Finding> {
         let entry = self.entry?;
         let count = entry.hold.as_ref()?.count.filter(|_| judged.held)?;
-        Finding::of(Change { entry, rules: self.rules, settings: self.settings }.notice(count))
+        Finding::of(HealthChange { entry, rules: self.rules, settings: self.settings }.notice(count))
     }
 
     fn aggregate(&self, template: &Aggregated, explanation: &mut Explanation) -> Aggregate {

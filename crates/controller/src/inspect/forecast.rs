@@ -116,7 +116,9 @@ impl Session<'_> {
             {
                 return Reply::Pods(pods.evidence(query, is_first_look).await);
             }
-            if let Request::Whole(None, work) = &request {
+            if let Request::Whole(None, work) = &request
+                && work.kind == Work::kind()
+            {
                 return self.whole_work(&work.name).await;
             }
             if let Request::Write(Write { kind, .. }) = &request
@@ -156,7 +158,7 @@ impl Reading<'_> {
                 };
                 return Ok(found.parse(&object.kind).map_or(Reply::Unreadable, Reply::Object));
             }
-            Request::Recall(None, Reference { kind, name }) => {
+            Request::Recall(None, Reference { kind, name }) | Request::Whole(None, Reference { kind, name }) => {
                 templates(&kind).and_then(|all| all.objects.get(&name)?.parse(&kind))
             }
             Request::Write(Write { kind, target: Target::Template(_, template, status), .. }) => {

@@ -126,10 +126,10 @@ impl Rollouts {
         self.iter().filter(|(_, rollout)| rollout.is_held()).map(|(kind, _)| kind.clone()).collect()
     }
 
-    /// Looks at each hold again, with the token that the record's `ConfigMap` is annotated with.
-    pub(crate) fn recheck_holds(&mut self, token: Option<&str>, index: &Index, now: Instant) {
+    /// Looks at each hold again, with the tokens that the record's `ConfigMap` is annotated with.
+    pub(crate) fn recheck_holds(&mut self, tokens: &[String], index: &Index, now: Instant) {
         for kind in self.held() {
-            self.update(&kind, |rollout| rollout.recheck_hold(token.map(Into::into), &OfKind(index, &kind), now));
+            self.update(&kind, |rollout| rollout.recheck_hold(tokens, &OfKind(index, &kind), now));
         }
     }
 

@@ -30,10 +30,11 @@ pub(crate) async fn read(client: &Client, name: &Name) -> Result<Result<(Record,
     Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
 }
 
-/// The token that the `ConfigMap` is annotated with, to confirm a rule that has no object of its own.
-pub(crate) async fn token(client: &Client, name: &Name) -> Result<Option<String>, client::Error> {
+/// The tokens that the `ConfigMap` is annotated with, to confirm rules that have no object of their own.
+pub(crate) async fn tokens(client: &Client, name: &Name) -> Result<Vec<String>, client::Error> {
     let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
-    Ok(stored.and_then(|stored| Some(stored.metadata.annotations?.get(TOKEN_ANNOTATION)?.trim().to_owned())))
+    let annotations = stored.and_then(|stored| stored.metadata.annotations).unwrap_or_default();
+    Ok(annotations.into_iter().filter(|(key, _)| key.starts_with(TOKEN_ANNOTATION)).map(|(_, token)| token).collect())
 }
 
 /// The record as the server has it.
@@ -64,6 +65,12 @@ impl<'a> Store<'a> {
             let existing: Option<ConfigMap> = writer.client.find(&config_maps().object(name)).await?;
             let (exists, mut map, (record, notes)) = (existing.is_some(), existing.unwrap_or_default(), latest());
             map.metadata.name = Some(name.name.to_string());
+            // A token that has been used must not confirm the same change when that is made again.
+            if let Some(annotations) = &mut map.metadata.annotations
+                && record.values().all(|entry| entry.hold.is_none())
+            {
+                annotations.retain(|key, _| !key.starts_with(TOKEN_ANNOTATION));
+            }
             map.data = Some(record::encode(&record).into_iter().chain(notes.encode()).collect());
             let (path, body) = if exists {
                 (config_maps().object(name), Body::Replace(json!(map)))

@@ -54,6 +54,8 @@ pub struct Binding {
 pub(crate) struct Scheduling {
     /// Zero also for a kind that has none.
     pub(crate) replicas: i64,
+    /// Whether a policy has given it a placement of its own.
+    pub(crate) has_placement: bool,
     /// Whether it has ever been scheduled.
     pub(crate) has_succeeded: bool,
     /// Whether the scheduler has seen its spec, as far as is known.

@@ -12,6 +12,13 @@ use crate::{
     object::Metadata,
 };
 
+/// The scheduler passes over a binding that has none of these labels.
+const SCHEDULED_BY: [&str; 3] = [
+    "propagationpolicy.karmada.io/permanent-id",
+    "clusterpropagationpolicy.karmada.io/permanent-id",
+    "binding.karmada.io/managed-by",
+];
+
 #[derive(Deserialize)]
 struct Stored {
     metadata: Metadata,
@@ -100,7 +107,8 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let shares = spec.clusters.iter().filter(|_| is_workload).map(|target| (target.name.clone(), target.replicas));
     let shares: Vec<_> = shares.collect();
     // A dependency goes where what requires it does.
-    let needs_scheduler = spec.placement.is_some() || spec.required_by.is_empty();
+    let is_claimed = SCHEDULED_BY.iter().any(|label| metadata.labels.contains_key(*label));
+    let needs_scheduler = spec.required_by.is_empty() || (spec.placement.is_some() && is_claimed);
     let seen = read.scheduler_observed_generation.filter(|_| needs_scheduler);
     // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal standing.
     let placed: i64 = shares.iter().map(|(_, share)| share).fold(0, |sum, share| sum.saturating_add(*share));
@@ -108,6 +116,7 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let scheduled = condition::find(&read.conditions, "Scheduled").filter(|_| needs_scheduler && !is_left_over);
     let scheduling = Scheduling {
         replicas: spec.replicas,
+        has_placement: spec.placement.is_some(),
         has_succeeded: read.last_scheduled_time.is_some(),
         is_current: seen.is_none_or(|seen| seen >= metadata.generation),
         refusal: scheduled.filter(|scheduled| &*scheduled.status == "False").cloned(),

@@ -21,6 +21,11 @@ pub(super) fn differences<'a>(wanted: &'a Value, found: &'a Value, owned: &Value
     all
 }
 
+/// Whether `path` is `outer`, or lies below it.
+pub(super) fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// Whether `found` has all that `wanted` has.
 pub(super) fn contains(found: &Value, wanted: &Value) -> bool {
     differences(wanted, found, &Value::Null).is_empty()

@@ -4,71 +4,20 @@
 //! the member's own doing if Karmada has written to the member since it rendered the Work.
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    compare::{Difference, differences},
+    compare::{Difference, differences, is_within},
     last_time,
     overrides::Overrides,
-    rendered_at, replicas_field, stamp, writes,
+    rendered_at, replicas_field, retains_replicas, stamp, writes,
 };
-use crate::{Kind, json::digest_of};
+use crate::Kind;
 
-/// With this label a member keeps the replicas that it has, such as those from its own autoscaler.
-const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
-/// Lists the labels that Karmada has set.
-const MANAGED_LABELS: &str = "resourcetemplate.karmada.io/managed-labels";
 /// Write times are whole seconds, so the write that seems to follow a render may have come just before it.
 const AFTER_A_WRITE: SignedDuration = SignedDuration::from_secs(30);
 /// A render that changes nothing in the member is followed by no write, and a member's clock may be behind.
-const WITH_NO_WRITE: SignedDuration = SignedDuration::from_mins(2);
-
-/// As much of a manifest as it takes to know most copies for current, with no need to read the Work again.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Outline {
-    /// The generation of the template that it was rendered from.
-    pub(crate) stamp: Option<i64>,
-    pub(crate) replicas: Option<i64>,
-    /// A digest of the list of its labels, to which a failover can add.
-    labels: u32,
-    /// Whether any override has ever been applied to it.
-    pub(crate) is_overridden: bool,
-    /// Whether one names its replicas.
-    pub(crate) overrides_replicas: bool,
-}
-
-impl Outline {
-    /// Of a manifest or a member object with these `annotations` and `replicas`.
-    pub(crate) fn new(annotations: &Value, replicas: Option<i64>) -> Self {
-        let digest = digest_of(&annotations[MANAGED_LABELS].as_str());
-        Self {
-            stamp: annotations[super::STAMP].as_str().and_then(|stamp| stamp.parse().ok()).filter(|stamp| *stamp > 0),
-            replicas,
-            labels: u32::try_from(digest >> 32).unwrap_or_default(),
-            ..Self::default()
-        }
-    }
-
-    /// The outline of a manifest whose Work has these annotations of applied overrides.
-    pub(crate) fn under(self, kind: &Kind, applied: [Option<&str>; 2]) -> Self {
-        let replicas = format!("/spec/{}", replicas_field(kind));
-        let overrides = Overrides::parse(applied);
-        let overrides_replicas = overrides.paths().any(|path| is_within(&replicas, path));
-        Self { is_overridden: !overrides.is_empty(), overrides_replicas, ..self }
-    }
-
-    /// Whether that is enough to show that `member` has the manifest.
-    pub(crate) fn is_met_by(&self, kind: &Kind, member: &Value) -> bool {
-        let found = Self::new(&member["metadata"]["annotations"], member["spec"][replicas_field(kind)].as_i64());
-        let has_replicas = self.replicas.is_none() || self.replicas == found.replicas || retains_replicas(kind, member);
-        self.stamp.is_some() && !self.is_overridden && self.labels == found.labels && has_replicas
-    }
-}
-
-fn retains_replicas(kind: &Kind, member: &Value) -> bool {
-    kind.name() == "Deployment" && member["metadata"]["labels"][RETAIN_REPLICAS] == "true"
-}
+const WITH_NO_WRITE: SignedDuration = SignedDuration::from_mins(10);
 
 /// What a member has yet to take up.
 #[derive(Debug, PartialEq, Eq)]
@@ -96,14 +45,14 @@ impl Comparison<'_> {
         let overrides = Overrides::of(self.work);
         let by_karmada = || writes(self.member).filter(|write| write["fieldsV1"].to_string().contains("karmada.io/"));
         let owned = by_karmada().max_by_key(|write| write["time"].as_str()).map(|write| &write["fieldsV1"]);
-        let mut found = differences(self.desired, self.member, owned.unwrap_or(&Value::Null));
-        found.retain(|difference| self.is_compared(&difference.path, &overrides));
-        let telling = found.iter().find(|difference| self.is_telling(difference, &overrides));
-        let field = telling.or(found.first())?.path.trim_start_matches('/').replace('/', ".");
+        let mut all = differences(self.desired, self.member, owned.unwrap_or(&Value::Null));
+        all.retain(|difference| self.is_compared(&difference.path, &overrides));
+        let of_an_edit = all.iter().find(|difference| self.looks_like_an_edit(difference, &overrides));
+        let field = self.field(&of_an_edit.or(all.first())?.path);
 
         let rendered = rendered_at(self.work);
         let is_written = last_time(by_karmada()).max(self.resumed_at()) >= rendered;
-        let patience = match (telling, is_written) {
+        let patience = match (of_an_edit, is_written) {
             _ if self.work["spec"]["suspendDispatching"] == true => None,
             (Some(_), false) => None,
             (Some(_), true) => Some(AFTER_A_WRITE),
@@ -111,7 +60,14 @@ impl Comparison<'_> {
             (None, true) => return None,
         };
         let is_over = rendered.zip(patience).is_some_and(|(then, patience)| now.duration_since(then) >= patience);
-        (!is_over).then(|| Lag { field: field.replace("~1", "/").replace("~0", "~"), may_expire: patience.is_some() })
+        (!is_over).then(|| Lag { field, may_expire: patience.is_some() })
+    }
+
+    /// A path as people write it. Viewers read the message, so it names no key of a Secret.
+    fn field(&self, path: &str) -> String {
+        let shown = if self.kind.name() == "Secret" { 1 } else { usize::MAX };
+        let steps: Vec<_> = path.split('/').skip(1).take(shown).collect();
+        steps.join(".").replace("~1", "/").replace("~0", "~")
     }
 
     /// When Karmada last began to dispatch the Work again. It then applies it, even if that changes nothing.
@@ -130,34 +86,33 @@ impl Comparison<'_> {
         if self.is_replicas(path) {
             return !retains_replicas(self.kind, self.member);
         }
-        if is_within(path, "/metadata/labels") {
-            return true;
+        if is_within(path, "/metadata") {
+            return is_within(path, "/metadata/labels") || is_within(path, "/metadata/annotations");
         }
-        let is_servers_own = is_within(path, "/status") || is_within(path, "/metadata");
-        let is_asked = !is_servers_own || is_within(path, "/metadata/annotations");
-        is_asked && (stamp(self.desired).is_none() || !overrides.is_empty())
+        // Karmada unites these lists with the member's.
+        let is_retained =
+            self.kind.name() == "ServiceAccount" && (is_within(path, "/secrets") || path == "/imagePullSecrets");
+        !is_retained && !is_within(path, "/status") && (self.is_unstamped() || !overrides.is_empty())
+    }
+
+    fn is_unstamped(&self) -> bool {
+        stamp(&self.desired["metadata"]).is_none()
     }
 
     /// Whether a difference is of the sort that a new render makes, rather than admission or defaults.
-    fn is_telling(&self, difference: &Difference<'_>, overrides: &Overrides) -> bool {
+    fn looks_like_an_edit(&self, difference: &Difference<'_>, overrides: &Overrides) -> bool {
         let Difference { path, wanted, found } = difference;
         // What an override adds has not been given its defaults.
         let may_be_default = wanted.is_null() && overrides.paths().any(|set| path != set && is_within(path, set));
-        if self.may_retain || may_be_default || (path.ends_with("/image") && is_mirror(found, wanted)) {
+        // The API server spells a quantity such as 0.5 in its own way.
+        let is_respelt = path.contains("/resources/") && (wanted.is_number() || wanted.to_string().contains('.'));
+        if self.may_retain || may_be_default || is_respelt || (path.ends_with("/image") && is_mirror(found, wanted)) {
             return false;
         }
         let of_container = path.split('/').any(|step| matches!(step, "image" | "command" | "args"));
         let is_overridden = overrides.paths().any(|set| is_within(path, set) || is_within(set, path));
-        stamp(self.desired).is_none()
-            || self.is_replicas(path)
-            || is_within(path, "/metadata")
-            || of_container
-            || is_overridden
+        self.is_unstamped() || self.is_replicas(path) || is_within(path, "/metadata") || of_container || is_overridden
     }
-}
-
-fn is_within(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Whether two images have one name and tag, as when admission has changed the registry or pinned the digest.

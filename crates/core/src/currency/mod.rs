@@ -9,6 +9,7 @@
 
 mod compare;
 mod member;
+mod outline;
 mod overrides;
 mod template;
 #[cfg(test)]
@@ -17,17 +18,37 @@ mod tests;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub(crate) use member::{Comparison, Outline};
+pub(crate) use member::Comparison;
+pub(crate) use outline::{Outline, users_metadata};
 pub(crate) use overrides::OVERRIDE_ANNOTATIONS;
-pub(crate) use template::is_rendered_from;
+pub(crate) use template::{has_metadata_of, is_rendered_from};
 
 use crate::Kind;
 
 const STAMP: &str = "resourcetemplate.karmada.io/generation";
 
-/// The generation of the template that a manifest or a member object was made from, if it says.
-pub(crate) fn stamp(object: &Value) -> Option<i64> {
-    object["metadata"]["annotations"][STAMP].as_str()?.parse().ok()
+/// With this label a member keeps the replicas that it has, such as those from its own autoscaler.
+const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
+
+/// The generation of the template that a manifest or a member object with this `metadata` was made from, if it says.
+pub(crate) fn stamp(metadata: &Value) -> Option<i64> {
+    metadata["annotations"][STAMP].as_str()?.parse().ok().filter(|generation| *generation > 0)
+}
+
+fn retains_replicas(kind: &Kind, member: &Value) -> bool {
+    kind.name() == "Deployment" && member["metadata"]["labels"][RETAIN_REPLICAS] == "true"
+}
+
+/// Whether a label or an annotation of a template is the user's, and is copied to its manifests.
+fn is_users(key: &str) -> bool {
+    const NOT_COPIED: [&str; 5] = [
+        "deployment.kubernetes.io/revision",
+        "deployment.kubernetes.io/revision-history",
+        "kubectl.kubernetes.io/last-applied-configuration",
+        "kubernetes.io/service-account.uid",
+        "volume.kubernetes.io/selected-node",
+    ];
+    !key.contains("karmada.io/") && !NOT_COPIED.contains(&key)
 }
 
 /// The field of a kind's spec in which Karmada puts a cluster's share of the replicas.

@@ -34,6 +34,8 @@ struct Overrider {
     value: Value,
     /// Of an image: `Registry`, `Repository` or `Tag`.
     component: String,
+    /// Of an image: if it has a `path`, the one image that it is for.
+    predicate: Value,
 }
 
 pub(super) struct Overrides(Vec<Overriders>);
@@ -50,7 +52,7 @@ impl Overrides {
         Self(applied.map(|applied| applied.overriders).collect())
     }
 
-    fn all<'a>(&'a self, sort: fn(&Overriders) -> &Vec<Overrider>) -> impl Iterator<Item = &'a Overrider> {
+    fn all(&self, sort: fn(&Overriders) -> &Vec<Overrider>) -> impl Iterator<Item = &Overrider> {
         self.0.iter().flat_map(sort)
     }
 
@@ -70,6 +72,12 @@ impl Overrides {
     /// Whether one edits inside a field's text, which [`Self::erase`] can only erase whole.
     pub(super) fn edits_text(&self) -> bool {
         self.all(|each| &each.field_overrider).next().is_some()
+    }
+
+    /// Whether there are several policies. The annotations list those by name, which need not be the order that they
+    /// were applied in, and one annotation may be left over.
+    pub(super) fn are_several(&self) -> bool {
+        self.0.len() > 1
     }
 
     /// Applies the plain patches to a template. One that does not fit is passed over.
@@ -94,36 +102,41 @@ impl Overrides {
                 entries.retain(|key, _| overrider.value.get(key).is_none());
             }
         }
-        self.erase_in_containers(object);
+        self.erase_in_containers(object, "");
     }
 
-    fn erase_in_containers(&self, value: &mut Value) {
+    fn erase_in_containers(&self, value: &mut Value, path: &str) {
         let lists =
             |overrider: &Overrider, word: &Value| overrider.value.as_array().is_some_and(|all| all.contains(word));
-        if let Some(items) = value.as_array_mut() {
-            items.iter_mut().for_each(|item| self.erase_in_containers(item));
+        for (index, item) in value.as_array_mut().into_iter().flatten().enumerate() {
+            self.erase_in_containers(item, &format!("{path}/{index}"));
         }
         for (key, field) in value.as_object_mut().into_iter().flatten() {
-            match (key.as_str(), field) {
-                ("image", Value::String(image)) => *image = self.rest_of_image(image),
-                ("command", Value::Array(words)) => {
-                    words.retain(|word| !self.all(|each| &each.command_overrider).any(|it| lists(it, word)));
+            let path = format!("{path}/{key}");
+            match (key.as_str(), &mut *field) {
+                ("image", Value::String(image)) => *image = self.rest_of_image(image, &path),
+                ("command" | "args", Value::Array(words)) => {
+                    let sort: fn(&Overriders) -> &Vec<Overrider> =
+                        if key == "args" { |each| &each.args_overrider } else { |each| &each.command_overrider };
+                    words.retain(|word| !self.all(sort).any(|overrider| lists(overrider, word)));
+                    if words.is_empty() {
+                        field.take();
+                    }
                 }
-                ("args", Value::Array(words)) => {
-                    words.retain(|word| !self.all(|each| &each.args_overrider).any(|it| lists(it, word)));
-                }
-                (_, field) => self.erase_in_containers(field),
+                (_, field) => self.erase_in_containers(field, &path),
             }
         }
     }
 
     /// The components of an image that no override decides.
-    fn rest_of_image(&self, image: &str) -> String {
+    fn rest_of_image(&self, image: &str, path: &str) -> String {
         let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
         let (registry, rest) = image.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or(("", image));
         let (repository, tag) = rest.split_once([':', '@']).unwrap_or((rest, ""));
         let components = [("Registry", registry), ("Repository", repository), ("Tag", tag)];
-        let is_decided = |name: &str| self.all(|each| &each.image_overrider).any(|it| it.component == name);
+        let applies = |overrider: &&Overrider| overrider.predicate["path"].as_str().is_none_or(|only| only == path);
+        let is_decided =
+            |name: &str| self.all(|each| &each.image_overrider).filter(applies).any(|it| it.component == name);
         components.map(|(name, text)| if is_decided(name) { "" } else { text }).join(" ")
     }
 }

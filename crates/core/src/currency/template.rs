@@ -1,59 +1,83 @@
-//! Whether a Work was rendered from a template as that is now.
+//! Whether a Work was rendered from a template as that is now. Both are whole, and come from one API server.
 
 use serde_json::Value;
 
-use super::{compare::contains, last_time, manifest, overrides::Overrides, rendered_at, replicas_field, writes};
-use crate::Kind;
+use super::{
+    compare::contains, is_users, last_time, manifest, overrides::Overrides, rendered_at, replicas_field, writes,
+};
+use crate::{Kind, json::same};
 
 /// What Karmada takes out of a manifest or divides among the clusters, by kind.
 const NOT_COPIED: &[(&str, &str)] = &[
-    ("Deployment", "/metadata/annotations/deployment.kubernetes.io~1revision"),
-    ("Deployment", "/metadata/annotations/deployment.kubernetes.io~1revision-history"),
     ("Job", "/spec/completions"),
     ("Job", "/spec/selector"),
     ("Job", "/spec/template/metadata/labels"),
     ("Job", "/spec/ttlSecondsAfterFinished"),
-    ("PersistentVolumeClaim", "/metadata/annotations/volume.kubernetes.io~1selected-node"),
-    ("Secret", "/metadata/annotations/kubernetes.io~1service-account.uid"),
     ("Service", "/spec/clusterIP"),
     ("Service", "/spec/clusterIPs"),
     ("ServiceAccount", "/secrets"),
 ];
 
-/// Whether the whole `work` has what Karmada makes of `template`, its replicas aside. With `is_scripted`, a user's rule
-/// puts those somewhere in it.
+/// Whether `work` has what Karmada makes of `template`, its replicas aside. With `is_scripted`, a user's rule puts those
+/// somewhere in it.
 pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, is_scripted: bool) -> bool {
-    let is_same = |template: &Value, manifest: &Value| {
-        let (wanted, mut found) = (content(kind, template), content(kind, manifest));
-        let has_all = contains(&found, &wanted);
-        // A failover adds labels of its own.
-        found.pointer_mut("/metadata/labels").map(Value::take);
-        has_all && contains(&wanted, &found)
-    };
+    let is_same = |template: &Value, manifest: &Value| same(&content(kind, template), &content(kind, manifest));
+    if !has_metadata_of(template, work) {
+        return false;
+    }
     if is_same(template, manifest(work)) {
         return true;
     }
 
-    let overrides = Overrides::of(work);
-    let (mut template_left, mut manifest_left) = (template.clone(), manifest(work).clone());
-    overrides.patch(&mut template_left);
-    overrides.erase(&mut template_left);
-    overrides.erase(&mut manifest_left);
     // Of what cannot be compared, only the order of the writes tells.
-    let is_later = rendered_at(work) >= last_time(writes(template));
-    if is_same(&template_left, &manifest_left) { is_later || !overrides.edits_text() } else { is_later && is_scripted }
+    let sets_content =
+        |write: &&Value| write["fieldsV1"].as_object().into_iter().flatten().any(|(key, _)| key != "f:metadata");
+    let edited = last_time(writes(template).filter(sets_content));
+    let is_later = edited.is_some() && rendered_at(work) >= edited;
+    let overrides = Overrides::of(work);
+    let (mut template_left, mut manifest_left) = without_overrides(template, work, &overrides);
+    if is_same(&template_left, &manifest_left) {
+        return is_later || !overrides.edits_text();
+    }
+    for path in overrides.paths().filter(|_| overrides.are_several()) {
+        template_left.pointer_mut(path).map(Value::take);
+        manifest_left.pointer_mut(path).map(Value::take);
+    }
+    is_later && (is_scripted || is_same(&template_left, &manifest_left))
 }
 
-/// What a user has asked for in a template or a manifest.
+/// Whether `work` has the user's labels and annotations of `template`, as far as no override decides them.
+pub(crate) fn has_metadata_of(template: &Value, work: &Value) -> bool {
+    let overrides = Overrides::of(work);
+    let (mut template, mut manifest) = without_overrides(template, work, &overrides);
+    for path in overrides.paths() {
+        template.pointer_mut(path).map(Value::take);
+        manifest.pointer_mut(path).map(Value::take);
+    }
+    let users = |object: &Value, map: &str| -> Value {
+        let entries = object["metadata"][map].as_object().into_iter().flatten();
+        entries.filter(|(key, _)| is_users(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
+    };
+    // A failover adds labels of its own.
+    contains(&users(&manifest, "labels"), &users(&template, "labels"))
+        && same(&users(&manifest, "annotations"), &users(&template, "annotations"))
+}
+
+/// The template and the manifest, with what the overrides do to the one undone or done to the other.
+fn without_overrides(template: &Value, work: &Value, overrides: &Overrides) -> (Value, Value) {
+    let mut template = template.clone();
+    let mut manifest = manifest(work).clone();
+    overrides.patch(&mut template);
+    overrides.erase(&mut template);
+    overrides.erase(&mut manifest);
+    (template, manifest)
+}
+
+/// What a user has asked for in a template or a manifest, outside its metadata.
 fn content(kind: &Kind, object: &Value) -> Value {
     let mut content = object.clone();
-    let Some(fields) = content.as_object_mut() else { return Value::Null };
-    fields.retain(|key, _| !matches!(key.as_str(), "apiVersion" | "kind" | "status"));
-    if let Some(Value::Object(metadata)) = fields.get_mut("metadata") {
-        metadata.retain(|key, _| key == "labels" || key == "annotations");
-        for entries in metadata.values_mut().filter_map(Value::as_object_mut) {
-            entries.retain(|key, _| !key.contains("karmada.io/") && !key.starts_with("kubectl.kubernetes.io/"));
-        }
+    if let Some(fields) = content.as_object_mut() {
+        fields.retain(|key, _| !matches!(key.as_str(), "apiVersion" | "kind" | "metadata" | "status"));
     }
     let replicas = format!("/spec/{}", replicas_field(kind));
     let token = (object["type"] == "kubernetes.io/service-account-token").then_some("/data");

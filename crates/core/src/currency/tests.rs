@@ -16,8 +16,8 @@ fn deployment(image: &str, replicas: i64) -> Value {
 }
 
 fn with(mut object: Value, path: &str, value: Value) -> Value {
-    let patch = serde_json::from_value::<json_patch::Patch>(json!([{"op": "add", "path": path, "value": value}]));
-    json_patch::patch(&mut object, &patch.unwrap()).unwrap();
+    let operation = json_patch::AddOperation { path: path.parse().unwrap(), value };
+    json_patch::patch(&mut object, &[json_patch::PatchOperation::Add(operation)]).unwrap();
     object
 }
 
@@ -126,4 +126,45 @@ fn a_work_is_of_the_template_only_if_its_overrides_explain_every_difference() {
         let is_rendered = is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, false);
         assert_eq!(is_rendered, expected, "{image} and {manifest} under {overriders}");
     }
+}
+
+#[test]
+fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_annotation_is_not_yet_rendered() {
+    let kind = Kind::new("apps/v1", "Deployment");
+    let elsewhere = json!({"path": "/spec/template/spec/containers/1/image"});
+    let overriders = json!({"imageOverrider": [{"component": "Tag", "value": "9", "predicate": elsewhere}]});
+    let work = work(&deployment("web:1", 2), &overriders);
+    assert!(is_rendered_from(&kind, &deployment("web:1", 2), &work, false));
+    for (path, value) in [
+        ("/spec/template/spec/automountServiceAccountToken", json!(false)),
+        (IMAGE, json!("web:2")),
+        ("/metadata/annotations/team", json!("a")),
+        ("/metadata/labels", json!({"team": "a"})),
+    ] {
+        let template = with(deployment("web:1", 2), path, value);
+        assert!(!is_rendered_from(&kind, &template, &work, true), "{path}");
+    }
+}
+
+#[test]
+fn policies_that_are_listed_in_another_order_than_they_were_applied_in_do_not_keep_a_work_behind() {
+    let set = |image| json!({"overriders": {"plaintext": [{"path": IMAGE, "operator": "replace", "value": image}]}});
+    let mut work = work(&deployment("specific", 2), &Value::Null);
+    work["metadata"]["annotations"][OVERRIDE_ANNOTATIONS[1]] =
+        json!([set("specific"), set("general")]).to_string().into();
+    let template = written(deployment("web:1", 2), RENDERED - 1, json!({"f:spec": {}}));
+    assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, false));
+}
+
+#[test]
+fn a_new_value_of_an_annotation_is_awaited_though_the_stamp_stays() {
+    let managed = "/metadata/annotations/resourcetemplate.karmada.io~1managed-annotations";
+    let ingress =
+        |limit| with(with(deployment("web", 2), managed, json!("limit")), "/metadata/annotations/limit", json!(limit));
+    let kind = Kind::new("networking.k8s.io/v1", "Ingress");
+    let outline = Outline::new(&ingress("2")["metadata"], Some(2));
+    assert!(outline.is_met_by(&kind, &with(ingress("2"), "/metadata/annotations/own", json!("x"))));
+    assert!(!outline.is_met_by(&kind, &ingress("1")));
+    let member = written(ingress("1"), RENDERED - 60, json!({}));
+    assert_eq!(lag(&work(&ingress("2"), &Value::Null), &member, 86_400).unwrap(), "metadata.annotations.limit");
 }

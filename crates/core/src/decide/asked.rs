@@ -1,6 +1,6 @@
 //! What a template asks for, and whether Karmada has carried that to the Works.
 
-use std::sync::Arc;
+use serde_json::Value;
 
 use super::{
     Object, Plan, Sight, Snapshot,
@@ -15,42 +15,59 @@ pub(super) struct Asked {
     pub(super) replicas: Option<i64>,
     /// Whether the Works were rendered from it, as far as the newest of their stamps goes.
     pub(super) is_rendered: bool,
-    /// A digest of what that was found from.
-    inputs: u64,
 }
 
-/// Brings `asked` up to date. It is `None` where the template is not watched. Returns the template if it was read.
-pub(super) fn read(
-    attempt: &mut Attempt<'_>,
-    snapshot: &Snapshot,
-    asked: &mut Option<Asked>,
-) -> Result<Option<Object>, Halt> {
-    let last = asked.take();
-    let Some((binding, plan, Sight::Present(version, _, served))) = &snapshot.binding else { return Ok(None) };
-    // With no status subresource, each of Vitals' own writes gives the template a new generation.
-    if !plan.judges || !(served.has_status || attempt.cx.occasion.preview) {
-        return Ok(None);
-    }
-    let works: Vec<_> = snapshot.works.iter().filter(|work| binding.owns(work)).collect();
+#[derive(Clone, Default)]
+pub(super) struct Memo {
+    /// `None` where the template is not watched.
+    pub(super) asked: Option<Asked>,
+    /// A digest of what that was found from.
+    inputs: u64,
+    /// While some Works are behind, a digest of each other one with the template that it was compared with.
+    compared: Box<[u64]>,
+}
+
+/// How much of a Work has to be compared with the template.
+#[derive(Clone, Copy, PartialEq)]
+enum Doubt {
+    Content,
+    /// Its stamp vouches for the rest.
+    Metadata,
+}
+
+/// Brings the `memo` up to date, and returns the template if it was read. If it cannot be, what was last found stands.
+pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Memo) -> Result<Option<Object>, Halt> {
+    let (binding, plan, version) = match &snapshot.binding {
+        // With no status subresource, each of Vitals' own writes gives the template a new generation.
+        Some((binding, plan, Sight::Present(version, _, served)))
+            if plan.judges && (served.has_status || attempt.cx.occasion.preview) =>
+        {
+            (binding, plan, version)
+        }
+        Some((_, _, Sight::Listing(_) | Sight::Unreachable(_))) => return Ok(None),
+        _ => {
+            *memo = Memo::default();
+            return Ok(None);
+        }
+    };
+    // Karmada renders nothing more for a cluster that the template is leaving.
+    let works = snapshot.works.iter().filter(|work| binding.owns(work) && binding.is_scheduled_to(&work.cluster));
+    let works: Vec<&Work> = works.map(AsRef::as_ref).collect();
     let generations: Vec<_> = works.iter().map(|work| (&work.uid, work.generation)).collect();
     let inputs = digest_of(&(version, binding.generation, generations));
-    // If a read fails, what was last found stands until the retry.
-    *asked = last;
-    if last.is_some_and(|last| last.inputs == inputs) {
+    if memo.inputs == inputs {
         return Ok(None);
     }
 
     let template = attempt.recall(None, &binding.template)?;
-    *asked = if binding.schedules(&template.value) {
-        Some(Asked {
-            generation: template.value["metadata"]["generation"].as_i64(),
-            replicas: template.value["spec"]["replicas"].as_i64(),
-            is_rendered: is_rendered(attempt, binding, plan, &works, template)?,
-            inputs,
-        })
-    } else {
-        None
-    };
+    if !binding.schedules(&template.value) {
+        *memo = Memo::default();
+        return Ok(Some(template.clone()));
+    }
+    let is_rendered = is_rendered(attempt, binding, plan, &works, &template.value, memo)?;
+    let generation = template.value["metadata"]["generation"].as_i64();
+    memo.asked = Some(Asked { generation, replicas: template.value["spec"]["replicas"].as_i64(), is_rendered });
+    memo.inputs = inputs;
     Ok(Some(template.clone()))
 }
 
@@ -58,30 +75,50 @@ fn is_rendered(
     attempt: &mut Attempt<'_>,
     binding: &Binding,
     plan: &Plan,
-    works: &[&Arc<Work>],
-    template: &Object,
+    works: &[&Work],
+    template: &Value,
+    memo: &mut Memo,
 ) -> Result<bool, Halt> {
     let kind = &binding.template.kind;
     let stored = binding.standings();
     let stamp = works.iter().filter_map(|work| work.rendered()).max();
-    if let Some(generation) = template.value["metadata"]["generation"].as_i64() {
-        let known = stamp.max(stored.and_then(|stored| stored.rendered));
-        if known.unwrap_or(1) >= generation {
-            return Ok(true);
+    let known = stamp.max(stored.as_ref().and_then(|stored| stored.rendered)).unwrap_or(1);
+    // An edit that raises no generation reaches the binding first, and that is when the controller looks.
+    let may_be_edited = attempt.cx.occasion.preview || !stored.is_some_and(|stored| stored.are_current());
+    // Karmada's own annotations raise a Deployment's generation, and under a lazy policy it renders nothing for that.
+    let may_be_lazy = (kind.group(), kind.name()) == ("apps", "Deployment")
+        && template["spec"]["replicas"] == binding.scheduling.replicas;
+    let doubt = match template["metadata"]["generation"].as_i64() {
+        Some(generation) if generation > known && stamp.is_some() && !may_be_lazy => return Ok(false),
+        Some(generation) if generation > known => Doubt::Content,
+        _ if !may_be_edited => return Ok(true),
+        Some(_) => Doubt::Metadata,
+        None => Doubt::Content,
+    };
+
+    let metadata = currency::users_metadata(&template["metadata"]);
+    let in_doubt = works.iter().filter(|work| doubt == Doubt::Content || work.outline.users_metadata != metadata);
+    let mut whole_template = None;
+    let mut compared = Vec::new();
+    for work in in_doubt {
+        let pair = digest_of(&(&template["metadata"]["resourceVersion"].as_str(), &work.uid, work.generation));
+        if !memo.compared.contains(&pair) {
+            let template = match whole_template {
+                Some(template) => template,
+                None => *whole_template.insert(&attempt.whole(None, &binding.template)?.value),
+            };
+            let work = &attempt.whole(None, &work.reference())?.value;
+            let is_rendered = match doubt {
+                Doubt::Content => currency::is_rendered_from(kind, template, work, plan.rules().scripts_replicas),
+                Doubt::Metadata => currency::has_metadata_of(template, work),
+            };
+            if !is_rendered {
+                memo.compared = compared.into();
+                return Ok(false);
+            }
         }
-        // Karmada's own annotations raise a Deployment's generation, and under a lazy policy it renders nothing for that.
-        if stamp.is_some() && (kind.group(), kind.name()) != ("apps", "Deployment") {
-            return Ok(false);
-        }
-    } else if !attempt.cx.occasion.preview && stored.is_some_and(|stored| stored.are_current()) {
-        // An edit reaches the binding first, and that is when the controller looks.
-        return Ok(true);
+        compared.push(pair);
     }
-    for work in works {
-        let whole = attempt.whole(None, &work.reference())?;
-        if !currency::is_rendered_from(kind, &template.value, &whole.value, plan.rules().scripts_replicas) {
-            return Ok(false);
-        }
-    }
+    memo.compared = Box::default();
     Ok(true)
 }

@@ -149,7 +149,7 @@ pub(super) fn collect(
     let is_on_its_way = works.iter().any(unjudged)
         || placement.as_ref().is_some_and(placement::is_pending)
         || evidence.asked.is_some_and(|asked| !asked.is_rendered)
-        || (plan.aggregates() && matches!(template, Sight::Listing(_)));
+        || matches!(template, Sight::Listing(_));
     let incomplete = collected.incomplete || (plan.judges && is_on_its_way);
     memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
     let left = memo.incomplete_since.and_then(|since| remaining(since, GATHERING, cx.now));

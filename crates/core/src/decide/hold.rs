@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Plan, failover, reconcile::Context, witness::Finding, work};
-use crate::{Applied, Binding, Health, RuleId, Work, record::Count};
+use crate::{Applied, Binding, Health, RuleId, State, Work, json::digest_of, record::Count};
 
 /// What a held rule would do to one placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,15 @@ pub(super) struct Memo {
     pub(super) held: Vec<Arc<str>>,
     /// The copies that another process judges by a rule that is not accepted, and that have served under that rule.
     served: Vec<(Arc<str>, RuleId)>,
+    /// The Works on which Karmada has put Unhealthy under a held rule, which may outlast that rule.
+    tainted: Vec<Taint>,
+}
+
+#[derive(Clone)]
+struct Taint {
+    rule: RuleId,
+    /// A digest of the Work's cluster and its statuses. It changes when Karmada judges the copy again.
+    report: u64,
 }
 
 /// What is decided about one placement.
@@ -56,6 +65,8 @@ struct Review<'a> {
     binding: &'a Binding,
     plan: &'a Plan,
     accepted: &'a RuleId,
+    /// Whether the accepted rule would move no copy, since it finds them all down.
+    all_stay: bool,
     /// As the last review left it, and as this one does.
     before: Memo,
     after: &'a mut Memo,
@@ -73,11 +84,16 @@ pub(super) fn review(
     let before = std::mem::take(memo);
     let Some(accepted) = plan.accepted.as_ref().filter(|_| binding.fails_over) else { return Vec::new() };
     let names_another_rule = |work: &Arc<Work>| work.judged_by().is_some_and(|rule| rule != *accepted);
-    if plan.held_change().is_none() && !works.iter().any(names_another_rule) {
+    if plan.held_change().is_none() && before.tainted.is_empty() && !works.iter().any(names_another_rule) {
         return Vec::new();
     }
 
-    let mut review = Review { cx, binding, plan, accepted, before, after: memo };
+    let placed = works.iter().zip(work_memos).filter(|(work, _)| binding.runs_replicas_in(&work.cluster));
+    let have_failed: Vec<_> =
+        placed.map(|(_, memo)| memo.witness.as_ref().is_some_and(|witness| witness.has_really_failed())).collect();
+    let all_fail = have_failed.len() + binding.evictions().count() > 1 && !have_failed.contains(&false);
+    let all_stay = all_fail && accepted.is_verdict() && !plan.health_rule.is_verdict();
+    let mut review = Review { cx, binding, plan, accepted, all_stay, before, after: memo };
     let items = binding.healths_by_cluster();
     let mut stakes = Vec::new();
     for (work, work_memo) in works.iter().zip(work_memos) {
@@ -88,7 +104,7 @@ pub(super) fn review(
             let on_work = || work.health_of(&binding.template) == Some(Health::Unhealthy);
             work_memo.witness.as_ref().map_or_else(on_work, |witness| witness.was_unhealthy)
         };
-        if !binding.owns(work) || work.applied != Applied::Yes || is_unhealthy {
+        if !binding.owns(work) || work.applied == Applied::NotYet || is_unhealthy {
             continue;
         }
         let Decision { effect, is_held } = review.decide(work, work_memo);
@@ -102,42 +118,72 @@ pub(super) fn review(
 
 impl Review<'_> {
     fn decide(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
-        let on_work = self.finding_on(work, work_memo.ours);
+        // Its copy may be running all the same, and is judged again once the Work is applied.
+        if work.applied != Applied::Yes {
+            return Decision { effect: Some(Effect::Unknown), is_held: false };
+        }
+        let decision = self.decide_applied(work, work_memo);
+        let report = digest_of(&(&work.cluster, work.manifest_statuses()));
+        let is_judged_since = work_memo.judged_by == Some(digest_of(&self.plan.health_rule));
+        let is_left_over = |taint: &&Taint| taint.report == report && taint.rule != *self.accepted && !is_judged_since;
+        let taint = if decision.is_held && self.plan.held_change().is_some() && !self.plan.health_rule.is_verdict() {
+            Some(Taint { rule: self.plan.health_rule.clone(), report })
+        } else {
+            self.before.tainted.iter().find(is_left_over).cloned()
+        };
+        let is_tainted = taint.is_some() && self.finding_by(&self.plan.health_rule, work, work_memo).is_down;
+        self.after.tainted.extend(taint.filter(|_| is_tainted && work.judged_by().is_none()));
+        Decision { is_held: decision.is_held || is_tainted, ..decision }
+    }
+
+    fn decide_applied(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
+        let in_force = &self.plan.health_rule;
+        let on_work = self.finding_by(in_force, work, work_memo);
         let witness = work_memo.witness.as_deref().filter(|witness| Some(witness.change) == self.plan.held_change());
         if let Some(witness) = witness
             && let Some(finding) = witness.finding
         {
-            let has_really_failed = witness.has_really_failed();
-            let is_held = (finding.is_down || on_work.is_down) && !has_really_failed;
-            return Decision { effect: Some(effect_of(finding, has_really_failed)), is_held };
+            let is_real = finding.is_missing || (witness.has_really_failed() && !self.all_stay);
+            let is_held = (finding.is_down || on_work.is_down) && !is_real;
+            return Decision { effect: Some(effect_of(finding, is_real)), is_held };
         }
         if !self.cx.settings.binding_status {
             // Whatever the Work says is not Vitals' to keep back, but Vitals may yet judge it.
             return Decision { effect: work_memo.ours.then_some(Effect::Unknown), is_held: false };
         }
+        if on_work.is_missing {
+            return Decision { effect: Some(Effect::Stays), is_held: false };
+        }
+        let release = &self.cx.settings.release;
+        let is = |named: &RuleId, rule: &RuleId| named == rule || named.is_builtin_like(rule, release);
         match work.judged_by() {
-            Some(rule) if rule == *self.accepted => Decision { effect: Some(Effect::Unknown), is_held: false },
-            Some(rule) => {
-                let is_in_force = rule == self.plan.health_rule;
-                let has_served = self.has_served_under(rule, work, on_work);
+            // The rule in force may go by another field of the Work than the accepted one did.
+            Some(named) if is(&named, self.accepted) => {
+                let is_held = on_work.is_down && !self.finding_by(self.accepted, work, work_memo).is_down;
+                Decision { effect: Some(Effect::Unknown), is_held }
+            }
+            Some(named) => {
+                let is_in_force = is(&named, in_force);
+                let has_served = self.has_served_under(named, work, on_work);
                 let effect = if is_in_force { effect_of(on_work, has_served) } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held: on_work.is_down && !has_served }
             }
             // An upgrade alone changes nothing of what Karmada or an earlier agent writes.
-            None if self.plan.health_rule.is_same_but_for_release(self.accepted) => {
-                let may_be_judged = work_memo.ours || work.verdict().is_some() || self.cx.settings.work_status;
+            None if in_force.is_same_but_for_release(self.accepted) => {
+                let may_be_judged = work_memo.ours || work.has_verdict() || self.cx.settings.work_status;
                 Decision { effect: may_be_judged.then_some(Effect::Unknown), is_held: false }
             }
             None => Decision { effect: Some(Effect::Unknown), is_held: on_work.is_down },
         }
     }
 
-    /// What the binding would be told, going by the Work.
-    fn finding_on(&self, work: &Work, will_judge: bool) -> Finding {
-        if !self.plan.health_rule.is_verdict() {
-            return Finding::of_health(work.health_of(&self.binding.template));
+    /// What the binding would be told under `rule`, going by the Work.
+    fn finding_by(&self, rule: &RuleId, work: &Work, work_memo: &work::Memo) -> Finding {
+        if !rule.is_verdict() {
+            let is_missing = work.verdict().is_some_and(|verdict| verdict.state == State::Missing);
+            return Finding { is_missing, ..Finding::of_health(work.health_of(&self.binding.template)) };
         }
-        let verdict = failover::verdict_on(self.binding, work, will_judge);
+        let verdict = failover::verdict_on(self.binding, work, work_memo.ours);
         verdict.map(|verdict| Finding::of_verdict(&verdict, &work.history())).unwrap_or_default()
     }
 

@@ -2,13 +2,13 @@
 
 use std::num::NonZero;
 
-use super::{Reason, asked::Asked, binding, hold, template, work};
+use super::{Reason, asked, binding, hold, template, work};
 
 /// What is remembered of one binding, or of one Work that has none.
 #[derive(Clone, Default)]
 pub struct Memo {
     pub(super) works: Vec<work::Memo>,
-    pub(super) asked: Option<Asked>,
+    pub(super) asked: asked::Memo,
     pub(super) binding: binding::Memo,
     pub(super) hold: hold::Memo,
     pub(super) template: template::Memo,

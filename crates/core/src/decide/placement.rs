@@ -91,8 +91,10 @@ impl<'a> Placing<'a> {
         let binding = self.binding;
         let scheduling = &binding.scheduling;
         let kind = &binding.template.kind;
-        // Some releases of Karmada count no replicas of some of these kinds, and a Job's are not in this field.
-        let is_counted = has_builtin_replicas(kind) && (scheduling.replicas > 0 || binding.clusters.is_empty());
+        // No replicas may also mean that Karmada counts none: v1.10 does not for a ReplicaSet, nor any for a dependency.
+        let counts_none = scheduling.has_placement && kind.group() == "apps" && kind.name() != "ReplicaSet";
+        let is_counted =
+            has_builtin_replicas(kind) && (scheduling.replicas > 0 || binding.clusters.is_empty() || counts_none);
         if is_counted && replicas.is_some_and(|replicas| replicas != scheduling.replicas) {
             return Some("Karmada has yet to take up the template's replicas".into());
         }

@@ -98,6 +98,7 @@ pub struct Plan {
     pub(super) unmerges: bool,
     /// Whether verdicts are wanted. If not, a duty to them is to remove those that are stored.
     pub(super) judges: bool,
+    is_agents: bool,
 }
 
 /// For each result that is Vitals' to write, the stamp of its rule.
@@ -146,16 +147,19 @@ impl Plan {
             stamp if sweeping(RuleSet::VERDICT) => Duty::Once(stamp),
             _ => Duty::Never,
         };
+        let accepted_source = if accepted == RuleId::default() {
+            rules.has_builtin_health.then(Arc::default)
+        } else {
+            entry.accepted_source.clone().filter(|_| !accepted.is_of_another_release(&settings.release))
+        };
         Self {
             duties: [reflect, health, verdict, aggregate],
-            accepted_source: entry
-                .accepted_source
-                .clone()
-                .filter(|_| !accepted.is_of_another_release(&settings.release)),
+            accepted_source,
             accepted: (is_held || settings.threshold.is_some()).then_some(accepted),
             health_rule,
             unmerges,
             judges,
+            is_agents: settings.agent,
             rules,
         }
     }
@@ -196,6 +200,11 @@ impl Plan {
     /// Whether any may need its template.
     pub fn aggregates(&self) -> bool {
         self.stamps(true).aggregate.is_some()
+    }
+
+    /// Whether its templates are watched. Verdicts are checked against them wherever the shipped role may read them.
+    pub fn reads_templates(&self) -> bool {
+        self.aggregates() || (self.judges && self.rules.karmada_aggregates && !self.is_agents)
     }
 
     pub(super) fn stamps(&self, unswept: bool) -> Stamps {

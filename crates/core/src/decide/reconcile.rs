@@ -73,6 +73,11 @@ impl Context {
 #[derive(Clone, Copy, Debug)]
 pub struct Ticket(usize);
 
+/// The parts of a reconcile are numbered: one for each Work, and then these, counted from there.
+const BINDING: usize = 0;
+const TEMPLATE: usize = 1;
+const ASKED: usize = 2;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Works,
@@ -124,7 +129,7 @@ pub struct Reconcile {
     outcome: Outcome,
     step: Step,
     phase: Phase,
-    /// For each Work, then the binding, the template and what that asks for, the replies so far.
+    /// For each part, the replies so far.
     replies: Vec<Vec<Reply>>,
     written: Vec<bool>,
     runnable: VecDeque<usize>,
@@ -169,9 +174,9 @@ impl Reconcile {
             outcome: Outcome { memo, ..Outcome::default() },
             step: postponed.map(Step::wait).unwrap_or_default(),
             phase: if postponed.is_some() { Phase::Last } else { Phase::Works },
-            replies: (0..works + 3).map(|_| Vec::new()).collect(),
+            replies: (0..=works + ASKED).map(|_| Vec::new()).collect(),
             written: vec![false; works],
-            runnable: (0..works).chain([works + 2]).filter(|_| postponed.is_none()).collect(),
+            runnable: (0..works).chain([works + ASKED]).filter(|_| postponed.is_none()).collect(),
             open: 0,
             spread,
         }
@@ -258,7 +263,7 @@ impl Reconcile {
         let can_end = (binding.template.kind.group(), binding.template.kind.name()) == ("batch", "Job");
         if phase == Phase::Binding {
             if self.is_binding_stored || !can_end {
-                self.runnable.push_back(works + 1);
+                self.runnable.push_back(works + TEMPLATE);
             }
             return;
         }
@@ -271,7 +276,7 @@ impl Reconcile {
         let evidence = Evidence {
             binding,
             rules: plan.rules(),
-            asked: memo.asked,
+            asked: memo.asked.asked,
             works: &self.snapshot.works,
             work_memos: &memo.works,
             judges_later: !self.cx.occasion.preview,
@@ -280,10 +285,10 @@ impl Reconcile {
             Ok(placed) => self.placed = Some(placed),
             Err(step) => return self.step += step,
         }
-        self.runnable.push_back(works);
+        self.runnable.push_back(works + BINDING);
         // Both come from the Works as they are stored, so a live change need not wait for one write to start the other.
         if self.cx.occasion.live && self.cx.settings.binding_status && self.cx.failures == 0 && !can_end {
-            self.runnable.push_back(works + 1);
+            self.runnable.push_back(works + TEMPLATE);
         } else {
             self.phase = Phase::Binding;
         }
@@ -311,15 +316,15 @@ impl Reconcile {
                 let event = event(notice, (work.reference(), work.uid.clone()), &manifest.object.kind);
                 outcome.events.push(Event { cluster: Some(work.cluster.clone()), ..event });
             }
-        } else if part == snapshot.works.len() + 2 {
-            let mut asked = outcome.memo.asked;
+        } else if part == snapshot.works.len() + ASKED {
+            let mut asked = outcome.memo.asked.clone();
             match asked::read(&mut attempt, snapshot, &mut asked) {
                 Err(Halt::Ask(request)) => return Err(request),
                 read => self.template = read.ok().flatten(),
             }
             outcome.memo.asked = asked;
         } else if let Some(((binding, plan, _), placed)) = snapshot.binding.as_ref().zip(self.placed.as_ref()) {
-            let of_template = part > snapshot.works.len();
+            let of_template = part == snapshot.works.len() + TEMPLATE;
             if of_template {
                 let (mut memo, mut preview) = (outcome.memo.template.clone(), None);
                 ended(template::decide(

@@ -69,12 +69,15 @@ pub struct PolicySummary {
 /// One kind's rules at one moment.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct RuleSet {
     /// The kind.
     pub kind: Kind,
     /// Whether Karmada has a health hook of its own for it. Without one it fails nothing over.
     pub karmada_judges: bool,
-    /// Whether it has one for aggregation.
+    /// Whether Vitals has a built-in health rule for it, in force or not.
+    pub has_builtin_health: bool,
+    /// Whether Karmada has a hook for aggregation.
     pub karmada_aggregates: bool,
     /// Whether a user's rule counts its replicas, or sets them.
     pub scripts_replicas: bool,
@@ -104,6 +107,7 @@ impl RuleSet {
         Self {
             kind,
             karmada_judges: false,
+            has_builtin_health: false,
             karmada_aggregates: false,
             scripts_replicas: false,
             scripts_revision: false,

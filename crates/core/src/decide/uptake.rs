@@ -31,7 +31,7 @@ pub(super) fn behind(
     member: &Object,
     served: &Arc<Served>,
 ) -> Result<Option<Behind>, Halt> {
-    let stamp = currency::stamp(&member.value);
+    let stamp = currency::stamp(&member.value["metadata"]);
     if stamp < work.rendered() {
         return Ok(Some(Behind::Generation(stamp)));
     }
@@ -67,5 +67,8 @@ pub(super) fn behind(
     };
     let lag = comparison.lag(attempt.cx.clock);
     attempt.read_clock |= lag.as_ref().is_some_and(|lag| lag.may_expire);
-    Ok(lag.map(|lag| Behind::Field(lag.field)))
+    // With no status subresource, a write of the template's status renders the Work again. A verdict that changed for
+    // that would call for the next write.
+    let may_be_an_echo = !served.has_status && member.value.get("status").is_some() && !work.suspended;
+    Ok(lag.map(|lag| if may_be_an_echo { Behind::Generation(stamp) } else { Behind::Field(lag.field) }))
 }

@@ -19,22 +19,30 @@ use crate::{
 
 /// What a health rule says of one copy, as far as the hold cares.
 #[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub(super) struct Finding {
     /// Whether Karmada would be told Unhealthy, other copies aside.
     pub(super) is_down: bool,
     /// Whether time alone can still bring that about.
     pub(super) is_waiting: bool,
     pub(super) serves: bool,
+    /// Whether the member is known not to have it. No rule is to blame for that.
+    pub(super) is_missing: bool,
 }
 
 impl Finding {
     pub(super) fn of_health(health: Option<Health>) -> Self {
-        Self { is_down: health == Some(Health::Unhealthy), is_waiting: false, serves: health == Some(Health::Healthy) }
+        Self { is_down: health == Some(Health::Unhealthy), serves: health == Some(Health::Healthy), ..Self::default() }
     }
 
     pub(super) fn of_verdict(verdict: &Verdict, history: &History) -> Self {
         let is_waiting = verdict.state == State::Progressing && history.is_waiting();
-        Self { is_down: verdict.is_down(), is_waiting, serves: verdict.serving }
+        Self {
+            is_down: verdict.is_down(),
+            is_waiting,
+            serves: verdict.serving,
+            is_missing: verdict.state == State::Missing,
+        }
     }
 }
 
@@ -74,9 +82,9 @@ impl Witness {
         self.has_served |= finding.serves;
     }
 
-    /// Notes that the member does not have the copy. No rule is to blame for that.
+    /// Notes that the member does not have the copy.
     pub(super) fn note_absence(&mut self) {
-        self.note(Finding::of_health(Some(Health::Unhealthy)));
+        self.note(Finding { is_down: true, is_missing: true, ..Finding::default() });
         self.accepted_says_unhealthy = Some(true);
         self.deadline = None;
     }
@@ -97,10 +105,10 @@ impl Witness {
         };
         if plan.accepted_source.is_none() {
             self.accepted_says_unhealthy = None;
-            self.serves = self.verdict(attempt, work, &source, run)?.serving;
+            self.serves = self.verdict(attempt, work, &source, &run)?.serving;
             self.has_served |= self.serves;
         } else if plan.accepted.as_ref().is_some_and(RuleId::is_verdict) {
-            self.accepted_says_unhealthy = Some(self.verdict(attempt, work, &source, run)?.is_down());
+            self.accepted_says_unhealthy = Some(self.verdict(attempt, work, &source, &run)?.is_down());
         } else {
             let answer = attempt.run(|| run)?;
             self.accepted_says_unhealthy = Some(matches!(answer.result, Ok(Value::Bool(false))));
@@ -114,7 +122,7 @@ impl Witness {
         attempt: &mut Attempt<'_>,
         work: &Work,
         source: &RuleSource,
-        run: Run,
+        run: &Run,
     ) -> Result<Verdict, Halt> {
         let cx = attempt.cx;
         let answer = attempt.run(|| Run { verdict: true, ..run.clone() })?;

@@ -23,7 +23,7 @@ use super::{
     write::patch,
 };
 use crate::{
-    Health, State, Verdict, Work,
+    Health, RuleId, State, Verdict, Work,
     condition::{self, Condition},
     healthy,
     json::{self, digest_of},
@@ -39,6 +39,8 @@ pub(super) struct Memo {
     pub(super) work: u64,
     /// Whether this process is the one to judge it, and so will.
     pub(super) ours: bool,
+    /// A digest of the health rule that this process has last judged it by.
+    pub(super) judged_by: Option<u64>,
     /// Only while the health rule is held.
     pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
@@ -282,7 +284,7 @@ impl<'a> Stage<'a, '_> {
     fn once_stale(&mut self, manifest: &'a Manifest, since: Instant) -> Option<Judgement<'a>> {
         let allowed = manifest.plan.rules().stale_after()?;
         let stored = self.work.verdict();
-        let is_stale = stored.as_ref().is_some_and(|stored| stored.reason == Verdict::STALE);
+        let is_stale = stored.as_ref().is_some_and(Verdict::is_stale);
         let left = remaining(since, allowed, self.attempt.cx.now);
         self.memo.has_gone_stale = left.is_none() && (self.memo.has_gone_stale || is_stale);
         if self.memo.has_gone_stale || stored.is_some_and(|stored| stored.state <= State::Missing) {
@@ -313,7 +315,14 @@ impl<'a> Stage<'a, '_> {
         } else {
             judgements.iter().any(|(_, judgement)| judgement.has_new_health)
         };
-        let judged_by = if is_judged {
+        if is_judged {
+            self.memo.judged_by = Some(digest_of(&plan.health_rule));
+        }
+        // Karmada goes by its built-in rule once a user's is gone, though Vitals then judges no health.
+        let is_left_to_karmada = plan.health_rule == RuleId::default() && self.attempt.cx.settings.agent;
+        let judged_by = if is_left_to_karmada {
+            work.judged_by().map(|_| RuleId::default())
+        } else if is_judged {
             self.names_its_rule(plan, verdict.as_ref()).then(|| plan.health_rule.clone())
         } else {
             work.judged_by().filter(|_| !withdrawn)

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Cause;
+use super::{Cause, Waits};
 
 /// The waits that are running for one copy, and the causes that are known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct History {
     pub(super) run_started: Option<Timestamp>,
     /// A `CronJob`'s last success. A later one ends all that is noted here.
     pub(super) last_success: Option<Timestamp>,
+    /// The policy's waits under which those that are over have ended, unless they are the default ones.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) ended_under: String,
     /// A cause that decides nothing.
     pub(super) hint: Option<Cause>,
     /// Why its pods could not be read the last time.
@@ -133,6 +136,25 @@ impl History {
     /// The history of the same object and spec, with nothing seen.
     pub(super) fn afresh(&self) -> Self {
         Self { object: self.object.clone(), spec: self.spec.clone(), ..Self::default() }
+    }
+
+    /// Has the waits that are over run on, if it was under other settings that they ended.
+    pub(super) fn reopen_unless_under(&mut self, waits: Waits) {
+        if self.ended_under != waits.suffix() {
+            self.waits().for_each(|wait| wait.over = false);
+        }
+    }
+
+    /// Notes the settings that any wait has ended under.
+    pub(super) fn note_ended_under(&mut self, waits: Waits) {
+        let has_ended = self.waits().any(|wait| wait.over);
+        self.ended_under = if has_ended { waits.suffix() } else { String::new() };
+    }
+
+    fn waits(&mut self) -> impl Iterator<Item = &mut Wait> {
+        let troubles = [&mut self.stuck, &mut self.unschedulable, &mut self.uncreated].into_iter().flatten();
+        let plain = [&mut self.no_pod, &mut self.stalled, &mut self.no_metrics].into_iter().flatten();
+        troubles.map(|trouble| &mut trouble.wait).chain(self.crash.as_mut().map(|crash| &mut crash.wait)).chain(plain)
     }
 
     /// Whether any wait has begun that can end in a failure.

@@ -128,6 +128,7 @@ impl Subject {
         waits: Waits,
         now: Timestamp,
     ) -> Assessment {
+        history.reopen_unless_under(waits);
         let mut surroundings = None;
         match evidence {
             PodRead::None => {}
@@ -147,6 +148,7 @@ impl Subject {
             Shape::Autoscaler(autoscaler) => autoscaler.assess(&mut inquiry),
             Shape::Other { serves } => other::assess(&mut inquiry, *serves),
         };
+        inquiry.history.note_ended_under(waits);
         Assessment { verdict, history: inquiry.history, next_deadline: inquiry.clock.next_deadline }
     }
 }

@@ -8,7 +8,7 @@
 //! that is left to get right here is when to accept one.
 
 use crate::{
-    Kind, Operation, Reference,
+    Kind, Name, Operation, Reference,
     decide::{Notice, RuleSet, Settings},
     record::{Count, Entry, Hold},
     text::fingerprint,
@@ -19,7 +19,7 @@ pub const TOKEN_ANNOTATION: &str = "vitals/confirm";
 
 /// The change from a kind's accepted health rule to the one in force.
 #[derive(Clone, Copy)]
-pub struct Change<'a> {
+pub struct HealthChange<'a> {
     /// What is on record for the kind.
     pub entry: &'a Entry,
     /// The rules in force.
@@ -28,10 +28,10 @@ pub struct Change<'a> {
     pub settings: &'a Settings,
 }
 
-impl Change<'_> {
-    /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. `on_record` is the
-    /// token that the record's own `ConfigMap` is annotated with.
-    pub fn reviewed(self, on_record: Option<&str>) -> Entry {
+impl HealthChange<'_> {
+    /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. `on_record` are the
+    /// tokens that the record's own `ConfigMap` is annotated with.
+    pub fn reviewed(self, on_record: &[String]) -> Entry {
         let rule = self.settings.health_rule(self.rules);
         if rule == self.entry.accepted() {
             return self.accepted();
@@ -58,7 +58,8 @@ impl Change<'_> {
 
     /// The confirmations that were there before the rule changed. An upgrade comes with none of its own.
     fn earlier_confirmations(self) -> Vec<String> {
-        if self.entry.accepted().is_of_another_release(&self.settings.release) {
+        let last_in_force = self.entry.hold.as_ref().map_or_else(|| self.entry.accepted(), |hold| hold.rule.clone());
+        if last_in_force.is_of_another_release(&self.settings.release) {
             self.rules.confirmations.clone()
         } else {
             self.entry.confirmations.clone()
@@ -72,16 +73,17 @@ impl Change<'_> {
         confirmations.clone().count() == authors.len() && confirmations.any(|given| !spent.contains(given))
     }
 
-    fn is_confirmed_by_token(self, on_record: Option<&str>) -> bool {
+    fn is_confirmed_by_token(self, on_record: &[String]) -> bool {
         let token = self.token();
         let on_authors = self.rules.health_authors().iter().filter_map(|author| author.token.as_deref());
-        on_authors.chain(on_record).any(|given| given == token)
+        on_authors.chain(on_record.iter().map(String::as_str)).any(|given| given == token)
     }
 
     /// Stands for this change and no other. The generations tell it from the same edit at another time.
     fn token(self) -> String {
         let generations: Vec<_> = self.rules.health_authors().iter().map(|author| author.generation).collect();
-        fingerprint(&format!("{} {} {generations:?}", self.entry.accepted(), self.settings.health_rule(self.rules)))
+        let rule = self.settings.health_rule(self.rules);
+        fingerprint(&format!("{} {} {rule} {generations:?}", self.rules.kind, self.entry.accepted()))
     }
 
     /// The objects that are told of the hold, with their UIDs. A rule that has no object of its own has the record.
@@ -96,11 +98,15 @@ impl Change<'_> {
 
     /// The command that confirms the change.
     pub fn confirmation(self) -> String {
-        let object = match self.rules.health_authors().first().map(|author| &author.subject.0) {
-            Some(Reference { kind, name }) => format!("{} {}", kind.name().to_lowercase(), name.name),
-            None => format!("--namespace {} configmap {}", self.settings.record.namespace, self.settings.record.name),
-        };
-        format!("kubectl annotate --overwrite {object} {TOKEN_ANNOTATION}={}", self.token())
+        let token = self.token();
+        if let Some((Reference { kind, name }, _)) = self.rules.health_authors().first().map(|author| &author.subject) {
+            let kind = kind.name().to_lowercase();
+            return format!("kubectl annotate --overwrite {kind} {} {TOKEN_ANNOTATION}={token}", name.name);
+        }
+        // The record is read only now and then, so each kind's token has an annotation of its own.
+        let Name { namespace, name } = &self.settings.record;
+        let key = format!("{TOKEN_ANNOTATION}-{}", fingerprint(&self.rules.kind.to_string()));
+        format!("kubectl annotate --overwrite --namespace {namespace} configmap {name} {key}={token}")
     }
 
     /// What to say when it is held with this `count`.
@@ -116,6 +122,6 @@ impl Change<'_> {
         };
         let notice = Notice::held(&rule, &self.rules.kind, count, &self.confirmation());
         let is_certain = self.settings.threshold.is_some_and(|threshold| threshold.holds(count));
-        Notice { identity: crate::json::digest_of(&(&self.rules.kind, self.token(), is_certain)), ..notice }
+        Notice { identity: crate::json::digest_of(&(self.token(), is_certain)), ..notice }
     }
 }

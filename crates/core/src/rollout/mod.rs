@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use hold::{Change, TOKEN_ANNOTATION};
+pub use hold::{HealthChange, TOKEN_ANNOTATION};
 use sweep::Sweep;
 use tally::Tally;
 
@@ -53,8 +53,6 @@ pub struct Rollout {
     entry: Entry,
     /// While the health rule is held, what it would do.
     tally: Option<Tally>,
-    /// The token that the record's own `ConfigMap` is annotated with.
-    token_on_record: Option<String>,
     /// For each of the rules' parts, the digest of the rule that the last sweep was for. `None` on a standby.
     swept_for: Option<[Option<Arc<str>>; 5]>,
     sweep: Option<Sweep>,
@@ -68,17 +66,7 @@ impl Rollout {
     pub fn new(rules: Arc<RuleSet>, settings: Arc<Settings>) -> Self {
         let (entry, effects) = (Entry::default(), Effects { replanned: true, ..Effects::default() });
         let plan = Arc::new(Plan::new(rules, &entry, &settings));
-        Self {
-            settings,
-            plan,
-            entry,
-            tally: None,
-            token_on_record: None,
-            swept_for: None,
-            sweep: None,
-            epoch: 0,
-            effects,
-        }
+        Self { settings, plan, entry, tally: None, swept_for: None, sweep: None, epoch: 0, effects }
     }
 
     /// What reconciles are to do now.
@@ -92,8 +80,8 @@ impl Rollout {
     }
 
     /// The change from the accepted health rule to the one in force.
-    pub fn change(&self) -> Change<'_> {
-        Change { entry: &self.entry, rules: self.plan.rules(), settings: &self.settings }
+    pub fn change(&self) -> HealthChange<'_> {
+        HealthChange { entry: &self.entry, rules: self.plan.rules(), settings: &self.settings }
     }
 
     /// How many keys a change of rule has yet to reach.
@@ -120,7 +108,6 @@ impl Rollout {
         self.swept_for = None;
         self.sweep = None;
         self.tally = None;
-        self.token_on_record = None;
     }
 
     /// Puts `rules` in force, and sweeps what they change. A sweep that is under way gives way.
@@ -177,24 +164,25 @@ impl Rollout {
     /// Takes the count from the outcome of any reconcile of `key`.
     pub fn counted(&mut self, key: &Arc<Key>, outcome: &Outcome, objects: &impl Objects, now: Instant) {
         let Some(tally) = &mut self.tally else { return };
-        let mut count = Count::default();
-        match &outcome.stakes {
-            _ if !objects.fails_over(key) => {}
-            Some((change, stakes)) if *change == tally.change => stakes.iter().for_each(|stake| count += stake.count()),
-            _ => return,
+        if !objects.fails_over(key) {
+            tally.remove(key);
+        } else if let Some((_, stakes)) = outcome.stakes.as_ref().filter(|(change, _)| *change == tally.change) {
+            let mut count = Count::default();
+            for stake in stakes {
+                count += stake.count();
+            }
+            tally.set(key, count);
         }
-        tally.set(key, count);
         self.decide_hold(objects, now);
     }
 
-    /// Looks at the hold again as time passes, with the token that the record's `ConfigMap` has now.
-    pub fn recheck_hold(&mut self, token_on_record: Option<String>, objects: &impl Objects, now: Instant) {
+    /// Looks at the hold again as time passes, with the tokens that the record's `ConfigMap` has now.
+    pub fn recheck_hold(&mut self, on_record: &[String], objects: &impl Objects, now: Instant) {
         if !self.is_held() {
             return;
         }
-        if self.token_on_record != token_on_record {
-            self.token_on_record = token_on_record;
-            self.review_hold(objects, now);
+        if self.change().reviewed(on_record).hold.is_none() {
+            self.accept(objects, now);
         }
         self.decide_hold(objects, now);
         self.conclude(now);
@@ -229,7 +217,7 @@ impl Rollout {
         if self.settings.agent {
             return self.replan();
         }
-        let reviewed = self.change().reviewed(self.token_on_record.as_deref());
+        let reviewed = self.change().reviewed(&[]);
         let failing_over = if reviewed.hold.is_some() { objects.failing_over() } else { Vec::new() };
         let placements: usize = failing_over.iter().map(|(_, clusters)| clusters).sum();
         let has_count = reviewed.hold.as_ref().is_some_and(|hold| hold.count.is_some());

@@ -23,7 +23,14 @@ impl Tally {
 
     /// Puts `count` in place of the last one of `key`.
     pub(super) fn set(&mut self, key: &Arc<Key>, count: Count) {
-        match self.bindings.insert(key.clone(), Some(count)) {
+        self.remove(key);
+        self.bindings.insert(key.clone(), Some(count));
+        self.sum += count;
+    }
+
+    /// Leaves `key` out.
+    pub(super) fn remove(&mut self, key: &Key) {
+        match self.bindings.remove(key) {
             Some(Some(last)) => {
                 self.sum.turning -= last.turning;
                 self.sum.healthy -= last.healthy;
@@ -32,7 +39,6 @@ impl Tally {
             Some(None) => self.awaited -= 1,
             None => {}
         }
-        self.sum += count;
     }
 
     /// The whole count, once every binding has given its own.

@@ -15,7 +15,7 @@ use vitals_core::{
     Kind, Operation,
     decide::RuleSet,
     record::{Entry, Notes, Record, SWEEPING, Threshold},
-    rollout::Change as HeldChange,
+    rollout::HealthChange,
 };
 use vitals_interpreter::{Customization, Policy, Registry, Rule};
 
@@ -122,9 +122,9 @@ fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, 
     let rules = Rules::new(after, kind, settings.is_beside_karmada()).summary;
     // With nothing on record, the rule in force is the one that a controller will have accepted.
     let stored = record.0.get(kind).cloned().unwrap_or_else(|| {
-        HeldChange { entry: &Entry::default(), rules: &former.summary, settings: &settings }.accepted()
+        HealthChange { entry: &Entry::default(), rules: &former.summary, settings: &settings }.accepted()
     });
-    let entry = HeldChange { entry: &stored, rules: &rules, settings: &settings }.reviewed(None);
+    let entry = HealthChange { entry: &stored, rules: &rules, settings: &settings }.reviewed(&[]);
     let released = stored.hold.as_ref().is_some_and(|hold| hold.rule == entry.accepted());
     let scripted = rules.of(Operation::InterpretHealth).author.is_some();
     let changed = |operation: &Operation| {

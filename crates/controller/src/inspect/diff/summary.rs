@@ -151,7 +151,7 @@ impl<'a> Summary<'a> {
         let hold = entry.hold.as_ref()?;
         let count = hold.count.filter(|told| threshold.holds(*told)).unwrap_or(self.count);
         if threshold.holds(count) {
-            let confirmation = rollout::Change { entry, rules: &rules.summary, settings }.confirmation();
+            let confirmation = rollout::HealthChange { entry, rules: &rules.summary, settings }.confirmation();
             return Some(Held { count, confirmation });
         }
         if threshold.may_hold(count) {
