@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
 use vitals_core::{
     Applied, Binding, Operation, Report, StatusItem,
     decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
@@ -65,10 +66,10 @@ impl Diagnosis<'_> {
         let unapplied = self.unapplied(cluster);
         let (mut findings, mut stale) = (Vec::from_iter(unapplied.clone()), BTreeSet::new());
         if let Some((judged, computed)) = judged.zip(computed) {
-            stale = differences(&judged.stored, computed);
+            stale = self.differences(&judged.stored, computed);
             findings.extend(self.stale_work(judged, computed, &stale));
         }
-        let unrelayed = differences(&report(stored), &report(due));
+        let unrelayed = self.differences(&report(stored), &report(due));
         if stale.is_empty() && !unrelayed.is_empty() && unapplied.is_none() {
             findings.push(
                 judged
@@ -89,6 +90,26 @@ impl Diagnosis<'_> {
                 .zip(computed)
                 .map(|(judged, computed)| Report { health: judged.health[1], ..computed.clone() }),
         }
+    }
+
+    fn differences(&self, stored: &Report, due: &Report) -> BTreeSet<Stale> {
+        let health = (stored.health != due.health).then_some(Stale::Health);
+        let status = self.is_outdated(Operation::InterpretStatus, &stored.status, &due.status).then_some(Stale::Status);
+        health.into_iter().chain(status).collect()
+    }
+
+    /// Whether a stored result differs from the computed one. Karmada's own rules leave out generations that the
+    /// built-in ones give, such as a `StatefulSet`'s. While Karmada writes the result, nothing will ever add them.
+    fn is_outdated(&self, operation: Operation, stored: &Value, computed: &Value) -> bool {
+        let aggregates = operation == Operation::AggregateStatus;
+        let replaced = if aggregates { self.settings.binding_status } else { self.settings.work_status };
+        let is_karmadas = !replaced
+            && self.rules.of(operation).source == Source::Builtin
+            && self.registry.karmada_has_hook(&self.rules.kind, operation);
+        let is_left_out = |path: &json::Path| {
+            is_karmadas && path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation")
+        };
+        !json::differences(stored, computed).iter().all(is_left_out)
     }
 
     fn unapplied(&self, cluster: &str) -> Option<Finding> {
@@ -142,7 +163,8 @@ impl Diagnosis<'_> {
     }
 
     fn aggregate(&self, template: &Aggregated, explanation: &mut Explanation) -> Aggregate {
-        if template.stale {
+        let is_outdated = |computed| self.is_outdated(Operation::AggregateStatus, &template.stored, computed);
+        if template.stale && template.computed.as_ref().is_none_or(is_outdated) {
             explanation.stale.insert(Stale::Template);
             let rule = subject(self.rules.of(Operation::AggregateStatus));
             let message = format!("the template's status is not the one that {rule} gives now");
@@ -225,9 +247,4 @@ fn subject(rule: &RuleSummary) -> &str {
 
 fn report(item: Option<&StatusItem>) -> Report {
     item.map(|item| Report { health: item.health, status: item.status.clone().unwrap_or_default() }).unwrap_or_default()
-}
-
-fn differences(stored: &Report, due: &Report) -> BTreeSet<Stale> {
-    let health = (stored.health != due.health).then_some(Stale::Health);
-    health.into_iter().chain((!json::same(&stored.status, &due.status)).then_some(Stale::Status)).collect()
 }

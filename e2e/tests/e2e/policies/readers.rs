@@ -144,6 +144,15 @@ fn the_merge_says_only_what_members_said_and_is_then_not_stale() {
     let disk = json!({"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "hostPath": {"path": "/data"}});
     let phase = json!({"phase": "Bound"});
     let volume = propagate_own_kind(&fleet, "PersistentVolume", &disk, [phase.clone(), phase]);
+    let store = fleet.propagate(&pods(Kind::new("apps/v1", "StatefulSet"), "data", 1), [rolled_out(1), rolled_out(1)]);
+    // Karmada reflects no `observedGeneration` of a StatefulSet.
+    let mut reflected = rolled_out(1);
+    reflected.as_object_mut().unwrap().remove("observedGeneration");
+    reflected["generation"] = 1.into();
+    reflected["resourceTemplateGeneration"] = 1.into();
+    for placement in store.placements() {
+        placement.report_as_karmada(HEALTHY, &reflected);
+    }
     fleet.enact(Policy::for_everything("everything"));
     let _vitals = fleet.vitals().flag("--replace=bindingStatus").start();
 
