@@ -73,8 +73,8 @@ fn what_admission_and_retention_change_does_not_keep_a_copy_behind() {
     }
 
     let label = json!({"resourcetemplate.karmada.io/retain-replicas": "true"});
-    let scaled = written(with(deployment("web:2", 7), "/metadata/labels", label), RENDERED - 60, json!({}));
-    assert_eq!(lag(&work(&deployment("web:2", 2), &Value::Null), &scaled, 0), None);
+    let scaled = written(with(deployment("web:2", 7), "/metadata/labels", label.clone()), RENDERED - 60, json!({}));
+    assert_eq!(lag(&work(&with(deployment("web:2", 2), "/metadata/labels", label), &Value::Null), &scaled, 0), None);
 }
 
 #[test]

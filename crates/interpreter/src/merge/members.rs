@@ -84,7 +84,11 @@ impl<'a> Members<'a> {
         let wanted = template["spec"]["replicas"].as_i64();
         let wanted = wanted.filter(|_| template["metadata"]["labels"][RETAIN_REPLICAS] != "true");
         let gravest = all.first().map_or(State::Healthy, |member| member.state);
-        let waiting = if all.is_empty() {
+        // The scheduler puts a workload whose replicas are divided, and that wants none, in no cluster.
+        let is_idle = all.is_empty() && template["apiVersion"] == "apps/v1" && template["spec"]["replicas"] == 0;
+        let waiting = if is_idle {
+            None
+        } else if all.is_empty() {
             Some("it is scheduled to no cluster")
         } else {
             outlook.may_move.then_some("it may yet move to another cluster")
@@ -92,7 +96,7 @@ impl<'a> Members<'a> {
         Self {
             worst: worst(&all, &template["spec"]),
             state: if waiting.is_some() { State::Progressing } else { gravest },
-            current: !all.is_empty() && !outlook.may_move && all.iter().all(|member| member.current),
+            current: waiting.is_none() && all.iter().all(|member| member.current),
             wanted,
             waiting,
             all,

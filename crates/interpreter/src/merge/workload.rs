@@ -160,7 +160,7 @@ impl Workload {
 /// The status and reason of a Deployment's `Available`. As in one cluster, a rollout does not end it.
 fn availability(members: &Members) -> (&'static str, &'static str) {
     let idle: Vec<_> = members.all.iter().map(|member| member.verdict).filter(|verdict| !verdict.serving).collect();
-    if members.all.is_empty() || idle.iter().any(|verdict| verdict.state != State::Unknown) {
+    if (members.all.is_empty() && !members.is_sound()) || idle.iter().any(|verdict| verdict.state != State::Unknown) {
         ("False", "MinimumReplicasUnavailable")
     } else if idle.is_empty() {
         ("True", "MinimumReplicasAvailable")
