@@ -8,11 +8,13 @@ pub struct Outlook {
     pub may_move: bool,
     /// The clusters that the template is evicted from. How a copy ends there says nothing of the template's end.
     pub leaving: Vec<String>,
+    /// Whether it wants no replica, and is in no cluster for that reason.
+    pub wants_none: bool,
 }
 
 impl Outlook {
     /// An outlook with these facts. The default is that of a template that stays where it is.
     pub fn new(may_move: bool, leaving: Vec<String>) -> Self {
-        Self { may_move, leaving }
+        Self { may_move, leaving, wants_none: false }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use vitals_core::{
     Kind, Name,
     record::{self, Notes, Record, Unreadable},
-    rollout::TOKEN_ANNOTATION,
+    rollout::{TOKEN_ANNOTATION, annotation_on_record},
 };
 
 use crate::{
@@ -66,10 +66,10 @@ impl<'a> Store<'a> {
             let (exists, mut map, (record, notes)) = (existing.is_some(), existing.unwrap_or_default(), latest());
             map.metadata.name = Some(name.name.to_string());
             // A token that has been used must not confirm the same change when that is made again.
-            if let Some(annotations) = &mut map.metadata.annotations
-                && record.values().all(|entry| entry.hold.is_none())
-            {
-                annotations.retain(|key, _| !key.starts_with(TOKEN_ANNOTATION));
+            if let Some(annotations) = &mut map.metadata.annotations {
+                let held = record.iter().filter(|(_, entry)| entry.hold.is_some());
+                let awaited: Vec<_> = held.map(|(kind, _)| annotation_on_record(kind)).collect();
+                annotations.retain(|key, _| !key.starts_with(TOKEN_ANNOTATION) || awaited.contains(key));
             }
             map.data = Some(record::encode(&record).into_iter().chain(notes.encode()).collect());
             let (path, body) = if exists {

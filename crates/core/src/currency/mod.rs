@@ -21,7 +21,7 @@ use serde_json::Value;
 pub(crate) use member::Comparison;
 pub(crate) use outline::{Outline, users_metadata};
 pub(crate) use overrides::OVERRIDE_ANNOTATIONS;
-pub(crate) use template::{has_metadata_of, is_rendered_from};
+pub(crate) use template::{Allowed, has_metadata_of, is_rendered_from};
 
 use crate::Kind;
 
@@ -39,16 +39,17 @@ fn retains_replicas(kind: &Kind, member: &Value) -> bool {
     kind.name() == "Deployment" && member["metadata"]["labels"][RETAIN_REPLICAS] == "true"
 }
 
-/// Whether a label or an annotation of a template is the user's, and is copied to its manifests.
+/// Whether a label or an annotation of a template is the user's, rather than Karmada's or one that each server keeps.
 fn is_users(key: &str) -> bool {
-    const NOT_COPIED: [&str; 5] = [
+    const OF_SERVERS: [&str; 6] = [
+        "deprecated.daemonset.template.generation",
         "deployment.kubernetes.io/revision",
         "deployment.kubernetes.io/revision-history",
         "kubectl.kubernetes.io/last-applied-configuration",
         "kubernetes.io/service-account.uid",
         "volume.kubernetes.io/selected-node",
     ];
-    !key.contains("karmada.io/") && !NOT_COPIED.contains(&key)
+    !key.contains("karmada.io/") && !OF_SERVERS.contains(&key)
 }
 
 /// The field of a kind's spec in which Karmada puts a cluster's share of the replicas.

@@ -18,11 +18,19 @@ const NOT_COPIED: &[(&str, &str)] = &[
     ("ServiceAccount", "/secrets"),
 ];
 
-/// Whether `work` has what Karmada makes of `template`, its replicas aside. With `is_scripted`, a user's rule puts those
-/// somewhere in it.
-pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, is_scripted: bool) -> bool {
+/// What else may make a manifest differ from its template.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Allowed {
+    /// A user's rule puts the cluster's replicas somewhere in it.
+    pub(crate) scripted_replicas: bool,
+    /// A failover is under way, and may have added labels.
+    pub(crate) failover_labels: bool,
+}
+
+/// Whether `work` has what Karmada makes of `template`, its replicas aside.
+pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allowed: Allowed) -> bool {
     let is_same = |template: &Value, manifest: &Value| same(&content(kind, template), &content(kind, manifest));
-    if !has_metadata_of(template, work) {
+    if !has_metadata_of(template, work, allowed) {
         return false;
     }
     if is_same(template, manifest(work)) {
@@ -43,11 +51,11 @@ pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, is_s
         template_left.pointer_mut(path).map(Value::take);
         manifest_left.pointer_mut(path).map(Value::take);
     }
-    is_later && (is_scripted || is_same(&template_left, &manifest_left))
+    is_later && (allowed.scripted_replicas || is_same(&template_left, &manifest_left))
 }
 
 /// Whether `work` has the user's labels and annotations of `template`, as far as no override decides them.
-pub(crate) fn has_metadata_of(template: &Value, work: &Value) -> bool {
+pub(crate) fn has_metadata_of(template: &Value, work: &Value, allowed: Allowed) -> bool {
     let overrides = Overrides::of(work);
     let (mut template, mut manifest) = without_overrides(template, work, &overrides);
     for path in overrides.paths() {
@@ -58,12 +66,12 @@ pub(crate) fn has_metadata_of(template: &Value, work: &Value) -> bool {
         let entries = object["metadata"][map].as_object().into_iter().flatten();
         entries.filter(|(key, _)| is_users(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
     };
-    // A failover adds labels of its own.
-    contains(&users(&manifest, "labels"), &users(&template, "labels"))
-        && same(&users(&manifest, "annotations"), &users(&template, "annotations"))
+    let has_same = |map| same(&users(&manifest, map), &users(&template, map));
+    let has_more_labels = allowed.failover_labels && contains(&users(&manifest, "labels"), &users(&template, "labels"));
+    has_same("annotations") && (has_same("labels") || has_more_labels)
 }
 
-/// The template and the manifest, with what the overrides do to the one undone or done to the other.
+/// The template with the plain overrides applied, and the manifest. What the other overrides decide is erased from both.
 fn without_overrides(template: &Value, work: &Value, overrides: &Overrides) -> (Value, Value) {
     let mut template = template.clone();
     let mut manifest = manifest(work).clone();

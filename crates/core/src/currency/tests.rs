@@ -123,7 +123,7 @@ fn a_work_is_of_the_template_only_if_its_overrides_explain_every_difference() {
         let claimed = json!({"propagationpolicy.karmada.io/name": "lazy"});
         let template = with(deployment(image, 4), "/metadata/annotations", claimed);
         let work = work(&manifest, &overriders);
-        let is_rendered = is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, false);
+        let is_rendered = is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, Allowed::default());
         assert_eq!(is_rendered, expected, "{image} and {manifest} under {overriders}");
     }
 }
@@ -134,7 +134,7 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
     let elsewhere = json!({"path": "/spec/template/spec/containers/1/image"});
     let overriders = json!({"imageOverrider": [{"component": "Tag", "value": "9", "predicate": elsewhere}]});
     let work = work(&deployment("web:1", 2), &overriders);
-    assert!(is_rendered_from(&kind, &deployment("web:1", 2), &work, false));
+    assert!(is_rendered_from(&kind, &deployment("web:1", 2), &work, Allowed::default()));
     for (path, value) in [
         ("/spec/template/spec/automountServiceAccountToken", json!(false)),
         (IMAGE, json!("web:2")),
@@ -142,7 +142,10 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
         ("/metadata/labels", json!({"team": "a"})),
     ] {
         let template = with(deployment("web:1", 2), path, value);
-        assert!(!is_rendered_from(&kind, &template, &work, true), "{path}");
+        assert!(
+            !is_rendered_from(&kind, &template, &work, Allowed { scripted_replicas: true, failover_labels: true }),
+            "{path}"
+        );
     }
 }
 
@@ -153,7 +156,7 @@ fn policies_that_are_listed_in_another_order_than_they_were_applied_in_do_not_ke
     work["metadata"]["annotations"][OVERRIDE_ANNOTATIONS[1]] =
         json!([set("specific"), set("general")]).to_string().into();
     let template = written(deployment("web:1", 2), RENDERED - 1, json!({"f:spec": {}}));
-    assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, false));
+    assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, Allowed::default()));
 }
 
 #[test]
@@ -167,4 +170,13 @@ fn a_new_value_of_an_annotation_is_awaited_though_the_stamp_stays() {
     assert!(!outline.is_met_by(&kind, &ingress("1")));
     let member = written(ingress("1"), RENDERED - 60, json!({}));
     assert_eq!(lag(&work(&ingress("2"), &Value::Null), &member, 86_400).unwrap(), "metadata.annotations.limit");
+}
+
+#[test]
+fn a_label_that_the_template_has_lost_is_awaited_unless_a_failover_may_have_added_it() {
+    let work = work(&with(deployment("web", 2), "/metadata/labels", json!({"team": "a"})), &Value::Null);
+    let has_metadata = |failover_labels| {
+        has_metadata_of(&deployment("web", 2), &work, Allowed { failover_labels, ..Allowed::default() })
+    };
+    assert_eq!([false, true].map(has_metadata), [false, true]);
 }

@@ -23,7 +23,8 @@ pub(super) struct Memo {
     pub(super) asked: Option<Asked>,
     /// A digest of what that was found from.
     inputs: u64,
-    /// While some Works are behind, a digest of each other one with the template that it was compared with.
+    /// While some Works are behind, those that are not, so that they are not read again. Each is a digest of the Work's
+    /// generation and the template's version.
     compared: Box<[u64]>,
 }
 
@@ -98,6 +99,10 @@ fn is_rendered(
 
     let metadata = currency::users_metadata(&template["metadata"]);
     let in_doubt = works.iter().filter(|work| doubt == Doubt::Content || work.outline.users_metadata != metadata);
+    let allowed = currency::Allowed {
+        scripted_replicas: plan.rules().scripts_replicas,
+        failover_labels: binding.evictions().next().is_some(),
+    };
     let mut whole_template = None;
     let mut compared = Vec::new();
     for work in in_doubt {
@@ -107,10 +112,12 @@ fn is_rendered(
                 Some(template) => template,
                 None => *whole_template.insert(&attempt.whole(None, &binding.template)?.value),
             };
-            let work = &attempt.whole(None, &work.reference())?.value;
+            let whole = &attempt.whole(None, &work.reference())?.value;
             let is_rendered = match doubt {
-                Doubt::Content => currency::is_rendered_from(kind, template, work, plan.rules().scripts_replicas),
-                Doubt::Metadata => currency::has_metadata_of(template, work),
+                // It has been rendered again since its verdict was given.
+                _ if whole["metadata"]["generation"] != work.generation => false,
+                Doubt::Content => currency::is_rendered_from(kind, template, whole, allowed),
+                Doubt::Metadata => currency::has_metadata_of(template, whole, allowed),
             };
             if !is_rendered {
                 memo.compared = compared.into();

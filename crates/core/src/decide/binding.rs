@@ -172,7 +172,11 @@ pub(super) fn collect(
             || stays.iter().any(|(name, stay)| **name == *cluster && *stay == Stay::OthersFailing)
     };
     let may_move = binding.awaits_scheduler() || (evictable && staying.iter().any(may_be_evicted));
-    let outlook = Outlook::new(may_move, leaving.into_iter().map(|item| item.cluster_name.clone()).collect());
+    let outlook = Outlook {
+        may_move,
+        leaving: leaving.into_iter().map(|item| item.cluster_name.clone()).collect(),
+        wants_none: placement.as_ref().is_some_and(|placement| placement.state == State::Healthy),
+    };
     let digest = digest_of(&(
         items_digest(&items),
         &outlook,

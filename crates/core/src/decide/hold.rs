@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Plan, failover, reconcile::Context, witness::Finding, work};
-use crate::{Applied, Binding, Health, RuleId, State, Work, json::digest_of, record::Count};
+use crate::{Applied, Binding, Health, RuleId, State, Work, record::Count};
 
 /// What a held rule would do to one placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,15 +42,6 @@ pub(super) struct Memo {
     pub(super) held: Vec<Arc<str>>,
     /// The copies that another process judges by a rule that is not accepted, and that have served under that rule.
     served: Vec<(Arc<str>, RuleId)>,
-    /// The Works on which Karmada has put Unhealthy under a held rule, which may outlast that rule.
-    tainted: Vec<Taint>,
-}
-
-#[derive(Clone)]
-struct Taint {
-    rule: RuleId,
-    /// A digest of the Work's cluster and its statuses. It changes when Karmada judges the copy again.
-    report: u64,
 }
 
 /// What is decided about one placement.
@@ -84,7 +75,7 @@ pub(super) fn review(
     let before = std::mem::take(memo);
     let Some(accepted) = plan.accepted.as_ref().filter(|_| binding.fails_over) else { return Vec::new() };
     let names_another_rule = |work: &Arc<Work>| work.judged_by().is_some_and(|rule| rule != *accepted);
-    if plan.held_change().is_none() && before.tainted.is_empty() && !works.iter().any(names_another_rule) {
+    if plan.held_change().is_none() && !works.iter().any(names_another_rule) {
         return Vec::new();
     }
 
@@ -120,20 +111,14 @@ impl Review<'_> {
     fn decide(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
         // Its copy may be running all the same, and is judged again once the Work is applied.
         if work.applied != Applied::Yes {
-            return Decision { effect: Some(Effect::Unknown), is_held: false };
+            return Decision { effect: Some(Effect::Unknown).filter(|_| !self.plan.is_return()), is_held: false };
         }
         let decision = self.decide_applied(work, work_memo);
-        let report = digest_of(&(&work.cluster, work.manifest_statuses()));
-        let is_judged_since = work_memo.judged_by == Some(digest_of(&self.plan.health_rule));
-        let is_left_over = |taint: &&Taint| taint.report == report && taint.rule != *self.accepted && !is_judged_since;
-        let taint = if decision.is_held && self.plan.held_change().is_some() && !self.plan.health_rule.is_verdict() {
-            Some(Taint { rule: self.plan.health_rule.clone(), report })
-        } else {
-            self.before.tainted.iter().find(is_left_over).cloned()
-        };
-        let is_tainted = taint.is_some() && self.finding_by(&self.plan.health_rule, work, work_memo).is_down;
-        self.after.tainted.extend(taint.filter(|_| is_tainted && work.judged_by().is_none()));
-        Decision { is_held: decision.is_held || is_tainted, ..decision }
+        if !self.plan.is_return() {
+            return decision;
+        }
+        // Only what the withdrawn rule may have left on a Work is in question, until that Work is judged again.
+        Decision { effect: Some(if decision.is_held { Effect::Unknown } else { Effect::Stays }), ..decision }
     }
 
     fn decide_applied(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
@@ -155,21 +140,21 @@ impl Review<'_> {
             return Decision { effect: Some(Effect::Stays), is_held: false };
         }
         let release = &self.cx.settings.release;
-        let is = |named: &RuleId, rule: &RuleId| named == rule || named.is_builtin_like(rule, release);
+        let is_rule = |named: &RuleId, rule: &RuleId| named == rule || named.is_builtin_like(rule, release);
         match work.judged_by() {
             // The rule in force may go by another field of the Work than the accepted one did.
-            Some(named) if is(&named, self.accepted) => {
+            Some(named) if is_rule(&named, self.accepted) => {
                 let is_held = on_work.is_down && !self.finding_by(self.accepted, work, work_memo).is_down;
                 Decision { effect: Some(Effect::Unknown), is_held }
             }
             Some(named) => {
-                let is_in_force = is(&named, in_force);
+                let is_in_force = is_rule(&named, in_force);
                 let has_served = self.has_served_under(named, work, on_work);
                 let effect = if is_in_force { effect_of(on_work, has_served) } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held: on_work.is_down && !has_served }
             }
             // An upgrade alone changes nothing of what Karmada or an earlier agent writes.
-            None if in_force.is_same_but_for_release(self.accepted) => {
+            None if in_force.is_same_but_for_release(self.accepted) && !self.plan.is_return() => {
                 let may_be_judged = work_memo.ours || work.has_verdict() || self.cx.settings.work_status;
                 Decision { effect: may_be_judged.then_some(Effect::Unknown), is_held: false }
             }

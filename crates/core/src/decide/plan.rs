@@ -85,6 +85,7 @@ enum Duty {
 /// A kind's rules, with who writes each result and the hold on them. One value, so that no reconcile can see a new
 /// rule without its hold.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Plan {
     rules: Arc<RuleSet>,
     duties: [Duty; 4],
@@ -98,7 +99,8 @@ pub struct Plan {
     pub(super) unmerges: bool,
     /// Whether verdicts are wanted. If not, a duty to them is to remove those that are stored.
     pub(super) judges: bool,
-    is_agents: bool,
+    is_held: bool,
+    is_agent: bool,
 }
 
 /// For each result that is Vitals' to write, the stamp of its rule.
@@ -159,15 +161,21 @@ impl Plan {
             health_rule,
             unmerges,
             judges,
-            is_agents: settings.agent,
+            is_held,
+            is_agent: settings.agent,
             rules,
         }
     }
 
     /// If the rule that sets Karmada's health is not accepted yet, a digest of that change of rule.
     pub fn held_change(&self) -> Option<u64> {
-        let accepted = self.accepted.as_ref().filter(|accepted| **accepted != self.health_rule)?;
+        let accepted = self.accepted.as_ref().filter(|accepted| self.is_held || **accepted != self.health_rule)?;
         Some(digest_of(&(accepted, &self.health_rule)))
+    }
+
+    /// Whether the accepted rule is back after one that was held, whose results may still be on some Works.
+    pub(super) fn is_return(&self) -> bool {
+        self.is_held && self.accepted.as_ref() == Some(&self.health_rule)
     }
 
     /// The plan with exactly these operations to run, whoever writes their results, and with `verdicts` or without,
@@ -204,7 +212,7 @@ impl Plan {
 
     /// Whether its templates are watched. Verdicts are checked against them wherever the shipped role may read them.
     pub fn reads_templates(&self) -> bool {
-        self.aggregates() || (self.judges && self.rules.karmada_aggregates && !self.is_agents)
+        self.aggregates() || (self.judges && self.rules.karmada_aggregates && !self.is_agent)
     }
 
     pub(super) fn stamps(&self, unswept: bool) -> Stamps {

@@ -103,7 +103,10 @@ impl Witness {
             instead: Some(source.clone()),
             ..Run::new(&plan.rules().kind, served, Operation::InterpretHealth, &member.value, attempt.cx.clock)
         };
-        if plan.accepted_source.is_none() {
+        if plan.is_return() {
+            // The rule in force is the accepted one, so whatever failure it finds is real.
+            self.accepted_says_unhealthy = Some(true);
+        } else if plan.accepted_source.is_none() {
             self.accepted_says_unhealthy = None;
             self.serves = self.verdict(attempt, work, &source, &run)?.serving;
             self.has_served |= self.serves;

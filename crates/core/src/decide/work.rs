@@ -39,8 +39,6 @@ pub(super) struct Memo {
     pub(super) work: u64,
     /// Whether this process is the one to judge it, and so will.
     pub(super) ours: bool,
-    /// A digest of the health rule that this process has last judged it by.
-    pub(super) judged_by: Option<u64>,
     /// Only while the health rule is held.
     pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
@@ -315,9 +313,6 @@ impl<'a> Stage<'a, '_> {
         } else {
             judgements.iter().any(|(_, judgement)| judgement.has_new_health)
         };
-        if is_judged {
-            self.memo.judged_by = Some(digest_of(&plan.health_rule));
-        }
         // Karmada goes by its built-in rule once a user's is gone, though Vitals then judges no health.
         let is_left_to_karmada = plan.health_rule == RuleId::default() && self.attempt.cx.settings.agent;
         let judged_by = if is_left_to_karmada {

@@ -17,6 +17,11 @@ use crate::{
 /// The annotation that confirms the change of rule whose token it has.
 pub const TOKEN_ANNOTATION: &str = "vitals/confirm";
 
+/// The annotation that does so on the record's `ConfigMap`. That is read only now and then, so each kind has its own.
+pub fn annotation_on_record(kind: &Kind) -> String {
+    format!("{TOKEN_ANNOTATION}-{}", fingerprint(&kind.to_string()))
+}
+
 /// The change from a kind's accepted health rule to the one in force.
 #[derive(Clone, Copy)]
 pub struct HealthChange<'a> {
@@ -33,7 +38,9 @@ impl HealthChange<'_> {
     /// tokens that the record's own `ConfigMap` is annotated with.
     pub fn reviewed(self, on_record: &[String]) -> Entry {
         let rule = self.settings.health_rule(self.rules);
-        if rule == self.entry.accepted() {
+        // Others may have put a withdrawn rule's results on Works, and those must not reach the bindings now.
+        let may_have_leftovers = self.entry.hold.is_some() && self.settings.binding_status;
+        if rule == self.entry.accepted() && !may_have_leftovers {
             return self.accepted();
         }
         let hold = self.entry.hold.clone().filter(|hold| hold.rule == rule);
@@ -103,9 +110,8 @@ impl HealthChange<'_> {
             let kind = kind.name().to_lowercase();
             return format!("kubectl annotate --overwrite {kind} {} {TOKEN_ANNOTATION}={token}", name.name);
         }
-        // The record is read only now and then, so each kind's token has an annotation of its own.
         let Name { namespace, name } = &self.settings.record;
-        let key = format!("{TOKEN_ANNOTATION}-{}", fingerprint(&self.rules.kind.to_string()));
+        let key = annotation_on_record(&self.rules.kind);
         format!("kubectl annotate --overwrite --namespace {namespace} configmap {name} {key}={token}")
     }
 
@@ -113,7 +119,10 @@ impl HealthChange<'_> {
     pub fn notice(self, count: Count) -> Notice {
         let policy = self.rules.policy.as_ref().filter(|_| self.rules.failover().is_some());
         let name = &policy.map_or(self.rules.of(Operation::InterpretHealth), |policy| &policy.rule).name;
-        let rule = if self.settings.health_rule(self.rules).is_same_but_for_release(&self.entry.accepted()) {
+        let in_force = self.settings.health_rule(self.rules);
+        let rule = if in_force == self.entry.accepted() {
+            "what a withdrawn rule has left on Works".to_owned()
+        } else if in_force.is_same_but_for_release(&self.entry.accepted()) {
             format!("under this release of Vitals, {name}")
         } else if self.rules.health_authors().is_empty() {
             format!("the {name} health rule")

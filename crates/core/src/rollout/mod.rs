@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use hold::{HealthChange, TOKEN_ANNOTATION};
+pub use hold::{HealthChange, TOKEN_ANNOTATION, annotation_on_record};
 use sweep::Sweep;
 use tally::Tally;
 

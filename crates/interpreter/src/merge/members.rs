@@ -84,8 +84,8 @@ impl<'a> Members<'a> {
         let wanted = template["spec"]["replicas"].as_i64();
         let wanted = wanted.filter(|_| template["metadata"]["labels"][RETAIN_REPLICAS] != "true");
         let gravest = all.first().map_or(State::Healthy, |member| member.state);
-        // The scheduler puts a workload whose replicas are divided, and that wants none, in no cluster.
-        let is_idle = all.is_empty() && template["apiVersion"] == "apps/v1" && template["spec"]["replicas"] == 0;
+        // Of any other kind, it is not known what a finished status with no replicas looks like.
+        let is_idle = outlook.wants_none && template["apiVersion"] == "apps/v1";
         let waiting = if is_idle {
             None
         } else if all.is_empty() {

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Each value is a member's, a sum of theirs, or a translation of the object's own generation. To say "not ready", the
-//! merge holds something back or adds a condition. It never raises a count.
+//! merge holds something back or adds a condition. It never raises a count, though it caps a Healthy workload's at its spec.
 //!
 //! Given its own result as the stored status, at any later time, the merge returns it.
 

@@ -72,6 +72,9 @@ pub(super) fn complete_budget(status: &mut Value, members: &Members, template: &
     let observed = if is_settled || members.has_failed() { generations.observed } else { generations.behind };
     if observed > 0 {
         status[OBSERVED] = observed.into();
+    } else if !is_settled {
+        // The API server drops a zero, and kstatus takes a budget with no generation for current.
+        status[OBSERVED] = (-1).into();
     }
 }
 

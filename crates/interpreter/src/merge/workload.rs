@@ -93,7 +93,7 @@ impl Workload {
         let mut counts: Map<_, _> =
             required.iter().chain(optional).map(|f| ((*f).to_owned(), total(f).into())).collect();
         // An override can make copies larger than the spec, and kstatus would wait for the excess to end.
-        if let Some(wanted) = members.wanted.filter(|_| members.is_sound()) {
+        if let Some(wanted) = members.wanted.filter(|_| members.state == State::Healthy) {
             for count in counts.values_mut().filter(|count| count.as_i64() > Some(wanted)) {
                 *count = wanted.into();
             }
@@ -159,10 +159,13 @@ impl Workload {
 
 /// The status and reason of a Deployment's `Available`. As in one cluster, a rollout does not end it.
 fn availability(members: &Members) -> (&'static str, &'static str) {
-    let idle: Vec<_> = members.all.iter().map(|member| member.verdict).filter(|verdict| !verdict.serving).collect();
-    if (members.all.is_empty() && !members.is_sound()) || idle.iter().any(|verdict| verdict.state != State::Unknown) {
+    let not_serving: Vec<_> =
+        members.all.iter().map(|member| member.verdict).filter(|verdict| !verdict.serving).collect();
+    if (members.all.is_empty() && !members.is_sound())
+        || not_serving.iter().any(|verdict| verdict.state != State::Unknown)
+    {
         ("False", "MinimumReplicasUnavailable")
-    } else if idle.is_empty() {
+    } else if not_serving.is_empty() {
         ("True", "MinimumReplicasAvailable")
     } else {
         ("Unknown", State::Unknown.name())

@@ -125,7 +125,7 @@ fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, 
         HealthChange { entry: &Entry::default(), rules: &former.summary, settings: &settings }.accepted()
     });
     let entry = HealthChange { entry: &stored, rules: &rules, settings: &settings }.reviewed(&[]);
-    let released = stored.hold.as_ref().is_some_and(|hold| hold.rule == entry.accepted());
+    let released = entry.hold.is_none() && stored.hold.as_ref().is_some_and(|hold| hold.rule == entry.accepted());
     let scripted = rules.of(Operation::InterpretHealth).author.is_some();
     let changed = |operation: &Operation| {
         former.summary.of(*operation).digest != rules.of(*operation).digest

@@ -37,7 +37,11 @@ fn a_sound_deployment_has_its_conditions_and_the_replicas_of_its_spec() {
 
 #[test]
 fn a_deployment_in_no_cluster_has_rolled_out_only_if_it_wants_no_replica() {
-    let merged = |replicas| Fleet::of("apps/v1", "Deployment", &json!({"replicas": replicas})).merged();
+    let merged = |replicas| {
+        let mut fleet = Fleet::of("apps/v1", "Deployment", &json!({"replicas": replicas}));
+        fleet.outlook.wants_none = replicas == 0;
+        fleet.merged()
+    };
     assert_eq!([numbers(&merged(0)), numbers(&merged(1))], [[None, None, Some(7)], [None; 3]]);
     assert_eq!(summary(&merged(0)), "Available=True/MinimumReplicasAvailable Progressing=True/NewReplicaSetAvailable");
 }
