@@ -142,16 +142,18 @@ impl Review<'_> {
         let release = &self.cx.settings.release;
         let is_rule = |named: &RuleId, rule: &RuleId| named == rule || named.is_builtin_like(rule, release);
         match work.judged_by() {
-            // The rule in force may go by another field of the Work than the accepted one did.
-            Some(named) if is_rule(&named, self.accepted) => {
+            // The rule in force may go by another field of the Work than the accepted one did. After an upgrade, a
+            // failure is no news: the copy may have been left in place because all the others fail too.
+            Some(named) if is_rule(&named, self.accepted) && !self.accepted.is_of_another_release(release) => {
                 let is_held = on_work.is_down && !self.finding_by(self.accepted, work, work_memo).is_down;
                 Decision { effect: Some(Effect::Unknown), is_held }
             }
             Some(named) => {
                 let is_in_force = is_rule(&named, in_force);
-                let has_served = self.has_served_under(named, work, on_work);
-                let effect = if is_in_force { effect_of(on_work, has_served) } else { Effect::Unknown };
-                Decision { effect: Some(effect), is_held: on_work.is_down && !has_served }
+                let by_named = self.finding_by(&named, work, work_memo);
+                let has_stopped = self.has_served_under(named, work, by_named) && !by_named.serves;
+                let effect = if is_in_force { effect_of(on_work, has_stopped) } else { Effect::Unknown };
+                Decision { effect: Some(effect), is_held: on_work.is_down && !has_stopped }
             }
             // An upgrade alone changes nothing of what Karmada or an earlier agent writes.
             None if in_force.is_same_but_for_release(self.accepted) && !self.plan.is_return() => {

@@ -102,11 +102,16 @@ impl<'a> Stage<'a, '_> {
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
         };
+        // Turning failover on or off changes which rule a Work is to name, even if no result changes.
+        let by_verdict = manifests.iter().any(|manifest| manifest.plan.health_rule.is_verdict());
         let inputs = |work: &Work| {
             let judged = Some(work.conditions()).filter(|conditions| !conditions.is_empty());
             let healthy = judged.map(|conditions| (condition::digest(conditions), work.generation));
             let stamps = [each(|stamps| stamps.reflect), each(|stamps| stamps.health), each(|stamps| stamps.verdict)];
-            Inputs { objects: digest_of(&(members, work.manifest_statuses(), healthy, held_change)), stamps }
+            Inputs {
+                objects: digest_of(&(members, work.manifest_statuses(), healthy, held_change, by_verdict)),
+                stamps,
+            }
         };
         let now = inputs(work);
         if self.memo.witness.as_ref().is_some_and(|witness| witness.is_due(cx.now)) {
@@ -320,7 +325,7 @@ impl<'a> Stage<'a, '_> {
         } else if is_judged {
             self.names_its_rule(plan, verdict.as_ref()).then(|| plan.health_rule.clone())
         } else {
-            work.judged_by().filter(|_| !withdrawn)
+            work.judged_by().filter(|_| !withdrawn || plan.stamps(false).health.is_some())
         };
 
         let mut conditions = new.unwrap_or_else(|| work.conditions().to_vec());

@@ -211,6 +211,10 @@ fn a_budget_has_no_true_condition_while_a_copy_has_yet_to_report() {
     assert_eq!(merged(Progressing, "GenerationNotObserved"), "DisruptionAllowed=Unknown/Progressing at 6");
     assert_eq!(merged(Progressing, "InsufficientPods"), "DisruptionAllowed=False/InsufficientPods at 7");
     assert_eq!(merged(Degraded, "SyncFailed"), "DisruptionAllowed=False/Degraded Reconciling=True/Degraded at 7");
+
+    let mut new = budget().with_newcomer();
+    new.template["metadata"]["generation"] = json!(1);
+    assert_eq!(new.merged()["observedGeneration"], -1);
 }
 
 #[test]
