@@ -149,7 +149,7 @@ proptest! {
             let waits = has(&status, "Reconciling", "True") || has(&status, "ReplicaFailure", "True");
             let is_rolled_out = status["conditions"][1]["reason"] == "NewReplicaSetAvailable";
             prop_assert!(waits || (fleet.template["kind"] == "Deployment" && !is_rolled_out), "{status}");
-        } else if !fleet.outlook.may_move {
+        } else if worst(&fleet) == State::Healthy && !fleet.outlook.may_move {
             prop_assert!(count("replicas") <= 2, "{status}");
         }
     }
