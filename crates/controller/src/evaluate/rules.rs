@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 use vitals_core::{
     Kind, Operation, RuleSource,
     decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
+    outage::is_cron_job,
 };
 use vitals_interpreter::{Coverage, Folding, Origin, Registry, Rule, merges};
 
@@ -108,7 +109,8 @@ impl Rules {
         set.health_source = health_source(&set, &health_rule, coverage.as_ref()).map(Arc::new);
         set.confirmations = registry.health_origins(kind).filter_map(|origin| origin.confirmation()).collect();
         let (threads, superseded) = (Arc::default(), CancellationToken::new());
-        let folding = Folding::under(&by_operation, coverage.as_ref());
+        let folding =
+            if is_cron_job(kind) { Folding::default() } else { Folding::under(&by_operation, coverage.as_ref()) };
         let stand_in = Mutex::default();
         Self { summary: set.into(), by_operation, coverage, folding, beside_karmada, threads, superseded, stand_in }
     }

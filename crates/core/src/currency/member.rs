@@ -10,7 +10,7 @@ use super::{
     compare::{Difference, differences, is_within},
     last_time,
     overrides::Overrides,
-    rendered_at, replicas_field, retains_replicas, stamp, writes,
+    replicas_field, retains_replicas, spec_written_at, stamp, writes,
 };
 use crate::Kind;
 
@@ -50,7 +50,7 @@ impl Comparison<'_> {
         let of_an_edit = all.iter().find(|difference| self.looks_like_an_edit(difference, &overrides));
         let field = self.field(&of_an_edit.or(all.first())?.path);
 
-        let rendered = rendered_at(self.work);
+        let rendered = spec_written_at(self.work);
         let is_written = last_time(by_karmada()).max(self.resumed_at()) >= rendered;
         let patience = match (of_an_edit, is_written) {
             _ if self.work["spec"]["suspendDispatching"] == true => None,

@@ -71,9 +71,9 @@ fn last_time<'a>(writes: impl Iterator<Item = &'a Value>) -> Option<Timestamp> {
     writes.filter_map(|write| write["time"].as_str()?.parse().ok()).max()
 }
 
-/// When a whole Work was last rendered.
-fn rendered_at(work: &Value) -> Option<Timestamp> {
-    last_time(writes(work).filter(|write| write["fieldsV1"].get("f:spec").is_some()))
+/// When the spec of a whole object was last written. For a Work, that is when it was rendered.
+pub(crate) fn spec_written_at(object: &Value) -> Option<Timestamp> {
+    last_time(writes(object).filter(|write| write["fieldsV1"].get("f:spec").is_some()))
 }
 
 /// The manifest of a whole Work that has a binding.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    compare::contains, is_users, last_time, manifest, overrides::Overrides, rendered_at, replicas_field, writes,
+    compare::contains, is_users, last_time, manifest, overrides::Overrides, replicas_field, spec_written_at, writes,
 };
 use crate::{Kind, json::same};
 
@@ -41,7 +41,7 @@ pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allo
     let sets_content =
         |write: &&Value| write["fieldsV1"].as_object().into_iter().flatten().any(|(key, _)| key != "f:metadata");
     let edited = last_time(writes(template).filter(sets_content));
-    let is_later = edited.is_some() && rendered_at(work) >= edited;
+    let is_later = edited.is_some() && spec_written_at(work) >= edited;
     let overrides = Overrides::of(work);
     let (mut template_left, mut manifest_left) = without_overrides(template, work, &overrides);
     if is_same(&template_left, &manifest_left) {

@@ -20,6 +20,7 @@ pub struct Cause {
 const MOVING: &[(&str, &str)] = &[
     (r#"\bpods? "[^"]*""#, "a pod"),
     (r"\b[Pp]od [a-z0-9.-]+-[a-z0-9]+\b", "a pod"),
+    (r#"\bjobs\.batch "[^"]*""#, "a Job"),
     (r", used: \S+,", ","),
     (r"\s*(no new claims to deallocate, )?preemption: .*", ""),
     (r"^0/\d+ nodes are available", "no node is available"),

@@ -1,6 +1,5 @@
-//! A `CronJob` is as its last finished or stuck Job is. A new run is no recovery.
+//! A `CronJob` is as its last finished or stuck Job is, unless a later run has no Job. A new run is no recovery.
 
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
@@ -8,19 +7,25 @@ use super::{
     history::FailedRun,
     inquiry::Inquiry,
     job::{self, Job},
+    missed_run::Runs,
+    schedule::NextRun,
     signs::Timed,
     subject::time,
 };
-use crate::{State, Verdict};
+use crate::{Kind, State, Verdict};
 
 const FAILED: &str = "LastRunFailed";
+
+/// Whether it is the kind whose verdict needs to know from `managedFields` when its spec was last edited.
+pub fn is_cron_job(kind: &Kind) -> bool {
+    (kind.group(), kind.name()) == ("batch", "CronJob")
+}
 
 /// What is read of a `CronJob`.
 #[derive(Debug)]
 pub(super) struct CronJob {
     is_active: bool,
-    last_start: Option<Timestamp>,
-    last_success: Option<Timestamp>,
+    runs: Runs,
     /// Whether a run that is still active is deleted when the next begins.
     replaces: bool,
     /// Whether its Jobs are deleted the moment that they finish, which its controller can miss.
@@ -32,8 +37,11 @@ impl CronJob {
         let status = &object["status"];
         Self {
             is_active: status["active"].as_array().is_some_and(|active| !active.is_empty()),
-            last_start: time(&status["lastScheduleTime"]),
-            last_success: time(&status["lastSuccessfulTime"]),
+            runs: Runs {
+                last_start: time(&status["lastScheduleTime"]),
+                last_success: time(&status["lastSuccessfulTime"]),
+                next: NextRun::of(object),
+            },
             replaces: object["spec"]["concurrencyPolicy"] == "Replace",
             forgets_jobs: object["spec"]["jobTemplate"]["spec"]["ttlSecondsAfterFinished"] == 0,
         }
@@ -41,7 +49,7 @@ impl CronJob {
 
     /// Whether its status shows a run that has ended with no success.
     fn lacks_success(&self) -> bool {
-        !self.is_active && self.last_success < self.last_start
+        !self.is_active && self.runs.last_success < self.runs.last_start
     }
 
     pub(super) fn needs_jobs(&self, ruled: &Verdict, history: &History) -> bool {
@@ -50,7 +58,7 @@ impl CronJob {
 
     /// Whether there is more to look into than a run that has just begun.
     pub(super) fn is_in_doubt(&self, history: &History) -> bool {
-        self.lacks_success() || history.failed_run.is_some() || history.is_waiting()
+        self.lacks_success() || history.failed_run.is_some() || history.missed_run.is_some() || history.is_waiting()
     }
 
     pub(super) fn assess(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
@@ -58,16 +66,18 @@ impl CronJob {
             inquiry.history = inquiry.history.afresh();
             return inquiry.ruled.clone();
         }
+        let missed_run = inquiry.history.missed_run.take();
         // The last success is stored only beside something that a later one would end.
         let success_before = inquiry.history.last_success.take();
-        if self.last_success > success_before {
+        if self.runs.last_success > success_before {
             inquiry.history = inquiry.history.afresh();
         }
         let verdict = self.since_last_success(inquiry);
         if inquiry.history != inquiry.history.afresh() {
-            inquiry.history.last_success = self.last_success;
+            inquiry.history.last_success = self.runs.last_success;
         }
-        verdict
+        let of_missed_run = self.runs.assess_missed(missed_run, inquiry);
+        of_missed_run.filter(|missed| missed.state <= verdict.state).unwrap_or(verdict)
     }
 
     fn since_last_success(&self, inquiry: &mut Inquiry<'_>) -> Verdict {
@@ -101,8 +111,8 @@ impl CronJob {
     /// A Job that is replaced leaves nothing behind, and the next may hang or retry just as long.
     fn notice_replacement(&self, inquiry: &mut Inquiry<'_>) {
         let earlier_run = inquiry.history.run_started;
-        inquiry.history.run_started = self.last_start.filter(|_| self.replaces && self.is_active);
-        if earlier_run.is_some() && earlier_run < self.last_start && !self.forgets_jobs {
+        inquiry.history.run_started = self.runs.last_start.filter(|_| self.replaces && self.is_active);
+        if earlier_run.is_some() && earlier_run < self.runs.last_start && !self.forgets_jobs {
             let why = inquiry.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
             let cause = Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}"));
             fail(inquiry, String::new(), cause);
@@ -126,7 +136,7 @@ impl CronJob {
         inquiry.history.failed_run.take_if(|run| is_well(&run.job));
         // A Job that succeeded later may have been deleted since.
         let failed =
-            finished.filter(|job| job.has_failed() && (self.lacks_success() || job.created > self.last_success));
+            finished.filter(|job| job.has_failed() && (self.lacks_success() || job.created > self.runs.last_success));
         if let Some(job) = failed {
             fail(inquiry, job.name.clone(), why_it_failed(job, surroundings));
         }

@@ -1,4 +1,4 @@
-//! A Warning Event in a member. It can give a cause, and never decides a state.
+//! A Warning Event in a member. It can give a cause, and never decides a state by itself.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -80,6 +80,11 @@ impl Warning {
     /// If it tells of a probe whose failure has a container killed, which.
     pub(super) fn fatal_probe(&self) -> Option<&'static str> {
         ["liveness probe", "startup probe"].into_iter().find(|probe| self.cause.message.contains(probe))
+    }
+
+    /// Whether it tells why a `CronJob`'s controller cannot create a Job.
+    pub(super) fn is_about_a_refused_job(&self) -> bool {
+        &*self.cause.reason == "FailedCreate" && self.object.starts_with("cronjob/")
     }
 
     /// Whether it tells why an image cannot be pulled.

@@ -39,6 +39,7 @@ pub struct History {
     /// How many of an idle Job's pods had ended. One more shows that it is retrying.
     pub(super) ended_pods: Option<i64>,
     pub(super) failed_run: Option<FailedRun>,
+    pub(super) missed_run: Option<MissedRun>,
     /// When the active run began, of a `CronJob` that replaces its runs.
     pub(super) run_started: Option<Timestamp>,
     /// A `CronJob`'s last success. A later one ends all that is noted here.
@@ -108,6 +109,16 @@ pub(super) struct FailedRun {
     pub(super) job: String,
 }
 
+/// A run of a `CronJob` that is overdue, and has no Job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MissedRun {
+    /// When the last run that had a Job was due.
+    pub(super) last_start: Option<Timestamp>,
+    /// Set once an Event has said that the Job is refused.
+    pub(super) refusal: Option<Trouble>,
+}
+
 /// Why a member's pods could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unread {
@@ -159,7 +170,8 @@ impl History {
 
     /// Whether any wait has begun that can end in a failure.
     pub(crate) fn is_waiting(&self) -> bool {
-        self.troubles().next().is_some() || self.no_pod.is_some() || self.stalled.is_some()
+        let is_refused = self.missed_run.as_ref().is_some_and(|run| run.refusal.is_some());
+        self.troubles().next().is_some() || self.no_pod.is_some() || self.stalled.is_some() || is_refused
     }
 
     /// Whether the copy has been Healthy with the pod template that it has now.

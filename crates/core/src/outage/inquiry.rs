@@ -60,6 +60,11 @@ impl Clock {
         Some(self.now.checked_sub(age).ok()?.min(self.now))
     }
 
+    /// A `time` on the member's clock, as Vitals' clock has it. The two are taken to agree unless the member's is known.
+    pub(super) fn on_own_clock(&self, time: Timestamp) -> Timestamp {
+        self.believed(Some(time)).unwrap_or(time)
+    }
+
     /// The wait for a sign that is seen for the first time, and that the member dates as `reported`.
     pub(super) fn start(&self, reported: Option<Timestamp>) -> Wait {
         Wait { since: self.believed(reported).unwrap_or(self.now), over: false }
@@ -73,7 +78,8 @@ impl Clock {
     /// Whether `length` has passed `since` then. If not, the copy is looked at again when it has.
     pub(super) fn has_passed(&mut self, since: Timestamp, length: Duration) -> bool {
         let passed = Duration::try_from(self.now.duration_since(since)).unwrap_or_default();
-        let left = length.saturating_sub(passed);
+        let ahead = Duration::try_from(since.duration_since(self.now)).unwrap_or_default();
+        let left = length.saturating_add(ahead).saturating_sub(passed);
         if !left.is_zero() {
             self.next_deadline = self.next_deadline.into_iter().chain([left]).min();
         }

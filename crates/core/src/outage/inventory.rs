@@ -40,6 +40,8 @@ pub struct Query {
     pub spec: u64,
     /// The copy, by its name.
     pub(super) named: Id,
+    /// Whether it is a `CronJob` with a run that has no Job, which only an Event can explain.
+    pub(super) misses_a_run: bool,
 }
 
 /// What lies between a copy and its pods.
@@ -183,10 +185,12 @@ impl Inventory {
         self.missing.values().cloned().collect()
     }
 
-    /// Whether the Jobs of a `CronJob` leave something for pods to explain.
+    /// Whether the Jobs of a `CronJob` leave something for pods or Events to explain.
     pub fn has_doubtful_job(&self, query: &Query) -> bool {
         let jobs = self.surroundings(query).jobs;
-        job::unfinished(&jobs).any(|job| !job.is_running()) || job::last_finished(&jobs).is_some_and(Job::has_failed)
+        query.misses_a_run
+            || job::unfinished(&jobs).any(|job| !job.is_running())
+            || job::last_finished(&jobs).is_some_and(Job::has_failed)
     }
 
     /// What belongs to one copy.

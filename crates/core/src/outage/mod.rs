@@ -19,8 +19,10 @@ mod id;
 mod inquiry;
 mod inventory;
 mod job;
+mod missed_run;
 mod other;
 mod pod;
+mod schedule;
 mod signs;
 mod subject;
 #[cfg(test)]
@@ -29,6 +31,7 @@ mod waits;
 mod workload;
 
 pub use cause::Cause;
+pub use cron_job::is_cron_job;
 pub use event::Warning;
 pub use history::{History, Unread};
 pub use id::Id;

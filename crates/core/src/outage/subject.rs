@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     Assessment, History, Id, PodRead, Query, Reach, Waits,
-    cron_job::CronJob,
+    cron_job::{CronJob, is_cron_job},
     inquiry::{Clock, Inquiry},
     job::{self, Job},
     other::{self, Autoscaler},
@@ -105,7 +105,9 @@ impl Subject {
             }
         };
         let namespace = self.namespace.clone();
-        Query { id: self.id, namespace, reach, is_needed, delay, named: self.named, spec: digest_of(&self.spec) }
+        let misses_a_run = history.missed_run.is_some();
+        let spec = digest_of(&self.spec);
+        Query { id: self.id, namespace, reach, is_needed, delay, named: self.named, spec, misses_a_run }
     }
 
     /// The pause before its pods are read again, when it has been in `state` for as long as `age`.
@@ -158,7 +160,7 @@ impl Shape {
         let shape = match (kind.group(), kind.name()) {
             _ if is_workload(kind) => Self::Workload(Workload::of(kind, object)),
             ("batch", "Job") => Self::Job(Job::of(&job::Stored::deserialize(object).unwrap_or_default())),
-            ("batch", "CronJob") => Self::CronJob(CronJob::of(object)),
+            _ if is_cron_job(kind) => Self::CronJob(CronJob::of(object)),
             ("autoscaling", "HorizontalPodAutoscaler") => Self::Autoscaler(Autoscaler::of(object)),
             _ => Self::Other { serves: other::says_it_serves(object) },
         };

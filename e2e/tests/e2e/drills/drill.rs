@@ -53,6 +53,19 @@ impl<'a> Drill<'a> {
         App::new(self.fleet, workload)
     }
 
+    /// Deploys it to a namespace of its own, where the first member's quota allows none of a `resource`.
+    pub(super) fn deploy_with_no_room_for(&self, resource: &str, mut template: Value) -> App {
+        let namespace = name_of(&template);
+        let member = self.fleet.member(MEMBER1);
+        self.fleet.control_plane().namespace(&namespace);
+        member.namespace(&namespace);
+        let used = format!("/status/used/{}", resource.replace('/', "~1"));
+        member.apply(&quota(&namespace, resource, 0)).wait_for(&used, "0");
+
+        template["metadata"]["namespace"] = json!(namespace);
+        self.deploy(&template)
+    }
+
     /// [`Self::deploy`], and waits until it is Healthy.
     #[track_caller]
     pub(super) fn roll_out(&self, template: &Value) -> App {

@@ -41,3 +41,10 @@ fn replicated(kind: Kind, name: &str, replicas: i64, tag: &str) -> Value {
 fn containers(tag: &str) -> Value {
     json!([{"name": CONTAINER, "image": image(tag), "resources": {"limits": {"memory": MEMORY_LIMIT}}}])
 }
+
+pub(super) fn quota(namespace: &str, resource: &str, most: u32) -> Value {
+    let mut quota = Kind::new("v1", "ResourceQuota").named("team");
+    quota["metadata"]["namespace"] = json!(namespace);
+    quota["spec"]["hard"] = json!({resource: most.to_string()});
+    quota
+}

@@ -14,6 +14,7 @@ fn a_cron_job_an_autoscaler_and_a_custom_resource_each_name_what_is_wrong_beneat
     drill.side_by_side(&[
         a_cron_job_that_never_succeeded_is_degraded_until_a_run_does,
         a_cron_job_whose_jobs_pile_up_unable_to_start_is_degraded,
+        a_cron_job_whose_jobs_are_refused_is_degraded_until_one_is_created,
         an_autoscaler_with_no_metrics_is_progressing_at_first,
         a_custom_resource_gets_its_cause_from_the_pods_that_it_owns,
     ]);
@@ -41,6 +42,18 @@ fn a_cron_job_whose_jobs_pile_up_unable_to_start_is_degraded(drill: &Drill) {
     start_second_run(&app);
     eventually_eq(|| app.pods(MEMBER1).len(), 2);
     stays("a second stuck run changes nothing", 2 * WAIT, || app.verdict(MEMBER1) == verdict);
+}
+
+fn a_cron_job_whose_jobs_are_refused_is_degraded_until_one_is_created(drill: &Drill) {
+    let mut template = cron_job("refused", "slow");
+    template["spec"]["schedule"] = json!("@every 2s");
+    template["spec"]["concurrencyPolicy"] = json!("Forbid");
+    let app = drill.deploy_with_no_room_for("count/jobs.batch", template);
+    let verdict = app.wait_for(MEMBER1, Expected::down("FailedCreate", &["exceeded quota"]));
+    assert!(!verdict.message.contains("refused-"), "a Job is named in {verdict:?}");
+
+    drill.fleet.member(MEMBER1).apply(&quota("refused", "count/jobs.batch", 1));
+    app.wait_until_healthy();
 }
 
 /// The member serves no metrics API, so the real controller gets no metrics.

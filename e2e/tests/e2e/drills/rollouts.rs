@@ -55,7 +55,7 @@ fn a_missing_secret_is_named(drill: &Drill) {
 }
 
 fn a_quota_is_still_the_cause_once_the_deadline_has_passed(drill: &Drill) {
-    let app = deploy_with_no_room(drill, with_deadline(deployment("crowded", 2, "v1")));
+    let app = drill.deploy_with_no_room_for("pods", with_deadline(deployment("crowded", 2, "v1")));
     let verdict = app.wait_for(MEMBER1, OVER_QUOTA);
     assert!(!verdict.message.contains("crowded-"), "a pod is named in {verdict:?}");
 
@@ -66,7 +66,7 @@ fn a_quota_is_still_the_cause_once_the_deadline_has_passed(drill: &Drill) {
 
 fn the_quota_that_stops_a_stateful_set_is_read_from_its_events(drill: &Drill) {
     let start = Timestamp::now();
-    let app = deploy_with_no_room(drill, stateful_set("cramped", 2, "v1"));
+    let app = drill.deploy_with_no_room_for("pods", stateful_set("cramped", 2, "v1"));
     // An Event decides no state, so it is the deadline that does.
     app.wait_for(MEMBER1, OVER_QUOTA).assert_waited(start, DEADLINE);
     let explained = drill.fleet.cli(["explain", "statefulset/cramped", "--namespace=cramped"]).stdout;
@@ -90,20 +90,4 @@ fn a_pod_that_is_never_ready_fails_at_the_deadline(drill: &Drill) {
 fn with_deadline(mut deployment: Value) -> Value {
     deployment["spec"]["progressDeadlineSeconds"] = json!(DEADLINE.as_secs());
     deployment
-}
-
-/// Deploys it to a namespace of its own, where the member's quota allows no pod.
-fn deploy_with_no_room(drill: &Drill, mut template: Value) -> App {
-    let namespace = name_of(&template);
-    let member = drill.fleet.member(MEMBER1);
-    drill.fleet.control_plane().namespace(&namespace);
-    member.namespace(&namespace);
-
-    let mut quota = Kind::new("v1", "ResourceQuota").named("team");
-    quota["metadata"]["namespace"] = json!(namespace);
-    quota["spec"]["hard"] = json!({"pods": "0"});
-    member.apply(&quota).wait_for("/status/used/pods", "0");
-
-    template["metadata"]["namespace"] = json!(namespace);
-    drill.deploy(&template)
 }

@@ -4,6 +4,7 @@
 mod jobs;
 mod others;
 mod properties;
+mod schedules;
 mod workloads;
 
 use std::time::Duration;
@@ -31,6 +32,7 @@ struct Scene {
     unsound_since: Option<Timestamp>,
     elapsed: i64,
     reads: usize,
+    next_deadline: Option<Duration>,
 }
 
 /// A time so many seconds after the start of the test.
@@ -108,6 +110,7 @@ impl Scene {
             unsound_since: None,
             elapsed: 0,
             reads: 0,
+            next_deadline: None,
         }
     }
 
@@ -131,6 +134,7 @@ impl Scene {
         let assessment = subject.assess(history, Some(since), &evidence, self.waits, at(self.elapsed));
         self.history = assessment.history.text().unwrap_or_default();
         self.unsound_since = Some(since).filter(|_| assessment.verdict.state != State::Healthy);
+        self.next_deadline = assessment.next_deadline;
         assessment.verdict
     }
 
@@ -162,6 +166,7 @@ fn a_stored_history_opens_whole() {
         "stuck": trouble, "unschedulable": trouble, "uncreated": trouble, "noPod": wait, "stalled": wait, "noMetrics": wait,
         "counts": {"wanted": 4, "updated": 1, "outdated": 2, "available": 3}, "timedOut": "t1", "timedOutBefore": "t0",
         "failedRun": {"cause": cause, "job": "cc"}, "endedPods": 2, "runStarted": "2027-01-15T08:00:00Z",
+        "missedRun": {"lastStart": "2027-01-15T07:00:00Z", "refusal": trouble},
         "lastSuccess": "2027-01-15T07:00:00Z", "hint": cause, "unread": "Forbidden",
     });
     let written = History::parse(&stored.to_string()).text().unwrap();

@@ -1,0 +1,132 @@
+//! When a `CronJob`'s next run is due. Its status records only the runs that got a Job.
+
+use std::sync::OnceLock;
+
+use chrono::DateTime;
+use chrono_tz::{TZ_VARIANTS, Tz};
+use croner::{Cron, parser::CronParser};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::subject::{text, time};
+use crate::currency::spec_written_at;
+
+/// The next run of a `CronJob`.
+#[derive(Debug)]
+pub(super) struct NextRun {
+    /// When it is due in its own time zone, or else in UTC.
+    pub(super) due: Timestamp,
+    /// `None` if that is certain.
+    unzoned: Option<Unzoned>,
+}
+
+/// A schedule that follows the local time of the member's controller manager, which no API tells.
+#[derive(Debug)]
+struct Unzoned {
+    schedule: String,
+    after: Timestamp,
+    /// Whether `after` is itself a time on this schedule, which rules most zones out.
+    follows_a_run: bool,
+    latest: OnceLock<Option<Timestamp>>,
+}
+
+impl NextRun {
+    /// `None` if no run is expected: it waits for an active one, is being deleted, or its schedule names no time.
+    pub(super) fn of(cron_job: &Value) -> Option<Self> {
+        let metadata = &cron_job["metadata"];
+        let spec = &cron_job["spec"];
+        let status = &cron_job["status"];
+        let forbids_overlap = spec["concurrencyPolicy"] == "Forbid";
+        if (forbids_overlap && !status["active"][0].is_null()) || !metadata["deletionTimestamp"].is_null() {
+            return None;
+        }
+        // Runs may rightly be left out until the spec was last edited or resumed, and until a long run ended.
+        let last_start = time(&status["lastScheduleTime"]);
+        let last_end = time(&status["lastSuccessfulTime"]).filter(|_| forbids_overlap);
+        let excused_until = time(&metadata["creationTimestamp"]).max(spec_written_at(cron_job));
+        let after = last_start.max(last_end).max(excused_until)?;
+
+        let (zone, schedule) = zone_and_schedule(spec);
+        if let Some(interval) = schedule.strip_prefix("@every ") {
+            let due = after.checked_add(interval.parse::<SignedDuration>().ok()?).ok()?;
+            return Some(Self { due, unzoned: None });
+        }
+        let zone = zone.parse::<Tz>().ok();
+        let due = first_after(&parse(schedule)?, after, zone.unwrap_or(Tz::UTC))?;
+        let follows_a_run = Some(after) == last_start;
+        let unzoned = Unzoned { schedule: schedule.to_owned(), after, follows_a_run, latest: OnceLock::new() };
+        Some(Self { due, unzoned: zone.is_none().then_some(unzoned) })
+    }
+
+    /// When it is due in every time zone that the member may be in. That takes hundreds of trials, so ask only once
+    /// `due` has passed.
+    pub(super) fn surely_due(&self) -> Timestamp {
+        let latest = self.unzoned.as_ref().and_then(|unzoned| *unzoned.latest.get_or_init(|| unzoned.latest_due()));
+        latest.unwrap_or(self.due).max(self.due)
+    }
+}
+
+impl Unzoned {
+    fn latest_due(&self) -> Option<Timestamp> {
+        let cron = parse(&self.schedule)?;
+        let mut zones = TZ_VARIANTS.to_vec();
+        if self.follows_a_run {
+            let fits = |zone: &Tz| local(self.after, *zone).is_some_and(|run| is_on_schedule(&cron, &run));
+            if zones.iter().any(fits) {
+                zones.retain(fits);
+            }
+        }
+        zones.into_iter().filter_map(|zone| first_after(&cron, self.after, zone)).max()
+    }
+}
+
+/// An older `CronJob` may name its zone in front of its schedule. That goes before `timeZone`.
+fn zone_and_schedule(spec: &Value) -> (&str, &str) {
+    let schedule = text(&spec["schedule"]);
+    let prefixed = schedule.strip_prefix("CRON_TZ=").or(schedule.strip_prefix("TZ="));
+    match prefixed.and_then(|prefixed| prefixed.split_once(' ')) {
+        Some((zone, schedule)) => (zone, schedule.trim()),
+        None => (text(&spec["timeZone"]), schedule),
+    }
+}
+
+fn parse(schedule: &str) -> Option<Cron> {
+    const WEEKDAY: usize = 4;
+    let fields = schedule.split_whitespace().enumerate();
+    let fields: Vec<_> = fields.map(|(place, field)| in_croners_dialect(field, place == WEEKDAY)).collect();
+    CronParser::builder().sloppy_ranges(true).build().parse(&fields.join(" ")).ok()
+}
+
+/// Kubernetes has more ways to write `*`, and its week ends on Saturday where croner's has a second Sunday.
+fn in_croners_dialect(field: &str, is_weekday: bool) -> String {
+    let field = field.replace('?', "*");
+    let mut ranges = Vec::new();
+    for range in field.split(',') {
+        match range.split_once('/') {
+            None if range == "*" => return "*".into(),
+            Some(("*", "1")) => return "*".into(),
+            Some((first, step)) if is_weekday && !first.contains(['*', '-']) => {
+                ranges.push(format!("{first}-6/{step}"));
+            }
+            _ => ranges.push(range.to_owned()),
+        }
+    }
+    ranges.join(",")
+}
+
+fn first_after(cron: &Cron, after: Timestamp, zone: Tz) -> Option<Timestamp> {
+    let mut run = cron.find_next_occurrence(&local(after, zone)?, false).ok()?;
+    // When the clocks go forward over a run, croner moves it, and Kubernetes leaves it out.
+    if !is_on_schedule(cron, &run) {
+        run = cron.find_next_occurrence(&run, false).ok()?;
+    }
+    Timestamp::from_second(run.timestamp()).ok()
+}
+
+fn is_on_schedule(cron: &Cron, time: &DateTime<Tz>) -> bool {
+    cron.is_time_matching(time).unwrap_or(false)
+}
+
+fn local(time: Timestamp, zone: Tz) -> Option<DateTime<Tz>> {
+    Some(DateTime::from_timestamp(time.as_second(), 0)?.with_timezone(&zone))
+}
