@@ -97,10 +97,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, kind: Widget.example.com}
             exp_annotations:
-              summary: A health script would turn 40 placements of Widget.example.com Unhealthy, and is held.
+              summary: A new health rule could turn 40 placements of Widget.example.com Unhealthy, and is held.
               description: >-
-                Correct the script, or confirm it with `kubectl annotate --overwrite resourceinterpretercustomization
-                NAME vitals/confirm-generation=GENERATION`. The ReevaluationHeld Event gives both values.
+                Correct the rule, or confirm it with the command in its ReevaluationHeld Event: `kubectl get events
+                --all-namespaces --field-selector reason=ReevaluationHeld`. If that has expired, `vitals explain` has it.
       - {alertname: VitalsSweepStalled, eval_time: 30m}
       - {alertname: VitalsSweepHeld, eval_time: 31m}
 

@@ -293,10 +293,10 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: A health script would turn {{ $value }} placements of {{ $labels.kind }} Unhealthy, and is held.
+          summary: A new health rule could turn {{ $value }} placements of {{ $labels.kind }} Unhealthy, and is held.
           description: >-
-            Correct the script, or confirm it with `kubectl annotate --overwrite resourceinterpretercustomization NAME
-            vitals/confirm-generation=GENERATION`. The ReevaluationHeld Event gives both values.
+            Correct the rule, or confirm it with the command in its ReevaluationHeld Event: `kubectl get events
+            --all-namespaces --field-selector reason=ReevaluationHeld`. If that has expired, `vitals explain` has it.
 
       # A large sweep may run for long. One that has stopped shrinking is stuck, unless it waits for a confirmation
       # or for a member.

@@ -206,7 +206,11 @@ impl Metrics {
                     &["cluster"],
                 )?,
                 overflow: gauge("placement_not_healthy_overflow", "How many more are not Healthy.", &[])?,
-                held: gauge("held_placements", "Placements kept Healthy until an edit is confirmed.", &["kind"])?,
+                held: gauge(
+                    "held_placements",
+                    "Placements kept from turning Unhealthy until a new health rule is confirmed.",
+                    &["kind"],
+                )?,
                 problems: gauge("status_problems", "Statuses that have a problem now.", &["kind", "problem"])?,
                 member_reachable: gauge("member_reachable", "Whether a watched member answers.", &["cluster"])?,
                 agent_present: gauge(
