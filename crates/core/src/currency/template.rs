@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    compare::contains, is_users, last_time, manifest, overrides::Overrides, replicas_field, spec_written_at, writes,
+    compare::contains, is_users, last_time, manifest, overrides::Overrides, replicas_field, spec_written_at, stamp,
+    writes,
 };
 use crate::{Kind, json::same};
 
@@ -45,7 +46,9 @@ pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allo
     let overrides = Overrides::of(work);
     let (mut template_left, mut manifest_left) = without_overrides(template, work, &overrides);
     if is_same(&template_left, &manifest_left) {
-        return is_later || !overrides.edits_text();
+        // An override that is listed may be gone. Every edit gives a stamped Work a new stamp, so that is awaited.
+        let awaits_stamp = stamp(&manifest(work)["metadata"]).is_some() && edited > spec_written_at(work);
+        return is_later || !(overrides.edits_text() || awaits_stamp);
     }
     for path in overrides.paths().filter(|_| overrides.are_several()) {
         template_left.pointer_mut(path).map(Value::take);

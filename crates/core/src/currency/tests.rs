@@ -150,6 +150,16 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
 }
 
 #[test]
+fn an_override_that_is_left_over_on_the_work_hides_no_edit() {
+    let is_rendered = |image, edited, work: &Value| {
+        let template = written(deployment(image, 2), edited, json!({"f:spec": {}}));
+        is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, work, Allowed::default())
+    };
+    assert!(!is_rendered("web:2", RENDERED + 1, &work(&deployment("web:1", 2), &tag("gone"))));
+    assert!(is_rendered("web:2", RENDERED, &work(&deployment("web:9", 2), &tag("9"))));
+}
+
+#[test]
 fn policies_that_are_listed_in_another_order_than_they_were_applied_in_do_not_keep_a_work_behind() {
     let set = |image| json!({"overriders": {"plaintext": [{"path": IMAGE, "operator": "replace", "value": image}]}});
     let mut work = work(&deployment("specific", 2), &Value::Null);
