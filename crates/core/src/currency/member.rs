@@ -59,7 +59,9 @@ impl Comparison<'_> {
             (None, false) => Some(WITH_NO_WRITE),
             (None, true) => return None,
         };
-        let is_over = rendered.zip(patience).is_some_and(|(then, patience)| now.duration_since(then) >= patience);
+        // Karmada says that it dispatches again before it writes to the member, so the wait starts anew from then.
+        let sent = rendered.max(self.resumed_at());
+        let is_over = sent.zip(patience).is_some_and(|(then, patience)| now.duration_since(then) >= patience);
         (!is_over).then(|| Lag { field, may_expire: patience.is_some() })
     }
 

@@ -64,6 +64,14 @@ fn a_write_in_the_second_of_the_render_is_not_believed_at_once_nor_while_dispatc
 }
 
 #[test]
+fn the_end_of_a_long_suspension_is_not_taken_for_the_write_that_follows_it() {
+    let dispatching = json!({"type": "Dispatching", "status": "True", "lastTransitionTime": at(RENDERED + 3600)});
+    let work = with(work(&deployment("web:2", 2), &tag("2")), "/status", json!({"conditions": [dispatching]}));
+    let old = written(deployment("web:1", 2), RENDERED - 60, json!({}));
+    assert_eq!(lag(&work, &old, 3601).unwrap(), "spec.template.spec.containers.0.image");
+}
+
+#[test]
 fn what_admission_and_retention_change_does_not_keep_a_copy_behind() {
     let mirrored = deployment("mirror.example.com/library/web:2@sha256:abc", 2);
     let injected = with(mirrored, "/spec/template/spec/containers/0", json!({"name": "proxy", "image": "proxy"}));
