@@ -52,6 +52,8 @@ pub(super) struct Memo {
     agreed: Option<u64>,
     swept: Swept,
     absent_since: Option<Instant>,
+    /// Since when the member object has been there to judge, and its rule has given no answer.
+    unanswered_since: Option<Instant>,
     turns: Turns,
     follow_up: Option<Box<FollowUp>>,
 }
@@ -268,7 +270,24 @@ impl<'a> Stage<'a, '_> {
         if let Some(witness) = witness {
             witness.consult(self.attempt, work, &manifest.plan, member, served)?;
         }
-        Judgement::of(self.attempt, (work, manifest), (member, served), due)
+        let mut judgement = Judgement::of(self.attempt, (work, manifest), (member, served), due)?;
+        if judgement.verdict.is_some() {
+            self.memo.unanswered_since = None;
+        } else if due.verdict.is_some() {
+            judgement.verdict = self.once_unanswered(manifest).map(NewVerdict::Unseen);
+        }
+        Ok(judgement)
+    }
+
+    /// An Unknown verdict, once a webhook has been silent for as long as a member may be. A failure stays as it is.
+    fn once_unanswered(&mut self, manifest: &Manifest) -> Option<Verdict> {
+        let now = self.attempt.cx.now;
+        let since = *self.memo.unanswered_since.get_or_insert(now);
+        let left = remaining(since, manifest.plan.rules().stale_after()?, now);
+        let has_failed = self.work.verdict().is_some_and(|stored| stored.state <= State::Missing);
+        self.attempt.step += Step::recheck(left);
+        (left.is_none() && !has_failed)
+            .then(|| Verdict::new(State::Unknown, "Unanswered", "its health rule gives no answer"))
     }
 
     /// The judgement of an absent object, once that has stayed away or is stored as gone already.

@@ -97,7 +97,7 @@ fn an_agent_writes_the_condition_of_its_members_work_and_its_sound_ones_go_stale
 }
 
 #[test]
-fn a_member_out_of_reach_keeps_its_verdict_through_a_blip_and_goes_stale_after_that() {
+fn a_verdict_outlasts_a_blip_but_not_a_member_or_a_webhook_that_stays_silent() {
     let fleet = fleet_with_policies();
     let (site, patient) = (certificate(&fleet, "site"), web(&fleet, WIDGET));
     fleet.enact(Policy::new("certificates", &[CERTIFICATE]).with("staleAfter", "2s"));
@@ -116,4 +116,8 @@ fn a_member_out_of_reach_keeps_its_verdict_through_a_blip_and_goes_stale_after_t
     wait_for_state(&site.binding, HEALTHY);
     fleet.assert_settled();
     assert_eq!(history.versions().len(), 1, "a blip writes nothing");
+
+    let silent = Webhook::serve(|_| Reply::HangUp);
+    fleet.control_plane().apply(&silent.configuration("certificates", CERTIFICATE, &["InterpretHealth"]));
+    assert_mentions(&wait_for_state(&site.binding, UNKNOWN), &["its health rule gives no answer"]);
 }
