@@ -44,9 +44,8 @@ fn health_that_read_the_clock_is_computed_again_and_written_only_if_it_changed()
     eventually("both objects to be judged again", || runs("Widget.example.com") >= timed_runs + 2.0);
     fleet.assert_settled();
     assert!(runs("Gadget.example.com") <= timeless_runs, "a script that reads no clock was run again");
-    for object in [lasting.work(MEMBER1), lasting.work(MEMBER2), &lasting.binding] {
-        assert_eq!(writes_about(&fleet, object), 0, "{}", object.path());
-    }
+    let writes = [lasting.work(MEMBER1), lasting.work(MEMBER2), &lasting.binding].map(|it| writes_about(&fleet, it));
+    assert_eq!(writes, [0, 1, 0], "only the agent writes, to name its rule");
 }
 
 /// Only one member has the CRDs, as a Work needs no template. An object's status says how long its script is to spin,

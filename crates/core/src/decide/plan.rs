@@ -150,7 +150,8 @@ impl Plan {
             _ => Duty::Never,
         };
         let accepted_source = if accepted == RuleId::default() {
-            rules.has_builtin_health.then(Arc::default)
+            // Vitals' own rule can stand in for Karmada's, but cannot vouch for itself.
+            (rules.has_builtin_health && !health_rule.is_same_but_for_release(&accepted)).then(Arc::default)
         } else {
             entry.accepted_source.clone().filter(|_| !accepted.is_of_another_release(&settings.release))
         };
