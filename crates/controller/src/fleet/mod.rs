@@ -54,10 +54,10 @@ pub(crate) struct Outbox {
     pub(crate) events: Vec<Event>,
     swept: Vec<(Kind, Duration)>,
     /// Other watches may be needed.
-    demand: bool,
+    pub(crate) demand: bool,
     /// The record of kinds, or a policy's status, may have changed.
-    record: bool,
-    /// There may be a job to start.
+    pub(crate) record: bool,
+    /// There may be a job or a count to start.
     queued: bool,
     /// A member's pods are to be read.
     pods: bool,

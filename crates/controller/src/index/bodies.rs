@@ -96,13 +96,19 @@ pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind, folding: Folding
 }
 
 /// Each is filed under a digest of its source, and its name.
-#[derive(Default)]
 pub(super) struct Bodies {
     held: HashMap<(u64, Id), Cached>,
     oldest_first: VecDeque<(u64, Id)>,
     bytes: usize,
+    pub(super) budget: usize,
     /// The start of the first template of each kind, and of its first member object. Others differ little from it.
     samples: HashMap<(Kind, bool), Arc<[u8]>>,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        Self { held: HashMap::new(), oldest_first: VecDeque::new(), bytes: 0, budget: BUDGET, samples: HashMap::new() }
+    }
 }
 
 impl Bodies {
@@ -113,7 +119,7 @@ impl Bodies {
     /// Keeps an object if there is room. For one that has just changed, the oldest make room.
     pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &Seen<'_>, has_changed: bool) {
         let (place, text) = ((digest_of(source), id), seen.json.as_bytes());
-        if self.bytes + text.len() > BUDGET && !has_changed && !self.held.contains_key(&place) {
+        if self.bytes + text.len() > self.budget && !has_changed && !self.held.contains_key(&place) {
             return;
         }
         let sample = self.samples.entry((source.kind.clone(), source.cluster.is_some()));
@@ -124,7 +130,7 @@ impl Bodies {
             Some(old) => self.bytes -= old.size(),
             None => self.oldest_first.push_back(place),
         }
-        while self.bytes > BUDGET
+        while self.bytes > self.budget
             && let Some(oldest) = self.oldest_first.pop_front()
         {
             self.bytes -= self.held.remove(&oldest).map_or(0, |old| old.size());

@@ -101,6 +101,12 @@ impl Index {
         Self { members, groups, works, bindings, kinds, caches, bodies, listing, reading_since: None, changes }
     }
 
+    /// Sets how many bytes of whole objects are kept.
+    #[cfg(test)]
+    pub(crate) fn set_budget(&mut self, bytes: usize) {
+        self.bodies.budget = bytes;
+    }
+
     pub(crate) fn take_changes(&mut self) -> Changes {
         std::mem::take(&mut self.changes)
     }

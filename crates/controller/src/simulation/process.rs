@@ -1,245 +1,370 @@
-//! A controller process with no I/O: the real fleet, decisions and rules, stepped one small move at a time.
+//! A process of Vitals with no I/O: the real fleet, decisions and rules, stepped one small move at a time.
 
 use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
+    collections::BTreeMap,
+    rc::Rc,
+    sync::{Arc, LazyLock},
     time::Instant,
 };
 
-use jiff::Timestamp;
 use serde_json::Value;
 use vitals_core::{
-    Binding, Kind, Work,
-    decide::{Object, Reconcile, Refusal, Reply, Request, Settings, Ticket},
+    Reference,
+    decide::{Event, Object, Reconcile, Refusal, Reply, Request, Target, Ticket, Write},
+    outage::PodRead,
     record::{self, Notes, Record},
 };
+use vitals_interpreter::{Folding, Limits};
 
 use super::{
-    RULES,
-    servers::{HUB, Place, Servers},
+    clock::Clock,
+    network::Network,
+    servers::{Cluster, Collection, Id, Placement, Servers},
+    setup::Setup,
+    watch::Watch,
 };
 use crate::{
-    client::{Change, Error, Resource, Seen},
-    evaluate::{Declared, Rules},
+    client::Seen,
+    evaluate::{Declared, Local, Rules},
     fleet::{Claimed, Feed, Fleet},
-    index::{Cached, Members, Source},
-    kinds,
+    index::{self, Members, Source},
     queue::Lane,
 };
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Stream {
-    Feed(Feed, Kind),
-    Source(Source),
+pub(super) static INTERPRETER: LazyLock<Local> = LazyLock::new(|| Local::new(Limits::default()));
+
+/// The data of the `ConfigMap` that holds the record of kinds.
+pub(super) type StoredRecord = BTreeMap<String, String>;
+
+/// All that a process has to do with.
+pub(super) struct Environment {
+    pub(super) servers: Servers,
+    pub(super) network: Network,
+    pub(super) random: fastrand::Rng,
+    /// The confirmation that the record's `ConfigMap` is annotated with.
+    pub(super) token_on_record: Option<String>,
 }
 
-/// How far a watch has read the servers' log; `None` before its first list. And whether it has reported a failure.
-type Cursor = (Option<usize>, bool);
+/// For each collection that a process watches, the version up to which it has been told of every change.
+#[derive(Clone, Debug, Default)]
+pub(super) struct View(BTreeMap<Collection, usize>);
 
+impl View {
+    pub(super) fn of(&self, collection: Collection) -> usize {
+        self.0.get(&collection).copied().unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Move {
+    Deliver,
+    Begin,
+    Serve,
+    PollHolds,
+}
+
+/// A reconcile that is under way.
 struct Running {
     claimed: Claimed,
     reconcile: Reconcile,
     rules: Vec<Arc<Rules>>,
     open: Vec<(Ticket, Request)>,
+    /// What the watches had delivered when it began.
+    view: Rc<View>,
 }
 
 pub(super) struct Process {
+    setup: Setup,
+    /// The member, if this is an agent.
+    agent_of: Option<Cluster>,
     fleet: Fleet,
-    watches: BTreeMap<Stream, Cursor>,
+    watches: BTreeMap<Collection, Watch>,
+    /// The watches that began while no user's rule read their objects. They start over once one does.
+    unscripted: Vec<Collection>,
     running: Vec<Running>,
-    /// Whether a write that is made now lands with no reply.
-    loses_reply: bool,
+    /// When it last looked for a token on the record, and which it found.
+    polled: Option<(Instant, Option<String>)>,
+    /// Whether it has been asked to store its record.
+    record_is_due: bool,
     /// When the queue's next timer is due.
     pub(super) timer: Option<Instant>,
-    /// Each status that it has stored.
-    pub(super) written: Vec<(Place, Value)>,
+    /// The Events that it has sent, until someone takes them.
+    pub(super) events: Vec<Event>,
+    /// If its last move was a write, the view of the reconcile that made it.
+    pub(super) wrote_from: Option<Rc<View>>,
 }
 
-impl Stream {
-    fn objects(&self) -> (&str, &Kind) {
-        match self {
-            Self::Feed(_, kind) => (HUB, kind),
-            Self::Source(Source { kind, cluster }) => (cluster.as_deref().unwrap_or(HUB), kind),
-        }
+fn feed(collection: Collection) -> Option<Feed> {
+    match collection {
+        Collection::Bindings => Some(Feed::Bindings { cluster_scoped: false }),
+        Collection::Works => Some(Feed::Works),
+        Collection::Clusters => Some(Feed::Clusters),
+        Collection::Customizations => Some(Feed::Customizations),
+        Collection::Policies => Some(Feed::Policies),
+        Collection::Templates | Collection::Members(_) => None,
     }
+}
+
+pub(super) fn decode(stored: &StoredRecord) -> (Record, Notes) {
+    if stored.is_empty() { Default::default() } else { (record::decode(stored).unwrap(), Notes::decode(stored)) }
 }
 
 impl Process {
     /// Lists the control plane, and leads from the `record`.
-    pub(super) fn start(settings: Settings, record: &(Record, Notes), servers: &Servers, now: Instant) -> Self {
-        let feeds = [
-            (Feed::Works, Work::kind()),
-            (Feed::Bindings { cluster_scoped: false }, Binding::kind(false)),
-            (Feed::Customizations, kinds::customization()),
-            (Feed::Clusters, kinds::cluster()),
-        ];
-        let fleet = Fleet::new(settings, Members::default(), &feeds.each_ref().map(|(feed, _)| *feed), now);
-        let (watches, running, timer, written) = Default::default();
-        let mut process = Self { fleet, watches, running, loses_reply: false, timer, written };
-        for (feed, kind) in feeds {
-            process.deliver(&Stream::Feed(feed, kind), servers);
+    pub(super) fn start(
+        setup: Setup,
+        agent_of: Option<Cluster>,
+        release: u32,
+        record: &StoredRecord,
+        env: &Environment,
+    ) -> Self {
+        let mut collections = vec![Collection::Works, Collection::Customizations, Collection::Policies];
+        if agent_of.is_none() {
+            collections.extend([Collection::Bindings, Collection::Clusters]);
         }
-        process.fleet.lead(&record.0, 2);
+        let feeds: Vec<_> = collections.iter().copied().filter_map(feed).collect();
+        let members = Members::new(agent_of, false);
+        let mut process = Self {
+            setup,
+            agent_of,
+            fleet: Fleet::new(setup.settings(agent_of.is_some(), release), members, &feeds, env.servers.clock.now),
+            watches: BTreeMap::new(),
+            unscripted: Vec::new(),
+            running: Vec::new(),
+            polled: None,
+            record_is_due: true,
+            timer: None,
+            events: Vec::new(),
+            wrote_from: None,
+        };
+        process.fleet.index.set_budget(setup.budget);
+        for collection in collections {
+            process.watches.insert(collection, Watch::new(collection, agent_of));
+            process.deliver(collection, env);
+            process.settle();
+        }
+        process.fleet.lead(&decode(record).0, 2);
         process.settle();
         process
     }
 
-    /// What it has on record, as the next process will read it.
-    pub(super) fn record(&self) -> (Record, Notes) {
-        let (record, notes) = self.fleet.rollouts.record();
-        let data = record::encode(&record).into_iter().chain(notes.encode()).collect();
-        (record::decode(&data).unwrap(), Notes::decode(&data))
+    /// Stores its record, if it has been asked to since the last time.
+    pub(super) fn save_record(&mut self, stored: &mut StoredRecord) {
+        if std::mem::take(&mut self.record_is_due) {
+            let (record, notes) = self.fleet.rollouts.record();
+            *stored = record::encode(&record).into_iter().chain(notes.encode()).collect();
+        }
     }
 
-    /// Makes one of the moves that it can make, as chosen by `random`. False if there is none.
-    pub(super) fn step(&mut self, servers: &mut Servers, random: &mut fastrand::Rng, now: Instant) -> bool {
-        self.fleet.now = now;
-        let mut choices = [0, 1, 2];
-        random.shuffle(&mut choices);
-        let moved = choices.into_iter().any(|choice| match choice {
-            0 => random.choice(self.behind(servers)).map(|stream| self.deliver(&stream, servers)).is_some(),
-            1 => self.begin(),
-            _ => self.serve(servers, random),
-        });
+    /// The version up to which its watch of `collection` has reported every change.
+    pub(super) fn delivered(&self, collection: Collection) -> usize {
+        self.watches[&collection].delivered
+    }
+
+    fn view(&self) -> View {
+        View(self.watches.iter().map(|(collection, watch)| (*collection, watch.delivered)).collect())
+    }
+
+    /// How many member objects it has whole in memory.
+    pub(super) fn objects_in_memory(&self) -> usize {
+        let is_kept = |placement: &Placement| {
+            let id = Id::Member(*placement);
+            self.fleet.index.object(&self.source(id.collection()), &id.name()).is_some()
+        };
+        self.setup.placements().filter(is_kept).count()
+    }
+
+    /// Tells it whether the agent of `cluster` holds its Lease, as its poll would.
+    pub(super) fn find_agent(&mut self, cluster: Cluster, is_alive: bool, env: &Environment) {
+        self.fleet.now = env.servers.clock.now;
+        self.fleet.index.members.set_agents([(&cluster.into(), Some(is_alive))].into_iter());
         self.settle();
-        moved
     }
 
-    /// Starts and stops the watches that are wanted.
-    fn settle(&mut self) {
-        self.fleet.settle();
-        let wanted: Vec<_> = self.fleet.wanted_sources().collect();
-        self.watches.retain(|stream, _| match stream {
-            Stream::Source(source) if !wanted.contains(source) => {
-                self.fleet.index.close_cache(source);
-                false
-            }
-            _ => true,
+    /// Has one watch report its next change, if there is one.
+    pub(super) fn hear_of(&mut self, collection: Collection, env: &Environment) -> bool {
+        let has_news = self.watches[&collection].has_news(&env.servers, &env.network);
+        if has_news {
+            self.fleet.now = env.servers.clock.now;
+            self.deliver(collection, env);
+            self.settle();
+        }
+        has_news
+    }
+
+    /// Makes one of the moves that it can make. False if there is none.
+    pub(super) fn step(&mut self, env: &mut Environment) -> bool {
+        self.fleet.now = env.servers.clock.now;
+        let mut moves = [Move::Deliver, Move::Begin, Move::Serve, Move::PollHolds];
+        env.random.shuffle(&mut moves);
+        let has_moved = moves.into_iter().any(|chosen| match chosen {
+            Move::Deliver => self.deliver_any(env),
+            Move::Begin => self.begin(&env.servers.clock),
+            Move::Serve => self.serve(env),
+            Move::PollHolds => self.poll_holds(env),
         });
-        for source in wanted {
-            self.watches.entry(Stream::Source(source.clone())).or_insert_with(|| {
-                self.fleet.index.open_cache(&source, self.fleet.now);
-                Cursor::default()
-            });
+        if has_moved {
+            self.settle();
         }
-        self.fleet.settle();
+        has_moved
     }
 
-    /// The watches that have something to report.
-    fn behind(&self, servers: &Servers) -> Vec<Stream> {
-        let has_news = |(stream, (read, failed)): &(&Stream, &Cursor)| {
-            let objects = stream.objects();
-            let unread = |from| servers.log[from..].iter().any(|((at, kind, _), ..)| (*at, kind) == objects);
-            if servers.down.contains(&objects.0) { !failed } else { *failed || read.is_none_or(unread) }
-        };
-        self.watches.iter().filter(has_news).map(|(stream, _)| stream.clone()).collect()
+    /// Carries out what the fleet asks for, as `Shared::with` does.
+    fn settle(&mut self) {
+        let outbox = self.fleet.settle();
+        self.events.extend(outbox.events);
+        self.record_is_due |= outbox.record;
+        if outbox.demand {
+            self.start_and_stop_watches();
+            self.settle();
+        }
     }
 
-    /// Has a watch fail, list, or report its next change.
-    fn deliver(&mut self, stream: &Stream, servers: &Servers) {
-        let ((server, kind), (read, failed)) = (stream.objects(), self.watches.entry(stream.clone()).or_default());
-        let mut report = |change: Change<'_>| match stream {
-            Stream::Feed(feed, _) => self.fleet.take_in(*feed, &change),
-            Stream::Source(source) => self.fleet.observe(source, change),
-        };
-        if servers.down.contains(&server) {
-            *failed = true;
-            report(Change::Failed(&Error::Unreachable("down".into())));
-        } else if let Some(from) = read.filter(|_| !*failed) {
-            let mut unread = servers.log.iter().enumerate().skip(from);
-            let (position, (_, text, deleted)) =
-                unread.find(|(_, ((at, of, _), ..))| (*at, of) == (server, kind)).unwrap();
-            *read = Some(position + 1);
-            report(if *deleted { Change::Deleted } else { Change::Updated }(Seen::parse(text).unwrap()));
-        } else {
-            (*read, *failed) = (Some(servers.log.len()), false);
-            report(Change::Served(&Resource::known(kind.clone()).into()));
-            let all: Vec<_> = servers.list(server, kind).map(|(_, text)| Seen::parse(text).unwrap()).collect();
-            let present: HashSet<_> = all.iter().map(|seen| seen.name.clone()).collect();
-            for seen in all {
-                report(Change::Listed(seen));
+    fn source(&self, collection: Collection) -> Source {
+        Source { kind: self.setup.workload.kind(), cluster: collection.cluster().map(Into::into) }
+    }
+
+    fn start_and_stop_watches(&mut self) {
+        let wanted: Vec<_> = self.fleet.wanted_sources().collect();
+        let members = self.setup.clusters.iter().map(|cluster| Collection::Members(cluster));
+        for collection in members.chain([Collection::Templates]) {
+            let source = self.source(collection);
+            let is_wanted = wanted.contains(&source);
+            let is_unscripted = self.fleet.is_unscripted(&source);
+            let needs_more = self.unscripted.contains(&collection) && !is_unscripted;
+            if (!is_wanted || needs_more) && self.watches.remove(&collection).is_some() {
+                self.unscripted.retain(|known| *known != collection);
+                self.fleet.index.close_cache(&source);
             }
-            report(Change::Synced(&present));
+            if is_wanted && !self.watches.contains_key(&collection) {
+                self.watches.insert(collection, Watch::new(collection, self.agent_of));
+                self.unscripted.extend(is_unscripted.then_some(collection));
+                self.fleet.index.open_cache(&source, self.fleet.now);
+            }
         }
-        self.fleet.settle();
     }
 
-    fn begin(&mut self) -> bool {
-        let begun = self.fleet.begin(Timestamp::UNIX_EPOCH).map_err(|timer| self.timer = timer);
-        begun
-            .map(|(claimed, (reconcile, rules))| {
-                self.running.push(Running { claimed, reconcile, rules, open: Vec::new() });
-            })
-            .is_ok()
-    }
-
-    /// Replies to one open request of one reconcile, or ends one that has none.
-    fn serve(&mut self, servers: &mut Servers, random: &mut fastrand::Rng) -> bool {
-        let Some(index) = random.choice(0..self.running.len()) else { return false };
-        let mut running = self.running.swap_remove(index);
-        running.open.extend(std::iter::from_fn(|| running.reconcile.poll()));
-        if let Some(index) = random.choice(0..running.open.len()) {
-            let (ticket, request) = running.open.swap_remove(index);
-            self.loses_reply = servers.loses_replies && random.u8(..3) == 0;
-            running.reconcile.reply(ticket, self.reply(request, &running.rules, servers));
-            self.running.push(running);
-        } else {
-            self.fleet.end(&running.claimed, running.reconcile.finish());
-        }
+    fn deliver_any(&mut self, env: &mut Environment) -> bool {
+        let has_news = |(collection, watch): &(&Collection, &Watch)| {
+            env.network.stalled != Some(**collection) && watch.has_news(&env.servers, &env.network)
+        };
+        let behind: Vec<_> = self.watches.iter().filter(has_news).map(|(collection, _)| *collection).collect();
+        let Some(collection) = env.random.choice(behind) else { return false };
+        self.deliver(collection, env);
         true
     }
 
-    fn reply(&mut self, request: Request, rules: &[Arc<Rules>], servers: &mut Servers) -> Reply {
-        let whole = |object: Option<Cached>, kind| {
-            object.and_then(|object| object.folded(kind, rules[0].folding)).map_or(Reply::Gone, Reply::Object)
+    fn deliver(&mut self, collection: Collection, env: &Environment) {
+        let source = self.source(collection);
+        let watch = self.watches.get_mut(&collection).unwrap();
+        watch.step(&env.servers, &env.network, |change| match feed(collection) {
+            Some(feed) => self.fleet.take_in(feed, &change),
+            None => self.fleet.observe(&source, change),
+        });
+    }
+
+    fn begin(&mut self, clock: &Clock) -> bool {
+        match self.fleet.begin(clock.time) {
+            Ok((claimed, (reconcile, rules))) => {
+                self.running.push(Running { claimed, reconcile, rules, open: Vec::new(), view: self.view().into() });
+                true
+            }
+            Err(timer) => {
+                self.timer = timer;
+                false
+            }
+        }
+    }
+
+    /// Replies to one open request of one reconcile, or ends one that has none.
+    fn serve(&mut self, env: &mut Environment) -> bool {
+        let Some(index) = env.random.choice(0..self.running.len()) else { return false };
+        let mut running = self.running.swap_remove(index);
+        running.open.extend(std::iter::from_fn(|| running.reconcile.poll()));
+        let Some(index) = env.random.choice(0..running.open.len()) else {
+            self.events.extend(self.fleet.end(&running.claimed, running.reconcile.finish()));
+            return true;
         };
-        let refused = |code| Reply::Refused(Refusal::new(code, String::new()));
+        let (ticket, request) = running.open.swap_remove(index);
+        let version = env.servers.version();
+        running.reconcile.reply(ticket, self.reply(request, &running.rules[0], env));
+        if env.servers.version() > version {
+            self.wrote_from = Some(running.view.clone());
+        }
+        self.running.push(running);
+        true
+    }
+
+    /// Reads the record's `ConfigMap` for a confirmation, if it or the time has changed since the last look.
+    fn poll_holds(&mut self, env: &Environment) -> bool {
+        let is_news = self.polled != Some((env.servers.clock.now, env.token_on_record.clone()));
+        if !is_news || !env.network.reaches(None) || self.fleet.rollouts.held().is_empty() {
+            return false;
+        }
+        self.polled = Some((env.servers.clock.now, env.token_on_record.clone()));
+        self.fleet.rollouts.recheck_holds(env.token_on_record.as_slice(), &self.fleet.index, env.servers.clock.now);
+        true
+    }
+
+    fn reply(&mut self, request: Request, rules: &Rules, env: &mut Environment) -> Reply {
         match request {
-            Request::Recall(cluster, object) => whole(
-                self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name),
-                &object.kind,
-            ),
-            Request::Whole(None, work) => {
-                let text = servers.text(&(HUB, work.kind.clone(), work.name));
-                let work = text.and_then(|text| Cached::new(&Seen::parse(&text).unwrap()).parse(&work.kind));
-                work.map_or(Reply::Gone, Reply::Object)
-            }
-            Request::Whole(cluster, object) => {
-                let kept = self.fleet.index.object(&Source { kind: object.kind.clone(), cluster }, &object.name);
-                kept.and_then(|kept| kept.parse(&object.kind)).map_or(Reply::Gone, Reply::Object)
-            }
-            Request::Pods(..) => Reply::Pods(vitals_core::outage::PodRead::None),
-            Request::Fetch(Some(cluster), _) if servers.down.contains(&&*cluster) => refused(None),
-            Request::Fetch(cluster, object) => {
-                let server =
-                    super::servers::CLUSTERS.into_iter().find(|name| Some(*name) == cluster.as_deref()).unwrap_or(HUB);
-                let text = servers.text(&(server, object.kind.clone(), object.name));
-                let seen = text.as_deref().map(|text| Seen::parse(text).unwrap());
-                if let Some(seen) = seen.as_ref().filter(|_| server == HUB) {
-                    self.fleet.index.refresh(&object.kind, seen, None, Some(Lane::Live)).unwrap();
-                }
-                whole(seen.as_ref().map(Cached::new), &object.kind)
-            }
-            Request::Run(_) | Request::Write(_) if rules[0].superseded.is_cancelled() => Reply::Superseded,
-            Request::Run(run) => Reply::Answer(RULES.run(&rules[0], &run, &Declared::default())),
-            Request::Write(write) => {
-                let object = write.target.object();
-                let place = (HUB, object.kind, object.name);
-                let Some(patched) = servers.patched(&place, &write.patch) else { return refused(Some(409)) };
-                if write.dry_run {
-                    return Reply::Object(Object::new("".into(), patched.into()));
-                }
-                self.written.push((place.clone(), patched["status"].clone()));
-                servers.put(&place, patched);
-                if self.loses_reply {
-                    return refused(None);
-                }
-                let text = servers.text(&place).unwrap();
-                let seen = Seen::parse(&text).unwrap();
-                self.fleet.index.refresh(&place.1, &seen, Some(write.target), None).unwrap();
-                Reply::Object(Object::new(seen.version, servers.get(&place).clone().into()))
-            }
+            Request::Recall(cluster, object) => self.recall(cluster, &object, rules.folding, env),
+            Request::Whole(cluster, object) => self.recall(cluster, &object, Folding::default(), env),
+            Request::Fetch(cluster, object) => self.fetch(cluster.as_deref(), &object, rules.folding, env),
+            Request::Pods(..) => Reply::Pods(PodRead::None),
+            Request::Run(_) | Request::Write(_) if rules.superseded.is_cancelled() => Reply::Superseded,
+            Request::Run(run) => Reply::Answer(INTERPRETER.run(rules, &run, &Declared::default())),
+            Request::Write(write) => self.write(write, env),
             request => panic!("{request:?} is not simulated"),
         }
     }
+
+    /// Takes an object from memory, or else from its server.
+    fn recall(&mut self, cluster: Option<Arc<str>>, object: &Reference, folding: Folding, env: &Environment) -> Reply {
+        let source = Source { kind: object.kind.clone(), cluster };
+        match self.fleet.index.object(&source, &object.name) {
+            Some(kept) => Reply::Object(kept.folded(&object.kind, folding).unwrap()),
+            None => self.fetch(source.cluster.as_deref(), object, folding, env),
+        }
+    }
+
+    /// Reads an object from its server. One of the control plane's goes into the index.
+    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, folding: Folding, env: &Environment) -> Reply {
+        let id = env.servers.id_of(cluster, object);
+        if !env.network.reaches(id.collection().cluster()) {
+            return refused(None);
+        }
+        let Some(revision) = env.servers.find(id) else { return Reply::Gone };
+        let seen = Seen::parse(&revision.text).unwrap();
+        if cluster.is_none() {
+            self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
+        }
+        Reply::Object(index::parse(seen.version, revision.text.as_bytes(), &object.kind, folding).unwrap())
+    }
+
+    fn write(&mut self, write: Write, env: &mut Environment) -> Reply {
+        let object = write.target.object();
+        let id = env.servers.id_of(None, &object);
+        if !env.network.reaches(None) {
+            return refused(None);
+        }
+        let Some(patched) = env.servers.patched(id, &write.patch) else { return refused(Some(409)) };
+        if write.dry_run {
+            return Reply::Object(Object::new("".into(), patched.into()));
+        }
+        env.servers.put(id, patched);
+        if env.network.loses_replies && env.random.u8(..3) == 0 {
+            return refused(None);
+        }
+        let revision = env.servers.find(id).unwrap();
+        let seen = Seen::parse(&revision.text).unwrap();
+        let value = if matches!(write.target, Target::Template(..)) { revision.object.clone() } else { Value::Null };
+        self.fleet.index.refresh(&object.kind, &seen, Some(write.target), None).unwrap();
+        Reply::Object(Object::new(seen.version, value.into()))
+    }
+}
+
+/// With no `code`, the server did not answer.
+fn refused(code: Option<u16>) -> Reply {
+    Reply::Refused(Refusal::new(code, String::new()))
 }
