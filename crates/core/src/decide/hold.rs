@@ -146,7 +146,8 @@ impl Review<'_> {
             // failure is no news: the copy may have been left in place because all the others fail too.
             Some(named) if is_rule(&named, self.accepted) && !self.accepted.is_of_another_release(release) => {
                 let is_held = on_work.is_down && !self.finding_by(self.accepted, work, work_memo).is_down;
-                Decision { effect: Some(Effect::Unknown), is_held }
+                let effect = if is_rule(&named, in_force) { Effect::Stays } else { Effect::Unknown };
+                Decision { effect: Some(effect), is_held }
             }
             Some(named) => {
                 let is_in_force = is_rule(&named, in_force);
