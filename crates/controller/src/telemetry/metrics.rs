@@ -109,7 +109,10 @@ impl Gauges {
             for ((cluster, state), count) in &of_kind.placements.states {
                 if !cluster.is_empty() {
                     add(&self.states, &[&label(kind), cluster, state.name()], *count);
-                    let unseen = of_kind.placements.unseen.get(cluster).filter(|_| *state == State::Unknown);
+                    // A member that answers may only have stopped serving one version, which is no outage of the cluster.
+                    let answers = figures.reachable.get(cluster.as_str()) == Some(&true);
+                    let unseen =
+                        of_kind.placements.unseen.get(cluster).filter(|_| *state == State::Unknown && !answers);
                     add(&self.unseen, &[cluster], unseen.copied().unwrap_or(0));
                 }
                 unwell += if *state == State::Healthy { 0 } else { *count };

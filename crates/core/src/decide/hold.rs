@@ -128,7 +128,11 @@ impl Review<'_> {
         if let Some(witness) = witness
             && let Some(finding) = witness.finding
         {
-            let is_real = finding.is_missing || (witness.has_really_failed() && !self.all_stay);
+            let is_real = if self.plan.is_return() {
+                finding.is_down
+            } else {
+                finding.is_missing || (witness.has_really_failed() && !self.all_stay)
+            };
             let is_held = (finding.is_down || on_work.is_down) && !is_real;
             return Decision { effect: Some(effect_of(finding, is_real)), is_held };
         }

@@ -175,7 +175,7 @@ impl Plan {
     }
 
     /// Whether the accepted rule is back after one that was held, whose results may still be on some Works.
-    pub(super) fn is_return(&self) -> bool {
+    pub(crate) fn is_return(&self) -> bool {
         self.is_held && self.accepted.as_ref() == Some(&self.health_rule)
     }
 

@@ -203,6 +203,9 @@ impl<'a> Stage<'a, '_> {
                 unserved = Some(Notice::unserved(&format!("member {}", self.work.cluster), &object.kind));
             }
         }
+        if digests.iter().all(Option::is_none) {
+            self.memo.unanswered_since = None;
+        }
         self.memo.absent_since = digests.contains(&None).then(|| self.memo.absent_since.unwrap_or(self.attempt.cx.now));
         self.attempt.tell(&mut self.memo.told, Reason::VersionNotServed, unserved);
         (!digests.is_empty()).then(|| digest_of(&digests))

@@ -164,6 +164,7 @@ impl History {
 
     fn waits(&mut self) -> impl Iterator<Item = &mut Wait> {
         let troubles = [&mut self.stuck, &mut self.unschedulable, &mut self.uncreated].into_iter().flatten();
+        let troubles = troubles.chain(self.missed_run.as_mut().and_then(|missed| missed.refusal.as_mut()));
         let plain = [&mut self.no_pod, &mut self.stalled, &mut self.no_metrics].into_iter().flatten();
         troubles.map(|trouble| &mut trouble.wait).chain(self.crash.as_mut().map(|crash| &mut crash.wait)).chain(plain)
     }

@@ -53,12 +53,13 @@ impl Runs {
         self.next.as_ref().is_some_and(|next| has_passed(next.due) && has_passed(next.surely_due()))
     }
 
-    /// Why its controller could not create a Job, unless it has got one since.
+    /// Why its controller could not create this run's Job. An Event from before the last Job or edit is about another run.
     fn refusal(&self, surroundings: &Surroundings) -> Option<Cause> {
         let last_created = surroundings.jobs.iter().filter_map(|job| job.created).max();
-        let last_job = last_created.max(self.last_start).max(self.last_success);
+        let expected_after = self.next.as_ref().map(|next| next.after);
+        let earliest = last_created.max(self.last_start).max(self.last_success).max(expected_after);
         let mut events = surroundings.events.iter();
-        let event = events.find(|event| event.is_about_a_refused_job() && event.last_seen > last_job)?;
+        let event = events.find(|event| event.is_about_a_refused_job() && event.last_seen > earliest)?;
         Some(event.cause.clone())
     }
 }

@@ -16,7 +16,9 @@ use crate::currency::spec_written_at;
 pub(super) struct NextRun {
     /// When it is due in its own time zone, or else in UTC.
     pub(super) due: Timestamp,
-    /// `None` if that is certain.
+    /// The time after which it is the first run that is expected.
+    pub(super) after: Timestamp,
+    /// `None` if `due` is certain.
     unzoned: Option<Unzoned>,
 }
 
@@ -49,13 +51,13 @@ impl NextRun {
         let (zone, schedule) = zone_and_schedule(spec);
         if let Some(interval) = schedule.strip_prefix("@every ") {
             let due = after.checked_add(interval.parse::<SignedDuration>().ok()?).ok()?;
-            return Some(Self { due, unzoned: None });
+            return Some(Self { due, after, unzoned: None });
         }
         let zone = zone.parse::<Tz>().ok();
         let due = first_after(&parse(schedule)?, after, zone.unwrap_or(Tz::UTC))?;
         let follows_a_run = Some(after) == last_start;
         let unzoned = Unzoned { schedule: schedule.to_owned(), after, follows_a_run, latest: OnceLock::new() };
-        Some(Self { due, unzoned: zone.is_none().then_some(unzoned) })
+        Some(Self { due, after, unzoned: zone.is_none().then_some(unzoned) })
     }
 
     /// When it is due in every time zone that the member may be in. That takes hundreds of trials, so ask only once

@@ -246,7 +246,9 @@ impl Rollout {
     fn decide_hold(&mut self, objects: &impl Objects, now: Instant) {
         let Some((tally, threshold)) = self.tally.as_ref().zip(self.settings.threshold) else { return };
         let Some(count) = tally.count().filter(|_| !self.is_mass_failover()) else { return };
-        if !threshold.may_hold(count) {
+        // Nothing of a withdrawn rule is let through, however little.
+        let is_open = if self.plan.is_return() { count.unknown > 0 } else { threshold.may_hold(count) };
+        if !is_open {
             return self.accept(objects, now);
         }
         let is_overdue = now.duration_since(tally.began) >= COUNT_PATIENCE;
