@@ -106,10 +106,12 @@ dist: ## Build the release archive in dist/
 fmt: ## Format the code
 	cargo fmt --all
 
+# --all-targets leaves out the two tests that need servers, even if they are named beside it.
 lint: ## Check formatting, Clippy and the shell scripts
 	@hack/tools.sh $(KUBERNETES) shellcheck
 	cargo fmt --all --check
-	cargo clippy $(CARGO_FLAGS) --all-targets --test e2e --test conformance -- --deny warnings
+	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+	cargo clippy $(CARGO_FLAGS) --test e2e --test conformance -- --deny warnings
 	$(TOOLS)/shellcheck .ci/run $(wildcard hack/*.sh)
 
 clean: ## Remove everything that was built or installed

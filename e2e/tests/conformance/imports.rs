@@ -122,7 +122,8 @@ fn a_real_api_server_stores_the_imported_policies_and_their_status_unchanged() {
     assert_eq!(applied.code, 0, "{}", applied.stderr);
 
     let kinds = vec![Kind::new("example.com/v1", "Widget")];
-    let report = PolicyReport::new(kinds.clone(), Some(vitals_core::record::Count::default()), true, kinds);
+    let held = (vitals_core::record::Count::default(), "kubectl annotate".to_owned());
+    let report = PolicyReport::new(kinds.clone(), Some(held), true, kinds);
     for printed in documents(&both) {
         let path =
             format!("/apis/vitals.dev/v1alpha1/statuspolicies/{}", printed["metadata"]["name"].as_str().unwrap());

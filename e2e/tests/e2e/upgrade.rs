@@ -78,8 +78,12 @@ fn a_stored_hold_stays_and_an_upgrade_is_held_whatever_was_confirmed_before_it()
     confirm(&script);
     widget.wait_for_health([UNHEALTHY, UNHEALTHY]);
     obey(&fleet, &of_policy);
-    certificates.iter().for_each(|certificate| certificate.wait_for_health([UNHEALTHY]));
+    for certificate in &certificates {
+        certificate.wait_for_health([UNHEALTHY]);
+    }
     assert_eq!(placements(&fleet, UNHEALTHY), 5);
     obey(&fleet, &of_builtin);
-    deployments.iter().for_each(|deployment| deployment.wait_for_health([UNHEALTHY]));
+    for deployment in &deployments {
+        deployment.wait_for_health([UNHEALTHY]);
+    }
 }

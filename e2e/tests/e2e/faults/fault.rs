@@ -179,7 +179,9 @@ fn sweep_wide_bindings(scene: &mut Scene) {
     for workload in &scene.wide {
         workload.wait_for_health([if healthy { "Healthy" } else { "Unhealthy" }; wide::CLUSTERS]);
     }
-    clusters.iter().for_each(|(cluster, _)| cluster.delete());
+    for (cluster, _) in &clusters {
+        cluster.delete();
+    }
 }
 
 fn wait_until_another_kind_is_written(scene: &Scene) {
