@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Reason, Sight, Target, Write,
+    Plan, Reason, Reply, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     failover::{self, Stay},
@@ -223,6 +223,9 @@ pub(super) fn decide(
     let stored = digest(&collected.stored, collected.condition_changed, &binding.conditions);
     let turn = memo.turns.stale(inputs, stored, cx.grace(cx.settings.binding_status || verdicts_stale), cx.now);
     attempt.take(&turn, &mut memo.told)?;
+    if items_stale && !cx.settings.binding_status {
+        confirm_works(attempt, collected, works)?;
+    }
 
     condition::date(&mut conditions, &binding.conditions, cx.clock);
     let write = |items: Option<&Collected>| {
@@ -260,6 +263,26 @@ pub(super) fn decide(
     Ok(())
 }
 
+/// Karmada may have collected a later Work than the watch has brought, and will not collect it again. So each Work whose
+/// item would be overwritten is read first, unless it was `written` a moment ago.
+fn confirm_works(attempt: &mut Attempt<'_>, collected: &Collected, works: &[(&Work, bool)]) -> Result<(), Halt> {
+    for (work, written) in works {
+        if *written || item_of(work, &collected.stored) == item_of(work, &collected.items) {
+            continue;
+        }
+        match attempt.fetch(None, &work.reference())? {
+            Reply::Object(latest) if latest.version == work.version => {}
+            _ => return Err(attempt.failed()),
+        }
+    }
+    Ok(())
+}
+
+/// A digest of the item that stands for `work`.
+fn item_of(work: &Work, items: &[StatusItem]) -> Option<u64> {
+    items.iter().find(|item| *item.cluster_name == *work.cluster).map(item_digest)
+}
+
 /// Whoever wrote the binding first may have seen later Works than the watch has brought. Those whose item would be
 /// overwritten are read again, unless they were `written` a moment ago and the other writer left their item alone.
 fn fetch_doubtful(
@@ -269,8 +292,7 @@ fn fetch_doubtful(
     works: &[(&Work, bool)],
 ) -> Result<(), Halt> {
     for (work, written) in works {
-        let item =
-            |items: &[StatusItem]| items.iter().find(|item| *item.cluster_name == *work.cluster).map(item_digest);
+        let item = |items: &[StatusItem]| item_of(work, items);
         if item(latest) != item(&collected.items) && !(*written && item(latest) == item(&collected.stored)) {
             attempt.fetch(None, &work.reference())?;
         }

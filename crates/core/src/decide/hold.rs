@@ -149,7 +149,10 @@ impl Review<'_> {
             // The rule in force may go by another field of the Work than the accepted one did. After an upgrade, a
             // failure is no news: the copy may have been left in place because all the others fail too.
             Some(named) if is_rule(&named, self.accepted) && !self.accepted.is_of_another_release(release) => {
-                let is_held = on_work.is_down && !self.finding_by(self.accepted, work, work_memo).is_down;
+                // Karmada's agent writes the health by the new script, whatever rule Vitals' agent last named.
+                let is_by_named = self.accepted.is_verdict() || self.cx.settings.work_status;
+                let is_real = is_by_named && self.finding_by(self.accepted, work, work_memo).is_down;
+                let is_held = on_work.is_down && !is_real;
                 let effect = if is_rule(&named, in_force) { Effect::Stays } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held }
             }

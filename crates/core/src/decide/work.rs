@@ -497,7 +497,8 @@ impl<'a> Stage<'a, '_> {
         }
         self.memo.told.set_refusal(None);
         self.memo.owes_verdict = false;
-        self.memo.has_gone_stale = !is_seen && verdict_stale;
+        let says_stale = healthy::on_work(conditions).is_some_and(|(verdict, _)| verdict.is_stale());
+        self.memo.has_gone_stale = !is_seen && verdict_stale && says_stale;
         self.memo.agreed = if is_seen { Some(target) } else { self.memo.agreed };
         self.memo.turns.wrote(disputed, whole(target, wanted_verdict), cx.now);
         self.attempt.step.writes.works += 1;

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::{AtRest, Hold};
 use crate::simulation::{
     objects::{
-        counts, generation, is_applied, is_observed, is_rolled_out, item, list, number, report, says_healthy, target,
+        counts, generation, is_applied, is_observed, is_rolled_out, is_terminating, item, list, number, report,
+        says_healthy, target,
     },
     rules::HealthRule,
     servers::{Id, Placement},
@@ -47,11 +48,14 @@ fn check_health(fleet: &AtRest<'_>, placement: Placement, health: &Value, hold: 
         fleet.in_sight.contains(&other.cluster)
             && is_applied(fleet.servers.get(Id::Work(other)))
             && !target(fleet.servers.get(Id::Binding(other.app)), other.cluster).is_null()
+            && !member.is_null()
             && is_observed(member)
             && fleet.rules.finds_healthy(member)
     };
     let can_move = !is_verdict || fleet.setup.placements_of(placement.app).any(is_well);
-    if can_move && (member.is_null() || hold.must_turn(placement, member)) {
+    let is_gone = member.is_null() && (fleet.rules.has_policy() || !hold.may_hide_absence(placement));
+    let must_turn = hold.must_turn(placement, member) && !hold.may_keep_all(fleet.servers, placement.app);
+    if can_move && (is_gone || must_turn) {
         assert!(health == "Unhealthy", "rule 12: {placement:?} has really failed, and stays {health}");
     }
 }
@@ -60,8 +64,13 @@ fn check_template(fleet: &AtRest<'_>, app: usize) {
     let template = fleet.servers.get(Id::Template(app));
     let status = &template["status"];
     let binding = fleet.servers.get(Id::Binding(app));
-    let ready =
-        list(&binding["status"]["aggregatedStatus"]).iter().map(|item| number(&item["status"]["readyReplicas"]));
+    // Karmada's `bindingStatus` leaves the item of a terminating Work until that is gone.
+    let is_ending = |item: &Value| {
+        let mut placements = fleet.setup.placements_of(app);
+        placements.any(|it| item["clusterName"] == it.cluster && is_terminating(fleet.servers.get(Id::Work(it))))
+    };
+    let items = list(&binding["status"]["aggregatedStatus"]).iter().filter(|item| !is_ending(item));
+    let ready = items.map(|item| number(&item["status"]["readyReplicas"]));
     if let Some(offset) = fleet.rules.scripts.offset {
         assert_eq!(status["total"], offset + ready.sum::<i64>(), "the aggregation of app{app}");
         return;

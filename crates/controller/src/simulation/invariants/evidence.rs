@@ -21,9 +21,18 @@ fn is_scheduled(setup: Setup, template: &Value, binding: &Value) -> bool {
 
 /// Whether a Work holds the template, with the share that the binding has as its `target`.
 fn is_rendered(setup: Setup, template: &Value, target: &Value, work: &Value) -> bool {
+    // A template that was scaled away and back asks for what its Works still hold.
+    let is_unchanged = setup.workload.is_deployment() && has_image_of(template, work);
     is_applied(work)
-        && template_generation(manifest(work)) == generation(template)
+        && (template_generation(manifest(work)) == generation(template) || is_unchanged)
         && (!setup.workload.is_deployment() || manifest(work)["spec"]["replicas"] == target["replicas"])
+}
+
+/// Whether a Work has the template's image, or one that an override puts in its place.
+fn has_image_of(template: &Value, work: &Value) -> bool {
+    let image = manifest(work).pointer(IMAGE);
+    let overrides = work["metadata"]["annotations"]["policy.karmada.io/applied-overrides"].as_str();
+    image == template.pointer(IMAGE) || overrides.zip(image).is_some_and(|(all, it)| all.contains(&it.to_string()))
 }
 
 /// Whether a member object holds its Work, and its controller has seen that. A webhook may have added to it.
@@ -106,7 +115,9 @@ pub(super) fn check_at_rest(fleet: &AtRest<'_>, app: usize, caught_up: &CaughtUp
         return;
     }
     let is_in_doubt = |placement: Placement| {
-        !fleet.in_sight.contains(&placement.cluster) || is_terminating(servers.get(Id::Work(placement)))
+        let work = servers.get(Id::Work(placement));
+        let has_old_stamp = is_live(work) && template_generation(manifest(work)) != generation(template);
+        !fleet.in_sight.contains(&placement.cluster) || is_terminating(work) || has_old_stamp
     };
     if !setup.placements_of(app).any(is_in_doubt) {
         assert!(says_healthy(binding), "rule 10: app{app} lacks no evidence, and stays {healthy}");

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{AtRest, CaughtUp, Written};
 use crate::simulation::{
+    members::{DOWN, score},
     objects::{is_applied, item, report, target},
     rules::HealthRule,
     servers::{Id, Placement, Revision, Servers},
@@ -153,6 +154,22 @@ impl Hold {
         fails(&self.in_force) && can_ask_them && self.trusted.iter().all(fails)
     }
 
+    /// Whether an earlier policy may find every copy down, and so move none.
+    pub(super) fn may_keep_all(&self, servers: &Servers, app: usize) -> bool {
+        let is_policy = |rule: &HealthRule| matches!(rule, HealthRule::Failover { .. });
+        let is_down = |rule: &HealthRule, placement: Placement| {
+            target(servers.get(Id::Binding(app)), placement.cluster).is_null()
+                || rule.may_fail(self.setup.workload, servers.get(Id::Member(placement)))
+        };
+        let finds_all_down = |rule: &HealthRule| self.setup.placements_of(app).all(|copy| is_down(rule, copy));
+        !is_policy(&self.in_force) && self.trusted.iter().any(|rule| is_policy(rule) && finds_all_down(rule))
+    }
+
+    /// Without a verdict, an agent's report of an absence looks like a held rule's doing.
+    pub(super) fn may_hide_absence(&self, placement: Placement) -> bool {
+        self.setup.replace.binding_status && self.is_agents(placement) && self.trusted != [self.in_force]
+    }
+
     /// Beside Karmada's `bindingStatus`, a Work's health is the last that Vitals writes.
     pub(super) fn check_work(&self, written: &Written<'_>, placement: Placement) {
         if !self.setup.replace.binding_status && self.is_guarded(placement) {
@@ -183,9 +200,16 @@ impl Hold {
     /// The test for a placement of which the accepted rule cannot be asked.
     fn has_stopped_serving(&self, servers: &Servers, placement: Placement) -> bool {
         let workload = self.setup.workload;
-        let cannot_ask = self.is_agents(placement) || self.trusted.iter().any(|rule| !rule.runs_in(self.release));
-        let states = servers.since(Id::Member(placement), self.began.with_member(placement.cluster));
-        let mut since_it_served = states.skip_while(|member| member.is_null() || self.in_force.fails(workload, member));
-        self.is_due() && cannot_ask && since_it_served.any(|member| self.in_force.may_fail(workload, member))
+        let is_no_rule =
+            |rule: &HealthRule| *rule == HealthRule::BuiltIn { release: None } && !workload.is_deployment();
+        let cannot_ask = self.is_agents(placement)
+            || self.trusted.iter().any(|rule| !rule.runs_in(self.release) || is_no_rule(rule));
+        let states = || servers.since(Id::Member(placement), self.began.with_member(placement.cluster));
+        let by_the_held_rule = states()
+            .skip_while(|member| member.is_null() || self.in_force.fails(workload, member))
+            .any(|member| self.in_force.may_fail(workload, member));
+        let by_its_own_counts = !self.is_agents(placement)
+            && states().skip_while(|member| score(member) == DOWN).any(|member| score(member) == DOWN);
+        self.is_due() && cannot_ask && (by_the_held_rule || by_its_own_counts)
     }
 }

@@ -30,7 +30,12 @@ pub(super) fn check_template(written: &Written<'_>, app: usize) {
     for field in COUNTS.into_iter().filter(|field| !karmada_counts || before[field] != after[field]) {
         let count = number(&after[field]);
         let possible = possible_counts(written, app, field);
-        assert!(possible.contains(&count), "rule 11: app{app} gets {field}: {count}, and its copies give {possible:?}");
+        // A template never counts more than it asks for.
+        let is_capped = count == number(&written.after["spec"]["replicas"]) && possible.last() > Some(&count);
+        assert!(
+            possible.contains(&count) || is_capped,
+            "rule 11: app{app} gets {field}: {count}, and its copies give {possible:?}"
+        );
     }
 
     let observed = number(&after["observedGeneration"]);

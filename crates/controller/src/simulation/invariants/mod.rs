@@ -117,7 +117,11 @@ impl Invariants {
                 evidence::check_work(&written, placement);
                 merge::check_work(&written, placement);
                 self.hold.check_work(&written, placement);
-                assert!(report(written.after)["health"] != "Unknown", "rule 5: Unknown on the Work of {placement:?}");
+                // A hold leaves Unknown on a Work that has had no health yet.
+                let before = &report(written.before)["health"];
+                let is_first = before.is_null() || before == "Unknown";
+                let is_unknown = report(written.after)["health"] == "Unknown";
+                assert!(is_first || !is_unknown, "rule 5: Unknown on the Work of {placement:?}");
             }
             Id::Binding(app) => {
                 evidence::check_binding(&written, app, &self.unseen);

@@ -273,31 +273,48 @@ fn assert_converges(world: &mut World) {
 
 #[test]
 fn whatever_happens_every_step_keeps_the_rules_and_all_converges() {
-    seeds::for_each(seeds::wanted(), |mut random| {
-        let setup = any_setup(&mut random);
-        let rules = first_rules(&mut random);
-        let mut world = World::new(setup, rules, random.fork());
-        world.is_traced = seeds::only().is_some();
-        if world.is_traced {
-            println!("{setup:?}\n{rules:?}");
-        }
-        world.confirm_by_generation();
-        world.rest();
+    seeds::for_each(seeds::wanted(), run_at_random);
+}
 
-        let theme = pick(&mut random, &THEMES);
-        for _ in 0..ACTIONS_IN_A_RUN {
-            let action = pick(&mut random, theme);
-            if world.is_traced {
-                println!("{action:?}");
-            }
-            act(&mut world, action, &mut random);
-            match random.u8(..8) {
-                0..3 => world.rest(),
-                3..6 => world.steps(random.usize(..40)),
-                _ => {}
-            }
-            world.env.servers.clock.advance(Duration::from_millis(random.u64(..2000)));
+/// Races that the first 1,000 seeds do not reach.
+#[test]
+fn rare_races_keep_the_rules() {
+    let karmadas_agent_judges_before_vitals_agent = [7584, 11621, 14587];
+    let karmada_collects_a_work_before_vitals_sees_it = [1837, 2030, 15462];
+    let an_agent_names_a_new_rule_while_its_member_is_unseen = [4862];
+    let seeds = karmadas_agent_judges_before_vitals_agent
+        .into_iter()
+        .chain(karmada_collects_a_work_before_vitals_sees_it)
+        .chain(an_agent_names_a_new_rule_while_its_member_is_unseen);
+    for seed in seeds {
+        run_at_random(fastrand::Rng::with_seed(seed));
+    }
+}
+
+fn run_at_random(mut random: fastrand::Rng) {
+    let setup = any_setup(&mut random);
+    let rules = first_rules(&mut random);
+    let mut world = World::new(setup, rules, random.fork());
+    world.is_traced = seeds::only().is_some();
+    if world.is_traced {
+        println!("{setup:?}\n{rules:?}");
+    }
+    world.confirm_by_generation();
+    world.rest();
+
+    let theme = pick(&mut random, &THEMES);
+    for _ in 0..ACTIONS_IN_A_RUN {
+        let action = pick(&mut random, theme);
+        if world.is_traced {
+            println!("{action:?}");
         }
-        assert_converges(&mut world);
-    });
+        act(&mut world, action, &mut random);
+        match random.u8(..8) {
+            0..3 => world.rest(),
+            3..6 => world.steps(random.usize(..40)),
+            _ => {}
+        }
+        world.env.servers.clock.advance(Duration::from_millis(random.u64(..2000)));
+    }
+    assert_converges(&mut world);
 }
