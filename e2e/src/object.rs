@@ -103,6 +103,14 @@ impl Object {
         }
     }
 
+    /// Changes it as another program would, so that `managedFields` tells that write from the user's.
+    #[track_caller]
+    pub fn update_as(&self, manager: &str, change: impl Fn(&mut Value)) {
+        if let Err(refusal) = self.replace(&format!("{}?fieldManager={manager}", self.path()), &change) {
+            panic!("{refusal}");
+        }
+    }
+
     /// Changes its status, through the subresource if it has one.
     #[track_caller]
     pub fn update_status(&self, change: impl Fn(&mut Value)) {

@@ -101,7 +101,7 @@ fn replicas_an_override_and_a_lazy_policy_are_each_followed_from_the_template_to
 
     let claim =
         |template: &mut Value| template["metadata"]["annotations"]["propagationpolicy.karmada.io/name"] = json!("lazy");
-    web.template.update(claim);
+    web.template.update_as("karmada-controller-manager", claim);
     eventually_eq(|| wait_for_state(&web.binding, HEALTHY), "generation 3");
     assert_current(&fleet, &web);
     web.template.update(|template| *template.pointer_mut(IMAGE).unwrap() = json!("shop"));
