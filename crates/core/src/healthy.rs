@@ -18,6 +18,7 @@ use crate::{
 
 pub(crate) const HISTORY: &str = "vitals.dev/History";
 pub(crate) const RULE: &str = "vitals.dev/Rule";
+pub(crate) const FOUND_UNHEALTHY: &str = "FoundUnhealthy";
 const SERVING: &str = "Serving";
 const SEPARATOR: &str = " | ";
 const EARLIER: &str = " (earlier generation)";
@@ -39,9 +40,11 @@ pub(crate) fn of_history(history: &History) -> Option<Condition> {
     history.text().map(|text| Condition::new(HISTORY, "True", "Recorded", &text, 0))
 }
 
-/// The condition that names the rule which has judged a Work.
-pub(crate) fn of_rule(rule: &RuleId) -> Condition {
-    Condition::new(RULE, "True", "Judged", &rule.to_string(), 0)
+/// The condition that names the rule which has judged a Work. It also says whether that rule gave the health Unhealthy,
+/// since Karmada may write the Work's health afterwards, by another rule.
+pub(crate) fn of_rule(rule: &RuleId, found_unhealthy: bool) -> Condition {
+    let reason = if found_unhealthy { FOUND_UNHEALTHY } else { "Judged" };
+    Condition::new(RULE, "True", reason, &rule.to_string(), 0)
 }
 
 /// The verdict in a Work's conditions, and the generation of the Work that it is about.

@@ -259,6 +259,11 @@ impl Work {
         condition::find(&self.conditions, healthy::RULE).map(|named| RuleId::new(&named.message))
     }
 
+    /// Whether the rule that it is [judged by](Self::judged_by) gave the health Unhealthy.
+    pub(crate) fn was_found_unhealthy(&self) -> bool {
+        condition::find(&self.conditions, healthy::RULE).is_some_and(|named| *named.reason == *healthy::FOUND_UNHEALTHY)
+    }
+
     /// The health that it has stored for `object`.
     pub(crate) fn health_of(&self, object: &Reference) -> Option<Health> {
         self.report(self.ordinal(object)?)?.health

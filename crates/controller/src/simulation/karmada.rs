@@ -60,6 +60,8 @@ pub(super) struct Karmada {
     overrides: BTreeMap<Placement, String>,
     /// Whether a quota keeps the scheduler from changing any placement.
     quota_is_full: bool,
+    /// Whether the webhook of [`MUTATING_MEMBER`] also sets a label that a template may have.
+    pub(super) webhook_relabels: bool,
     pub(super) paused: BTreeSet<Controller>,
     members: Members,
     queue: BTreeSet<Task>,
@@ -83,6 +85,7 @@ impl Karmada {
             propagations: vec![Propagation { clusters: setup.clusters.to_vec(), suspended: None }; setup.apps],
             overrides: BTreeMap::new(),
             quota_is_full: false,
+            webhook_relabels: false,
             paused: BTreeSet::new(),
             members: Members::default(),
             queue: BTreeSet::new(),
@@ -121,7 +124,7 @@ impl Karmada {
     }
 
     fn queue_copy(&mut self, controller: Controller, Placement { app, cluster }: Placement) {
-        if controller != Controller::WorkStatus || !self.setup.replace.work_status {
+        if controller != Controller::WorkStatus || !self.setup.replaces_work_status(cluster) {
             self.queue.insert(Task { controller, app, cluster: Some(cluster) });
         }
     }
@@ -260,6 +263,9 @@ impl Karmada {
             "apiVersion": template["apiVersion"], "kind": template["kind"], "spec": template["spec"],
             "metadata": {"namespace": "default", "name": name.name, "annotations": annotations},
         });
+        if let Some(labels) = template["metadata"].get("labels") {
+            manifest["metadata"]["labels"] = labels.clone();
+        }
         if self.setup.workload.is_deployment() {
             manifest["spec"]["replicas"] = target["replicas"].clone();
         }
@@ -304,12 +310,18 @@ impl Karmada {
         }
         if placement.cluster == MUTATING_MEMBER {
             manifest["spec"]["template"]["spec"]["priority"] = 1.into();
+            if self.webhook_relabels {
+                manifest["metadata"]["labels"] = json!({"zone": MUTATING_MEMBER});
+            }
         }
         servers.update(Id::Member(placement), |member| {
             if member.is_null() {
                 member["status"] = json!({"observedGeneration": 0, "score": self.members.score(placement)});
             }
             member["metadata"]["annotations"] = manifest["metadata"]["annotations"].take();
+            if let Some(labels) = manifest["metadata"].get("labels") {
+                member["metadata"]["labels"] = labels.clone();
+            }
             member["spec"] = manifest["spec"].take();
         });
         servers.update(Id::Work(placement), |work| set_condition(work, json!({"type": "Applied", "status": "True"})));

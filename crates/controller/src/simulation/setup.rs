@@ -44,6 +44,8 @@ pub(super) struct Setup {
     /// The member that is left to an agent.
     pub(super) pull: Option<Cluster>,
     pub(super) replace: Replace,
+    /// Whether the agent replaces its member's `workStatus` although `vitals run` does not replace the others', or the reverse.
+    pub(super) agent_differs: bool,
     pub(super) threshold: Threshold,
     /// How many bytes of whole objects a process keeps.
     pub(super) budget: usize,
@@ -57,6 +59,7 @@ impl Setup {
         clusters: &["east", "north", "west"],
         pull: None,
         replace: BOTH,
+        agent_differs: false,
         threshold: Threshold { placements: 10, fraction: 0.5 },
         budget: 8 << 20,
     };
@@ -69,13 +72,18 @@ impl Setup {
         self.clusters.iter().map(move |cluster| Placement { app, cluster })
     }
 
+    /// Whether Karmada's `workStatus` is off for a cluster.
+    pub(super) fn replaces_work_status(self, cluster: Cluster) -> bool {
+        self.replace.work_status != (self.agent_differs && self.pull == Some(cluster))
+    }
+
     /// The flags of `vitals run`, or of the `agent`.
     pub(super) fn settings(self, agent: bool, release: u32) -> Settings {
         let mut settings = Settings::default();
         settings.agent = agent;
         settings.release = release.to_string();
         settings.record = Name::new("vitals", RECORD);
-        settings.work_status = self.replace.work_status;
+        settings.work_status = self.replace.work_status != (agent && self.agent_differs);
         settings.grace = Duration::from_secs(3);
         if !agent {
             settings.binding_status = self.replace.binding_status;

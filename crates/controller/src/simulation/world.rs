@@ -231,6 +231,7 @@ impl World {
             servers: &self.env.servers,
             rules: self.rules.latest(),
             in_sight: self.setup.clusters.iter().copied().filter(|cluster| self.is_in_sight(cluster)).collect(),
+            has_told_of_hold: self.held.as_ref().is_some_and(|held| held.rule == self.rule_in_force()),
             now: self.env.servers.clock.now,
         });
     }
@@ -264,7 +265,7 @@ impl World {
             self.setup.clusters.iter().for_each(|cluster| self.invariants.unseen.note_back(cluster));
         }
         // What Karmada's `workStatus` says by a script that Vitals has yet to hear of, Vitals cannot tell from an outage.
-        if !self.setup.replace.work_status {
+        if !self.setup.clusters.iter().all(|cluster| self.setup.replaces_work_status(cluster)) {
             self.deliver_rules();
         }
     }

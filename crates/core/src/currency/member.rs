@@ -2,6 +2,9 @@
 //!
 //! A member's admission may change what Karmada sends, so a difference alone does not show that the copy is old. It is
 //! the member's own doing if Karmada has written to the member since it rendered the Work.
+//!
+//! Those times are whole seconds. A write in the second of the render may have been that of an earlier render, so it
+//! counts only if the copy's [`Past`] speaks for it.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -12,10 +15,12 @@ use super::{
     overrides::Overrides,
     replicas_field, retains_replicas, spec_written_at, stamp, writes,
 };
-use crate::Kind;
+use crate::{Kind, text::fingerprint};
 
-/// Write times are whole seconds, so the write that seems to follow a render may have come just before it.
+/// The time that Karmada gets to apply a render, in case the write that seems to follow it came just before it.
 const AFTER_A_WRITE: SignedDuration = SignedDuration::from_secs(30);
+/// By how much Vitals' clock may differ from the control plane's.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(5);
 /// A render that changes nothing in the member is followed by no write, and a member's clock may be behind.
 const WITH_NO_WRITE: SignedDuration = SignedDuration::from_mins(10);
 
@@ -26,6 +31,19 @@ pub(crate) struct Lag {
     pub(crate) field: String,
     /// Whether time alone will have the difference taken for the member's own.
     pub(crate) may_expire: bool,
+    /// Whether Karmada has written to the member in the second of the render, and nothing shows which came first.
+    pub(crate) is_undecided: bool,
+}
+
+/// What is known of a copy from before its Work's last render.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Past<'a> {
+    /// Whether it has had a verdict. If not, its past was never noted.
+    pub(crate) was_judged: bool,
+    /// [`Comparison::mutations`], from when it last took up its Work.
+    pub(crate) mutations: &'a str,
+    /// A time by which Karmada had written the previous render to the member.
+    pub(crate) previous_written_by: Option<Timestamp>,
 }
 
 /// A member object beside its Work, both whole.
@@ -37,32 +55,63 @@ pub(crate) struct Comparison<'a> {
     pub(crate) member: &'a Value,
     /// Whether a rule that was not run may retain any field.
     pub(crate) may_retain: bool,
+    pub(crate) past: Past<'a>,
 }
 
 impl Comparison<'_> {
     /// `None` if the member has taken the Work up.
     pub(crate) fn lag(&self, now: Timestamp) -> Option<Lag> {
         let overrides = Overrides::of(self.work);
-        let by_karmada = || writes(self.member).filter(|write| write["fieldsV1"].to_string().contains("karmada.io/"));
-        let owned = by_karmada().max_by_key(|write| write["time"].as_str()).map(|write| &write["fieldsV1"]);
-        let mut all = differences(self.desired, self.member, owned.unwrap_or(&Value::Null));
-        all.retain(|difference| self.is_compared(&difference.path, &overrides));
+        let all = self.differences(&overrides);
         let of_an_edit = all.iter().find(|difference| self.looks_like_an_edit(difference, &overrides));
         let field = self.field(&of_an_edit.or(all.first())?.path);
 
         let rendered = spec_written_at(self.work);
-        let is_written = last_time(by_karmada()).max(self.resumed_at()) >= rendered;
+        let written = last_time(self.writes_by_karmada()).max(self.resumed_at());
+        let is_written = written >= rendered;
+        let is_undecided = rendered.is_some_and(|rendered| written == Some(rendered) && !self.trusts_a_tie(rendered));
         let patience = match (of_an_edit, is_written) {
             _ if self.work["spec"]["suspendDispatching"] == true => None,
-            (Some(_), false) => None,
-            (Some(_), true) => Some(AFTER_A_WRITE),
+            (Some(_), true) if !is_undecided => Some(AFTER_A_WRITE),
+            (Some(_), _) => None,
             (None, false) => Some(WITH_NO_WRITE),
             (None, true) => return None,
         };
         // Karmada says that it dispatches again before it writes to the member, so the wait starts anew from then.
         let sent = rendered.max(self.resumed_at());
         let is_over = sent.zip(patience).is_some_and(|(then, patience)| now.duration_since(then) >= patience);
-        (!is_over).then(|| Lag { field, may_expire: patience.is_some() })
+        (!is_over).then(|| Lag { field, may_expire: patience.is_some(), is_undecided })
+    }
+
+    /// Of a member that has taken the Work up: a digest of the fields that it has changed, where that looks like an edit.
+    /// Empty if there are none.
+    pub(crate) fn mutations(&self) -> String {
+        let overrides = Overrides::of(self.work);
+        let all = self.differences(&overrides);
+        let edits = all.iter().filter(|difference| self.looks_like_an_edit(difference, &overrides));
+        let mut paths: Vec<_> = edits.map(|difference| difference.path.as_str()).collect();
+        paths.sort_unstable();
+        if paths.is_empty() { String::new() } else { fingerprint(&paths.join(" ")) }
+    }
+
+    /// Whether a write in the second in which the Work was `rendered` is taken to have come after that.
+    fn trusts_a_tie(&self, rendered: Timestamp) -> bool {
+        let is_long_before = |written: Timestamp| rendered.duration_since(written) >= CLOCK_SKEW;
+        let had_nothing_else_to_write = self.past.previous_written_by.is_some_and(is_long_before);
+        // With no past to go by, a mutated copy would never be current.
+        !self.past.was_judged || had_nothing_else_to_write || self.past.mutations == self.mutations()
+    }
+
+    fn writes_by_karmada(&self) -> impl Iterator<Item = &Value> {
+        writes(self.member).filter(|write| write["fieldsV1"].to_string().contains("karmada.io/"))
+    }
+
+    fn differences(&self, overrides: &Overrides) -> Vec<Difference<'_>> {
+        let last_write = self.writes_by_karmada().max_by_key(|write| write["time"].as_str());
+        let owned = last_write.map_or(&Value::Null, |write| &write["fieldsV1"]);
+        let mut all = differences(self.desired, self.member, owned);
+        all.retain(|difference| self.is_compared(&difference.path, overrides));
+        all
     }
 
     /// A path as people write it. Viewers read the message, so it names no key of a Secret.

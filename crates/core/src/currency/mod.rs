@@ -18,7 +18,7 @@ mod tests;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub(crate) use member::Comparison;
+pub(crate) use member::{Comparison, Past};
 pub(crate) use outline::{Outline, users_metadata};
 pub(crate) use overrides::OVERRIDE_ANNOTATIONS;
 pub(crate) use template::{Allowed, has_metadata_of, is_rendered_from};

@@ -37,9 +37,14 @@ fn written(mut object: Value, second: i64, mut owned: Value) -> Value {
 
 /// The field that is behind, this many seconds after the render.
 fn lag(work: &Value, member: &Value, after: i64) -> Option<String> {
+    lag_given(Past::default(), work, member, after)
+}
+
+fn lag_given(past: Past<'_>, work: &Value, member: &Value, after: i64) -> Option<String> {
     let now = Timestamp::from_second(RENDERED).unwrap() + SignedDuration::from_secs(after);
     let kind = &Kind::new("apps/v1", "Deployment");
-    Comparison { kind, work, desired: manifest(work), member, may_retain: false }.lag(now).map(|lag| lag.field)
+    let comparison = Comparison { kind, work, desired: manifest(work), member, may_retain: false, past };
+    comparison.lag(now).map(|lag| lag.field)
 }
 
 fn tag(value: &str) -> Value {
@@ -61,6 +66,27 @@ fn a_write_in_the_second_of_the_render_is_not_believed_at_once_nor_while_dispatc
     let work = work(&deployment("web:2", 2), &tag("2"));
     assert_eq!([29, 30].map(|after| lag(&work, &member, after).is_some()), [true, false]);
     assert!(lag(&with(work, "/spec/suspendDispatching", json!(true)), &member, 86_400).is_some());
+}
+
+#[test]
+fn a_write_in_the_second_of_the_render_counts_only_if_the_past_speaks_for_it() {
+    let member = written(deployment("web:1", 2), RENDERED, json!({}));
+    let work = work(&deployment("web:1", 5), &Value::Null);
+    let is_behind = |past| lag_given(past, &work, &member, 86_400).is_some();
+    let judged = Past { was_judged: true, ..Past::default() };
+    assert!(is_behind(judged));
+
+    let mutated = |path| crate::text::fingerprint(path);
+    let (replicas, image) = (mutated("/spec/replicas"), mutated(IMAGE));
+    assert!(!is_behind(Past { mutations: &replicas, ..judged }));
+    assert!(is_behind(Past { mutations: &image, ..judged }));
+
+    let written_by = |second| Past { previous_written_by: Timestamp::from_second(second).ok(), ..judged };
+    assert!(!is_behind(written_by(RENDERED - 5)));
+    assert!(is_behind(written_by(RENDERED)));
+
+    let later = written(deployment("web:1", 2), RENDERED + 1, json!({}));
+    assert_eq!(lag_given(judged, &work, &later, 30), None);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::{
     Object, Plan, Sight, Snapshot,
     attempt::{Attempt, Halt},
 };
-use crate::{Binding, Work, currency, json::digest_of};
+use crate::{Binding, Standings, Work, currency, json::digest_of};
 
 /// What was read of a template.
 #[derive(Clone, Copy, Debug)]
@@ -81,11 +81,12 @@ fn is_rendered(
     memo: &mut Memo,
 ) -> Result<bool, Halt> {
     let kind = &binding.template.kind;
-    let stored = binding.standings();
+    // What is stored vouches for no Work that was behind then, though the Work that was ahead of it may be gone by now.
+    let stored = binding.standings().filter(Standings::are_current);
     let stamp = works.iter().filter_map(|work| work.rendered()).max();
     let known = stamp.max(stored.as_ref().and_then(|stored| stored.rendered)).unwrap_or(1);
     // An edit that raises no generation reaches the binding first, and that is when the controller looks.
-    let may_be_edited = attempt.cx.occasion.preview || !stored.is_some_and(|stored| stored.are_current());
+    let may_be_edited = attempt.cx.occasion.preview || stored.is_none();
     // Karmada's own annotations raise a Deployment's generation, and under a lazy policy it renders nothing for that.
     let may_be_lazy = (kind.group(), kind.name()) == ("apps", "Deployment")
         && template["spec"]["replicas"] == binding.scheduling.replicas;

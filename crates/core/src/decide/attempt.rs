@@ -13,7 +13,7 @@ use super::{
     reconcile::Context,
     step::{Retry, Step},
 };
-use crate::Reference;
+use crate::{Reference, Work};
 
 /// Why a stage stops short.
 pub(super) enum Halt {
@@ -68,6 +68,14 @@ impl<'a> Attempt<'a> {
 
     pub(super) fn fetch(&mut self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<&'a Reply, Halt> {
         self.ask(|| Request::Fetch(cluster.cloned(), object.clone()))
+    }
+
+    /// Reads a Work again, and has the stage retried if it has changed.
+    pub(super) fn check_is_latest(&mut self, work: &Work) -> Result<(), Halt> {
+        match self.fetch(None, &work.reference())? {
+            Reply::Object(latest) if latest.version == work.version => Ok(()),
+            _ => Err(self.failed()),
+        }
     }
 
     pub(super) fn end(&mut self, step: Step) -> Halt {

@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Reason, Reply, Sight, Target, Write,
+    Plan, Reason, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     failover::{self, Stay},
@@ -224,7 +224,7 @@ pub(super) fn decide(
     let turn = memo.turns.stale(inputs, stored, cx.grace(cx.settings.binding_status || verdicts_stale), cx.now);
     attempt.take(&turn, &mut memo.told)?;
     if items_stale && !cx.settings.binding_status {
-        confirm_works(attempt, collected, works)?;
+        check_works_are_latest(attempt, collected, works)?;
     }
 
     condition::date(&mut conditions, &binding.conditions, cx.clock);
@@ -265,14 +265,14 @@ pub(super) fn decide(
 
 /// Karmada may have collected a later Work than the watch has brought, and will not collect it again. So each Work whose
 /// item would be overwritten is read first, unless it was `written` a moment ago.
-fn confirm_works(attempt: &mut Attempt<'_>, collected: &Collected, works: &[(&Work, bool)]) -> Result<(), Halt> {
+fn check_works_are_latest(
+    attempt: &mut Attempt<'_>,
+    collected: &Collected,
+    works: &[(&Work, bool)],
+) -> Result<(), Halt> {
     for (work, written) in works {
-        if *written || item_of(work, &collected.stored) == item_of(work, &collected.items) {
-            continue;
-        }
-        match attempt.fetch(None, &work.reference())? {
-            Reply::Object(latest) if latest.version == work.version => {}
-            _ => return Err(attempt.failed()),
+        if !*written && item_of(work, &collected.stored) != item_of(work, &collected.items) {
+            attempt.check_is_latest(work)?;
         }
     }
     Ok(())

@@ -9,7 +9,7 @@ use super::{
     Reply, Request,
     attempt::{Attempt, Halt},
     step::Step,
-    uptake::Behind,
+    uptake::{Behind, Uptake},
 };
 use crate::{
     State, Verdict, Work,
@@ -22,8 +22,7 @@ pub(super) struct Ruling {
     pub(super) subject: Subject,
     /// Whether it is about the Work's generation.
     pub(super) current: bool,
-    /// How the member is behind its Work, if it is.
-    pub(super) behind: Option<Behind>,
+    pub(super) uptake: Uptake,
 }
 
 /// What is remembered of a copy while pods or time can change its verdict.
@@ -88,7 +87,9 @@ pub(super) fn examine(
 ) -> Result<Examined, Halt> {
     let cx = attempt.cx;
     let subject = &ruling.subject;
-    let history = subject.history(work.history());
+    let stored_history = work.history();
+    let mutations = ruling.uptake.mutations.as_ref().unwrap_or(&stored_history.mutations).clone();
+    let history = subject.history(stored_history);
     let query = subject.query(&history, waits);
     let last = follow_up.take();
 
@@ -107,7 +108,7 @@ pub(super) fn examine(
     let stored = work.verdict();
     let assessment = subject.assess(history, work.unhealthy_since(cx.clock), &evidence, waits, cx.clock);
     let mut verdict = assessment.verdict;
-    if let Some(lagging) = ruling.behind.as_ref().and_then(|behind| of_lag(behind, work, &verdict)) {
+    if let Some(lagging) = ruling.uptake.behind.as_ref().and_then(|behind| of_lag(behind, work, &verdict)) {
         verdict = Verdict { serving: verdict.serving, ..lagging.by(&verdict.rule) };
     }
     verdict.since = stored.filter(|stored| stored.state == verdict.state).and_then(|stored| stored.since);
@@ -123,5 +124,7 @@ pub(super) fn examine(
         *follow_up = Some(next.into());
     }
     let surroundings = if let PodRead::Found(found) = evidence { Some(found) } else { None };
-    Ok(Examined { verdict, current, history: Some(assessment.history), surroundings })
+    let mut history = assessment.history;
+    history.mutations = mutations;
+    Ok(Examined { verdict, current, history: Some(history), surroundings })
 }

@@ -1,12 +1,13 @@
 //! The hold, for one binding: which placements may not turn Unhealthy, and what a held rule would do to each.
 //!
 //! A placement with failover turns Unhealthy only if the accepted rule has judged it so, or if it has really failed.
-//! Any other is held, those that nothing is known of included.
+//! Any other is held, those that nothing is known of included. So is what an earlier rule has left on the Work of a
+//! member that cannot be seen, even once the rule in force is accepted.
 
 use std::sync::Arc;
 
 use super::{Plan, failover, reconcile::Context, witness::Finding, work};
-use crate::{Applied, Binding, Health, RuleId, State, Work, record::Count};
+use crate::{Applied, Binding, Health, RuleId, State, Work, json::digest_of, record::Count};
 
 /// What a held rule would do to one placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,10 @@ pub(super) struct Memo {
     pub(super) held: Vec<Arc<str>>,
     /// The copies that another process judges by a rule that is not accepted, and that have served under that rule.
     served: Vec<(Arc<str>, RuleId)>,
+    /// A digest of the rule in force.
+    rule: u64,
+    /// The clusters that have been unseen, with a failure on their Work, ever since this process has had that rule.
+    leftovers: Vec<Arc<str>>,
 }
 
 /// What is decided about one placement.
@@ -75,7 +80,8 @@ pub(super) fn review(
     let before = std::mem::take(memo);
     let Some(accepted) = plan.accepted.as_ref().filter(|_| binding.fails_over) else { return Vec::new() };
     let names_another_rule = |work: &Arc<Work>| work.judged_by().is_some_and(|rule| rule != *accepted);
-    if plan.held_change().is_none() && !works.iter().any(names_another_rule) {
+    note_leftovers(binding, plan, works.iter().zip(work_memos), &before, memo);
+    if plan.held_change().is_none() && !works.iter().any(names_another_rule) && memo.leftovers.is_empty() {
         return Vec::new();
     }
 
@@ -99,12 +105,29 @@ pub(super) fn review(
             continue;
         }
         let Decision { effect, is_held } = review.decide(work, work_memo);
-        if is_held {
+        let is_leftover = cx.settings.binding_status && review.after.leftovers.contains(&work.cluster);
+        if is_held || is_leftover {
             review.after.held.push(work.cluster.clone());
         }
         stakes.extend(effect.map(|effect| Stake { cluster: work.cluster.clone(), effect }));
     }
     stakes
+}
+
+fn note_leftovers<'a>(
+    binding: &Binding,
+    plan: &Plan,
+    works: impl Iterator<Item = (&'a Arc<Work>, &'a work::Memo)>,
+    before: &Memo,
+    after: &mut Memo,
+) {
+    after.rule = digest_of(&plan.health_rule);
+    for (work, work_memo) in works.filter(|(_, work_memo)| work_memo.is_unseen) {
+        let may_be_left_over = before.rule != after.rule || before.leftovers.contains(&work.cluster);
+        if may_be_left_over && finding_by(&plan.health_rule, binding, work, work_memo).is_down {
+            after.leftovers.push(work.cluster.clone());
+        }
+    }
 }
 
 impl Review<'_> {
@@ -123,7 +146,7 @@ impl Review<'_> {
 
     fn decide_applied(&mut self, work: &Work, work_memo: &work::Memo) -> Decision {
         let in_force = &self.plan.health_rule;
-        let on_work = self.finding_by(in_force, work, work_memo);
+        let on_work = finding_by(in_force, self.binding, work, work_memo);
         let witness = work_memo.witness.as_deref().filter(|witness| Some(witness.change) == self.plan.held_change());
         if let Some(witness) = witness
             && let Some(finding) = witness.finding
@@ -146,20 +169,25 @@ impl Review<'_> {
         let release = &self.cx.settings.release;
         let is_rule = |named: &RuleId, rule: &RuleId| named == rule || named.is_builtin_like(rule, release);
         match work.judged_by() {
-            // The rule in force may go by another field of the Work than the accepted one did. After an upgrade, a
-            // failure is no news: the copy may have been left in place because all the others fail too.
+            // After an upgrade, a failure is no news: the copy may have been left in place because all the others fail too.
             Some(named) if is_rule(&named, self.accepted) && !self.accepted.is_of_another_release(release) => {
-                // Karmada's agent writes the health by the new script, whatever rule Vitals' agent last named.
-                let is_by_named = self.accepted.is_verdict() || self.cx.settings.work_status;
-                let is_real = is_by_named && self.finding_by(self.accepted, work, work_memo).is_down;
+                // Karmada's agent may have written the health since, by a script that is held or withdrawn.
+                let may_be_karmadas_word =
+                    self.plan.held_change().is_some() && !self.accepted.is_verdict() && !work.was_found_unhealthy();
+                // The rule in force may go by another field of the Work than the accepted one does.
+                let is_real = !may_be_karmadas_word && finding_by(self.accepted, self.binding, work, work_memo).is_down;
                 let is_held = on_work.is_down && !is_real;
                 let effect = if is_rule(&named, in_force) { Effect::Stays } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held }
             }
             Some(named) => {
                 let is_in_force = is_rule(&named, in_force);
-                let by_named = self.finding_by(&named, work, work_memo);
-                let has_stopped = self.has_served_under(named, work, by_named) && !by_named.serves;
+                let serves = finding_by(&named, self.binding, work, work_memo).serves;
+                // Karmada's agent may have written the health since, by another script than the one that is named.
+                let is_by_named =
+                    named.is_verdict() || named == RuleId::default() || serves != work.was_found_unhealthy();
+                let has_served = self.has_served_under(named, work, serves && is_by_named);
+                let has_stopped = has_served && !serves && is_by_named;
                 let effect = if is_in_force { effect_of(on_work, has_stopped) } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held: on_work.is_down && !has_stopped }
             }
@@ -172,25 +200,25 @@ impl Review<'_> {
         }
     }
 
-    /// What the binding would be told under `rule`, going by the Work.
-    fn finding_by(&self, rule: &RuleId, work: &Work, work_memo: &work::Memo) -> Finding {
-        if !rule.is_verdict() {
-            let is_missing = work.verdict().is_some_and(|verdict| verdict.state == State::Missing);
-            return Finding { is_missing, ..Finding::of_health(work.health_of(&self.binding.template)) };
-        }
-        let verdict = failover::verdict_on(self.binding, work, work_memo.ours);
-        verdict.map(|verdict| Finding::of_verdict(&verdict, &work.history())).unwrap_or_default()
-    }
-
-    /// Whether the copy serves under `rule`, or has been seen to. If so, its failure is not that rule's doing.
-    fn has_served_under(&mut self, rule: RuleId, work: &Work, finding: Finding) -> bool {
+    /// Whether the copy `serves` under `rule`, or has been seen to. If so, its failure is not that rule's doing.
+    fn has_served_under(&mut self, rule: RuleId, work: &Work, serves: bool) -> bool {
         let copy = (work.cluster.clone(), rule);
-        let has_served = finding.serves || self.before.served.contains(&copy);
+        let has_served = serves || self.before.served.contains(&copy);
         if has_served {
             self.after.served.push(copy);
         }
         has_served
     }
+}
+
+/// What the binding would be told under `rule`, going by the Work.
+fn finding_by(rule: &RuleId, binding: &Binding, work: &Work, work_memo: &work::Memo) -> Finding {
+    if !rule.is_verdict() {
+        let is_missing = work.verdict().is_some_and(|verdict| verdict.state == State::Missing);
+        return Finding { is_missing, ..Finding::of_health(work.health_of(&binding.template)) };
+    }
+    let verdict = failover::verdict_on(binding, work, work_memo.ours);
+    verdict.map(|verdict| Finding::of_verdict(&verdict, &work.history())).unwrap_or_default()
 }
 
 fn effect_of(finding: Finding, is_real: bool) -> Effect {

@@ -168,6 +168,7 @@ impl<'a> Judgement<'a> {
         (work, manifest): (&'a Work, &'a Manifest),
         (member, served): (&'a Object, &Arc<Served>),
         due: Stamps,
+        uptake_memo: &mut uptake::Memo,
     ) -> Result<Self, Halt> {
         let (stored, clock, rules) = (manifest.stored(work), attempt.cx.clock, manifest.plan.rules());
         let mut this = Self::keeping(stored, Some(&member.version));
@@ -226,9 +227,9 @@ impl<'a> Judgement<'a> {
             this.observed = result.as_ref().ok().and_then(Value::as_bool);
             if let Some(verdict) = verdict {
                 let subject = Subject::new(&rules.kind, &member.value, verdict.clone());
-                let behind = uptake::behind(attempt, work, manifest, member, served)?;
-                let current = behind.is_none() && this.observed != Some(false);
-                this.verdict = Some(NewVerdict::Ruled(Ruling { subject, current, behind }.into()));
+                let uptake = uptake::check(attempt, (work, manifest), (member, served), uptake_memo)?;
+                let current = uptake.behind.is_none() && this.observed != Some(false);
+                this.verdict = Some(NewVerdict::Ruled(Ruling { subject, current, uptake }.into()));
             }
         }
         Ok(this)

@@ -38,10 +38,10 @@ impl Evidence<'_> {
         let stamp = self.works.iter().filter(|work| self.binding.owns(work)).filter_map(|work| work.rendered()).max();
         let copies = items.iter().map(|item| self.standing(placing, &item.cluster_name, stamp)).collect();
 
-        // The Works can be those of a later generation than their stamp says. That stays true once it has been found.
+        // The Works can be those of a later generation than their stamp says. Once found, that stands while they are current.
         let found =
             self.asked.filter(|asked| asked.is_rendered && placement.is_none()).and_then(|asked| asked.generation);
-        let stored = self.binding.standings().and_then(|stored| stored.rendered);
+        let stored = self.binding.standings().filter(Standings::are_current).and_then(|stored| stored.rendered);
         let rendered = stamp.max(found.max(stored).filter(|generation| *generation > 1));
         Standings { copies, placement, rendered }
     }
@@ -66,15 +66,11 @@ impl Evidence<'_> {
                 let state = if self.will_judge(work) { State::Progressing } else { State::Unknown };
                 pending(state, "NotJudged", "nothing has judged the member object yet")
             }
-            (Applied::Yes, Some(stored))
-                if stored.verdict.state > State::Missing
-                    && self.memo_of(work).is_some_and(work::Memo::cannot_store_verdict) =>
-            {
-                pending(State::Unknown, "NotJudged", "the API server refuses the Work's new verdict")
-            }
             (Applied::Yes, Some(stored)) => {
                 let is_rendered = work.rendered() >= newest_stamp && self.asked.is_none_or(|asked| asked.is_rendered);
-                Standing { current: stored.current && is_rendered && self.has_its_share(work), ..stored }
+                let current = stored.current && is_rendered && self.has_its_share(work);
+                let refused = self.memo_of(work).and_then(work::Memo::refused_verdict);
+                Standing::new(cluster, refused.cloned().unwrap_or(stored.verdict), current)
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     Operation, Work,
-    currency::{self, Comparison},
+    currency::{self, Comparison, Past},
 };
 
 /// How a member object is behind its Work.
@@ -23,33 +24,70 @@ pub(super) enum Behind {
     Field(String),
 }
 
-/// `None` if the member has taken the Work up. What becomes of the object after that is the member's own doing.
-pub(super) fn behind(
+/// How far a member object has followed its Work.
+#[derive(Debug, Default)]
+pub(super) struct Uptake {
+    /// `None` if the member has taken the Work up. What becomes of the object after that is the member's own doing.
+    pub(super) behind: Option<Behind>,
+    /// [`Comparison::mutations`], if a comparison has just found the Work taken up.
+    pub(super) mutations: Option<String>,
+}
+
+impl From<Behind> for Uptake {
+    fn from(behind: Behind) -> Self {
+        Self { behind: Some(behind), mutations: None }
+    }
+}
+
+/// The last render of a Work that Karmada is taken to have written to the member.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Memo {
+    generation: i64,
+    /// When this process first found it so.
+    written_by: Timestamp,
+}
+
+impl Memo {
+    fn note_written(&mut self, work: &Work, now: Timestamp) {
+        if self.generation != work.generation {
+            *self = Self { generation: work.generation, written_by: now };
+        }
+    }
+
+    fn previous_written_by(&self, work: &Work) -> Option<Timestamp> {
+        (self.generation == work.generation - 1).then_some(self.written_by)
+    }
+}
+
+pub(super) fn check(
     attempt: &mut Attempt<'_>,
-    work: &Work,
-    manifest: &Manifest,
-    member: &Object,
-    served: &Arc<Served>,
-) -> Result<Option<Behind>, Halt> {
+    (work, manifest): (&Work, &Manifest),
+    (member, served): (&Object, &Arc<Served>),
+    memo: &mut Memo,
+) -> Result<Uptake, Halt> {
+    let clock = attempt.cx.clock;
     let stamp = currency::stamp(&member.value["metadata"]);
     if stamp < work.rendered() {
-        return Ok(Some(Behind::Generation(stamp)));
+        return Ok(Behind::Generation(stamp).into());
     }
     let kind = &manifest.object.kind;
-    if work.is_known_to_be_taken_up() || manifest.ordinal > 0 || work.outline.is_met_by(kind, &member.value) {
-        return Ok(None);
+    let is_known = work.is_known_to_be_taken_up();
+    // A copy's first verdict notes what its member changes, so that one is compared even if it is known to be current.
+    let is_noted = work.has_verdict() || attempt.cx.occasion.preview;
+    if (is_known && is_noted) || manifest.ordinal > 0 || work.outline.is_met_by(kind, &member.value) {
+        memo.note_written(work, clock);
+        return Ok(Uptake::default());
     }
 
     let whole_work = attempt.whole(None, &work.reference())?;
     let whole_member = attempt.whole(Some(&work.cluster), &manifest.object)?;
     // The verdict is on the object as it was first read. Whatever has changed either since wakes the binding again.
     if whole_work.value["metadata"]["generation"] != work.generation || whole_member.version != member.version {
-        return Ok(Some(Behind::Generation(stamp)));
+        return Ok(if is_known { Uptake::default() } else { Behind::Generation(stamp).into() });
     }
     let mut desired = currency::manifest(&whole_work.value);
     let retention = manifest.plan.rules().of(Operation::Retain).source;
     if retention == Source::Script {
-        let clock = attempt.cx.clock;
         let retain = || Run {
             observed: Some(whole_member.value.clone()),
             ..Run::new(kind, served, Operation::Retain, &Arc::new(desired.clone()), clock)
@@ -58,17 +96,31 @@ pub(super) fn behind(
             desired = retained;
         }
     }
+    let history = work.history();
     let comparison = Comparison {
         kind,
         work: &whole_work.value,
         desired,
         member: &whole_member.value,
         may_retain: retention == Source::Webhook,
+        past: Past {
+            was_judged: work.has_verdict(),
+            mutations: &history.mutations,
+            previous_written_by: memo.previous_written_by(work),
+        },
     };
-    let lag = comparison.lag(attempt.cx.clock);
-    attempt.read_clock |= lag.as_ref().is_some_and(|lag| lag.may_expire);
+    let Some(lag) = comparison.lag(clock).filter(|_| !is_known) else {
+        memo.note_written(work, clock);
+        return Ok(Uptake { behind: None, mutations: Some(comparison.mutations()) });
+    };
+    if lag.is_undecided {
+        // The next render can then settle it.
+        memo.note_written(work, clock);
+    }
+    attempt.read_clock |= lag.may_expire;
     // With no status subresource, a write of the template's status renders the Work again. A verdict that changed for
     // that would call for the next write.
     let may_be_an_echo = !served.has_status && member.value.get("status").is_some() && !work.suspended;
-    Ok(lag.map(|lag| if may_be_an_echo { Behind::Generation(stamp) } else { Behind::Field(lag.field) }))
+    let behind = if may_be_an_echo { Behind::Generation(stamp) } else { Behind::Field(lag.field) };
+    Ok(behind.into())
 }

@@ -51,6 +51,9 @@ pub struct History {
     pub(super) hint: Option<Cause>,
     /// Why its pods could not be read the last time.
     pub(super) unread: Option<Unread>,
+    /// A digest of the fields that its member's admission changed when it last took up its Work.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) mutations: String,
 }
 
 /// A sign that is being timed.

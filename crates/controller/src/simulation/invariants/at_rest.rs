@@ -19,7 +19,7 @@ pub(super) fn check(fleet: &AtRest<'_>, app: usize, hold: &Hold) {
         let work = fleet.servers.get(Id::Work(placement));
         let member = fleet.servers.get(Id::Member(placement));
         // Karmada's `workStatus` leaves the last report of an object that is gone.
-        let is_left = member.is_null() && !fleet.setup.replace.work_status;
+        let is_left = member.is_null() && !fleet.setup.replaces_work_status(placement.cluster);
         if !is_applied(work) || is_left || !fleet.in_sight.contains(&placement.cluster) {
             continue;
         }
@@ -69,7 +69,10 @@ fn check_template(fleet: &AtRest<'_>, app: usize) {
         let mut placements = fleet.setup.placements_of(app);
         placements.any(|it| item["clusterName"] == it.cluster && is_terminating(fleet.servers.get(Id::Work(it))))
     };
-    let items = list(&binding["status"]["aggregatedStatus"]).iter().filter(|item| !is_ending(item));
+    let items = list(&binding["status"]["aggregatedStatus"]).iter();
+    let is_left_by_vitals = fleet.setup.replace.binding_status && items.clone().any(is_ending);
+    assert!(!is_left_by_vitals, "app{app} keeps the item of a terminating Work");
+    let items = items.filter(|item| !is_ending(item));
     let ready = items.map(|item| number(&item["status"]["readyReplicas"]));
     if let Some(offset) = fleet.rules.scripts.offset {
         assert_eq!(status["total"], offset + ready.sum::<i64>(), "the aggregation of app{app}");

@@ -52,6 +52,11 @@ impl Hold {
         !self.trusted.contains(&self.in_force)
     }
 
+    /// Whether Vitals may not have accepted the rule in force yet.
+    pub(super) fn may_be_holding(&self) -> bool {
+        self.trusted != [self.in_force]
+    }
+
     /// Notes that a user has confirmed the rule in force, and no later one.
     pub(in crate::simulation) fn trust(&mut self) {
         if self.is_due() {
@@ -95,15 +100,22 @@ impl Hold {
         self.review();
     }
 
-    /// With every member in sight, Vitals has accepted a rule that turns nothing.
+    /// With every member in sight, Vitals has accepted a rule that turns nothing, unless it has found a mass failover before.
     pub(super) fn note_rest(&mut self, fleet: &AtRest<'_>) {
         let is_spared = |placement: Placement| {
             let member = fleet.servers.get(Id::Member(placement));
-            fleet.in_sight.contains(&placement.cluster) && !self.in_force.may_fail(self.setup.workload, member)
+            let is_known = fleet.in_sight.contains(&placement.cluster) && !self.is_never_counted(placement);
+            is_known && !self.in_force.may_fail(self.setup.workload, member)
         };
-        if self.setup.placements().all(is_spared) {
+        if self.setup.placements().all(is_spared) && !fleet.has_told_of_hold {
             self.note_accepted();
         }
+    }
+
+    /// An agent that leaves the built-in rule to Karmada does not say so, and `vitals run` waits for its word.
+    fn is_never_counted(&self, placement: Placement) -> bool {
+        matches!(self.in_force, HealthRule::BuiltIn { release: Some(_) })
+            && !self.setup.replaces_work_status(placement.cluster)
     }
 
     fn review(&mut self) {
@@ -130,7 +142,7 @@ impl Hold {
         let guards_items = self.setup.replace.binding_status;
         match id {
             Id::Member(of) if of == placement => {
-                self.in_force.fails(self.setup.workload, object) && !self.trusted_rule_may_fail(object)
+                self.in_force.fails(self.setup.workload, object) && !self.trusted_rule_may_fail(placement, object)
             }
             Id::Work(of) if of == placement => {
                 is_applied(object) && (guards_items || report(object)["health"] != "Unhealthy")
@@ -143,31 +155,37 @@ impl Hold {
         }
     }
 
-    fn trusted_rule_may_fail(&self, member: &Value) -> bool {
-        self.trusted.iter().any(|rule| rule.runs_in(self.release) && rule.may_fail(self.setup.workload, member))
+    fn trusted_rule_may_fail(&self, placement: Placement, member: &Value) -> bool {
+        // No upgrade of Vitals changes the built-in rule where it is Karmada that runs it.
+        let is_karmadas = |rule: &HealthRule| {
+            matches!(rule, HealthRule::BuiltIn { .. }) && !self.setup.replaces_work_status(placement.cluster)
+        };
+        let mut still_run = self.trusted.iter().filter(|rule| rule.runs_in(self.release) || is_karmadas(rule));
+        still_run.any(|rule| rule.may_fail(self.setup.workload, member))
     }
 
     /// Whether a member object in this state is a real outage, which no hold may keep back.
     pub(super) fn must_turn(&self, placement: Placement, member: &Value) -> bool {
         let fails = |rule: &HealthRule| rule.runs_in(self.release) && rule.fails(self.setup.workload, member);
-        let can_ask_them = !self.is_agents(placement) || self.trusted == [self.in_force];
+        let can_ask_them = !self.is_agents(placement) || !self.may_be_holding();
         fails(&self.in_force) && can_ask_them && self.trusted.iter().all(fails)
     }
 
     /// Whether an earlier policy may find every copy down, and so move none.
     pub(super) fn may_keep_all(&self, servers: &Servers, app: usize) -> bool {
         let is_policy = |rule: &HealthRule| matches!(rule, HealthRule::Failover { .. });
-        let is_down = |rule: &HealthRule, placement: Placement| {
-            target(servers.get(Id::Binding(app)), placement.cluster).is_null()
-                || rule.may_fail(self.setup.workload, servers.get(Id::Member(placement)))
+        let is_scheduled = |copy: &Placement| !target(servers.get(Id::Binding(app)), copy.cluster).is_null();
+        let copies: Vec<_> = self.setup.placements_of(app).filter(is_scheduled).collect();
+        let finds_all_down = |rule: &HealthRule| {
+            copies.len() > 1
+                && copies.iter().all(|copy| rule.may_fail(self.setup.workload, servers.get(Id::Member(*copy))))
         };
-        let finds_all_down = |rule: &HealthRule| self.setup.placements_of(app).all(|copy| is_down(rule, copy));
         !is_policy(&self.in_force) && self.trusted.iter().any(|rule| is_policy(rule) && finds_all_down(rule))
     }
 
     /// Without a verdict, an agent's report of an absence looks like a held rule's doing.
     pub(super) fn may_hide_absence(&self, placement: Placement) -> bool {
-        self.setup.replace.binding_status && self.is_agents(placement) && self.trusted != [self.in_force]
+        self.setup.replace.binding_status && self.is_agents(placement) && self.may_be_holding()
     }
 
     /// Beside Karmada's `bindingStatus`, a Work's health is the last that Vitals writes.
@@ -188,9 +206,10 @@ impl Hold {
         if before["health"] == "Unhealthy" || after["health"] != "Unhealthy" {
             return;
         }
-        let is_real = written.judged(placement).any(|member| member.is_null() || self.trusted_rule_may_fail(member));
+        let is_real =
+            written.judged(placement).any(|member| member.is_null() || self.trusted_rule_may_fail(placement, member));
         assert!(
-            is_real || self.has_stopped_serving(written.servers, placement),
+            is_real || self.has_stopped_serving(written, placement),
             "rule 12: {placement:?} turns Unhealthy under {:?}, and the trusted rules are {:?}",
             self.in_force,
             self.trusted,
@@ -198,18 +217,23 @@ impl Hold {
     }
 
     /// The test for a placement of which the accepted rule cannot be asked.
-    fn has_stopped_serving(&self, servers: &Servers, placement: Placement) -> bool {
+    fn has_stopped_serving(&self, written: &Written<'_>, placement: Placement) -> bool {
         let workload = self.setup.workload;
         let is_no_rule =
             |rule: &HealthRule| *rule == HealthRule::BuiltIn { release: None } && !workload.is_deployment();
         let cannot_ask = self.is_agents(placement)
             || self.trusted.iter().any(|rule| !rule.runs_in(self.release) || is_no_rule(rule));
-        let states = || servers.since(Id::Member(placement), self.began.with_member(placement.cluster));
-        let by_the_held_rule = states()
-            .skip_while(|member| member.is_null() || self.in_force.fails(workload, member))
-            .any(|member| self.in_force.may_fail(workload, member));
-        let by_its_own_counts = !self.is_agents(placement)
-            && states().skip_while(|member| score(member) == DOWN).any(|member| score(member) == DOWN);
+        // It has stopped if it is down in a state that the write can rest on, and was up in one before that.
+        let has_stopped = |is_up: &dyn Fn(&Value) -> bool, is_down: &dyn Fn(&Value) -> bool| {
+            let states = written.servers.since(Id::Member(placement), self.began.with_member(placement.cluster));
+            let mut since_it_served = states.skip_while(|member| member.is_null() || !is_up(member));
+            since_it_served.any(|member| is_down(member) && written.judged(placement).any(|judged| judged == member))
+        };
+        let by_the_held_rule = has_stopped(&|member| !self.in_force.fails(workload, member), &|member| {
+            self.in_force.may_fail(workload, member)
+        });
+        let by_its_own_counts =
+            !self.is_agents(placement) && has_stopped(&|member| score(member) > DOWN, &|member| score(member) == DOWN);
         self.is_due() && cannot_ask && (by_the_held_rule || by_its_own_counts)
     }
 }

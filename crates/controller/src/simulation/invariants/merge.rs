@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Written, evidence};
 use crate::simulation::{
-    objects::{COUNTS, counts, generation, item, number, report},
+    objects::{COUNTS, condition, counts, generation, item, number, report},
     servers::{Id, Placement},
     setup::Workload,
 };
@@ -30,8 +30,10 @@ pub(super) fn check_template(written: &Written<'_>, app: usize) {
     for field in COUNTS.into_iter().filter(|field| !karmada_counts || before[field] != after[field]) {
         let count = number(&after[field]);
         let possible = possible_counts(written, app, field);
-        // A template never counts more than it asks for.
-        let is_capped = count == number(&written.after["spec"]["replicas"]) && possible.last() > Some(&count);
+        // A Healthy workload counts no more pods than it asks for.
+        let is_healthy = condition(written.after, "Progressing")["reason"] == "NewReplicaSetAvailable";
+        let is_capped =
+            is_healthy && count == number(&written.after["spec"]["replicas"]) && possible.last() > Some(&count);
         assert!(
             possible.contains(&count) || is_capped,
             "rule 11: app{app} gets {field}: {count}, and its copies give {possible:?}"

@@ -72,6 +72,8 @@ pub(super) struct AtRest<'a> {
     pub(super) rules: Rules,
     /// The members that Vitals, or an agent that is alive, can reach.
     pub(super) in_sight: Vec<Cluster>,
+    /// Whether an Event has said that the rule in force is held, and nobody has confirmed it.
+    pub(super) has_told_of_hold: bool,
     pub(super) now: Instant,
 }
 
@@ -119,7 +121,7 @@ impl Invariants {
                 self.hold.check_work(&written, placement);
                 // A hold leaves Unknown on a Work that has had no health yet.
                 let before = &report(written.before)["health"];
-                let is_first = before.is_null() || before == "Unknown";
+                let is_first = (before.is_null() || before == "Unknown") && self.hold.may_be_holding();
                 let is_unknown = report(written.after)["health"] == "Unknown";
                 assert!(is_first || !is_unknown, "rule 5: Unknown on the Work of {placement:?}");
             }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::settled;
 use crate::simulation::{
     karmada::Controller,
+    members::SHORT,
     objects::{IMAGE, condition},
     rules::Rules,
     servers::{Collection, Id, Placement},
@@ -72,12 +73,83 @@ fn an_override_is_not_healthy_until_the_member_has_it_and_neither_is_its_removal
     }
 }
 
+fn change_image(world: &mut World, image: &str) {
+    world.env.servers.update(Id::Template(0), |template| *template.pointer_mut(IMAGE).unwrap() = image.into());
+}
+
+/// Lets more time pass than any difference is waited for, and tells whether the binding is Healthy then.
+fn healthy_much_later(world: &mut World) -> bool {
+    world.wait(Duration::from_mins(11));
+    world.catch_up();
+    healthy(world) == "True"
+}
+
+#[test]
+fn a_render_that_karmada_never_applies_is_not_healthy_though_it_applied_another_in_the_same_second() {
+    let mut world = deployment(Workload::Duplicated);
+    world.wait(Duration::from_mins(1));
+    change_image(&mut world, "v2");
+    world.run_alone(Actor::Karmada);
+    world.karmada.paused.insert(Controller::Execution);
+    world.karmada.set_override(WEST, Some("patched".to_owned()));
+    assert!(!healthy_much_later(&mut world));
+    world.restart();
+    assert!(!healthy_much_later(&mut world));
+}
+
+#[test]
+fn a_copy_that_a_webhook_begins_to_mutate_is_healthy_after_any_edit_and_across_restarts() {
+    let mut world = deployment(Workload::Duplicated);
+    world.wait(Duration::from_mins(1));
+    world.karmada.webhook_relabels = true;
+    world.env.servers.update(Id::Template(0), |template| template["metadata"]["labels"] = json!({"zone": "any"}));
+    change_image(&mut world, "v2");
+    world.run_alone(Actor::Karmada);
+    assert!(healthy_much_later(&mut world));
+
+    for image in ["v3", "v4"] {
+        change_image(&mut world, image);
+        world.run_alone(Actor::Karmada);
+    }
+    world.restart();
+    assert!(healthy_much_later(&mut world));
+}
+
+#[test]
+fn a_new_rule_does_not_keep_an_agents_unseen_member_from_turning_unknown() {
+    let mut world = deployment(Workload::Duplicated);
+    world.edit_rules(|rules| rules.scripts.least = Some(SHORT));
+    world.rest();
+    world.env.network.cut_off.insert("west");
+    world.rest();
+    world.edit_rules(|rules| rules.scripts.least = None);
+    world.wait(Duration::from_mins(3));
+    world.rest();
+    assert_eq!(healthy(&world), "Unknown");
+}
+
+#[test]
+fn an_edit_is_not_healthy_when_the_only_work_that_had_it_is_removed() {
+    let mut world = settled(Setup { apps: 1, ..Setup::DEFAULT }, Rules { failover: Some(false), ..Rules::default() });
+    world.karmada.paused.insert(Controller::Detector);
+    change_image(&mut world, "v2");
+    world.karmada.set_override(WEST, None);
+    world.rest();
+
+    world.karmada.paused = [Controller::Binding].into();
+    world.karmada.edit_propagation(0, |propagation| propagation.clusters.retain(|name| *name != WEST.cluster));
+    world.rest();
+    world.env.servers.delete(Id::Work(WEST));
+    world.rest();
+    assert_eq!(healthy(&world), "False");
+}
+
 #[test]
 fn an_edit_is_not_healthy_by_the_verdicts_on_works_whose_watch_is_behind() {
     let mut world = deployment(Workload::Duplicated);
     world.karmada.paused.insert(Controller::Execution);
     world.env.network.stalled = Some(Collection::Works);
-    world.env.servers.update(Id::Template(0), |template| *template.pointer_mut(IMAGE).unwrap() = "v2".into());
+    change_image(&mut world, "v2");
     world.run_alone(Actor::Karmada);
     world.run_alone(Actor::Central);
     world.rest();

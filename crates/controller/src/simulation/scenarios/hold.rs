@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::{health, set_scores, settled, unhealthy};
 use crate::simulation::{
-    members::{BEST, DOWN, SHORT},
+    karmada::set_report,
+    members::{BEST, DOWN, SHORT, WELL},
+    objects::report,
     rules::{Check, Rules, Scripts},
     servers::{Cluster, Collection, Id, Placement},
-    setup::{BESIDE_KARMADA, Setup},
+    setup::{BESIDE_KARMADA, BINDING_STATUS, Setup, Workload},
     world::{Actor, World},
 };
 
@@ -126,6 +128,76 @@ fn the_placements_of_an_agent_are_held_even_if_it_hears_of_the_rule_first() {
     assert_held_until_confirmed(&mut world, 20);
 }
 
+/// One member, whose health Karmada's agent writes beside Vitals' agent.
+const BESIDE_KARMADAS_AGENT: Setup =
+    Setup { pull: Some("east"), agent_differs: true, apps: 20, clusters: &["east"], ..Setup::DEFAULT };
+
+fn let_karmadas_agent_judge_by_a_wrong_script(world: &mut World) {
+    world.edit_rules(|rules| rules.scripts.least = Some(BEST + 1));
+    for placement in world.setup.placements() {
+        world.env.servers.touch(Id::Member(placement));
+    }
+    world.run_alone(Actor::Karmada);
+    world.run_alone(Actor::Central);
+}
+
+#[test]
+fn what_karmadas_agent_says_by_a_new_script_is_held_while_vitals_agent_still_names_the_old_one() {
+    let mut world = settled(BESIDE_KARMADAS_AGENT, RIGHT_SCRIPT);
+    let_karmadas_agent_judge_by_a_wrong_script(&mut world);
+    assert_held_until_confirmed(&mut world, 20);
+}
+
+#[test]
+fn a_health_that_another_writer_puts_on_an_agents_work_does_not_show_that_the_copy_has_served() {
+    let mut world = settled(Setup { agent_differs: false, ..BESIDE_KARMADAS_AGENT }, RIGHT_SCRIPT);
+    world.edit_rules(|rules| rules.scripts.least = Some(BEST + 1));
+    world.rest();
+    let placement = Placement { app: 0, cluster: "east" };
+    let status = report(world.env.servers.get(Id::Work(placement)))["status"].clone();
+    set_report(&mut world.env.servers, world.setup.workload, placement, "Healthy", &status);
+    world.run_alone(Actor::Central);
+    assert_held_until_confirmed(&mut world, 20);
+}
+
+#[test]
+fn with_the_accepted_script_back_a_live_agent_ends_the_hold_and_a_dead_one_lets_nothing_through() {
+    let mut world = settled(BESIDE_KARMADAS_AGENT, RIGHT_SCRIPT);
+    world.kill_agent();
+    let_karmadas_agent_judge_by_a_wrong_script(&mut world);
+    world.edit_rules(|rules| *rules = RIGHT_SCRIPT);
+    world.catch_up();
+    assert_eq!(unhealthy(&world), 0);
+
+    world.karmada.set_score(Placement { app: 0, cluster: "east" }, DOWN);
+    world.start_agent();
+    world.rest();
+    assert_eq!(unhealthy(&world), 1);
+    assert!(world.record.values().all(|entry| !entry.contains("\"hold\"")));
+}
+
+#[test]
+fn an_outage_gets_through_where_only_the_agent_replaces_work_status() {
+    let setup = Setup { workload: Workload::Duplicated, replace: BINDING_STATUS, ..BESIDE_KARMADAS_AGENT };
+    let mut world = settled(setup, Rules::default());
+    world.karmada.set_score(Placement { app: 0, cluster: "east" }, DOWN);
+    world.rest();
+    assert_eq!(unhealthy(&world), 1);
+}
+
+#[test]
+fn a_mass_failover_stays_held_though_its_copies_recover_for_a_while() {
+    let mut world = held_by_wrong_check();
+    set_scores(&mut world, MOST, BEST);
+    world.rest();
+    set_scores(&mut world, MOST, WELL);
+    world.rest();
+    assert_eq!(unhealthy(&world), 0);
+    world.confirm();
+    world.rest();
+    assert_eq!(unhealthy(&world), 20);
+}
+
 #[test]
 fn turning_failover_on_is_held_before_an_agent_hears_of_it() {
     let check = Some(Check::degraded_below(BEST));
@@ -164,6 +236,20 @@ fn a_check_stays_held_in_members_that_are_away_while_a_script_comes_and_goes() {
         world.restore(cluster);
     }
     assert_held_until_confirmed(&mut world, 20);
+}
+
+#[test]
+fn what_a_wrong_script_has_left_in_a_member_that_is_away_stays_held_once_another_rule_is_accepted() {
+    let mut world = settled(Setup::DEFAULT, FAILOVER);
+    world.edit_rules(|rules| rules.scripts.least = Some(BEST + 1));
+    world.rest();
+    world.env.network.cut_off.insert("west");
+    world.edit_rules(|rules| *rules = Rules { check: Some(Check::degraded_below(SHORT)), ..FAILOVER });
+    world.rest();
+    assert!(world.record.values().all(|entry| !entry.contains("\"hold\"")));
+    world.restart();
+    world.rest();
+    assert_eq!(unhealthy(&world), 0);
 }
 
 #[test]

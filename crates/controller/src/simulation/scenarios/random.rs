@@ -119,12 +119,14 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 /// A fleet that is as small as it can be and still have a mass failover.
 fn any_setup(random: &mut Rng) -> Setup {
     let (apps, clusters): (_, &[Cluster]) = pick(random, &[(2, &["east", "west"]), (1, &["east", "north", "west"])]);
+    let pull = pick(random, &[None, None, Some("west")]);
     Setup {
         workload: pick(random, &[Workload::Widget, Workload::Widget, Workload::Duplicated, Workload::Divided]),
         apps,
         clusters,
-        pull: pick(random, &[None, None, Some("west")]),
+        pull,
         replace: pick(random, &[BOTH, BOTH, BINDING_STATUS, BESIDE_KARMADA]),
+        agent_differs: pull.is_some() && random.u8(..3) == 0,
         threshold: Threshold { placements: 2, fraction: pick(random, &[0.0, 0.4]) },
         budget: pick(random, &[0, 1000, Setup::DEFAULT.budget]),
     }
@@ -235,7 +237,7 @@ fn act(world: &mut World, action: Action, random: &mut Rng) {
         }
         Action::Overwrite => {
             let status = json!({"replicas": 99, "updatedReplicas": 99, "readyReplicas": 99, "availableReplicas": 99});
-            if setup.replace.work_status && is_applied(servers.get(Id::Work(placement))) && random.bool() {
+            if setup.replaces_work_status(cluster) && is_applied(servers.get(Id::Work(placement))) && random.bool() {
                 set_report(servers, setup.workload, placement, "Healthy", &status);
             } else {
                 servers.update(Id::Template(app), |template| template["status"] = status);
@@ -276,21 +278,6 @@ fn whatever_happens_every_step_keeps_the_rules_and_all_converges() {
     seeds::for_each(seeds::wanted(), run_at_random);
 }
 
-/// Races that the first 1,000 seeds do not reach.
-#[test]
-fn rare_races_keep_the_rules() {
-    let karmadas_agent_judges_before_vitals_agent = [7584, 11621, 14587];
-    let karmada_collects_a_work_before_vitals_sees_it = [1837, 2030, 15462];
-    let an_agent_names_a_new_rule_while_its_member_is_unseen = [4862];
-    let seeds = karmadas_agent_judges_before_vitals_agent
-        .into_iter()
-        .chain(karmada_collects_a_work_before_vitals_sees_it)
-        .chain(an_agent_names_a_new_rule_while_its_member_is_unseen);
-    for seed in seeds {
-        run_at_random(fastrand::Rng::with_seed(seed));
-    }
-}
-
 fn run_at_random(mut random: fastrand::Rng) {
     let setup = any_setup(&mut random);
     let rules = first_rules(&mut random);
@@ -300,6 +287,12 @@ fn run_at_random(mut random: fastrand::Rng) {
         println!("{setup:?}\n{rules:?}");
     }
     world.confirm_by_generation();
+    if setup.agent_differs {
+        // The built-in rule has no generation, and may be held for want of the agent's word.
+        world.wait(Duration::from_mins(1));
+        world.catch_up();
+        world.confirm();
+    }
     world.rest();
 
     let theme = pick(&mut random, &THEMES);

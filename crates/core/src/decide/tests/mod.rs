@@ -22,6 +22,8 @@ struct Scene {
     template: Value,
     binding: Arc<Binding>,
     work: Arc<Work>,
+    /// The version that the API server has of the Work, if the watch is behind.
+    later_work: Option<crate::Version>,
     /// As the watch shows it, and as the member has it. Null for none.
     member: [Value; 2],
     reflect: fn(&Value, i64) -> Value,
@@ -57,6 +59,7 @@ impl Scene {
             template: json!({"metadata": {"uid": "first", "generation": 1}}),
             binding: binding("first", &json!([{"name": "east"}])),
             work: Work::parse(&work.to_string()).unwrap().into(),
+            later_work: None,
             member: [json!({"status": status}), json!({"status": status})],
             reflect: |status, _| status.clone(),
             refusal: None,
@@ -128,6 +131,10 @@ impl Scene {
             Request::Pods(..) => Reply::Pods(crate::outage::PodRead::None),
             Request::Recall(Some(_), _) | Request::Whole(Some(_), _) => found(&self.member[0]),
             Request::Fetch(Some(_), _) => found(&self.member[1]),
+            Request::Fetch(None, object) if object == self.work.reference() => Reply::Object(Object::new(
+                self.later_work.clone().unwrap_or(self.work.version.clone()),
+                Value::Null.into(),
+            )),
             Request::Recall(..) | Request::Whole(..) | Request::Fetch(..) => found(&self.template),
             Request::Run(Run { operation, object, items, now, .. }) => {
                 let (status, reflects) = (&object["status"], operation == Operation::InterpretStatus);
@@ -234,6 +241,28 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
     scene.member[1] = scene.member[0].clone();
     scene.after(SECOND);
     assert_eq!(scene.report().health, Some(Health::Healthy));
+}
+
+#[test]
+fn a_sweep_does_not_overwrite_what_karmada_has_collected_from_a_later_work() {
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    scene.after(SECOND);
+    let later = scene.work.with_report(0, &Report { status: ready(0), health: Some(Health::Unhealthy) });
+    let collected = scene.binding.collect_with(&[later.into()], |_, own, _| own).ok().unwrap();
+    scene.binding = scene.binding.with(&collected, Timestamp::UNIX_EPOCH).into();
+    scene.later_work = Some("later".into());
+    assert_eq!(scene.after(SECOND).writes.bindings, 0);
+}
+
+#[test]
+fn a_sweep_is_not_done_with_a_work_that_karmada_has_written_since_the_watch_brought_it() {
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    scene.after(SECOND);
+    scene.memo = Memo::default();
+    scene.later_work = Some("later".into());
+    assert_ne!(scene.after(SECOND).progress, Progress::Done);
+    scene.later_work = None;
+    assert_eq!(scene.after(SECOND).progress, Progress::Done);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The Work stage: from each member object to its Work's `manifestStatuses` and `Healthy` condition.
 
+mod conditions;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -9,21 +11,22 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::{
-    Judged, Notice, Plan, Progress, Reason, Reply, Request, Served, Sight, Target, Write,
+    Judged, Notice, Progress, Reason, Reply, Request, Served, Sight, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
-    examine::{Examined, FollowUp, examine},
+    examine::FollowUp,
     judge::{Judgement, NewVerdict},
     memo::{Swept, Told},
     plan::Stamps,
     remaining,
     snapshot::Manifest,
     step::Step,
+    uptake,
     witness::{Finding, Witness},
     write::patch,
 };
 use crate::{
-    Health, RuleId, State, Verdict, Work,
+    Health, State, Verdict, Work,
     condition::{self, Condition},
     healthy,
     json::{self, digest_of},
@@ -39,11 +42,13 @@ pub(super) struct Memo {
     pub(super) work: u64,
     /// Whether this process is the one to judge it, and so will.
     pub(super) ours: bool,
+    /// Whether it is, but cannot see the member.
+    pub(super) is_unseen: bool,
     /// Only while the health rule is held.
     pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
-    /// Whether it has another verdict than the Work has stored.
-    owes_verdict: bool,
+    /// A verdict that is worse than the one that the Work has, until it is stored.
+    unwritten: Option<Box<Verdict>>,
     /// Whether its verdict has been turned Unknown since its member was last seen.
     has_gone_stale: bool,
     known: Option<Inputs>,
@@ -56,12 +61,13 @@ pub(super) struct Memo {
     unanswered_since: Option<Instant>,
     turns: Turns,
     follow_up: Option<Box<FollowUp>>,
+    uptake: uptake::Memo,
 }
 
 impl Memo {
-    /// Whether the Work's verdict is out of date, and the API server does not take the new one.
-    pub(super) fn cannot_store_verdict(&self) -> bool {
-        self.owes_verdict && self.told.is_refused()
+    /// A verdict that is worse than the Work's, and that the API server does not take.
+    pub(super) fn refused_verdict(&self) -> Option<&Verdict> {
+        self.unwritten.as_deref().filter(|_| self.told.is_refused())
     }
 }
 
@@ -101,6 +107,7 @@ impl<'a> Stage<'a, '_> {
             self.memo.witness = held_change.map(|change| Witness::new(change).into());
         }
         let members = self.survey();
+        self.memo.is_unseen = members.is_none();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
         };
@@ -161,6 +168,7 @@ impl<'a> Stage<'a, '_> {
             }
         }
         let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
+        // This also holds if there is no judgement at all.
         let is_unjudged = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
         // No wait ends for a copy that cannot be seen. It is judged afresh once it can be.
         if (withdrawn || is_unjudged) && self.memo.follow_up.take().is_some() {
@@ -169,6 +177,12 @@ impl<'a> Stage<'a, '_> {
         self.await_witness();
         let conditions = self.conditions(&judgements, withdrawn)?;
         self.store(&judgements, &conditions, now)?;
+        let is_last_look =
+            manifests.iter().any(|manifest| stamps(manifest).report() && !manifest.plan.stamps(false).report());
+        if is_last_look && members.is_some() && self.result.is_none() && !cx.occasion.preview {
+            // Karmada may have written by the earlier rule, and the watch not have brought that yet.
+            self.attempt.check_is_latest(work)?;
+        }
         if members.is_none() {
             return Ok(());
         }
@@ -273,7 +287,8 @@ impl<'a> Stage<'a, '_> {
         if let Some(witness) = witness {
             witness.consult(self.attempt, work, &manifest.plan, member, served)?;
         }
-        let mut judgement = Judgement::of(self.attempt, (work, manifest), (member, served), due)?;
+        let mut judgement =
+            Judgement::of(self.attempt, (work, manifest), (member, served), due, &mut self.memo.uptake)?;
         if judgement.verdict.is_some() {
             self.memo.unanswered_since = None;
         } else if due.verdict.is_some() {
@@ -325,92 +340,6 @@ impl<'a> Stage<'a, '_> {
         })
     }
 
-    /// All of Vitals' conditions on the Work. A verdict that is `withdrawn` is not among them.
-    fn conditions(
-        &mut self,
-        judgements: &[(&Manifest, Judgement<'_>)],
-        withdrawn: bool,
-    ) -> Result<Vec<Condition>, Halt> {
-        let work = self.work;
-        let new = if withdrawn { None } else { self.verdict_conditions(judgements)? };
-        let Some(plan) = self.manifests.first().map(|manifest| &manifest.plan) else { return Ok(Vec::new()) };
-        let verdict = new.as_deref().and_then(healthy::on_work).map(|(verdict, _)| verdict);
-        let is_judged = if plan.health_rule.is_verdict() {
-            verdict.is_some() && judgements.iter().all(|(manifest, _)| manifest.sight.is_seen())
-        } else {
-            judgements.iter().any(|(_, judgement)| judgement.has_new_health)
-        };
-        // Karmada goes by its built-in rule once a user's is gone, though Vitals then judges no health.
-        let is_left_to_karmada = plan.health_rule == RuleId::default() && self.attempt.cx.settings.agent;
-        let judged_by = if is_left_to_karmada {
-            work.judged_by().map(|_| RuleId::default())
-        } else if is_judged {
-            self.names_its_rule(plan, verdict.as_ref()).then(|| plan.health_rule.clone())
-        } else {
-            work.judged_by().filter(|_| !withdrawn || plan.stamps(false).health.is_some())
-        };
-
-        let mut conditions = new.unwrap_or_else(|| work.conditions().to_vec());
-        conditions.retain(|condition| !withdrawn && *condition.r#type != *healthy::RULE);
-        conditions.extend(judged_by.as_ref().map(healthy::of_rule));
-        condition::date(&mut conditions, work.conditions(), self.attempt.cx.clock);
-        Ok(conditions)
-    }
-
-    /// Whether the Work is to say which rule has judged it. An agent always says, since it cannot know what is held. The
-    /// leader says so of a failure by a held rule, which may outlive that rule in a member that is out of reach.
-    fn names_its_rule(&self, plan: &Plan, verdict: Option<&Verdict>) -> bool {
-        if self.attempt.cx.settings.agent {
-            return plan.rules().karmada_judges;
-        }
-        let is_named = self.work.judged_by().as_ref() == Some(&plan.health_rule);
-        plan.health_rule.is_verdict()
-            && verdict.is_some_and(Verdict::is_down)
-            && (self.memo.witness.is_some() || is_named)
-    }
-
-    /// The conditions for the worst of the new verdicts, or for the last one as time has left it, if there is either.
-    fn verdict_conditions(
-        &mut self,
-        judgements: &[(&Manifest, Judgement<'_>)],
-    ) -> Result<Option<Vec<Condition>>, Halt> {
-        let work = self.work;
-        let verdicts = || judgements.iter().filter_map(|(manifest, it)| Some((*manifest, it.verdict.as_ref()?)));
-        let worst = verdicts().min_by_key(|(_, new)| new.verdict().state);
-        let followed = self.memo.follow_up.as_ref().map(|follow_up| NewVerdict::Ruled(follow_up.ruling.clone()));
-        let Some((manifest, worst)) = worst.or(self.manifests.first().zip(followed.as_ref())) else {
-            return Ok(None);
-        };
-        let examined = match worst {
-            NewVerdict::Ruled(ruling) => {
-                examine(self.attempt, work, ruling.clone(), manifest.plan.rules().waits(), &mut self.memo.follow_up)?
-            }
-            NewVerdict::Gone(verdict) | NewVerdict::Unseen(verdict) => {
-                self.memo.follow_up = None;
-                self.memo.known = None;
-                Examined { verdict: verdict.clone(), current: true, history: None, surroundings: None }
-            }
-        };
-        if let Some(judged) = self.judged.iter_mut().find(|judged| judged.object == manifest.object) {
-            judged.take_verdict_from(&examined);
-        }
-        if let Some((witness, history)) = self.memo.witness.as_mut().zip(examined.history.as_ref())
-            && manifest.plan.health_rule.is_verdict()
-        {
-            witness.note(Finding::of_verdict(&examined.verdict, history));
-        }
-        let generation = if matches!(worst, NewVerdict::Unseen(_)) {
-            work.judged_generation().max(0)
-        } else if examined.current && verdicts().all(|(_, new)| new.is_current()) {
-            work.generation
-        } else {
-            work.judged_generation().min(work.generation - 1).max(0)
-        };
-        let mut conditions = healthy::of_work(&examined.verdict, generation);
-        conditions.extend(healthy::of_history(&examined.history.unwrap_or_else(|| work.history())));
-        Ok(Some(conditions))
-    }
-
     /// Writes what the `judgements` want, if that is not stored and it is Vitals' turn.
     fn store(
         &mut self,
@@ -430,14 +359,15 @@ impl<'a> Stage<'a, '_> {
         let whole = |reports: u64, verdict: u64| digest_of(&(reports, verdict));
         // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
         let disputed = digest_of(&(whole(target, wanted_verdict), inputs.stamps));
-        let (reports_stale, verdict_stale) = (target != stored, wanted_verdict != stored_verdict);
+        let (reports_differ, conditions_differ) = (target != stored, wanted_verdict != stored_verdict);
         let is_seen = judgements.iter().any(|(manifest, _)| manifest.sight.is_seen());
-        let state = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict.state);
-        self.memo.owes_verdict = state(conditions) != state(work.conditions());
-        if !reports_stale && is_seen {
+        let verdict_in = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict);
+        let is_worse = |new: &Verdict| verdict_in(work.conditions()).is_some_and(|stored| new.state < stored.state);
+        self.memo.unwritten = verdict_in(conditions).filter(is_worse).map(|new| Verdict { since: None, ..new }.into());
+        if !reports_differ && is_seen {
             self.memo.agreed = Some(stored);
         }
-        if !reports_stale && !verdict_stale {
+        if !reports_differ && !conditions_differ {
             is_seen.then(|| (self.memo.turns.current(disputed), self.memo.told.current()));
             return Ok(());
         }
@@ -446,18 +376,18 @@ impl<'a> Stage<'a, '_> {
                 work.with_report(manifest.ordinal, &wanted.report())
             };
             let updated = judgements.iter().filter(|_| with_reports).fold(Work::clone(work), update);
-            if verdict_stale { updated.with_conditions(conditions.to_vec()) } else { updated }
+            if conditions_differ { updated.with_conditions(conditions.to_vec()) } else { updated }
         };
         if cx.occasion.preview {
-            *self.result = Some(updated(reports_stale));
+            *self.result = Some(updated(reports_differ));
             return Ok(());
         }
 
-        let grace = cx.grace(cx.settings.work_status || verdict_stale);
+        let grace = cx.grace(cx.settings.work_status || conditions_differ);
         let turn = self.memo.turns.stale(disputed, whole(stored, stored_verdict), grace, cx.now);
         self.attempt.take(&turn, &mut self.memo.told)?;
         // A watch can be silent for a while before anything shows it, and whoever wrote last may have seen more.
-        let overrules = reports_stale && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
+        let overrules = reports_differ && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
         for (manifest, wanted) in judgements {
             if matches!(manifest.sight, Sight::Absent) || (overrules && wanted.seen.is_some()) {
                 match (self.attempt.fetch(Some(&work.cluster), &manifest.object)?, wanted.seen) {
@@ -470,21 +400,21 @@ impl<'a> Stage<'a, '_> {
         let Some(Manifest { object, .. }) = self.manifests.first() else { return Ok(()) };
         let write = |with_reports: bool| {
             let updated = updated(with_reports);
-            let old: Vec<_> = work.condition_paths().filter(|_| verdict_stale).collect();
-            let new: Vec<_> = conditions.iter().filter(|_| verdict_stale).map(|it| it.json().to_string()).collect();
+            let old: Vec<_> = work.condition_paths().filter(|_| conditions_differ).collect();
+            let new: Vec<_> = conditions.iter().filter(|_| conditions_differ).map(|it| it.json().to_string()).collect();
             let reports = with_reports.then(|| ("add", "/status/manifestStatuses", updated.manifest_statuses()));
             let removals = old.iter().map(|path| ("remove", path.as_str(), ""));
             let additions = new.iter().map(|condition| ("add", "/status/conditions/-", condition.as_str()));
             let patch = patch(&work.version, reports.into_iter().chain(removals).chain(additions));
             Write { target: Target::Work(updated), kind: object.kind.clone(), patch, dry_run: false }
         };
-        match self.attempt.write(|| write(reports_stale))? {
-            Ok(written) => *self.result = Some(updated(reports_stale).at(written.version.clone())),
+        match self.attempt.write(|| write(reports_differ))? {
+            Ok(written) => *self.result = Some(updated(reports_differ).at(written.version.clone())),
             Err(refusal) => {
-                let may_fit_alone = refusal.is_too_large() && reports_stale && verdict_stale;
+                let may_fit_alone = refusal.is_too_large() && reports_differ && conditions_differ;
                 if may_fit_alone && let Ok(written) = self.attempt.write(|| write(false))? {
                     *self.result = Some(updated(false).at(written.version.clone()));
-                    self.memo.owes_verdict = false;
+                    self.memo.unwritten = None;
                 }
                 self.attempt.recover(
                     refusal,
@@ -496,9 +426,9 @@ impl<'a> Stage<'a, '_> {
             }
         }
         self.memo.told.set_refusal(None);
-        self.memo.owes_verdict = false;
-        let says_stale = healthy::on_work(conditions).is_some_and(|(verdict, _)| verdict.is_stale());
-        self.memo.has_gone_stale = !is_seen && verdict_stale && says_stale;
+        self.memo.unwritten = None;
+        let says_stale = verdict_in(conditions).is_some_and(|verdict| verdict.is_stale());
+        self.memo.has_gone_stale = !is_seen && conditions_differ && says_stale;
         self.memo.agreed = if is_seen { Some(target) } else { self.memo.agreed };
         self.memo.turns.wrote(disputed, whole(target, wanted_verdict), cx.now);
         self.attempt.step.writes.works += 1;
