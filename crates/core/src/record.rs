@@ -55,6 +55,9 @@ pub struct Hold {
     /// The confirmations by generation that are older than the rule, and so are not meant for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spent: Vec<String>,
+    /// Whether another rule was held before it, and was never accepted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_withdrawal: bool,
 }
 
 /// What a health rule does to the placements that have application failover and are not Unhealthy.
@@ -199,7 +202,12 @@ mod tests {
         let entry = Entry {
             rules: [("AggregateStatus".into(), "aa".into()), ("InterpretHealth".into(), SWEEPING.into())].into(),
             accepted_health: Some(RuleId::new("bb")),
-            hold: Some(Hold { rule: RuleId::new("cc"), count: Some(count), spent: Vec::new() }),
+            hold: Some(Hold {
+                rule: RuleId::new("cc"),
+                count: Some(count),
+                spent: Vec::new(),
+                after_withdrawal: false,
+            }),
             ..Entry::default()
         };
         assert_eq!(record, [(Kind::new("example.com/v1", "Widget"), entry)].into());

@@ -191,6 +191,7 @@ impl Fleet {
         for (kind, rollout) in self.rollouts.iter() {
             if let Some((epoch, awaited)) = rollout.claim(&job.key, occasion.live) {
                 (occasion.unswept, occasion.awaited) = (true, occasion.awaited || awaited);
+                occasion.epoch += epoch;
                 sweeps.push((kind.clone(), epoch));
             }
         }

@@ -151,12 +151,16 @@ impl Index {
         }
     }
 
-    pub(super) fn refresh_template(&mut self, kind: &Kind, seen: &Seen<'_>) {
+    pub(super) fn refresh_template(&mut self, kind: &Kind, seen: &Seen<'_>, is_own_write: bool) {
         let (source, id) = (Source { kind: kind.clone(), cluster: None }, Id::of(&seen.name));
         let known = self.caches.get_mut(&source).and_then(|cache| cache.objects.get_mut(&id));
         if let Some(known) = known.filter(|known| known.version < seen.version) {
             *known = Mark::new(seen);
             self.bodies.keep((&source, id), known, seen, false);
+            // When the watch brings this version, it will be no news.
+            if !is_own_write {
+                self.wake_reader(&source, id, None);
+            }
         }
     }
 

@@ -276,7 +276,7 @@ impl Index {
             };
             self.binding_version(name).is_some_and(is_later).then(|| self.set_binding(name, Some(binding), lane));
         } else {
-            self.refresh_template(kind, seen);
+            self.refresh_template(kind, seen, written.is_some());
         }
         Ok(())
     }

@@ -23,6 +23,8 @@ pub(super) struct Memo {
     pub(super) asked: Option<Asked>,
     /// A digest of what that was found from.
     inputs: u64,
+    /// The binding's generation at that time.
+    binding_generation: i64,
     /// While some Works are behind, those that are not, so that they are not read again. Each is a digest of the Work's
     /// generation and the template's version.
     compared: Box<[u64]>,
@@ -36,7 +38,8 @@ enum Doubt {
     Metadata,
 }
 
-/// Brings the `memo` up to date, and returns the template if it was read. If it cannot be, what was last found stands.
+/// Brings the `memo` up to date, and returns the template if it was read. If it cannot be, what was last found stands
+/// until the binding changes.
 pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Memo) -> Result<Option<Object>, Halt> {
     let (binding, plan, version) = match &snapshot.binding {
         // With no status subresource, each of Vitals' own writes gives the template a new generation.
@@ -45,7 +48,15 @@ pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Me
         {
             (binding, plan, version)
         }
-        Some((_, _, Sight::Listing(_) | Sight::Unreachable(_))) => return Ok(None),
+        Some((binding, _, Sight::Listing(_) | Sight::Unreachable(_))) => {
+            // A change of the binding may stand for an edit of the template, which nothing has looked at yet.
+            let is_checked = memo.binding_generation == binding.generation
+                || binding.standings().is_some_and(|stored| stored.are_current());
+            if !is_checked && !attempt.cx.occasion.preview {
+                memo.asked = Some(Asked { generation: None, replicas: None, is_rendered: false });
+            }
+            return Ok(None);
+        }
         _ => {
             *memo = Memo::default();
             return Ok(None);
@@ -69,6 +80,7 @@ pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Me
     let generation = template.value["metadata"]["generation"].as_i64();
     memo.asked = Some(Asked { generation, replicas: template.value["spec"]["replicas"].as_i64(), is_rendered });
     memo.inputs = inputs;
+    memo.binding_generation = binding.generation;
     Ok(Some(template.clone()))
 }
 

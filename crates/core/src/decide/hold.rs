@@ -45,7 +45,7 @@ pub(super) struct Memo {
     served: Vec<(Arc<str>, RuleId)>,
     /// A digest of the rule in force.
     rule: u64,
-    /// The clusters that have been unseen, with a failure on their Work, ever since this process has had that rule.
+    /// The clusters whose Works have a failure and have not been judged, ever since this process has had that rule.
     leftovers: Vec<Arc<str>>,
 }
 
@@ -122,7 +122,7 @@ fn note_leftovers<'a>(
     after: &mut Memo,
 ) {
     after.rule = digest_of(&plan.health_rule);
-    for (work, work_memo) in works.filter(|(_, work_memo)| work_memo.is_unseen) {
+    for (work, work_memo) in works.filter(|(_, work_memo)| work_memo.is_unjudged) {
         let may_be_left_over = before.rule != after.rule || before.leftovers.contains(&work.cluster);
         if may_be_left_over && finding_by(&plan.health_rule, binding, work, work_memo).is_down {
             after.leftovers.push(work.cluster.clone());
@@ -182,17 +182,16 @@ impl Review<'_> {
             }
             Some(named) => {
                 let is_in_force = is_rule(&named, in_force);
-                let serves = finding_by(&named, self.binding, work, work_memo).serves;
                 // Karmada's agent may have written the health since, by another script than the one that is named.
-                let is_by_named =
-                    named.is_verdict() || named == RuleId::default() || serves != work.was_found_unhealthy();
-                let has_served = self.has_served_under(named, work, serves && is_by_named);
-                let has_stopped = has_served && !serves && is_by_named;
-                let effect = if is_in_force { effect_of(on_work, has_stopped) } else { Effect::Unknown };
+                let serves = finding_by(&named, self.binding, work, work_memo).serves && !work.was_found_unhealthy();
+                let is_believed = named.is_verdict() || work.was_found_unhealthy() || self.plan.held_change().is_none();
+                let has_stopped = self.has_served_under(named, work, serves) && !serves && is_believed;
+                let by_the_agent = Finding { is_down: on_work.is_down || work.was_found_unhealthy(), ..on_work };
+                let effect = if is_in_force { effect_of(by_the_agent, has_stopped) } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held: on_work.is_down && !has_stopped }
             }
             // An upgrade alone changes nothing of what Karmada or an earlier agent writes.
-            None if in_force.is_same_but_for_release(self.accepted) && !self.plan.is_return() => {
+            None if in_force.is_same_but_for_release(self.accepted) && !self.plan.may_have_leftovers() => {
                 let may_be_judged = work_memo.ours || work.has_verdict() || self.cx.settings.work_status;
                 Decision { effect: may_be_judged.then_some(Effect::Unknown), is_held: false }
             }

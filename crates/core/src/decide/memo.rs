@@ -39,7 +39,7 @@ impl Memo {
     }
 }
 
-/// A digest of the rules that a status has been swept with.
+/// A digest of the rules that a status has been swept with, and of the sweep: rules can come and go with no reconcile between.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Swept(Option<NonZero<u64>>);
 

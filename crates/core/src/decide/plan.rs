@@ -99,7 +99,11 @@ pub struct Plan {
     pub(super) unmerges: bool,
     /// Whether verdicts are wanted. If not, a duty to them is to remove those that are stored.
     pub(super) judges: bool,
+    /// Whether some of a Work's report is being swept, and is Karmada's to write from then on.
+    pub(super) hands_report_back: bool,
     is_held: bool,
+    /// Whether this is an upgrade, and a rule that was held has been withdrawn before it was accepted.
+    is_upgrade_after_withdrawal: bool,
     is_agent: bool,
 }
 
@@ -129,7 +133,15 @@ impl Plan {
         let accepted = entry.accepted();
         let is_held = entry.hold.as_ref().is_some_and(|hold| hold.rule == health_rule);
         // The hold has to know what an edit does to each copy, even where Karmada would be the one to judge.
-        let counts_health = is_held && !health_rule.is_verdict() && !health_rule.is_same_but_for_release(&accepted);
+        let is_upgrade = health_rule != accepted && health_rule.is_same_but_for_release(&accepted);
+        let counts_health = is_held && !health_rule.is_verdict() && !is_upgrade;
+        let is_handed_back = |operation: Operation| {
+            let is_karmadas =
+                !settings.work_status && !matches!(rules.of(operation).source, Source::Script | Source::Policy);
+            is_karmadas && sweeping(operation.name())
+        };
+        let hands_report_back =
+            is_handed_back(Operation::InterpretStatus) || is_handed_back(Operation::InterpretHealth);
         let [reflect, health, aggregate] = Operation::STATUS.map(|operation| {
             let (rule, aggregates) = (rules.of(operation), operation == Operation::AggregateStatus);
             let replaced = if aggregates { settings.binding_status } else { settings.work_status };
@@ -162,7 +174,11 @@ impl Plan {
             health_rule,
             unmerges,
             judges,
+            hands_report_back,
             is_held,
+            is_upgrade_after_withdrawal: is_held
+                && is_upgrade
+                && entry.hold.as_ref().is_some_and(|hold| hold.after_withdrawal),
             is_agent: settings.agent,
             rules,
         }
@@ -177,6 +193,11 @@ impl Plan {
     /// Whether the accepted rule is back after one that was held, whose results may still be on some Works.
     pub(crate) fn is_return(&self) -> bool {
         self.is_held && self.accepted.as_ref() == Some(&self.health_rule)
+    }
+
+    /// Whether that is so, with or without an upgrade meanwhile.
+    pub(crate) fn may_have_leftovers(&self) -> bool {
+        self.is_return() || self.is_upgrade_after_withdrawal
     }
 
     /// The plan with exactly these operations to run, whoever writes their results, and with `verdicts` or without,

@@ -41,6 +41,8 @@ pub struct Occasion {
     pub live: bool,
     /// A change of rule has yet to reach this key.
     pub unswept: bool,
+    /// With that, a number that tells one sweep from the next.
+    pub epoch: u64,
     /// A sweep is waiting for this very reconcile, so Karmada is not waited for.
     pub awaited: bool,
     /// Nothing is written or waited for, and the outcome shows what would be.

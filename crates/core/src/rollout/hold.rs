@@ -43,8 +43,11 @@ impl HealthChange<'_> {
         if rule == self.entry.accepted() && !may_have_leftovers {
             return self.accepted();
         }
+        let is_withdrawn = |earlier: &Hold| earlier.after_withdrawal || !earlier.rule.is_same_but_for_release(&rule);
+        let after_withdrawal = may_have_leftovers && self.entry.hold.as_ref().is_some_and(is_withdrawn);
         let hold = self.entry.hold.clone().filter(|hold| hold.rule == rule);
-        let hold = hold.unwrap_or_else(|| Hold { rule, count: None, spent: self.earlier_confirmations() });
+        let hold =
+            hold.unwrap_or_else(|| Hold { rule, count: None, spent: self.earlier_confirmations(), after_withdrawal });
         if self.is_confirmed_by_generation(&hold.spent) || self.is_confirmed_by_token(on_record) {
             return self.accepted();
         }

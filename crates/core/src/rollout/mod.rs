@@ -247,7 +247,7 @@ impl Rollout {
         let Some((tally, threshold)) = self.tally.as_ref().zip(self.settings.threshold) else { return };
         let Some(count) = tally.count().filter(|_| !self.is_mass_failover()) else { return };
         // Nothing of a withdrawn rule is let through, however little.
-        let is_open = if self.plan.is_return() { count.unknown > 0 } else { threshold.may_hold(count) };
+        let is_open = threshold.may_hold(count) || (self.plan.may_have_leftovers() && count.unknown > 0);
         if !is_open {
             return self.accept(objects, now);
         }

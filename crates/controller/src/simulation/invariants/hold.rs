@@ -28,6 +28,8 @@ pub(in crate::simulation) struct Hold {
     trusted: Vec<HealthRule>,
     /// The rules whose token a user has given.
     confirmed: Vec<HealthRule>,
+    /// Whether another rule has been in force since Vitals must last have accepted one.
+    has_changed: bool,
 }
 
 impl Hold {
@@ -40,6 +42,7 @@ impl Hold {
             at_stake: BTreeSet::new(),
             trusted: vec![rule],
             confirmed: Vec::new(),
+            has_changed: false,
         }
     }
 
@@ -74,6 +77,7 @@ impl Hold {
     /// Notes that Vitals must have accepted the rule in force, so that no earlier one has a say any more.
     pub(in crate::simulation) fn note_accepted(&mut self) {
         self.trusted = vec![self.in_force];
+        self.has_changed = false;
     }
 
     pub(super) fn put_in_force(&mut self, servers: &Servers, rule: HealthRule, caught_up: &CaughtUp) {
@@ -81,6 +85,7 @@ impl Hold {
             return;
         }
         self.in_force = rule;
+        self.has_changed = true;
         self.began = caught_up.clone();
         let is_at_stake = |placement: &Placement| {
             let since = caught_up.with_member(placement.cluster);
@@ -155,19 +160,23 @@ impl Hold {
         }
     }
 
+    /// Whether a rule is the built-in one, where it is Karmada that runs it. No upgrade of Vitals changes that.
+    fn is_karmadas(&self, rule: HealthRule, placement: Placement) -> bool {
+        matches!(rule, HealthRule::BuiltIn { .. }) && !self.setup.replaces_work_status(placement.cluster)
+    }
+
     fn trusted_rule_may_fail(&self, placement: Placement, member: &Value) -> bool {
-        // No upgrade of Vitals changes the built-in rule where it is Karmada that runs it.
-        let is_karmadas = |rule: &HealthRule| {
-            matches!(rule, HealthRule::BuiltIn { .. }) && !self.setup.replaces_work_status(placement.cluster)
-        };
-        let mut still_run = self.trusted.iter().filter(|rule| rule.runs_in(self.release) || is_karmadas(rule));
+        let mut still_run =
+            self.trusted.iter().filter(|rule| rule.runs_in(self.release) || self.is_karmadas(**rule, placement));
         still_run.any(|rule| rule.may_fail(self.setup.workload, member))
     }
 
     /// Whether a member object in this state is a real outage, which no hold may keep back.
     pub(super) fn must_turn(&self, placement: Placement, member: &Value) -> bool {
         let fails = |rule: &HealthRule| rule.runs_in(self.release) && rule.fails(self.setup.workload, member);
-        let can_ask_them = !self.is_agents(placement) || !self.may_be_holding();
+        // Where Karmada's agent runs the built-in rule, nobody can tell its word from a withdrawn script's.
+        let may_be_left_over = self.has_changed && self.is_karmadas(self.in_force, placement);
+        let can_ask_them = !self.is_agents(placement) || !(self.may_be_holding() || may_be_left_over);
         fails(&self.in_force) && can_ask_them && self.trusted.iter().all(fails)
     }
 

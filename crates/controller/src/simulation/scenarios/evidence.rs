@@ -145,6 +145,42 @@ fn an_edit_is_not_healthy_when_the_only_work_that_had_it_is_removed() {
 }
 
 #[test]
+fn an_edit_is_not_healthy_while_the_watch_of_templates_is_down() {
+    let mut world = deployment(Workload::Duplicated);
+    world.karmada.paused.insert(Controller::Binding);
+    world.env.network.control_plane_cut_off = true;
+    world.run_alone(Actor::Central);
+    change_image(&mut world, "v2");
+    world.run_alone(Actor::Karmada);
+
+    world.env.network.control_plane_cut_off = false;
+    world.env.network.stalled = Some(Collection::Templates);
+    for _ in 0..2 {
+        world.run_alone(Actor::Central);
+        world.env.servers.clock.advance(Duration::from_mins(1));
+    }
+    assert_eq!(healthy(&world), "False");
+}
+
+#[test]
+fn a_status_that_is_overwritten_is_restored_though_vitals_reads_the_template_before_its_watch_tells() {
+    let setup = Setup { apps: 1, budget: 0, ..Setup::DEFAULT };
+    let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
+    let right = world.env.servers.get(Id::Template(0))["status"].clone();
+    world.env.network.stalled = Some(Collection::Templates);
+    world.karmada.set_score(WEST, SHORT);
+    world.run_alone(Actor::Karmada);
+    world.run_alone(Actor::Central);
+    let short = world.env.servers.get(Id::Template(0))["status"].clone();
+
+    world.env.servers.update(Id::Template(0), |template| template["status"] = right);
+    world.env.servers.touch(Id::Member(WEST));
+    world.run_alone(Actor::Central);
+    world.catch_up();
+    assert_eq!(world.env.servers.get(Id::Template(0))["status"], short);
+}
+
+#[test]
 fn an_edit_is_not_healthy_by_the_verdicts_on_works_whose_watch_is_behind() {
     let mut world = deployment(Workload::Duplicated);
     world.karmada.paused.insert(Controller::Execution);

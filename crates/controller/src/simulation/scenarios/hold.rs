@@ -177,6 +177,34 @@ fn with_the_accepted_script_back_a_live_agent_ends_the_hold_and_a_dead_one_lets_
 }
 
 #[test]
+fn what_karmadas_agent_has_said_by_a_withdrawn_script_stays_held_across_an_upgrade() {
+    let mut world = settled(BESIDE_KARMADAS_AGENT, Rules::default());
+    world.wait(Duration::from_mins(1));
+    world.catch_up();
+    world.confirm();
+    world.rest();
+    world.kill_agent();
+    let_karmadas_agent_judge_by_a_wrong_script(&mut world);
+    world.edit_rules(|rules| *rules = Rules::default());
+    world.upgrade();
+    world.wait(Duration::from_mins(1));
+    world.rest();
+    assert_eq!(unhealthy(&world), 0);
+}
+
+#[test]
+fn an_outage_gets_through_just_after_a_script_has_come_and_gone() {
+    let setup = Setup { workload: Workload::Duplicated, replace: BINDING_STATUS, ..Setup::DEFAULT };
+    let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
+    world.karmada.set_score(Placement { app: 0, cluster: "east" }, DOWN);
+    world.edit_rules(|rules| rules.scripts.least = Some(BEST + 1));
+    world.edit_rules(|rules| rules.scripts.least = None);
+    world.run_alone(Actor::Karmada);
+    world.rest();
+    assert_eq!(unhealthy(&world), 1);
+}
+
+#[test]
 fn an_outage_gets_through_where_only_the_agent_replaces_work_status() {
     let setup = Setup { workload: Workload::Duplicated, replace: BINDING_STATUS, ..BESIDE_KARMADAS_AGENT };
     let mut world = settled(setup, Rules::default());

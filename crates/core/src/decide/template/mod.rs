@@ -77,7 +77,7 @@ pub(super) fn decide<'a>(
     preview: &mut Option<Aggregated>,
 ) -> Result<(), Halt> {
     let Some((binding, plan, sight)) = &snapshot.binding else { return Ok(()) };
-    let rules = plan.rules().digest();
+    let rules = digest_of(&(plan.rules().digest(), attempt.cx.occasion.epoch));
     let unswept = memo.swept.awaits(rules) && attempt.cx.occasion.unswept;
     let (stamp, unmerges) = (plan.stamps(unswept).aggregate, plan.unmerges && (unswept || attempt.cx.occasion.preview));
     let unserved = stamp.is_some() && matches!(sight, Sight::Unserved(_));

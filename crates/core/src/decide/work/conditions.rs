@@ -31,10 +31,10 @@ impl Stage<'_, '_> {
         } else {
             judgements.iter().any(|(_, judgement)| judgement.has_new_health)
         };
-        // Karmada goes by its built-in rule once a user's is gone, though Vitals then judges no health.
+        // Karmada goes by its built-in rule once a user's is gone, though Vitals then judges the health only once.
         let is_left_to_karmada = plan.health_rule == RuleId::default() && self.attempt.cx.settings.agent;
         let judged_by = if is_left_to_karmada {
-            work.judged_by().map(|_| RuleId::default())
+            (is_judged || work.judged_by().is_some()).then(RuleId::default)
         } else if is_judged {
             self.names_its_rule(plan, verdict.as_ref()).then(|| plan.health_rule.clone())
         } else {

@@ -42,8 +42,8 @@ pub(super) struct Memo {
     pub(super) work: u64,
     /// Whether this process is the one to judge it, and so will.
     pub(super) ours: bool,
-    /// Whether it is, but cannot see the member.
-    pub(super) is_unseen: bool,
+    /// Whether it is, but has not got as far as that, as when it cannot see the member.
+    pub(super) is_unjudged: bool,
     /// Only while the health rule is held.
     pub(super) witness: Option<Box<Witness>>,
     pub(super) told: Told,
@@ -95,6 +95,7 @@ impl<'a> Stage<'a, '_> {
     pub(super) fn decide(&mut self) -> Result<(), Halt> {
         let (cx, work, manifests) = (self.attempt.cx, self.work, self.manifests);
         let rules = sum(manifests.iter().map(|manifest| manifest.plan.rules().digest()));
+        let rules = digest_of(&(rules, cx.occasion.epoch));
         let unswept = self.memo.swept.awaits(rules) && cx.occasion.unswept;
         let stamps = |manifest: &Manifest| Stamps { aggregate: None, ..manifest.plan.stamps(unswept) };
         if manifests.iter().all(|manifest| stamps(manifest) == Stamps::default()) {
@@ -102,12 +103,12 @@ impl<'a> Stage<'a, '_> {
             return Ok(());
         }
         self.memo.ours = true;
+        self.memo.is_unjudged = true;
         let held_change = manifests.first().and_then(|manifest| manifest.plan.held_change()).filter(|_| cx.fails_over);
         if self.memo.witness.as_ref().map(|witness| witness.change) != held_change {
             self.memo.witness = held_change.map(|change| Witness::new(change).into());
         }
         let members = self.survey();
-        self.memo.is_unseen = members.is_none();
         let each = |stamp: fn(Stamps) -> Option<u64>| {
             sum(manifests.iter().map(|manifest| digest_of(&stamp(stamps(manifest)))))
         };
@@ -135,6 +136,7 @@ impl<'a> Stage<'a, '_> {
         if !(reflect || health || verdict || follow_up.is_some_and(|follow_up| follow_up.is_due(cx.now))) {
             self.attempt.step += follow_up.map(|follow_up| follow_up.step(cx.now)).unwrap_or_default();
             self.await_witness();
+            self.memo.is_unjudged = members.is_none();
             return Ok(());
         }
 
@@ -169,23 +171,21 @@ impl<'a> Stage<'a, '_> {
         }
         let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
         // This also holds if there is no judgement at all.
-        let is_unjudged = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
+        let has_no_verdict = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
         // No wait ends for a copy that cannot be seen. It is judged afresh once it can be.
-        if (withdrawn || is_unjudged) && self.memo.follow_up.take().is_some() {
+        if (withdrawn || has_no_verdict) && self.memo.follow_up.take().is_some() {
             self.memo.known = None;
         }
         self.await_witness();
         let conditions = self.conditions(&judgements, withdrawn)?;
         self.store(&judgements, &conditions, now)?;
-        let is_last_look =
-            manifests.iter().any(|manifest| stamps(manifest).report() && !manifest.plan.stamps(false).report());
-        if is_last_look && members.is_some() && self.result.is_none() && !cx.occasion.preview {
-            // Karmada may have written by the earlier rule, and the watch not have brought that yet.
-            self.attempt.check_is_latest(work)?;
-        }
         if members.is_none() {
             return Ok(());
         }
+        if unswept && !cx.occasion.preview {
+            self.check_last_look(&judgements)?;
+        }
+        self.memo.is_unjudged = false;
         let missing = judgements.iter().find(|(manifest, _)| matches!(manifest.sight, Sight::Absent));
         let missing = missing.map(|(manifest, _)| Notice::missing(&manifest.object));
         self.attempt.tell(&mut self.memo.told, Reason::MemberObjectMissing, missing);
@@ -195,6 +195,30 @@ impl<'a> Stage<'a, '_> {
             (self.memo.known, self.memo.swept) = (Some(inputs(self.result.as_ref().unwrap_or(work))), Swept::by(rules));
         }
         Ok(())
+    }
+
+    /// Where Karmada takes over after a sweep, nothing would mend what it wrote by the earlier rule and a watch has yet
+    /// to bring. So the Work and the member object are read again.
+    fn check_last_look(&mut self, judgements: &[(&Manifest, Judgement<'_>)]) -> Result<(), Halt> {
+        let is_handed_back = |(manifest, judgement): &&(&Manifest, Judgement<'_>)| {
+            manifest.plan.hands_report_back && judgement.seen.is_some()
+        };
+        for (manifest, judgement) in judgements.iter().filter(is_handed_back) {
+            self.check_member_is_latest(manifest, judgement)?;
+            if self.result.is_none() {
+                self.attempt.check_is_latest(self.work)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a member object again, and has the stage retried if it is not as it was judged.
+    fn check_member_is_latest(&mut self, manifest: &Manifest, judgement: &Judgement<'_>) -> Result<(), Halt> {
+        match (self.attempt.fetch(Some(&self.work.cluster), &manifest.object)?, judgement.seen) {
+            (Reply::Object(latest), Some(seen)) if latest.version == *seen => Ok(()),
+            (Reply::Gone, None) => Ok(()),
+            _ => Err(self.attempt.failed()),
+        }
     }
 
     fn await_witness(&mut self) {
@@ -390,11 +414,7 @@ impl<'a> Stage<'a, '_> {
         let overrules = reports_differ && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
         for (manifest, wanted) in judgements {
             if matches!(manifest.sight, Sight::Absent) || (overrules && wanted.seen.is_some()) {
-                match (self.attempt.fetch(Some(&work.cluster), &manifest.object)?, wanted.seen) {
-                    (Reply::Object(latest), Some(seen)) if latest.version == *seen => {}
-                    (Reply::Gone, None) => {}
-                    _ => return Err(self.attempt.failed()),
-                }
+                self.check_member_is_latest(manifest, wanted)?;
             }
         }
         let Some(Manifest { object, .. }) = self.manifests.first() else { return Ok(()) };
