@@ -4,7 +4,7 @@
 //! the member's own doing if Karmada has written to the member since it rendered the Work.
 //!
 //! Those times are whole seconds. A write in the second of the render may have been that of an earlier render, so it
-//! counts only if the copy's [`Past`] speaks for it.
+//! counts only if the copy's [`Past`] shows that it came after this one.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -31,15 +31,15 @@ pub(crate) struct Lag {
     pub(crate) field: String,
     /// Whether time alone will have the difference taken for the member's own.
     pub(crate) may_expire: bool,
-    /// Whether Karmada has written to the member in the second of the render, and nothing shows which came first.
-    pub(crate) is_undecided: bool,
+    /// Whether Karmada has written to the member in the second of the render, or later.
+    pub(crate) is_written: bool,
 }
 
 /// What is known of a copy from before its Work's last render.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Past<'a> {
-    /// Whether it has had a verdict. If not, its past was never noted.
-    pub(crate) was_judged: bool,
+    /// Whether a verdict has ever found it current. If not, nothing has been recorded of it.
+    pub(crate) was_current: bool,
     /// [`Comparison::mutations`], from when it last took up its Work.
     pub(crate) mutations: &'a str,
     /// A time by which Karmada had written the previous render to the member.
@@ -67,11 +67,16 @@ impl Comparison<'_> {
         let field = self.field(&of_an_edit.or(all.first())?.path);
 
         let rendered = spec_written_at(self.work);
-        let written = last_time(self.writes_by_karmada()).max(self.resumed_at());
+        let last_write = last_time(self.writes_by_karmada());
+        let written = last_write.max(self.resumed_at());
         let is_written = written >= rendered;
-        let is_undecided = rendered.is_some_and(|rendered| written == Some(rendered) && !self.trusts_a_tie(rendered));
+        let is_proven = last_write >= rendered && self.had_nothing_else_to_write(rendered);
+        // With no past to go by, a mutated copy would never be current.
+        let is_as_before = !self.past.was_current || self.past.mutations == self.mutations();
+        let is_undecided = rendered.is_some() && written == rendered && !is_as_before;
         let patience = match (of_an_edit, is_written) {
             _ if self.work["spec"]["suspendDispatching"] == true => None,
+            _ if is_proven => return None,
             (Some(_), true) if !is_undecided => Some(AFTER_A_WRITE),
             (Some(_), _) => None,
             (None, false) => Some(WITH_NO_WRITE),
@@ -80,26 +85,24 @@ impl Comparison<'_> {
         // Karmada says that it dispatches again before it writes to the member, so the wait starts anew from then.
         let sent = rendered.max(self.resumed_at());
         let is_over = sent.zip(patience).is_some_and(|(then, patience)| now.duration_since(then) >= patience);
-        (!is_over).then(|| Lag { field, may_expire: patience.is_some(), is_undecided })
+        (!is_over).then(|| Lag { field, may_expire: patience.is_some(), is_written: last_write >= rendered })
     }
 
-    /// Of a member that has taken the Work up: a digest of the fields that it has changed, where that looks like an edit.
-    /// Empty if there are none.
+    /// Of a member that has taken the Work up: a digest of the fields that it has changed, where that looks like an edit,
+    /// and of what Karmada sends for them. Empty if there are none.
     pub(crate) fn mutations(&self) -> String {
         let overrides = Overrides::of(self.work);
         let all = self.differences(&overrides);
         let edits = all.iter().filter(|difference| self.looks_like_an_edit(difference, &overrides));
-        let mut paths: Vec<_> = edits.map(|difference| difference.path.as_str()).collect();
-        paths.sort_unstable();
-        if paths.is_empty() { String::new() } else { fingerprint(&paths.join(" ")) }
+        let mut fields: Vec<_> = edits.map(|Difference { path, wanted, .. }| format!("{path}={wanted}")).collect();
+        fields.sort_unstable();
+        if fields.is_empty() { String::new() } else { fingerprint(&fields.join(" ")) }
     }
 
-    /// Whether a write in the second in which the Work was `rendered` is taken to have come after that.
-    fn trusts_a_tie(&self, rendered: Timestamp) -> bool {
-        let is_long_before = |written: Timestamp| rendered.duration_since(written) >= CLOCK_SKEW;
-        let had_nothing_else_to_write = self.past.previous_written_by.is_some_and(is_long_before);
-        // With no past to go by, a mutated copy would never be current.
-        !self.past.was_judged || had_nothing_else_to_write || self.past.mutations == self.mutations()
+    /// Whether Karmada had written the previous render to the member well before the Work was `rendered`.
+    fn had_nothing_else_to_write(&self, rendered: Option<Timestamp>) -> bool {
+        let times = self.past.previous_written_by.zip(rendered);
+        times.is_some_and(|(written, rendered)| rendered.duration_since(written) >= CLOCK_SKEW)
     }
 
     fn writes_by_karmada(&self) -> impl Iterator<Item = &Value> {

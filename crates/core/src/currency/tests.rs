@@ -69,17 +69,17 @@ fn a_write_in_the_second_of_the_render_is_not_believed_at_once_nor_while_dispatc
 }
 
 #[test]
-fn a_write_in_the_second_of_the_render_counts_only_if_the_past_speaks_for_it() {
+fn a_write_in_the_second_of_the_render_counts_only_if_the_past_shows_that_it_came_after() {
     let member = written(deployment("web:1", 2), RENDERED, json!({}));
     let work = work(&deployment("web:1", 5), &Value::Null);
     let is_behind = |past| lag_given(past, &work, &member, 86_400).is_some();
-    let judged = Past { was_judged: true, ..Past::default() };
+    let judged = Past { was_current: true, ..Past::default() };
     assert!(is_behind(judged));
 
     let mutated = |path| crate::text::fingerprint(path);
-    let (replicas, image) = (mutated("/spec/replicas"), mutated(IMAGE));
-    assert!(!is_behind(Past { mutations: &replicas, ..judged }));
-    assert!(is_behind(Past { mutations: &image, ..judged }));
+    let (same, other) = (mutated("/spec/replicas=5"), mutated("/spec/replicas=4"));
+    assert!(!is_behind(Past { mutations: &same, ..judged }));
+    assert!(is_behind(Past { mutations: &other, ..judged }));
 
     let written_by = |second| Past { previous_written_by: Timestamp::from_second(second).ok(), ..judged };
     assert!(!is_behind(written_by(RENDERED - 5)));

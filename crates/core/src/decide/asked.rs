@@ -15,6 +15,8 @@ pub(super) struct Asked {
     pub(super) replicas: Option<i64>,
     /// Whether the Works were rendered from it, as far as the newest of their stamps goes.
     pub(super) is_rendered: bool,
+    /// Whether it has yet to be read, so that only the binding's stored verdicts can tell.
+    pub(super) is_unread: bool,
 }
 
 #[derive(Clone, Default)]
@@ -50,10 +52,8 @@ pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Me
         }
         Some((binding, _, Sight::Listing(_) | Sight::Unreachable(_))) => {
             // A change of the binding may stand for an edit of the template, which nothing has looked at yet.
-            let is_checked = memo.binding_generation == binding.generation
-                || binding.standings().is_some_and(|stored| stored.are_current());
-            if !is_checked && !attempt.cx.occasion.preview {
-                memo.asked = Some(Asked { generation: None, replicas: None, is_rendered: false });
+            if memo.binding_generation != binding.generation && !attempt.cx.occasion.preview {
+                memo.asked = Some(Asked { generation: None, replicas: None, is_rendered: false, is_unread: true });
             }
             return Ok(None);
         }
@@ -78,7 +78,12 @@ pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Me
     }
     let is_rendered = is_rendered(attempt, binding, plan, &works, &template.value, memo)?;
     let generation = template.value["metadata"]["generation"].as_i64();
-    memo.asked = Some(Asked { generation, replicas: template.value["spec"]["replicas"].as_i64(), is_rendered });
+    memo.asked = Some(Asked {
+        generation,
+        replicas: template.value["spec"]["replicas"].as_i64(),
+        is_rendered,
+        is_unread: false,
+    });
     memo.inputs = inputs;
     memo.binding_generation = binding.generation;
     Ok(Some(template.clone()))
@@ -93,7 +98,7 @@ fn is_rendered(
     memo: &mut Memo,
 ) -> Result<bool, Halt> {
     let kind = &binding.template.kind;
-    // What is stored vouches for no Work that was behind then, though the Work that was ahead of it may be gone by now.
+    // The stored generation is trusted only if every copy was current: the one Work that had it may be gone by now.
     let stored = binding.standings().filter(Standings::are_current);
     let stamp = works.iter().filter_map(|work| work.rendered()).max();
     let known = stamp.max(stored.as_ref().and_then(|stored| stored.rendered)).unwrap_or(1);

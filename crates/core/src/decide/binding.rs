@@ -12,6 +12,7 @@ use super::{
     attempt::{Attempt, Halt},
     dispute::Turns,
     failover::{self, Stay},
+    hold,
     memo::Told,
     placement::{self, Placing},
     plan::Stamps,
@@ -104,15 +105,20 @@ pub(super) fn collect(
     cx: &Context,
     evidence: &Evidence<'_>,
     (plan, template): (&Plan, &Sight),
-    held: &[Arc<str>],
+    hold: &hold::Memo,
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
     let Evidence { binding, works, .. } = *evidence;
     let will_judge = |work: &Work| evidence.will_judge(work);
     // A preview shows what follows a confirmation.
-    let held = if cx.occasion.preview || !cx.settings.binding_status { &[] } else { held };
-    let advice =
-        if plan.health_rule.is_verdict() { failover::advise(binding, works, will_judge, held) } else { Vec::new() };
+    let nothing_held = hold::Memo::default();
+    let hold = if cx.occasion.preview || !cx.settings.binding_status { &nothing_held } else { hold };
+    let held = &hold.held;
+    let advice = if plan.health_rule.is_verdict() {
+        failover::advise(binding, works, will_judge, &hold.failed_by_held_rule)
+    } else {
+        Vec::new()
+    };
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
         if held.contains(&work.cluster) {
             return stored.or(Some(Health::Unknown));

@@ -41,12 +41,14 @@ impl Stake {
 pub(super) struct Memo {
     /// The clusters whose copies are kept from turning Unhealthy.
     pub(super) held: Vec<Arc<str>>,
+    /// Those of them that only a held rule finds failed. The others may really have failed.
+    pub(super) failed_by_held_rule: Vec<Arc<str>>,
     /// The copies that another process judges by a rule that is not accepted, and that have served under that rule.
     served: Vec<(Arc<str>, RuleId)>,
     /// A digest of the rule in force.
     rule: u64,
     /// The clusters whose Works have a failure and have not been judged, ever since this process has had that rule.
-    leftovers: Vec<Arc<str>>,
+    unchecked: Vec<Arc<str>>,
 }
 
 /// What is decided about one placement.
@@ -80,8 +82,8 @@ pub(super) fn review(
     let before = std::mem::take(memo);
     let Some(accepted) = plan.accepted.as_ref().filter(|_| binding.fails_over) else { return Vec::new() };
     let names_another_rule = |work: &Arc<Work>| work.judged_by().is_some_and(|rule| rule != *accepted);
-    note_leftovers(binding, plan, works.iter().zip(work_memos), &before, memo);
-    if plan.held_change().is_none() && !works.iter().any(names_another_rule) && memo.leftovers.is_empty() {
+    note_unchecked(binding, plan, works.iter().zip(work_memos), &before, memo);
+    if plan.held_change().is_none() && !works.iter().any(names_another_rule) && memo.unchecked.is_empty() {
         return Vec::new();
     }
 
@@ -105,16 +107,19 @@ pub(super) fn review(
             continue;
         }
         let Decision { effect, is_held } = review.decide(work, work_memo);
-        let is_leftover = cx.settings.binding_status && review.after.leftovers.contains(&work.cluster);
-        if is_held || is_leftover {
+        let is_unchecked = cx.settings.binding_status && review.after.unchecked.contains(&work.cluster);
+        if is_held || is_unchecked {
             review.after.held.push(work.cluster.clone());
+        }
+        if is_held {
+            review.after.failed_by_held_rule.push(work.cluster.clone());
         }
         stakes.extend(effect.map(|effect| Stake { cluster: work.cluster.clone(), effect }));
     }
     stakes
 }
 
-fn note_leftovers<'a>(
+fn note_unchecked<'a>(
     binding: &Binding,
     plan: &Plan,
     works: impl Iterator<Item = (&'a Arc<Work>, &'a work::Memo)>,
@@ -123,9 +128,9 @@ fn note_leftovers<'a>(
 ) {
     after.rule = digest_of(&plan.health_rule);
     for (work, work_memo) in works.filter(|(_, work_memo)| work_memo.is_unjudged) {
-        let may_be_left_over = before.rule != after.rule || before.leftovers.contains(&work.cluster);
-        if may_be_left_over && finding_by(&plan.health_rule, binding, work, work_memo).is_down {
-            after.leftovers.push(work.cluster.clone());
+        let may_be_by_earlier_rule = before.rule != after.rule || before.unchecked.contains(&work.cluster);
+        if may_be_by_earlier_rule && finding_by(&plan.health_rule, binding, work, work_memo).is_down {
+            after.unchecked.push(work.cluster.clone());
         }
     }
 }
@@ -184,8 +189,9 @@ impl Review<'_> {
                 let is_in_force = is_rule(&named, in_force);
                 // Karmada's agent may have written the health since, by another script than the one that is named.
                 let serves = finding_by(&named, self.binding, work, work_memo).serves && !work.was_found_unhealthy();
-                let is_believed = named.is_verdict() || work.was_found_unhealthy() || self.plan.held_change().is_none();
-                let has_stopped = self.has_served_under(named, work, serves) && !serves && is_believed;
+                let is_by_named_rule =
+                    named.is_verdict() || work.was_found_unhealthy() || self.plan.held_change().is_none();
+                let has_stopped = self.has_served_under(named, work, serves) && !serves && is_by_named_rule;
                 let by_the_agent = Finding { is_down: on_work.is_down || work.was_found_unhealthy(), ..on_work };
                 let effect = if is_in_force { effect_of(by_the_agent, has_stopped) } else { Effect::Unknown };
                 Decision { effect: Some(effect), is_held: on_work.is_down && !has_stopped }

@@ -227,7 +227,7 @@ impl<'a> Judgement<'a> {
             this.observed = result.as_ref().ok().and_then(Value::as_bool);
             if let Some(verdict) = verdict {
                 let subject = Subject::new(&rules.kind, &member.value, verdict.clone());
-                let uptake = uptake::check(attempt, (work, manifest), (member, served), uptake_memo)?;
+                let uptake = uptake::check(attempt, work, manifest, member, served, uptake_memo)?;
                 let current = uptake.behind.is_none() && this.observed != Some(false);
                 this.verdict = Some(NewVerdict::Ruled(Ruling { subject, current, uptake }.into()));
             }

@@ -132,8 +132,8 @@ impl Plan {
         let health_rule = settings.health_rule(&rules);
         let accepted = entry.accepted();
         let is_held = entry.hold.as_ref().is_some_and(|hold| hold.rule == health_rule);
-        // The hold has to know what an edit does to each copy, even where Karmada would be the one to judge.
         let is_upgrade = health_rule != accepted && health_rule.is_same_but_for_release(&accepted);
+        // The hold has to know what an edit does to each copy, even where Karmada would be the one to judge.
         let counts_health = is_held && !health_rule.is_verdict() && !is_upgrade;
         let is_handed_back = |operation: Operation| {
             let is_karmadas =
@@ -195,7 +195,7 @@ impl Plan {
         self.is_held && self.accepted.as_ref() == Some(&self.health_rule)
     }
 
-    /// Whether that is so, with or without an upgrade meanwhile.
+    /// Whether a withdrawn rule's results may still be on Works that name no rule.
     pub(crate) fn may_have_leftovers(&self) -> bool {
         self.is_return() || self.is_upgrade_after_withdrawal
     }

@@ -283,7 +283,7 @@ impl Reconcile {
             work_memos: &memo.works,
             judges_later: !self.cx.occasion.preview,
         };
-        match binding::collect(&self.cx, &evidence, (plan, template), &memo.hold.held, &mut memo.binding) {
+        match binding::collect(&self.cx, &evidence, (plan, template), &memo.hold, &mut memo.binding) {
             Ok(placed) => self.placed = Some(placed),
             Err(step) => return self.step += step,
         }

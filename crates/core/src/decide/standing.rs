@@ -36,17 +36,30 @@ impl Evidence<'_> {
     pub(super) fn standings(&self, placing: &mut Placing<'_>, items: &[StatusItem]) -> Standings {
         let placement = placing.verdict(self.asked.and_then(|asked| asked.replicas), Some(self.rules));
         let stamp = self.works.iter().filter(|work| self.binding.owns(work)).filter_map(|work| work.rendered()).max();
-        let copies = items.iter().map(|item| self.standing(placing, &item.cluster_name, stamp)).collect();
+        let stored = self.binding.standings();
+        let standing = |item: &StatusItem| {
+            let cluster = &item.cluster_name;
+            let was_current = stored.iter().flat_map(|it| &it.copies).any(|it| it.cluster == *cluster && it.current);
+            let has_template = self.asked.is_none_or(|asked| asked.is_rendered || (asked.is_unread && was_current));
+            self.standing(placing, cluster, stamp, has_template)
+        };
+        let copies = items.iter().map(standing).collect();
 
         // The Works can be those of a later generation than their stamp says. Once found, that stands while they are current.
         let found =
             self.asked.filter(|asked| asked.is_rendered && placement.is_none()).and_then(|asked| asked.generation);
-        let stored = self.binding.standings().filter(Standings::are_current).and_then(|stored| stored.rendered);
+        let stored = stored.filter(Standings::are_current).and_then(|stored| stored.rendered);
         let rendered = stamp.max(found.max(stored).filter(|generation| *generation > 1));
         Standings { copies, placement, rendered }
     }
 
-    fn standing(&self, placing: &mut Placing<'_>, cluster: &str, newest_stamp: Option<i64>) -> Standing {
+    fn standing(
+        &self,
+        placing: &mut Placing<'_>,
+        cluster: &str,
+        newest_stamp: Option<i64>,
+        has_template: bool,
+    ) -> Standing {
         let pending =
             |state, reason, message: &str| Standing::new(cluster, Verdict::new(state, reason, message), false);
         let Some(work) = work_in(self.binding, self.works, cluster) else {
@@ -67,7 +80,7 @@ impl Evidence<'_> {
                 pending(state, "NotJudged", "nothing has judged the member object yet")
             }
             (Applied::Yes, Some(stored)) => {
-                let is_rendered = work.rendered() >= newest_stamp && self.asked.is_none_or(|asked| asked.is_rendered);
+                let is_rendered = work.rendered() >= newest_stamp && has_template;
                 let current = stored.current && is_rendered && self.has_its_share(work);
                 let refused = self.memo_of(work).and_then(work::Memo::refused_verdict);
                 Standing::new(cluster, refused.cloned().unwrap_or(stored.verdict), current)

@@ -61,8 +61,10 @@ impl Memo {
 
 pub(super) fn check(
     attempt: &mut Attempt<'_>,
-    (work, manifest): (&Work, &Manifest),
-    (member, served): (&Object, &Arc<Served>),
+    work: &Work,
+    manifest: &Manifest,
+    member: &Object,
+    served: &Arc<Served>,
     memo: &mut Memo,
 ) -> Result<Uptake, Halt> {
     let clock = attempt.cx.clock;
@@ -71,10 +73,10 @@ pub(super) fn check(
         return Ok(Behind::Generation(stamp).into());
     }
     let kind = &manifest.object.kind;
-    let is_known = work.is_known_to_be_taken_up();
-    // A copy's first verdict notes what its member changes, so that one is compared even if it is known to be current.
-    let is_noted = work.has_verdict() || attempt.cx.occasion.preview;
-    if (is_known && is_noted) || manifest.ordinal > 0 || work.outline.is_met_by(kind, &member.value) {
+    let is_taken_up = work.is_known_to_be_taken_up();
+    // One edit of a workload can render its Work twice in a second. So its first verdict records what the member mutates.
+    let records_mutations = work.rendered().is_some() && !work.has_verdict() && !attempt.cx.occasion.preview;
+    if (is_taken_up && !records_mutations) || manifest.ordinal > 0 || work.outline.is_met_by(kind, &member.value) {
         memo.note_written(work, clock);
         return Ok(Uptake::default());
     }
@@ -83,7 +85,7 @@ pub(super) fn check(
     let whole_member = attempt.whole(Some(&work.cluster), &manifest.object)?;
     // The verdict is on the object as it was first read. Whatever has changed either since wakes the binding again.
     if whole_work.value["metadata"]["generation"] != work.generation || whole_member.version != member.version {
-        return Ok(if is_known { Uptake::default() } else { Behind::Generation(stamp).into() });
+        return Ok(if is_taken_up { Uptake::default() } else { Behind::Generation(stamp).into() });
     }
     let mut desired = currency::manifest(&whole_work.value);
     let retention = manifest.plan.rules().of(Operation::Retain).source;
@@ -104,17 +106,17 @@ pub(super) fn check(
         member: &whole_member.value,
         may_retain: retention == Source::Webhook,
         past: Past {
-            was_judged: work.has_verdict(),
+            was_current: work.judged_generation() > 0,
             mutations: &history.mutations,
             previous_written_by: memo.previous_written_by(work),
         },
     };
-    let Some(lag) = comparison.lag(clock).filter(|_| !is_known) else {
+    let Some(lag) = comparison.lag(clock).filter(|_| !is_taken_up) else {
         memo.note_written(work, clock);
         return Ok(Uptake { behind: None, mutations: Some(comparison.mutations()) });
     };
-    if lag.is_undecided {
-        // The next render can then settle it.
+    if lag.is_written {
+        // If this render stays in doubt, the next one can settle that.
         memo.note_written(work, clock);
     }
     attempt.read_clock |= lag.may_expire;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{AtRest, CaughtUp, Written};
 use crate::simulation::{
     members::{DOWN, score},
-    objects::{is_applied, item, report, target},
+    objects::{condition, is_applied, item, report, target},
     rules::HealthRule,
     servers::{Id, Placement, Revision, Servers},
     setup::Setup,
@@ -28,8 +28,8 @@ pub(in crate::simulation) struct Hold {
     trusted: Vec<HealthRule>,
     /// The rules whose token a user has given.
     confirmed: Vec<HealthRule>,
-    /// Whether another rule has been in force since Vitals must last have accepted one.
-    has_changed: bool,
+    /// Whether a trusted rule has been put back, since Vitals must last have accepted one.
+    has_returned: bool,
 }
 
 impl Hold {
@@ -42,7 +42,7 @@ impl Hold {
             at_stake: BTreeSet::new(),
             trusted: vec![rule],
             confirmed: Vec::new(),
-            has_changed: false,
+            has_returned: false,
         }
     }
 
@@ -77,7 +77,7 @@ impl Hold {
     /// Notes that Vitals must have accepted the rule in force, so that no earlier one has a say any more.
     pub(in crate::simulation) fn note_accepted(&mut self) {
         self.trusted = vec![self.in_force];
-        self.has_changed = false;
+        self.has_returned = false;
     }
 
     pub(super) fn put_in_force(&mut self, servers: &Servers, rule: HealthRule, caught_up: &CaughtUp) {
@@ -85,7 +85,7 @@ impl Hold {
             return;
         }
         self.in_force = rule;
-        self.has_changed = true;
+        self.has_returned = self.trusted.contains(&rule);
         self.began = caught_up.clone();
         let is_at_stake = |placement: &Placement| {
             let since = caught_up.with_member(placement.cluster);
@@ -175,7 +175,7 @@ impl Hold {
     pub(super) fn must_turn(&self, placement: Placement, member: &Value) -> bool {
         let fails = |rule: &HealthRule| rule.runs_in(self.release) && rule.fails(self.setup.workload, member);
         // Where Karmada's agent runs the built-in rule, nobody can tell its word from a withdrawn script's.
-        let may_be_left_over = self.has_changed && self.is_karmadas(self.in_force, placement);
+        let may_be_left_over = self.has_returned && self.is_karmadas(self.in_force, placement);
         let can_ask_them = !self.is_agents(placement) || !(self.may_be_holding() || may_be_left_over);
         fails(&self.in_force) && can_ask_them && self.trusted.iter().all(fails)
     }
@@ -223,6 +223,14 @@ impl Hold {
             self.in_force,
             self.trusted,
         );
+        let is_settled_policy = matches!(self.in_force, HealthRule::Failover { .. })
+            && written.rules.health_rule(self.setup, self.release) == self.in_force
+            && !self.may_be_holding()
+            && !self.has_returned;
+        assert!(
+            !(is_settled_policy && all_are_down(written, placement.app)),
+            "{placement:?} moves, and all copies fail"
+        );
     }
 
     /// The test for a placement of which the accepted rule cannot be asked.
@@ -245,4 +253,14 @@ impl Hold {
             !self.is_agents(placement) && has_stopped(&|member| score(member) > DOWN, &|member| score(member) == DOWN);
         self.is_due() && cannot_ask && (by_the_held_rule || by_its_own_counts)
     }
+}
+
+/// Whether there are several copies, and the Work of each says that it is down in every state that a write can rest on.
+fn all_are_down(written: &Written<'_>, app: usize) -> bool {
+    let is_scheduled = |copy: &Placement| !target(written.after, copy.cluster).is_null();
+    let copies: Vec<_> = written.setup.placements_of(app).filter(is_scheduled).collect();
+    let is_down = |work: &Value| {
+        condition(work, "Healthy")["reason"] == "Degraded" && condition(work, "vitals.dev/Serving")["status"] == "False"
+    };
+    copies.len() > 1 && copies.iter().all(|copy| written.seen(Id::Work(*copy)).all(is_down))
 }

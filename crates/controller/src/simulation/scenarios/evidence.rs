@@ -116,6 +116,17 @@ fn a_copy_that_a_webhook_begins_to_mutate_is_healthy_after_any_edit_and_across_r
 }
 
 #[test]
+fn a_mutated_copy_is_healthy_though_it_is_first_judged_just_after_an_edit() {
+    let mut world = settled(Setup { workload: Workload::Duplicated, apps: 1, ..Setup::DEFAULT }, Rules::default());
+    world.karmada.webhook_relabels = true;
+    world.env.servers.update(Id::Template(0), |template| template["metadata"]["labels"] = json!({"zone": "any"}));
+    change_image(&mut world, "v2");
+    world.run_alone(Actor::Karmada);
+    world.edit_rules(|rules| rules.failover = Some(false));
+    assert!(healthy_much_later(&mut world));
+}
+
+#[test]
 fn a_new_rule_does_not_keep_an_agents_unseen_member_from_turning_unknown() {
     let mut world = deployment(Workload::Duplicated);
     world.edit_rules(|rules| rules.scripts.least = Some(SHORT));

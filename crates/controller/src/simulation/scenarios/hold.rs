@@ -281,6 +281,18 @@ fn what_a_wrong_script_has_left_in_a_member_that_is_away_stays_held_once_another
 }
 
 #[test]
+fn a_restart_moves_no_copy_that_stays_because_all_fail_while_a_member_is_away() {
+    let mut world = settled(Setup::DEFAULT, FAILOVER);
+    set_scores(&mut world, Setup::DEFAULT.clusters, DOWN);
+    world.rest();
+    let before = unhealthy(&world);
+    world.env.network.cut_off.insert("west");
+    world.restart();
+    world.rest();
+    assert_eq!([before, unhealthy(&world)], [0, 0]);
+}
+
+#[test]
 fn an_upgrade_moves_no_copy_of_an_agent_that_stays_because_all_fail() {
     let mut world = settled(WITH_AGENT, FAILOVER);
     set_scores(&mut world, WITH_AGENT.clusters, DOWN);

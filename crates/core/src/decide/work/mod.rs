@@ -170,7 +170,7 @@ impl<'a> Stage<'a, '_> {
             }
         }
         let withdrawn = manifests.iter().any(|manifest| stamps(manifest).verdict.is_some() && !manifest.plan.judges);
-        // This also holds if there is no judgement at all.
+        // True too when the member is unseen.
         let has_no_verdict = verdict && judgements.iter().all(|(_, judgement)| judgement.verdict.is_none());
         // No wait ends for a copy that cannot be seen. It is judged afresh once it can be.
         if (withdrawn || has_no_verdict) && self.memo.follow_up.take().is_some() {
@@ -183,7 +183,7 @@ impl<'a> Stage<'a, '_> {
             return Ok(());
         }
         if unswept && !cx.occasion.preview {
-            self.check_last_look(&judgements)?;
+            self.reread_before_handing_back(&judgements)?;
         }
         self.memo.is_unjudged = false;
         let missing = judgements.iter().find(|(manifest, _)| matches!(manifest.sight, Sight::Absent));
@@ -199,12 +199,13 @@ impl<'a> Stage<'a, '_> {
 
     /// Where Karmada takes over after a sweep, nothing would mend what it wrote by the earlier rule and a watch has yet
     /// to bring. So the Work and the member object are read again.
-    fn check_last_look(&mut self, judgements: &[(&Manifest, Judgement<'_>)]) -> Result<(), Halt> {
+    fn reread_before_handing_back(&mut self, judgements: &[(&Manifest, Judgement<'_>)]) -> Result<(), Halt> {
         let is_handed_back = |(manifest, judgement): &&(&Manifest, Judgement<'_>)| {
             manifest.plan.hands_report_back && judgement.seen.is_some()
         };
         for (manifest, judgement) in judgements.iter().filter(is_handed_back) {
             self.check_member_is_latest(manifest, judgement)?;
+            // A write has checked the Work's version already.
             if self.result.is_none() {
                 self.attempt.check_is_latest(self.work)?;
             }
@@ -387,7 +388,9 @@ impl<'a> Stage<'a, '_> {
         let is_seen = judgements.iter().any(|(manifest, _)| manifest.sight.is_seen());
         let verdict_in = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict);
         let is_worse = |new: &Verdict| verdict_in(work.conditions()).is_some_and(|stored| new.state < stored.state);
-        self.memo.unwritten = verdict_in(conditions).filter(is_worse).map(|new| Verdict { since: None, ..new }.into());
+        let worse = verdict_in(conditions).filter(is_worse).map(|new| Verdict { since: None, ..new }.into());
+        // A member that goes out of sight takes back nothing of what was last seen there.
+        self.memo.unwritten = if is_seen { worse } else { self.memo.unwritten.take().or(worse) };
         if !reports_differ && is_seen {
             self.memo.agreed = Some(stored);
         }
