@@ -11,7 +11,7 @@ use crate::simulation::{
     objects::{IMAGE, condition},
     rules::Rules,
     servers::{Collection, Id, Placement},
-    setup::{Setup, Workload},
+    setup::{BESIDE_KARMADA, Setup, Workload},
     world::{Actor, World},
 };
 
@@ -128,7 +128,8 @@ fn a_mutated_copy_is_healthy_though_it_is_first_judged_just_after_an_edit() {
 
 #[test]
 fn a_new_rule_does_not_keep_an_agents_unseen_member_from_turning_unknown() {
-    let mut world = deployment(Workload::Duplicated);
+    let setup = Setup { apps: 1, pull: Some("west"), replace: BESIDE_KARMADA, ..Setup::DEFAULT };
+    let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
     world.edit_rules(|rules| rules.scripts.least = Some(SHORT));
     world.rest();
     world.env.network.cut_off.insert("west");

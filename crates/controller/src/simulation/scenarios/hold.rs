@@ -193,13 +193,26 @@ fn what_karmadas_agent_has_said_by_a_withdrawn_script_stays_held_across_an_upgra
 }
 
 #[test]
-fn an_outage_gets_through_just_after_a_script_has_come_and_gone() {
-    let setup = Setup { workload: Workload::Duplicated, replace: BINDING_STATUS, ..Setup::DEFAULT };
-    let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
-    world.karmada.set_score(Placement { app: 0, cluster: "east" }, DOWN);
+fn what_karmada_has_said_by_a_script_is_swept_though_that_came_and_went_with_no_reconcile_between() {
+    let mut world = settled(ONE_MEMBER, Rules { failover: Some(false), ..Rules::default() });
     world.edit_rules(|rules| rules.scripts.least = Some(BEST + 1));
-    world.edit_rules(|rules| rules.scripts.least = None);
+    world.env.servers.touch(Id::Member(Placement { app: 0, cluster: "east" }));
     world.run_alone(Actor::Karmada);
+    assert_eq!(unhealthy(&world), 1);
+    world.edit_rules(|rules| rules.scripts.least = None);
+    world.rest();
+    assert_eq!(unhealthy(&world), 0);
+}
+
+#[test]
+fn an_outage_gets_through_while_a_withdrawn_scripts_results_are_held_in_another_member() {
+    let setup = Setup { workload: Workload::Duplicated, replace: BINDING_STATUS, ..WITH_AGENT };
+    let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
+    world.kill_agent();
+    let_karmadas_agent_judge_by_a_wrong_script(&mut world);
+    world.edit_rules(|rules| rules.scripts.least = None);
+    world.rest();
+    world.karmada.set_score(Placement { app: 0, cluster: "east" }, DOWN);
     world.rest();
     assert_eq!(unhealthy(&world), 1);
 }
