@@ -6,8 +6,8 @@
 //! | `vitals.dev/STATE`, `vitals.dev/Serving` | a Work | The cause, since when, and whether it serves, unless Healthy |
 //! | `CLUSTER.vitals.dev/STATE`, `CLUSTER.vitals.dev/Serving` | a binding | The same for each cluster |
 //! | `vitals.dev/STATE`, `vitals.dev/Serving` | a binding | The same for a failure to place the template |
-//! | `vitals.dev/History` | a Work | The waits that are running |
-//! | `vitals.dev/Rule` | a Work | The health rule that has judged it, where the hold needs to know |
+//! | `vitals.dev/History` | a Work | The waits that are running, and what the member mutates |
+//! | `vitals.dev/Rule` | a Work | The health rule that has judged it, and whether as Unhealthy, where the hold needs to know |
 
 use crate::{
     RuleId, Standing, Standings, State, Verdict,

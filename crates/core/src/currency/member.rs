@@ -38,8 +38,8 @@ pub(crate) struct Lag {
 /// What is known of a copy from before its Work's last render.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Past<'a> {
-    /// Whether a verdict has ever found it current. If not, nothing has been recorded of it.
-    pub(crate) was_current: bool,
+    /// Whether it has ever been found to have its Work. If not, nothing has been recorded of it.
+    pub(crate) was_ever_taken_up: bool,
     /// [`Comparison::mutations`], from when it last took up its Work.
     pub(crate) mutations: &'a str,
     /// A time by which Karmada had written the previous render to the member.
@@ -69,12 +69,12 @@ impl Comparison<'_> {
         let rendered = spec_written_at(self.work);
         let last_write = last_time(self.writes_by_karmada());
         let written = last_write.max(self.resumed_at());
-        let is_written = written >= rendered;
-        let is_proven = last_write >= rendered && self.had_nothing_else_to_write(rendered);
+        let is_sent = written >= rendered;
+        let is_proven = last_write == rendered && self.had_nothing_else_to_write(rendered);
         // With no past to go by, a mutated copy would never be current.
-        let is_as_before = !self.past.was_current || self.past.mutations == self.mutations();
+        let is_as_before = !self.past.was_ever_taken_up || self.past.mutations == self.mutations();
         let is_undecided = rendered.is_some() && written == rendered && !is_as_before;
-        let patience = match (of_an_edit, is_written) {
+        let patience = match (of_an_edit, is_sent) {
             _ if self.work["spec"]["suspendDispatching"] == true => None,
             _ if is_proven => return None,
             (Some(_), true) if !is_undecided => Some(AFTER_A_WRITE),

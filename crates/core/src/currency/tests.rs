@@ -73,7 +73,7 @@ fn a_write_in_the_second_of_the_render_counts_only_if_the_past_shows_that_it_cam
     let member = written(deployment("web:1", 2), RENDERED, json!({}));
     let work = work(&deployment("web:1", 5), &Value::Null);
     let is_behind = |past| lag_given(past, &work, &member, 86_400).is_some();
-    let judged = Past { was_current: true, ..Past::default() };
+    let judged = Past { was_ever_taken_up: true, ..Past::default() };
     assert!(is_behind(judged));
 
     let mutated = |path| crate::text::fingerprint(path);

@@ -65,18 +65,18 @@ pub(super) fn verdict_on(binding: &Binding, work: &Work, will_judge: bool) -> Op
     work.verdict().or_else(by_karmada)
 }
 
-/// For each Work that has a verdict or a health. A copy in one of the `held` clusters keeps no other from moving.
+/// For each Work that has a verdict or a health. A copy that has only `failed_by_held_rule` keeps no other from moving.
 pub(super) fn advise(
     binding: &Binding,
     works: &[Arc<Work>],
     will_judge: impl Fn(&Work) -> bool,
-    held: &[Arc<str>],
+    failed_by_held_rule: &[Arc<str>],
 ) -> Vec<Advice> {
     let placed = works.iter().filter(|work| binding.owns(work) && work.member_objects().next().is_some());
     let candidate = |work| {
         let verdict = verdict_on(binding, work, will_judge(work))?;
         let is_failing = verdict.state == State::Progressing && !verdict.serving && work.history().is_waiting();
-        Some(Candidate { work, verdict, is_failing, is_held: held.contains(&work.cluster) })
+        Some(Candidate { work, verdict, is_failing, is_held: failed_by_held_rule.contains(&work.cluster) })
     };
     let copies: Vec<_> = placed.map(AsRef::as_ref).filter_map(candidate).collect();
     let advice = |copy: &Candidate<'_>| {

@@ -111,7 +111,8 @@ pub(super) fn review(
         if is_held || is_unchecked {
             review.after.held.push(work.cluster.clone());
         }
-        if is_held {
+        let has_finding = work_memo.witness.as_ref().is_some_and(|witness| witness.finding.is_some());
+        if is_held && (has_finding || names_another_rule(work)) {
             review.after.failed_by_held_rule.push(work.cluster.clone());
         }
         stakes.extend(effect.map(|effect| Stake { cluster: work.cluster.clone(), effect }));

@@ -40,8 +40,8 @@ impl Evidence<'_> {
         let standing = |item: &StatusItem| {
             let cluster = &item.cluster_name;
             let was_current = stored.iter().flat_map(|it| &it.copies).any(|it| it.cluster == *cluster && it.current);
-            let has_template = self.asked.is_none_or(|asked| asked.is_rendered || (asked.is_unread && was_current));
-            self.standing(placing, cluster, stamp, has_template)
+            let is_of_template = self.asked.is_none_or(|asked| asked.is_rendered || (asked.is_unread && was_current));
+            self.standing(placing, cluster, stamp, is_of_template)
         };
         let copies = items.iter().map(standing).collect();
 
@@ -58,7 +58,7 @@ impl Evidence<'_> {
         placing: &mut Placing<'_>,
         cluster: &str,
         newest_stamp: Option<i64>,
-        has_template: bool,
+        is_of_template: bool,
     ) -> Standing {
         let pending =
             |state, reason, message: &str| Standing::new(cluster, Verdict::new(state, reason, message), false);
@@ -80,7 +80,7 @@ impl Evidence<'_> {
                 pending(state, "NotJudged", "nothing has judged the member object yet")
             }
             (Applied::Yes, Some(stored)) => {
-                let is_rendered = work.rendered() >= newest_stamp && has_template;
+                let is_rendered = work.rendered() >= newest_stamp && is_of_template;
                 let current = stored.current && is_rendered && self.has_its_share(work);
                 let refused = self.memo_of(work).and_then(work::Memo::refused_verdict);
                 Standing::new(cluster, refused.cloned().unwrap_or(stored.verdict), current)

@@ -45,13 +45,20 @@ pub(super) struct Memo {
     generation: i64,
     /// When this process first found it so.
     written_by: Timestamp,
+    was_ever_taken_up: bool,
 }
 
 impl Memo {
     fn note_written(&mut self, work: &Work, now: Timestamp) {
         if self.generation != work.generation {
-            *self = Self { generation: work.generation, written_by: now };
+            self.generation = work.generation;
+            self.written_by = now;
         }
+    }
+
+    fn note_taken_up(&mut self, work: &Work, now: Timestamp) {
+        self.note_written(work, now);
+        self.was_ever_taken_up = true;
     }
 
     fn previous_written_by(&self, work: &Work) -> Option<Timestamp> {
@@ -74,10 +81,11 @@ pub(super) fn check(
     }
     let kind = &manifest.object.kind;
     let is_taken_up = work.is_known_to_be_taken_up();
-    // One edit of a workload can render its Work twice in a second. So its first verdict records what the member mutates.
+    // One edit of a workload can render its Work twice in a second, and only the mutations on record can then show that
+    // the member has the second render. So its first verdict records them.
     let records_mutations = work.rendered().is_some() && !work.has_verdict() && !attempt.cx.occasion.preview;
     if (is_taken_up && !records_mutations) || manifest.ordinal > 0 || work.outline.is_met_by(kind, &member.value) {
-        memo.note_written(work, clock);
+        memo.note_taken_up(work, clock);
         return Ok(Uptake::default());
     }
 
@@ -106,13 +114,13 @@ pub(super) fn check(
         member: &whole_member.value,
         may_retain: retention == Source::Webhook,
         past: Past {
-            was_current: work.judged_generation() > 0,
+            was_ever_taken_up: memo.was_ever_taken_up || work.judged_generation() > 0,
             mutations: &history.mutations,
             previous_written_by: memo.previous_written_by(work),
         },
     };
     let Some(lag) = comparison.lag(clock).filter(|_| !is_taken_up) else {
-        memo.note_written(work, clock);
+        memo.note_taken_up(work, clock);
         return Ok(Uptake { behind: None, mutations: Some(comparison.mutations()) });
     };
     if lag.is_written {

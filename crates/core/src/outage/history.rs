@@ -51,7 +51,7 @@ pub struct History {
     pub(super) hint: Option<Cause>,
     /// Why its pods could not be read the last time.
     pub(super) unread: Option<Unread>,
-    /// A digest of the fields that its member's admission changed when it last took up its Work.
+    /// A digest of the fields that its member's admission changed when it last took up its Work, and of what was sent for them.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) mutations: String,
 }

@@ -306,6 +306,20 @@ fn a_restart_moves_no_copy_that_stays_because_all_fail_while_a_member_is_away() 
 }
 
 #[test]
+fn an_edit_that_is_taken_back_moves_no_copy_that_stays_because_all_fail_while_members_are_away() {
+    let mut world = settled(Setup::DEFAULT, FAILOVER);
+    set_scores(&mut world, Setup::DEFAULT.clusters, DOWN);
+    world.run_alone(Actor::Karmada);
+    world.rest();
+    world.env.network.cut_off.extend(MOST);
+    for check in [Some(Check::degraded_below(SHORT)), None] {
+        world.edit_rules(|rules| rules.check = check);
+        world.rest();
+        assert_eq!(unhealthy(&world), 0);
+    }
+}
+
+#[test]
 fn an_upgrade_moves_no_copy_of_an_agent_that_stays_because_all_fail() {
     let mut world = settled(WITH_AGENT, FAILOVER);
     set_scores(&mut world, WITH_AGENT.clusters, DOWN);

@@ -389,13 +389,20 @@ impl<'a> Stage<'a, '_> {
         let verdict_in = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict);
         let is_worse = |new: &Verdict| verdict_in(work.conditions()).is_some_and(|stored| new.state < stored.state);
         let worse = verdict_in(conditions).filter(is_worse).map(|new| Verdict { since: None, ..new }.into());
-        // A member that goes out of sight takes back nothing of what was last seen there.
-        self.memo.unwritten = if is_seen { worse } else { self.memo.unwritten.take().or(worse) };
+        let is_ruled = |it: &Judgement<'_>| matches!(it.verdict, Some(NewVerdict::Ruled(_) | NewVerdict::Gone(_)));
+        if judgements.iter().any(|(_, judgement)| is_ruled(judgement)) {
+            self.memo.unwritten = None;
+        }
+        // A member or a webhook that falls silent takes back nothing of what was last found.
+        self.memo.unwritten = self.memo.unwritten.take().into_iter().chain(worse).min_by_key(|verdict| verdict.state);
         if !reports_differ && is_seen {
             self.memo.agreed = Some(stored);
         }
         if !reports_differ && !conditions_differ {
-            is_seen.then(|| (self.memo.turns.current(disputed), self.memo.told.current()));
+            if is_seen && self.memo.unwritten.is_none() {
+                self.memo.turns.current(disputed);
+                self.memo.told.current();
+            }
             return Ok(());
         }
         let updated = |with_reports: bool| {
