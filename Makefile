@@ -19,6 +19,8 @@ GROWTH ?= 2 10 100
 SCENARIOS ?= fleet large fair oncall outage unseen policies
 PLACEMENTS ?= 2
 OPTIONS ?=
+# The sizes of the dumps in `make bench-dump`, in MB.
+SIZES ?= 50 100 500
 # The Cargo profile of `make soak` and `make bench`. VITALS_BIN names another binary for them to run.
 PROFILE ?= release
 
@@ -33,7 +35,7 @@ VITALS := $(TARGET)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep bench-scale demo conformance crds manifests image dist fmt lint clean
+.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep bench-scale bench-dump demo conformance crds manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -79,6 +81,10 @@ bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin scale
 	@$(foreach scenario,$(SCENARIOS),$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \
 		$(if $(filter fleet,$(scenario)),--bindings $(BINDINGS)) $(OPTIONS) &&) true
+
+bench-dump: ## Time `vitals judge` on dumps of a generated cluster [SIZES="50 100 500"]
+	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin dump
+	@$(TARGET)/$(PROFILE:dev=debug)/dump --sizes $(SIZES)
 
 demo: debug ## Show Vitals at work on a loopback fleet [KEEP=1 leaves it up]
 	@hack/tools.sh $(KUBERNETES) $(SERVERS) kubectl

@@ -1,20 +1,22 @@
 //! `vitals judge`: verdicts, and the merged status, for objects in files.
 
 use std::{
+    io::{self, Write},
+    iter,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, ensure};
 use serde_json::{Value, json};
-use vitals_controller::inspect::{self, Judgement, ObjectVerdict};
-use vitals_core::State;
+use vitals_controller::inspect::{Judge, Judgement, ObjectVerdict};
+use vitals_core::{Kind, State};
 use vitals_interpreter::Registry;
 
 use crate::{
-    input::{self, Document, Files},
+    input::{self, Files, Item},
     limits::ScriptLimits,
-    output::{self, Format},
+    output::{self, Format, Yaml},
     rules,
 };
 
@@ -66,42 +68,57 @@ impl Args {
 
     fn judge(&self) -> anyhow::Result<Judgement> {
         let registry = rules::with_files(&Registry::default(), &self.files)?;
-        let all = |paths: &[PathBuf], read: fn(&Path) -> anyhow::Result<Vec<Value>>| {
-            paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>().map(|read| read.concat())
-        };
-        let (crds, template) = (all(&self.crd, crds)?, self.template.as_deref().map(template).transpose()?);
-        let objects = all(&self.objects, objects)?;
-        let judgement = inspect::judge(&objects, template.as_ref(), &crds, &registry, self.limits.limits())?;
-        match self.output {
-            Some(format) => format.print(&judgement)?,
-            None => output::print(&text(&judgement))?,
+        let mut definitions = Vec::new();
+        for path in &self.crd {
+            definitions.append(&mut crds(path)?);
         }
+        let template = self.template.as_deref().map(template).transpose()?;
+        let mut judge = Judge::new(template, definitions, &registry, self.limits.limits())?;
+        for path in &self.objects {
+            each_object(path, |object| Ok(judge.add(object)?))?;
+        }
+        let judgement = judge.finish()?;
+        output::stream(|out| match self.output {
+            Some(Format::Json) => Format::Json.write(out, &judgement),
+            Some(Format::Yaml) => write_yaml(out, &judgement),
+            None => write_table(out, &judgement),
+        })?;
         judgement.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(judgement)
     }
 }
 
 /// Nothing is passed over, and no objects are an error: either would let a pipeline pass on what was never judged.
-fn objects(path: &Path) -> anyhow::Result<Vec<Value>> {
-    let documents = input::read_all(path, false)?;
-    ensure!(!documents.is_empty(), "{} holds no object", input::name(path));
-    documents.into_iter().map(object).collect()
+fn each_object(path: &Path, mut take: impl FnMut(Value) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let mut is_empty = true;
+    for file in input::files(path, false)? {
+        input::each_item(&file, |item| {
+            is_empty = false;
+            take(object(item)?)
+        })?;
+    }
+    ensure!(!is_empty, "{} holds no object", input::name(path));
+    Ok(())
 }
 
-fn object(document: Document) -> anyhow::Result<Value> {
-    ensure!(document.kind().is_some(), "{}: an object needs an apiVersion and a kind", document.place());
-    let metadata = &document.value["metadata"];
+fn object(item: Item<'_>) -> anyhow::Result<Value> {
+    ensure!(Kind::of(&item.value).is_some(), "{}: an object needs an apiVersion and a kind", item.place());
+    let metadata = &item.value["metadata"];
     for (name, part) in [("metadata", metadata), ("metadata.annotations", &metadata["annotations"])] {
-        ensure!(part.is_object() || part.is_null(), "{}: {name} must be a map", document.place());
+        ensure!(part.is_object() || part.is_null(), "{}: {name} must be a map", item.place());
     }
-    Ok(document.value)
+    Ok(item.value)
 }
 
 fn template(path: &Path) -> anyhow::Result<Value> {
-    match <[Value; 1]>::try_from(objects(path)?) {
-        Ok([template]) => Ok(template),
-        Err(all) => bail!("--template takes one object, and {} holds {}", input::name(path), all.len()),
-    }
+    let mut template = None;
+    let mut count = 0_usize;
+    each_object(path, |object| {
+        count += 1;
+        template = (count == 1).then_some(object);
+        Ok(())
+    })?;
+    template.with_context(|| format!("--template takes one object, and {} holds {count}", input::name(path)))
 }
 
 fn crds(path: &Path) -> anyhow::Result<Vec<Value>> {
@@ -111,16 +128,26 @@ fn crds(path: &Path) -> anyhow::Result<Vec<Value>> {
     Ok(documents.into_iter().map(|document| document.value).collect())
 }
 
-fn text(Judgement { verdicts, template, .. }: &Judgement) -> String {
+/// The verdicts are laid out one at a time, since all of them as one value would take ten times their memory.
+fn write_yaml(out: &mut dyn Write, Judgement { verdicts, template, .. }: &Judgement) -> io::Result<()> {
+    if let Some(template) = template {
+        write!(out, "{}", Yaml(&json!({"template": template})))?;
+    }
+    writeln!(out, "verdicts:")?;
+    verdicts.iter().try_for_each(|verdict| Format::Yaml.write(out, &[verdict]))
+}
+
+fn write_table(out: &mut dyn Write, Judgement { verdicts, template, .. }: &Judgement) -> io::Result<()> {
     let namespaced = template.is_none() && verdicts.iter().any(|each| !each.name.namespace.is_empty());
-    let row = |ObjectVerdict { kind, name, cluster, verdict, .. }: &ObjectVerdict| {
+    let cells =
+        |row: [&str; 6]| -> Vec<_> { row.into_iter().skip(usize::from(!namespaced)).map(str::to_owned).collect() };
+    let row = |index: usize, ObjectVerdict { kind, name, verdict, .. }: &ObjectVerdict| {
         let object = match (template, kind.name().to_lowercase()) {
-            (Some(_), _) => cluster.clone(),
+            (Some(_), _) => Judge::cluster(index),
             (None, kind) if name.name.is_empty() => kind,
             (None, kind) => format!("{kind}/{}", name.name),
         };
-        [&*name.namespace, &object, verdict.state.name(), &verdict.reason, &verdict.rule, &verdict.message]
-            .map(str::to_owned)
+        cells([&name.namespace, &object, verdict.state.name(), &verdict.reason, &verdict.rule, &verdict.message])
     };
     let heading =
         ["NAMESPACE", if template.is_some() { "CLUSTER" } else { "NAME" }, "STATE", "REASON", "RULE", "MESSAGE"];
@@ -128,12 +155,13 @@ fn text(Judgement { verdicts, template, .. }: &Judgement) -> String {
     let is_event =
         |each: &ObjectVerdict| each.kind.name() == "Event" && matches!(each.kind.group(), "" | "events.k8s.io");
     let only_events = verdicts.iter().all(is_event);
-    let shown = verdicts.iter().filter(|each| only_events || !is_event(each));
-    let rows = [heading.map(str::to_owned)].into_iter().chain(shown.map(row));
-    let rows: Vec<Vec<_>> = rows.map(|row| row.into_iter().skip(usize::from(!namespaced)).collect()).collect();
-    let mut text: String = output::table(&rows).lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
-    if let Some(template) = template {
-        text.extend(["\nThe template gets:\n", &output::yaml(&json!({"status": template["status"]}))]);
+    let shown = verdicts.iter().enumerate().filter(|(_, each)| only_events || !is_event(each));
+    let rows = iter::once(cells(heading)).chain(shown.map(|(index, each)| row(index, each)));
+    for line in output::table_lines(rows) {
+        writeln!(out, "{}", line.trim_end())?;
     }
-    text
+    if let Some(template) = template {
+        write!(out, "\nThe template gets:\n{}", Yaml(&json!({"status": template["status"]})))?;
+    }
+    Ok(())
 }

@@ -39,7 +39,7 @@ pub use diff::{
 };
 pub use explain::{Aggregate, Explanation, Placement, Stale};
 pub use finding::Finding;
-pub use judge::{Judgement, ObjectVerdict, judge};
+pub use judge::{Judge, Judgement, ObjectVerdict};
 pub use naming::is_propagated;
 pub use status::{Namespaces, Selection, Summary};
 pub use verdicts::{Assessed, ClusterVerdict, Evidence};

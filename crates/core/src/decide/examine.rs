@@ -19,7 +19,7 @@ use crate::{
 /// A rule's verdict on one member object.
 #[derive(Debug)]
 pub(super) struct Ruling {
-    pub(super) subject: Subject,
+    pub(super) subject: Arc<Subject>,
     /// Whether it is about the Work's generation.
     pub(super) current: bool,
     pub(super) uptake: Uptake,

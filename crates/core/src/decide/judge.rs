@@ -49,6 +49,10 @@ impl NewVerdict {
         }
     }
 
+    fn subject(&self) -> Option<Arc<Subject>> {
+        if let Self::Ruled(ruling) = self { Some(ruling.subject.clone()) } else { None }
+    }
+
     /// Whether it is about the Work's generation.
     pub(super) fn is_current(&self) -> bool {
         !matches!(self, Self::Ruled(ruling) if !ruling.current)
@@ -72,6 +76,8 @@ pub struct Judged {
     pub health: [Option<Health>; 2],
     /// Its verdict, if one was wanted and could be had.
     pub verdict: Option<Verdict>,
+    /// With a rule's verdict, what it takes to assess the object again.
+    pub subject: Option<Arc<Subject>>,
     /// With a verdict, the pods and Events behind it, if they were read.
     pub surroundings: Option<Arc<Surroundings>>,
     /// With a verdict, the history that its Work would store.
@@ -100,6 +106,7 @@ impl Judged {
             computed: judgement.map(Judgement::report),
             health: [stored.health, judgement.map_or(stored.health, |judgement| judgement.health)],
             verdict: judgement.and_then(|judgement| Some(judgement.verdict.as_ref()?.verdict().clone())),
+            subject: judgement.and_then(|judgement| judgement.verdict.as_ref()?.subject()),
             surroundings: None,
             history: None,
             observed: judgement.and_then(|judgement| judgement.observed),
@@ -226,7 +233,7 @@ impl<'a> Judgement<'a> {
             }
             this.observed = result.as_ref().ok().and_then(Value::as_bool);
             if let Some(verdict) = verdict {
-                let subject = Subject::new(&rules.kind, &member.value, verdict.clone());
+                let subject = Arc::new(Subject::new(&rules.kind, &member.value, verdict.clone()));
                 let uptake = uptake::check(attempt, work, manifest, member, served, uptake_memo)?;
                 let current = uptake.behind.is_none() && this.observed != Some(false);
                 this.verdict = Some(NewVerdict::Ruled(Ruling { subject, current, uptake }.into()));

@@ -136,7 +136,7 @@ impl RuleSet {
     }
 
     /// The policies' waits, or else the default ones.
-    pub(crate) fn waits(&self) -> Waits {
+    pub fn waits(&self) -> Waits {
         self.policy.as_ref().map(|policy| policy.waits).unwrap_or_default()
     }
 

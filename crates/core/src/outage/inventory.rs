@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
@@ -108,29 +108,67 @@ enum Owned {
     Other { id: Id, revision: Option<Box<str>> },
 }
 
+/// An object that may lie between a pod and its copy.
+struct Owner {
+    id: Id,
+    revision: Option<Box<str>>,
+    owners: Vec<OwnerReference>,
+}
+
+struct OwnerReference {
+    id: Id,
+    kind: Kind,
+}
+
+/// Makes an [`Inventory`] of objects that come one at a time, in any order.
+#[derive(Default)]
+pub struct Intake {
+    inventory: Inventory,
+    /// By the name of their kind. Which of them own a pod is known only at the end.
+    owners: BTreeMap<String, Vec<Owner>>,
+}
+
+impl Intake {
+    /// Keeps the little of an object that can explain another's verdict.
+    pub fn add(&mut self, object: &Value) {
+        let Some(kind) = Kind::of(object) else { return };
+        match (kind.group(), kind.name()) {
+            ("", "Pod") => self.inventory.add_pod(object),
+            ("batch", "Job") => self.inventory.add_job(object),
+            ("" | "events.k8s.io", "Event") => self.inventory.add_event(object),
+            (_, name) => {
+                if let Some(owner) = self.inventory.read_owner(&kind, object) {
+                    self.owners.entry(name.to_owned()).or_default().push(owner);
+                }
+            }
+        }
+    }
+
+    /// Links the pods and Jobs by whichever of the other objects own them.
+    pub fn finish(self) -> Inventory {
+        let mut inventory = self.inventory;
+        for _ in 0..Inventory::MOST_LEVELS {
+            let missing = inventory.missing_kinds();
+            let names: BTreeSet<_> = missing.iter().map(Kind::name).collect();
+            for owner in names.into_iter().filter_map(|name| self.owners.get(name)).flatten() {
+                inventory.link(owner);
+            }
+        }
+        inventory
+    }
+}
+
 impl Inventory {
     /// How many owners may lie between a pod and its copy.
     pub const MOST_LEVELS: usize = 8;
 
     /// The pods, Jobs and Events among `objects`, linked by whichever of the others own them.
     pub fn of(objects: &[Value]) -> Self {
-        let mut inventory = Self::default();
-        let mut others = Vec::new();
-        for (kind, object) in objects.iter().filter_map(|object| Some((Kind::of(object)?, object))) {
-            match (kind.group(), kind.name()) {
-                ("", "Pod") => inventory.add_pod(object),
-                ("batch", "Job") => inventory.add_job(object),
-                ("" | "events.k8s.io", "Event") => inventory.add_event(object),
-                _ => others.push((kind, object)),
-            }
+        let mut intake = Intake::default();
+        for object in objects {
+            intake.add(object);
         }
-        for _ in 0..Self::MOST_LEVELS {
-            let kinds = inventory.missing_kinds();
-            for (kind, object) in others.iter().filter(|(kind, _)| kinds.iter().any(|it| it.name() == kind.name())) {
-                inventory.add_owner(kind, *object);
-            }
-        }
-        inventory
+        intake.finish()
     }
 
     /// Adds a pod.
@@ -138,7 +176,8 @@ impl Inventory {
         let Ok(stored) = pod::Stored::deserialize(json) else { return };
         let Some(pod) = Pod::of(&stored).map(Arc::new) else { return };
         let metadata = &stored.metadata;
-        self.file(metadata, || Owned::Pod(pod.clone()));
+        let owners = self.owners_of(metadata);
+        self.file(&owners, || Owned::Pod(pod.clone()));
         let replica_set = metadata.owner_references.iter().find(|owner| owner.kind == "ReplicaSet");
         if let Some((replica_set, hash)) = replica_set.zip(metadata.labels.get("pod-template-hash"))
             && let Some(deployment) = replica_set.name.strip_suffix(&format!("-{hash}"))
@@ -152,28 +191,22 @@ impl Inventory {
         let Ok(stored) = job::Stored::deserialize(json) else { return };
         let job = Job::of(&stored);
         if self.note_read(job.id) {
-            self.file(&stored.metadata, || Owned::Job(job.clone().into()));
+            let owners = self.owners_of(&stored.metadata);
+            self.file(&owners, || Owned::Job(job.clone().into()));
         }
     }
 
     /// Adds an object of any other `kind`, if it owns something that has been added. Its metadata is enough.
     pub fn add_owner<'de>(&mut self, kind: &Kind, json: impl Deserializer<'de>) {
-        #[derive(Deserialize)]
-        struct Stored {
-            metadata: Metadata,
-        }
-        let Ok(Stored { metadata }) = Stored::deserialize(json) else { return };
-        let id = metadata.id(kind.name());
-        if self.missing.contains_key(&id) && self.note_read(id) {
-            let revision = metadata.annotations.revision.as_deref();
-            self.file(&metadata, || Owned::Other { id, revision: revision.map(Into::into) });
+        if let Some(owner) = self.read_owner(kind, json) {
+            self.link(&owner);
         }
     }
 
     /// Adds an Event.
     pub fn add_event<'de>(&mut self, json: impl Deserializer<'de>) {
         let Some(warning) = Event::deserialize(json).ok().as_ref().and_then(Warning::of) else { return };
-        let kept = self.warnings.entry(warning.about).or_default();
+        let kept = self.warnings.entry(warning.about).or_insert_with(|| Vec::with_capacity(1));
         kept.push(warning.into());
         kept.sort_by_key(|warning| Reverse(warning.last_seen));
         let mut reasons = HashSet::new();
@@ -217,7 +250,9 @@ impl Inventory {
         found.pods.shrink_to_fit();
         found.revisions.shrink_to_fit();
         for pod in &mut found.pods {
-            add_detail(pod, &found.events);
+            if let Some(events) = self.warnings.get(&pod.id) {
+                add_detail(pod, events);
+            }
         }
         found.pods.sort_by(|a, b| (a.created, &a.name).cmp(&(b.created, &b.name)));
         found.jobs.sort_by_key(|job| Reverse(job.created));
@@ -231,15 +266,39 @@ impl Inventory {
         self.read.insert(id)
     }
 
-    fn file(&mut self, metadata: &Metadata, owned: impl Fn() -> Owned) {
+    fn read_owner<'de>(&mut self, kind: &Kind, json: impl Deserializer<'de>) -> Option<Owner> {
+        #[derive(Deserialize)]
+        struct Stored {
+            metadata: Metadata,
+        }
+        let Stored { metadata } = Stored::deserialize(json).ok()?;
+        let revision = metadata.annotations.revision.as_deref().map(Into::into);
+        Some(Owner { id: metadata.id(kind.name()), revision, owners: self.owners_of(&metadata) })
+    }
+
+    /// Files it, if it owns something that has been added.
+    fn link(&mut self, owner: &Owner) {
+        if self.missing.contains_key(&owner.id) && self.note_read(owner.id) {
+            self.file(&owner.owners, || Owned::Other { id: owner.id, revision: owner.revision.clone() });
+        }
+    }
+
+    fn owners_of(&mut self, metadata: &Metadata) -> Vec<OwnerReference> {
+        let mut owners = Vec::with_capacity(metadata.owner_references.len());
         // A node owns its static pods, and is not owned itself.
         for owner in metadata.owner_references.iter().filter(|owner| owner.kind != "Node") {
-            let id = owner.id(&metadata.namespace);
-            self.owned.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(owned());
-            if !self.read.contains(&id) {
-                let kind = owner.kind();
-                let kind = self.kinds.entry(kind.clone()).or_insert(kind).clone();
-                self.missing.insert(id, kind);
+            let kind = owner.kind();
+            let kind = self.kinds.entry(kind.clone()).or_insert(kind).clone();
+            owners.push(OwnerReference { id: owner.id(&metadata.namespace), kind });
+        }
+        owners
+    }
+
+    fn file(&mut self, owners: &[OwnerReference], owned: impl Fn() -> Owned) {
+        for owner in owners {
+            self.owned.entry(owner.id).or_insert_with(|| Vec::with_capacity(1)).push(owned());
+            if !self.read.contains(&owner.id) {
+                self.missing.insert(owner.id, owner.kind.clone());
             }
         }
     }
@@ -255,10 +314,10 @@ impl Owned {
     }
 }
 
-/// Adds to a pod's cause what only its Events say: why a pull failed, under an older kubelet, and that a probe is what
+/// Adds to a pod's cause what only its `events` say: why a pull failed, under an older kubelet, and that a probe is what
 /// ends a container.
 fn add_detail(pod: &mut Arc<Pod>, events: &[Arc<Warning>]) {
-    let mut own = events.iter().filter(|event| event.about == pod.id);
+    let mut own = events.iter();
     let detail = match &pod.sign {
         Some(Sign::Stuck(cause)) if &*cause.reason == "ImagePullBackOff" && !cause.message.contains(": ") => {
             let said = own.find(|event| event.is_about_a_pull()).and_then(|event| event.cause.message.split_once(": "));

@@ -36,7 +36,7 @@ pub use event::Warning;
 pub use history::{History, Unread};
 pub use id::Id;
 pub use inquiry::{Assessment, PodRead};
-pub use inventory::{Inventory, Query, Reach, Surroundings};
+pub use inventory::{Intake, Inventory, Query, Reach, Surroundings};
 pub use pod::Pod;
 pub use subject::Subject;
 pub use waits::Waits;

@@ -70,6 +70,11 @@ impl Subject {
         &self.ruled
     }
 
+    /// Whether pods or Events could change its verdict.
+    pub fn depends_on_surroundings(&self) -> bool {
+        self.ruled.state < State::Suspended || !matches!(self.shape, Shape::Other { .. })
+    }
+
     /// What of a `stored` history is about this object and its spec. A fix starts afresh.
     pub fn history(&self, stored: History) -> History {
         let fresh = History { object: self.object.clone(), spec: self.spec.clone(), ..History::default() };

@@ -10,6 +10,7 @@ use super::{
     file::File,
     json,
     lines::Lines,
+    list,
     tree::{Builder, Content, Entry, Node},
 };
 
@@ -30,7 +31,9 @@ impl Document {
         }
         let (file, mut documents) = (Arc::new(file), Vec::new());
         for node in &builder.documents {
-            unwrap_lists(&file, node, None, &mut documents);
+            list::unwrap(node, None, &mut |node, value| {
+                documents.push(Self { value, file: file.clone(), node: node.clone() });
+            });
         }
         Ok(documents)
     }
@@ -84,33 +87,5 @@ impl Document {
 
     fn descend(&self, path: &[&str]) -> impl Iterator<Item = &Entry> {
         path.iter().scan(&self.node, |node, key| node.entry(key).inspect(|entry| *node = &entry.node))
-    }
-}
-
-/// `item_kind` serves the items of a list such as a `DeploymentList`, which do not state their own.
-fn unwrap_lists(file: &Arc<File>, node: &Arc<Node>, item_kind: Option<&Kind>, documents: &mut Vec<Document>) {
-    let text = |key| match &node.entry(key)?.node.content {
-        Content::Scalar(Value::String(text), _) => Some(text.as_str()),
-        _ => None,
-    };
-    let listed = text("kind").and_then(|kind| kind.strip_suffix("List"));
-    let items = listed.and(node.entry("items")).map_or(node, |items| &items.node);
-    match &items.content {
-        Content::Scalar(Value::Null, _) => {}
-        Content::List(items) => {
-            let kind = text("apiVersion").zip(listed.filter(|name| !name.is_empty()));
-            let kind = kind.map(|(api_version, name)| Kind::new(api_version, name));
-            for item in items {
-                unwrap_lists(file, item, kind.as_ref(), documents);
-            }
-        }
-        _ => {
-            let mut value = node.value();
-            if let (Value::Object(fields), Some(kind)) = (&mut value, item_kind) {
-                fields.entry("apiVersion").or_insert(kind.api_version().into());
-                fields.entry("kind").or_insert(kind.name().into());
-            }
-            documents.push(Document { value, file: file.clone(), node: node.clone() });
-        }
     }
 }

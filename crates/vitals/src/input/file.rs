@@ -1,7 +1,6 @@
-//! From a path to text: the size limit, encodings and line ends.
+//! From a path to text: the size limit and line ends.
 
 use std::{
-    borrow::Cow,
     fs,
     io::{self, Read},
     iter,
@@ -11,12 +10,14 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 
-use super::json;
-use crate::output;
+use super::{
+    encoding::{self, Blocks},
+    json,
+};
 
 /// The path that stands for standard input.
 pub(super) const STDIN: &str = "-";
-const LARGEST_MIB: usize = 16;
+const LARGEST_MIB: u64 = 16;
 
 static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -30,8 +31,7 @@ pub(super) struct File {
 impl File {
     pub(super) fn read(path: &Path) -> anyhow::Result<Self> {
         let name = name(path);
-        let text =
-            bytes(path).and_then(|bytes| decode(&bytes, &name)).with_context(|| format!("cannot read {name}"))?;
+        let text = whole_text(path).with_context(|| format!("cannot read {name}"))?;
         Ok(Self::of(name, &text))
     }
 
@@ -54,39 +54,24 @@ pub(crate) fn name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+/// Opens a file, or standard input, that may have up to `largest_mib`.
+pub(super) fn open(path: &Path, largest_mib: u64) -> anyhow::Result<Blocks> {
     let source: Box<dyn Read> = if path == Path::new(STDIN) {
         ensure!(!STDIN_TAKEN.swap(true, Ordering::Relaxed), "only one argument can be -; put the other in a file");
         Box::new(io::stdin())
     } else if path.starts_with("http:") || path.starts_with("https:") {
         bail!("URLs are not fetched; download the file, or pipe it in and pass -");
     } else {
-        Box::new(fs::File::open(path)?)
+        let file = fs::File::open(path)?;
+        encoding::check_size(file.metadata()?.len(), largest_mib)?;
+        Box::new(file)
     };
-    let mut bytes = Vec::new();
-    source.take((LARGEST_MIB << 20) as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= LARGEST_MIB << 20, "it is larger than the limit of {LARGEST_MIB} MiB; split it");
-    Ok(bytes)
+    Ok(Blocks::new(source, name(path), largest_mib))
 }
 
-fn decode(bytes: &[u8], name: &str) -> anyhow::Result<String> {
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match String::from_utf8_lossy(rest) {
-            Cow::Owned(text) if !text.contains('\0') => {
-                output::warn(&format!("{name} is not valid UTF-8; like kubectl, Vitals reads the bad bytes as U+FFFD"));
-                text
-            }
-            text => text.into_owned(),
-        },
-    };
-    ensure!(!text.contains('\0'), "it is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8");
+fn whole_text(path: &Path) -> anyhow::Result<String> {
+    let mut blocks = open(path, LARGEST_MIB)?;
+    let mut text = String::new();
+    while blocks.append_to(&mut text)? {}
     Ok(text)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> anyhow::Result<String> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text: Option<String> = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect();
-    text.filter(|_| rest.is_empty()).context("it starts as UTF-16 but is cut short or damaged; save it as UTF-8")
 }

@@ -2,12 +2,16 @@
 //!
 //! ```text
 //! path --file--> text --tree, scalar--> nodes with their places --document--> JSON values
+//! path --dump--> the same, for one object at a time
 //! ```
 
 mod document;
+mod dump;
+mod encoding;
 mod file;
 mod json;
 mod lines;
+mod list;
 pub(crate) mod scalar;
 mod tree;
 
@@ -19,6 +23,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 pub(crate) use document::Document;
+pub(crate) use dump::{Item, each_item};
 pub(crate) use file::name;
 pub(crate) use lines::Lines;
 use vitals_interpreter::{Customization, Policy, Registry, Webhook};

@@ -7,7 +7,7 @@ use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
-use serde_saphyr::granit_parser::{self, ErrorKind, Event, Marker, Parser, ScalarKind, Tag};
+use serde_saphyr::granit_parser::{self, ErrorKind, Event, Marker, Parser, ScalarKind, ScanError, Tag};
 
 use super::scalar::{self, Plain};
 
@@ -16,7 +16,7 @@ const HEAVIEST_MIB: usize = 64;
 /// What a value weighs besides its text.
 const VALUE_WEIGHT: usize = 32;
 
-/// A value, and the bytes of the file that spell it.
+/// A value, and the bytes of the file that spell it. A dump's text is not kept, so its places count lines instead.
 pub(super) struct Node {
     pub(super) span: Range<usize>,
     pub(super) content: Content,
@@ -62,6 +62,15 @@ impl Node {
     pub(super) fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().rfind(|entry| entry.key == key)
     }
+
+    /// The string that it has at `key`.
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
+        self.entry(key)?.node.as_str()
+    }
+
+    fn as_str(&self) -> Option<&str> {
+        if let Content::Scalar(value, _) = &self.content { value.as_str() } else { None }
+    }
 }
 
 /// A list or map whose end has not come yet.
@@ -78,6 +87,18 @@ pub(super) struct Builder {
     open: Vec<Open>,
     anchors: HashMap<usize, Arc<Node>>,
     weight: usize,
+    /// The part of the weight that the anchors hold on to.
+    anchored_weight: usize,
+    /// The part that aliases have added. It is never given back, or a small file could stand for a huge one.
+    aliased_weight: usize,
+}
+
+/// The list of a document that is still being read.
+pub(super) struct OpenList<'a> {
+    /// The document so far, unless it is the list itself.
+    pub(super) document: Option<&'a Node>,
+    /// The items that have ended.
+    pub(super) items: &'a mut Vec<Arc<Node>>,
 }
 
 impl Builder {
@@ -87,20 +108,41 @@ impl Builder {
         let options = granit_parser::options! { emit_comments: false };
         self.anchors.clear();
         for event in Parser::new_from_str_with_options(text, options) {
-            let (event, span) = event.map_err(|error| Fault {
-                offset: offset(error.marker()),
-                reason: match error.kind() {
-                    ErrorKind::RecursionLimitExceeded => too_deep(),
-                    _ => format!("not valid YAML or JSON: {}", error.info()),
-                },
-            })?;
+            let (event, span) =
+                event.map_err(|error| Fault { offset: offset(error.marker()), reason: describe(&error) })?;
             let span = offset(&span.start)..offset(&span.end);
             self.take(event, span.clone()).map_err(|reason| Fault { offset: span.start, reason })?;
         }
         Ok(())
     }
 
-    fn take(&mut self, event: Event<'_>, span: Range<usize>) -> Result<(), String> {
+    /// Between two items of a document's `items`, or of a document that is a list: that list. One with an anchor is
+    /// not offered, since an alias needs it whole.
+    pub(super) fn open_list(&mut self) -> Option<OpenList<'_>> {
+        let (document, list) = match self.open.as_mut_slice() {
+            [list] => (None, list),
+            [document, list] if document.anchor == 0 && document.key.as_ref()?.as_str() == Some("items") => {
+                (Some(&document.node), list)
+            }
+            _ => return None,
+        };
+        match &mut list.node.content {
+            Content::List(items) if list.anchor == 0 => Some(OpenList { document, items }),
+            _ => None,
+        }
+    }
+
+    /// Stops counting what has been built against the limit, once the caller has taken it away.
+    pub(super) fn release(&mut self) {
+        if self.open.is_empty() {
+            self.anchors.clear();
+            self.anchored_weight = 0;
+        }
+        self.weight = self.weight.min(self.anchored_weight + self.aliased_weight);
+    }
+
+    /// Takes the parser's next event. The error is a reason.
+    pub(super) fn take(&mut self, event: Event<'_>, span: Range<usize>) -> Result<(), String> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let weight = VALUE_WEIGHT + value.len();
@@ -110,6 +152,7 @@ impl Builder {
             }
             Event::Alias { anchor_id, .. } => {
                 let node = self.anchors.get(&anchor_id).cloned().ok_or("an alias is used inside its own anchor")?;
+                self.aliased_weight += node.weight;
                 self.admit(node.weight, node.depth)?;
                 self.attach(node, 0)
             }
@@ -138,6 +181,7 @@ impl Builder {
 
     fn attach(&mut self, node: Arc<Node>, anchor: usize) -> Result<(), String> {
         if anchor != 0 {
+            self.anchored_weight += node.weight;
             self.anchors.insert(anchor, node.clone());
         }
         let Some(parent) = self.open.last_mut() else {
@@ -152,6 +196,14 @@ impl Builder {
             _ => parent.key = Some(node),
         }
         Ok(())
+    }
+}
+
+/// Why the parser refused a text.
+pub(super) fn describe(error: &ScanError) -> String {
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => too_deep(),
+        _ => format!("not valid YAML or JSON: {}", error.info()),
     }
 }
 

@@ -6,8 +6,7 @@ mod yaml;
 
 use std::{
     env,
-    fmt::Write as _,
-    io::{self, ErrorKind, IsTerminal, Write},
+    io::{self, BufWriter, ErrorKind, IsTerminal, Write},
     process::ExitCode,
 };
 
@@ -15,9 +14,9 @@ use anyhow::Context;
 use clap::builder::styling::AnsiColor;
 pub(crate) use diff::diff;
 use serde::Serialize;
-pub(crate) use table::table;
+pub(crate) use table::{table, table_lines};
 use vitals_core::text::printable;
-pub(crate) use yaml::yaml;
+pub(crate) use yaml::{Yaml, yaml};
 
 /// The value of `-o`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -29,22 +28,37 @@ pub(crate) enum Format {
 impl Format {
     /// Writes a value to stdout.
     pub(crate) fn print(self, value: &impl Serialize) -> anyhow::Result<()> {
-        print(&self.text(value)?)
+        stream(|out| self.write(out, value))
     }
 
     /// A value in this format.
     pub(crate) fn text(self, value: &impl Serialize) -> anyhow::Result<String> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes, value)?;
+        Ok(String::from_utf8(bytes)?)
+    }
+
+    /// Writes a value to `out`.
+    pub(crate) fn write(self, out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
         match self {
-            Self::Json => json(value),
-            Self::Yaml => Ok(yaml(&serde_json::to_value(value)?)),
+            Self::Json => {
+                serde_json::to_writer_pretty(InertJson(out), value)?;
+                writeln!(out)
+            }
+            Self::Yaml => write!(out, "{}", Yaml(&serde_json::to_value(value)?)),
         }
     }
 }
 
-/// Writes text to stdout as it is. A reader that has left is no error, so the exit code still tells the outcome.
+/// Writes text to stdout as it is.
 pub(crate) fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    stream(|out| out.write_all(text.as_bytes()))
+}
+
+/// Has `write` write to stdout. A reader that has left is no error, so the exit code still tells the outcome.
+pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -91,15 +105,22 @@ fn acts(c: char) -> bool {
     !matches!(c, ' '..='~') && printable(c.encode_utf8(&mut [0; 4])).len() != c.len_utf8()
 }
 
-/// Indented JSON. `serde_json` escapes only the characters below U+0020, so the rest are escaped here.
-fn json(value: &impl Serialize) -> anyhow::Result<String> {
-    let mut text = String::new();
-    for c in serde_json::to_string_pretty(value)?.chars().chain(['\n']) {
-        if c != '\n' && acts(c) {
-            write!(text, "\\u{:04x}", u32::from(c))?;
-        } else {
-            text.push(c);
+/// `serde_json` escapes only the characters below U+0020, so this escapes the rest. It is given whole characters.
+struct InertJson<'a>(&'a mut dyn Write);
+
+impl Write for InertJson<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for c in str::from_utf8(bytes).map_err(io::Error::other)?.chars() {
+            if c != '\n' && acts(c) {
+                write!(self.0, "\\u{:04x}", u32::from(c))?;
+            } else {
+                self.0.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            }
         }
+        Ok(bytes.len())
     }
-    Ok(text)
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! No crate does that, and it lets a user compare their output with ours line by line.
 
+use std::fmt;
+
 use jiff::{Timestamp, civil::DateTime};
 use serde_json::{Number, Value};
 
@@ -13,10 +15,19 @@ const LONGEST_SIMPLE_KEY: usize = 128;
 
 /// One YAML document.
 pub(crate) fn yaml(value: &Value) -> String {
-    let mut page = Page::default();
-    page.value(value, if is_block(value) { 0 } else { 2 });
-    page.new_line(0);
-    page.text
+    Yaml(value).to_string()
+}
+
+/// The same, written as it is laid out. Indentation can make the text many times larger than the value.
+pub(crate) struct Yaml<'a>(pub(crate) &'a Value);
+
+impl fmt::Display for Yaml<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut page = Page { out, written: Ok(()), column: 0 };
+        page.value(self.0, if is_block(self.0) { 0 } else { 2 });
+        page.new_line(0);
+        page.written
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,20 +38,20 @@ enum Style {
     Literal,
 }
 
-#[derive(Default)]
-struct Page {
-    text: String,
+struct Page<'a> {
+    out: &'a mut dyn fmt::Write,
+    written: fmt::Result,
     column: usize,
 }
 
-impl Page {
+impl Page<'_> {
     fn put(&mut self, text: &str) {
-        self.text.push_str(text);
+        self.written = self.written.and_then(|()| self.out.write_str(text));
         self.column += text.chars().count();
     }
 
     fn end_line(&mut self) {
-        self.text.push('\n');
+        self.put("\n");
         self.column = 0;
     }
 

@@ -5,6 +5,7 @@ mod builtin;
 mod cases;
 mod departures;
 mod desk;
+mod dumps;
 mod files;
 mod import;
 mod interpret;
