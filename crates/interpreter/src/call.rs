@@ -46,6 +46,11 @@ impl Call {
         self.repeats
     }
 
+    /// A new call that sees the same clock.
+    pub(crate) fn at_same_time(&self) -> Self {
+        Self::at(self.now)
+    }
+
     pub(crate) fn now(&mut self) -> Timestamp {
         self.read_clock = true;
         self.now

@@ -16,6 +16,7 @@ mod origin;
 mod policy;
 mod quantity;
 mod registry;
+mod secret;
 mod settle;
 mod stopwatch;
 pub mod webhook;

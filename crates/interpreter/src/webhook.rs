@@ -7,7 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use vitals_core::{Kind, Operation, StatusItem};
 
-use crate::origin::{Malformed, Origin, fingerprint};
+use crate::{
+    origin::{Malformed, Origin, fingerprint},
+    secret,
+};
 
 /// One entry of a `ResourceInterpreterWebhookConfiguration`.
 #[derive(Debug)]
@@ -154,6 +157,10 @@ impl Review<'_> {
 
     /// The answer in a reply: a boolean for health, and otherwise the status.
     pub fn answer(&self, reply: &[u8]) -> Result<Value, String> {
+        self.read(reply).map_err(|error| secret::error_about(self.object, error))
+    }
+
+    fn read(&self, reply: &[u8]) -> Result<Value, String> {
         let reply: Value = serde_json::from_slice(reply).map_err(|error| format!("the reply is not JSON: {error}"))?;
         let response = &reply["response"];
         if !response.is_object() {

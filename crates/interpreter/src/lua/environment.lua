@@ -121,16 +121,21 @@ end
 -- One call.
 
 -- What each kind of script has beyond the base functions: libraries that are globals, and modules to `require`.
-local EVERY_LIBRARY = { math = true, os = true, string = true, table = true }
-local KARMADA = { open = EVERY_LIBRARY, module = "kube" }
-local ARGO_OPEN = { open = EVERY_LIBRARY, module = "os" }
-local ARGO_CLOSED = { open = { table = true }, module = "os" }
+local KARMADA = {
+  open = { math = maths, os = libraries.os, string = libraries.string, table = libraries.table },
+  module = "kube",
+}
+local ARGO_OPEN = {
+  open = { math = maths, os = libraries.open_os, string = libraries.string, table = libraries.table },
+  module = "os",
+}
+local ARGO_CLOSED = { open = { table = libraries.table }, module = "os" }
 
 -- Gives a script that can look names up at run time all of them, and the modules.
 local function add_everything(globals, strings, dialect)
   for name, value in next, base do globals[name] = value end
   local loaded, module = { _G = globals, string = strings }, dialect.module
-  for name in next, dialect.open do loaded[name] = loaded[name] or copy_when_read(libraries[name]) end
+  for name, library in next, dialect.open do loaded[name] = loaded[name] or copy_when_read(library) end
   for name, library in next, loaded do globals[name] = library end
   local preload = construct({ [module] = function() return copy_when_read(libraries[module]) end })
   globals.package = construct({ loaded = construct(loaded), preload = preload, loadlib = libraries.package.loadlib })
@@ -151,7 +156,7 @@ local function fresh_globals(mentioned, dialect)
   if mentioned then
     for index = 1, #mentioned do
       local name = mentioned[index]
-      globals[name] = base[name] or name == "string" and strings or open[name] and copy_when_read(libraries[name])
+      globals[name] = base[name] or name == "string" and strings or open[name] and copy_when_read(open[name])
     end
   else
     add_everything(globals, strings, dialect)

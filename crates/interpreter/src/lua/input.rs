@@ -26,6 +26,15 @@ pub(crate) enum Argument<'a> {
     Items(&'a [StatusItem]),
 }
 
+impl Argument<'_> {
+    pub(super) fn json(&self) -> Option<&Json> {
+        match self {
+            Self::Json(value) => Some(value),
+            Self::Items(_) => None,
+        }
+    }
+}
+
 /// The two metatables of `tables.lua`.
 pub(super) struct Metatables {
     pub(super) ordered: Table,

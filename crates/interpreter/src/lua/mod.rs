@@ -22,11 +22,12 @@ mod translate;
 use std::{fmt, sync::Arc};
 
 use parking_lot::Mutex;
+use serde_json::Value;
 
 pub(crate) use self::input::Argument;
 pub(crate) use self::returned::Returned;
 use self::state::State;
-use crate::{Call, Error, Limits, Script};
+use crate::{Call, Error, Limits, Script, secret};
 
 /// States kept between calls. More are made when more calls run at once.
 const IDLE_STATES: usize = 8;
@@ -82,10 +83,22 @@ impl Sandbox {
         call: &mut Call,
         read: impl Fn(&mut Returned) -> Result<T, String>,
     ) -> Result<T, Error> {
-        self.run_source(script.into(), arguments, call, read).map_err(|failure| failure.in_script(script))
+        let run = |arguments: &[Argument], call: &mut Call| self.run_source(script.into(), arguments, call, &read);
+        let on_blank_copies = |call: &mut Call| {
+            // Status items are left out, since a script may have reflected the data into them.
+            let copies: Vec<_> =
+                arguments.iter().map(|argument| argument.json().map_or(Value::Null, secret::blank_copy)).collect();
+            run(&copies.iter().map(Argument::Json).collect::<Vec<_>>(), call)
+        };
+        let outcome = if arguments.iter().filter_map(Argument::json).any(secret::is_secret) {
+            secret::screen(call, |call| run(arguments, call), on_blank_copies, Failure::text_of)
+        } else {
+            run(arguments, call)
+        };
+        outcome.map_err(|failure| failure.in_script(script))
     }
 
-    /// As [`Self::run`], for Lua that is no customization's.
+    /// As [`Self::run`], for Lua that is no customization's. It is for the caller to guard a Secret.
     pub(crate) fn run_source<T>(
         &self,
         source: Source,
@@ -136,6 +149,10 @@ pub(crate) struct Failure {
 impl Failure {
     fn in_script(&self, script: &Script) -> Error {
         Error::in_script(script, self.line, &self.message)
+    }
+
+    fn text_of<T>(outcome: &mut Result<T, Self>) -> Option<&mut String> {
+        outcome.as_mut().err().map(|failure| &mut failure.message)
     }
 
     fn at(line: usize, message: impl Into<String>) -> Self {

@@ -9,6 +9,7 @@ use super::{check::Fault, spec::ArgoCd};
 use crate::{
     Call,
     lua::{self, Argument, Entry, Failure, Sandbox, Source},
+    secret,
 };
 
 /// An object that waits for this finalizer is a finished hook, and is judged although it is being deleted.
@@ -21,6 +22,23 @@ pub(super) fn compile(script: &ArgoCd) -> Result<(), Fault> {
 }
 
 pub(super) fn verdict(
+    script: &ArgoCd,
+    digest: &Arc<str>,
+    sandbox: &Sandbox,
+    object: &Value,
+    call: &mut Call,
+) -> Result<Option<Verdict>, Fault> {
+    secret::guard(object, call, |object, call| run(script, digest, sandbox, object, call), text_of)
+}
+
+fn text_of(outcome: &mut Result<Option<Verdict>, Fault>) -> Option<&mut String> {
+    match outcome {
+        Ok(verdict) => verdict.as_mut().map(|verdict| &mut verdict.message),
+        Err(fault) => Some(&mut fault.message),
+    }
+}
+
+fn run(
     script: &ArgoCd,
     digest: &Arc<str>,
     sandbox: &Sandbox,

@@ -1,6 +1,6 @@
 //! A policy's own health rule, in either dialect.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use serde_json::{Value, json};
 use vitals_core::Verdict;
@@ -74,6 +74,11 @@ impl Check {
     /// Whether its `failed` expression relies on `filter(...).all(...)`, which is true when the filter leaves nothing.
     pub fn fails_on_absence(&self) -> bool {
         self.expressions.as_ref().is_some_and(Expressions::fails_on_absence)
+    }
+
+    /// The top-level fields of an object that each CEL expression reads, by its place under `spec.health`.
+    pub fn variables(&self) -> BTreeMap<&'static str, Vec<&str>> {
+        self.expressions.as_ref().map(Expressions::variables).unwrap_or_default()
     }
 
     pub(crate) fn run(&self, sandbox: &Sandbox, object: &Value, call: &mut Call) -> Result<Option<Verdict>, Error> {

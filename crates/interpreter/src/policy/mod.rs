@@ -76,6 +76,11 @@ impl Policy {
         Ok(Self { origin, targets, check, error, merge, failover, stale_after, waits, stored })
     }
 
+    /// Whether a target may have this group and this kind.
+    pub fn is_valid_target(group: &str, kind: &str) -> bool {
+        Target { group: group.to_owned(), kind: kind.to_owned() }.validate().is_ok()
+    }
+
     /// Whether one of its targets matches a kind.
     pub fn covers(&self, kind: &Kind) -> bool {
         self.specificity(kind).is_some()

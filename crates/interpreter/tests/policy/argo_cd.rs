@@ -81,6 +81,14 @@ fn string_math_and_os_need_open_libraries() {
 }
 
 #[test]
+fn clock_and_difftime_need_open_libraries() {
+    let lua = "return {status = 'Healthy', message = os.difftime(os.time(), 1699999990.5) .. ' ' .. os.clock()}";
+    assert_eq!(said(&open(lua)), Some((State::Healthy, "10 0".to_owned())));
+    assert_eq!(said(&open(&format!("local os = require('os') {lua}"))), said(&open(lua)));
+    assert!(failure(&closed("return require('os').difftime(2, 1)")).contains("attempt to call"));
+}
+
+#[test]
 fn open_libraries_reach_no_file_process_or_environment() {
     for used in
         ["io.open('x')", "os.execute('true')", "os.getenv('HOME')", "require('io')", "require('kube')", "dofile('x')"]

@@ -1,7 +1,9 @@
 //! Flux's variables, order of evaluation and functions.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::State;
+use vitals_interpreter::PolicyReport;
 
 use crate::{check, policy, state, widget};
 
@@ -78,10 +80,49 @@ fn what_flux_enables_works() {
         "!sets.contains([], [1]) && !sets.equivalent([1], [1, 2]) && !sets.intersects([1], []) && sets.contains([], [])",
         "base64.encode(b'hi') == 'aGk=' && string(base64.decode('aGk=')) == 'hi'",
         "timestamp('2026-01-01T23:00:00-02:00').getHours() == 1 && duration('90s') > duration('1m')",
+        "status.l.first().value() == 1 && status.l.last() == optional.of(2) && ![].first().hasValue() && [].last().orValue(4) == 4",
+        "optional.unwrap([status.?n, status.?q]) == [2] && [status.?q, status.?s].unwrapOpt() == ['A-b']",
+        "[status.m].last().a.value() == 2 && [status.z].first().a.orValue(5) == 5",
+        "status.?n.orValue(status.q) == 2 && status.?n.or(status.q.?r).value() == 2 && status.n.orValue(1) == 2",
+        "status.?q.or(status.?r).orValue(status.?r.orValue(3)) == 3 && status.?z.orValue(1) == null",
+        "has(status.z) && !has(status.z.y) && !has(status.n.y) && !has(status.s.y) && has(status.m.a)",
+        "!has(status.?z.y) && !has(status.?q.y) && has(status.?m.a) && !status.?z.y.x.hasValue()",
+        "startsWith(status.s, 'A') && status.n.string() == '2' && int(duration('2s')) == 2000000000",
         "(status.q || true) && !(status.q && false)",
     ];
     for truth in truths {
         assert_eq!(state(&current(truth), &object), State::Healthy, "{truth}");
+    }
+}
+
+#[test]
+fn what_fails_in_flux_fails_here() {
+    let object = widget(&json!({"l": [1], "z": null}));
+    let failing = [
+        "has(status.q.y)",
+        "has(status.l.y)",
+        "has(status.z.y.x)",
+        "status.?q.orValue(status.r)",
+        "[1].unwrapOpt() == []",
+    ];
+    for expression in failing {
+        assert!(check(&current(expression), &object).is_err(), "{expression}");
+    }
+}
+
+#[test]
+fn a_function_that_does_not_exist_does_not_compile_even_where_it_would_not_run() {
+    let cases = [
+        ("true || ready(status)", "there is no function ready"),
+        ("status.l.all(e, e.isReady())", "there is no function isReady"),
+        ("status.?a.orValue(sets.has_all([], []))", "there is no function sets.has_all"),
+        ("status.m.all(k, v, v)", "the macro all does not take these arguments"),
+    ];
+    for (expression, message) in cases {
+        let policy = policy("p", json!({"health": current(expression)}));
+        assert_eq!(policy.error().unwrap().message(), message);
+        let status = policy.status(&PolicyReport::default(), Timestamp::UNIX_EPOCH);
+        assert_eq!(status["conditions"][0]["reason"], "CompileFailed");
     }
 }
 

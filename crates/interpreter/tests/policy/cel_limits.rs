@@ -145,7 +145,7 @@ fn ill_typed() -> impl Strategy<Value = String> {
     let forms = "A+B A-B A*B A/B A%B -A A<B A==B A[B] A[?B] [A,?B] {A:B} A?B:A A.all(e,B) A.map(e,B) A.optMap(e,B) \
         A.optFlatMap(e,B) A.orValue(B) A.substring(B) A.charAt(B) A.indexOf('',B) A.lastIndexOf('é',B) A.split('',B) \
         A.format([B]) A.join(B) A.matches(B) A.getHours(B) int(A) uint(A) string(A) duration(A) timestamp(A) \
-        base64.decode(A) sets.equivalent(A,B) A.replace() join() T{a:A}";
+        base64.decode(A) sets.equivalent(A,B) A.first() A.last().x A.or(B) A.unwrapOpt() has(A.x) A.replace() join() T{a:A}";
     let words = |text: &'static str| select(text.split_whitespace().collect::<Vec<_>>());
     words(atoms).prop_map(str::to_owned).prop_recursive(3, 12, 2, move |inner| {
         (words(forms), inner.clone(), inner).prop_map(|(form, a, b)| {

@@ -7,6 +7,7 @@ mod cel;
 mod cel_limits;
 mod coverage;
 mod precedence;
+mod secrets;
 mod status;
 
 use std::{sync::Arc, time::Duration};

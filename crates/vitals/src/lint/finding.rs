@@ -28,6 +28,7 @@ pub(super) enum Check {
     RefusedStatus,
     NoItems,
     EmptyAll,
+    UnknownVariable,
 }
 
 /// One mistake, and where it is.

@@ -3,7 +3,7 @@
 //! ```text
 //! document --structure--> scripts --source, survey--> names     (reading)
 //!                                 \--status--> CRD, objects     (running)
-//! document --policy--> rule --> objects
+//! document --policy--> rule --> variables, objects
 //! ```
 
 mod dialect;
@@ -17,6 +17,7 @@ mod status;
 mod structure;
 mod survey;
 mod tables;
+mod variables;
 
 use std::{collections::HashSet, path::PathBuf, process::ExitCode, thread};
 
@@ -107,6 +108,9 @@ impl Args {
             }
         }
         let policies = policy::check(&policies, &mut findings);
+        for (document, policy) in &policies {
+            variables::check(document, policy, &evidence, &mut findings);
+        }
         for policy in &policies {
             has_object |= policy::try_objects(policy, &evidence.objects, &interpreter, &mut findings);
         }

@@ -51,6 +51,27 @@ fn a_placeholder_is_refused_for_what_is_no_kind_or_needs_none() {
 }
 
 #[test]
+fn lint_finds_functions_and_variables_that_cannot_exist() {
+    let current = |expression: &str| policy("p", &format!("health:\n  cel:\n    current: {expression}"));
+    assert_lint(&current("status.isReady()"), "", &["8: syntax: does not compile: there is no function isReady"]);
+    assert_lint(&current("staus.ok"), "", &["8: unknown-variable: there is no variable `staus`; did you mean status?"]);
+    for expression in ["self.status.ok", "status.l.exists(c, c.ok) && c.ok", "has(data.k)"] {
+        assert_lint(&current(expression), "", &["8: unknown-variable"]);
+    }
+    assert_lint(&current("type(spec.a) == int && spec.?b.optMap(b, sets.contains(b, [])).orValue(true)"), "", &[]);
+    assert_lint(&current("has(data.k)").replace("example.com, kind: Widget", "'', kind: Secret"), "", &[]);
+
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
+        "group": "example.com", "names": {"kind": "Widget"},
+        "versions": [{"name": "v1", "schema": {"openAPIV3Schema": {"properties": {"report": {}}}}}],
+    }});
+    let desk = Desk::new().with("crd.json", crd.to_string()).with("w.yaml", format!("{WIDGET}report: {{ok: true}}"));
+    for evidence in ["--crd crd.json", "--observed-file w.yaml"] {
+        assert_eq!(desk.pipe(&current("report.ok"), &format!("lint -f - {evidence}")).success(), "");
+    }
+}
+
+#[test]
 fn lint_places_a_policys_mistakes() {
     assert_lint(&policy("p", CEL), "", &[]);
     assert_lint(

@@ -23,6 +23,7 @@ pub(super) fn all(lua: &Lua) -> mlua::Result<Table> {
     base::define(&named("_G")?)?;
     kube::define(&named("kube")?)?;
     os::define(&named("os")?)?;
+    os::define_open(&named("open_os")?)?;
     string::define(&named("string")?)?;
     Ok(libraries)
 }

@@ -1,4 +1,4 @@
-//! `os.time` and `os.date`, on the call's clock and in UTC.
+//! The `os` library, on the call's clock and in UTC.
 
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::Offset};
 use mlua::{IntoLua, Value};
@@ -14,6 +14,14 @@ use crate::lua::{
 pub(super) fn define(library: &Library) -> mlua::Result<()> {
     library.add("date", date)?;
     library.add("time", time)
+}
+
+/// What Argo CD's scripts have under `useOpenLibs`, but for files, processes and the environment.
+pub(super) fn define_open(library: &Library) -> mlua::Result<()> {
+    define(library)?;
+    // It counts from no fixed moment, so it serves only to time a script, during which the clock stands still.
+    library.add("clock", |_| Ok(0))?;
+    library.add("difftime", |arguments| Ok(arguments.integer(1)?.saturating_sub(arguments.integer(2)?)))
 }
 
 /// A field past its range carries into the next, so day 32 of January is in February.

@@ -1,12 +1,12 @@
 //! One CEL expression, within its limits.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use cel::{Context, ExecutionError, IdedExpr, ParseErrors, Value as Outcome, parser::PrattParser};
 use serde_json::Value;
 
-use super::{budget, library, metered, nesting, trap};
-use crate::policy::check::Fault;
+use super::{budget, dialect, library, metered, names, nesting, trap, tree};
+use crate::{Call, policy::check::Fault, secret};
 
 /// Bytes of text.
 const LENGTH_LIMIT: usize = 8 << 10;
@@ -15,9 +15,9 @@ const NESTING_LIMIT: u16 = 40;
 
 #[derive(Debug)]
 pub(super) struct Expression {
-    path: &'static str,
+    pub(super) path: &'static str,
     tree: IdedExpr,
-    /// The names that it mentions. Only those fields of an object are converted.
+    /// The names that it leaves to the object. Only those fields of an object are converted.
     names: BTreeSet<String>,
     /// Whether it is true of an object that lacks what it filters for.
     pub(super) holds_of_nothing: bool,
@@ -50,34 +50,34 @@ impl Expression {
             if is_deep { too_deep() } else { syntax_fault(path, &errors) }
         })?;
         let holds_of_nothing = trap::holds_of_nothing(&tree);
-        let names = metered::rewrite(&mut tree);
-        if !metered::is_within(&mut tree, NESTING_LIMIT) {
+        dialect::rewrite(&mut tree);
+        let names = names::variables(&mut tree);
+        metered::rewrite(&mut tree);
+        if !tree::is_within(&mut tree, NESTING_LIMIT) {
             return Err(too_deep());
+        }
+        if let Some(message) = names::unknown_function(&mut tree) {
+            return Err(refused(message));
         }
         Ok(Self { path, tree, names, holds_of_nothing })
     }
 
-    pub(super) fn evaluate(&self, object: &Value, time: Duration) -> Result<Outcome, Unevaluated> {
+    /// The top-level fields that it reads.
+    pub(super) fn variables(&self) -> Vec<&str> {
+        self.names.iter().map(String::as_str).filter(|name| !names::is_type(name)).collect()
+    }
+
+    pub(super) fn evaluate(&self, object: &Value, time: Duration, call: &mut Call) -> Result<Outcome, Unevaluated> {
+        secret::guard(object, call, |object, _| self.resolve(object, time), text_of)
+    }
+
+    fn resolve(&self, object: &Value, time: Duration) -> Result<Outcome, Unevaluated> {
         let mut context = Context::with_env(library::environment());
         for (name, value) in self.names.iter().filter_map(|name| Some((name, object.get(name)?))) {
             context.add_variable_as_val(name, library::value(value));
         }
         let outcome = budget::within(time, || context.resolve(&self.tree));
-        outcome
-            .map_err(|message| Unevaluated { message, is_absence: false })?
-            .map_err(|error| self.explain(&error, object))
-    }
-
-    fn explain(&self, error: &ExecutionError, object: &Value) -> Unevaluated {
-        let (message, is_absence) = match error {
-            ExecutionError::NoSuchKey(key) => (format!("no such key: {key}"), true),
-            ExecutionError::UndeclaredReference(name) if self.names.contains(&**name) => {
-                (format!("the object has no field {name}"), **name == "status")
-            }
-            ExecutionError::UndeclaredReference(name) => (format!("there is no function {name}"), false),
-            other => (without_values(other), object.get("status").is_some_and(Value::is_null)),
-        };
-        Unevaluated { message, is_absence }
+        outcome.map_err(|message| Unevaluated { message, is_absence: false })?.map_err(|error| explain(&error, object))
     }
 
     pub(super) fn fault(&self, message: String) -> Fault {
@@ -89,7 +89,27 @@ impl Expression {
     }
 }
 
-/// The crate prints whole values, maps in no fixed order. A message must repeat, and must not spill a Secret.
+fn text_of(outcome: &mut Result<Outcome, Unevaluated>) -> Option<&mut String> {
+    match outcome {
+        Ok(Outcome::String(text)) => Some(Arc::make_mut(text)),
+        Ok(_) => None,
+        Err(error) => Some(&mut error.message),
+    }
+}
+
+fn explain(error: &ExecutionError, object: &Value) -> Unevaluated {
+    match error {
+        ExecutionError::NoSuchKey(key) => Unevaluated { message: format!("no such key: {key}"), is_absence: true },
+        ExecutionError::UndeclaredReference(name) => {
+            Unevaluated { message: format!("the object has no field {name}"), is_absence: **name == "status" }
+        }
+        other => {
+            Unevaluated { message: without_values(other), is_absence: object.get("status").is_some_and(Value::is_null) }
+        }
+    }
+}
+
+/// The crate prints whole values, maps in no fixed order, and a message must repeat.
 fn without_values(error: &ExecutionError) -> String {
     match error {
         ExecutionError::UnsupportedBinaryOperator(operator, a, b) => {

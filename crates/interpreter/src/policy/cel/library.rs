@@ -10,8 +10,8 @@ use cel::{
     common::{
         functions::Function,
         types::{
-            CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp, DYN_TYPE,
-            LIST_TYPE,
+            CelBool, CelDouble, CelDuration, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp,
+            DURATION_TYPE, DYN_TYPE, LIST_TYPE,
         },
         value::{CowVal, Val},
     },
@@ -19,7 +19,10 @@ use cel::{
 };
 use serde_json::Value;
 
-use super::budget::{self, Paid};
+use super::{
+    budget::{self, Paid},
+    optional,
+};
 
 /// The first parts of the names of functions, such as `sets.contains`, which look like variables.
 pub(super) const NAMESPACES: [&str; 4] = ["base64", "optional", "sets", "strings"];
@@ -37,6 +40,8 @@ fn declare() -> Result<Env, DeclarationError> {
     let mut env = Env::stdlib();
     env.add_extension(extensions::strings)?;
     env.add_extension(extensions::encoders)?;
+    env.add_extension(optional::declare)?;
+    env.add_overload("int", "duration_to_int64", vec![DURATION_TYPE], nanoseconds)?;
     let sets: [(&str, Function); 3] = [
         ("sets.contains", |lists| compare(&lists, includes)),
         ("sets.equivalent", |lists| compare(&lists, |a, b| includes(a, b) && includes(b, a))),
@@ -57,6 +62,13 @@ fn in_utc<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
     let moment = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
     let moved = moment.downcast_ref::<CelTimestamp>().map(|moment| moment.inner().to_utc().fixed_offset());
     Ok(moved.map_or(moment, |moved| CowVal::owned(CelTimestamp::from(moved))))
+}
+
+fn nanoseconds<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
+    let duration = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let count = duration.downcast_ref::<CelDuration>().and_then(|duration| duration.inner().num_nanoseconds());
+    let count = count.ok_or_else(|| ExecutionError::function_error("int", "the duration is too long"))?;
+    Ok(CowVal::owned(CelInt::from(count)))
 }
 
 type Elements<'v> = [Box<dyn Val + 'v>];

@@ -1,18 +1,23 @@
 //! Health checks as Flux evaluates them.
 //!
 //! ```text
-//! text --expression--> tree --metered--> tree that pays `budget` as it runs --library, with the object's fields--> value
+//! text --expression--> tree --dialect--> tree that means what it does in Flux --metered--> tree that pays `budget`
+//!      --library and optional, with the object's fields--> value
 //! ```
 
 mod budget;
+mod dialect;
 mod expression;
 mod library;
 mod metered;
+mod names;
 mod nesting;
+mod optional;
 mod pattern;
 mod trap;
+mod tree;
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use cel::Value as Outcome;
 use serde_json::{Map, Value};
@@ -47,6 +52,11 @@ impl Expressions {
         self.failed.as_ref().is_some_and(|failed| failed.holds_of_nothing)
     }
 
+    pub(super) fn variables(&self) -> BTreeMap<&'static str, Vec<&str>> {
+        let all = [self.in_progress.as_ref(), self.failed.as_ref(), Some(&self.current), self.message.as_ref()];
+        all.into_iter().flatten().map(|expression| (expression.path, expression.variables())).collect()
+    }
+
     pub(super) fn verdict(&self, object: &Value, time: Duration, call: &mut Call) -> Result<Verdict, Fault> {
         let status = &object["status"];
         let generations = object["metadata"]["generation"].as_i64().zip(status["observedGeneration"].as_i64());
@@ -62,7 +72,7 @@ impl Expressions {
         let mut found = (State::Progressing, "NotCurrent", "the policy's current expression is not true yet");
         for (expression, state, reason, message) in steps {
             let Some(expression) = expression else { continue };
-            match expression.evaluate(object, time) {
+            match expression.evaluate(object, time, call) {
                 Ok(Outcome::Bool(false)) => {}
                 Ok(Outcome::Bool(true)) => {
                     found = (state, reason, message);
@@ -82,7 +92,7 @@ impl Expressions {
     /// A message that cannot be had is no reason to doubt the state.
     fn message(&self, object: &Value, time: Duration, call: &mut Call) -> Option<String> {
         let expression = self.message.as_ref()?;
-        let fault = match expression.evaluate(object, time) {
+        let fault = match expression.evaluate(object, time, call) {
             Ok(Outcome::String(text)) => return Some(text.to_string()),
             Ok(other) => expression.mismatch("a string", &other),
             Err(error) => expression.fault(error.message),
