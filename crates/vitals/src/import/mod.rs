@@ -41,7 +41,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Tool {
-    /// A folder of resource customizations, or the config map argocd-cm
+    /// A folder of resource customizations, the config map argocd-cm, the operator's resource, or the chart's values
     #[value(alias = "argocd")]
     ArgoCd,
     /// Kustomizations, Helm releases, or a list of health check expressions
@@ -51,7 +51,10 @@ enum Tool {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let (policies, wanted) = match self.tool {
-            Tool::ArgoCd => (argo_cd::import(&self.path)?, "a folder with GROUP/KIND/health.lua, or argocd-cm"),
+            Tool::ArgoCd => (
+                argo_cd::import(&self.path)?,
+                "a folder with GROUP/KIND/health.lua, or a file with argocd-cm, an ArgoCD resource or the chart's values",
+            ),
             Tool::Flux => (flux::import(&self.path)?, "healthCheckExprs, alone or in a Kustomization or HelmRelease"),
         };
         let Policies { objects, .. } = policies;

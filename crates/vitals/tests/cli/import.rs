@@ -50,7 +50,7 @@ items:
 ";
 
 /// The imported rule that is in force for each `APIVERSION KIND`; null for none.
-fn in_force<const N: usize>(ran: &Ran, kinds: [&str; N]) -> [Value; N] {
+pub(crate) fn in_force<const N: usize>(ran: &Ran, kinds: [&str; N]) -> [Value; N] {
     let objects = ran.json()["items"].as_array().unwrap().clone();
     let registry =
         Registry::default().with_policies(objects.iter().map(|object| Policy::parse(object).unwrap().into()));
@@ -63,12 +63,12 @@ fn in_force<const N: usize>(ran: &Ran, kinds: [&str; N]) -> [Value; N] {
     })
 }
 
-fn lua(word: &str, open: bool) -> Value {
+pub(crate) fn lua(word: &str, open: bool) -> Value {
     json!({"argoCD": {"lua": format!("return '{word}'"), "useOpenLibs": open}})
 }
 
 #[track_caller]
-fn assert_skips(ran: &Ran, expected: &[&str]) {
+pub(crate) fn assert_skips(ran: &Ran, expected: &[&str]) {
     let lines: Vec<_> = ran.stderr.lines().collect();
     assert!(lines.len() == expected.len() && expected.iter().all(|text| ran.stderr.contains(text)), "{lines:#?}");
 }
@@ -96,6 +96,7 @@ fn both_key_styles_of_the_config_map_keep_their_precedence() {
     assert_eq!(in_force(&ran, kinds), expected);
     assert_eq!(in_force(&ran, ["v1 Pod", "c.io/v1 BigBucket"]), [Value::Null, lua("bucket", false)]);
     let skipped = [
+        "a.io/Both: <stdin>:12: resource.customizations.health.a.io_Both replaces it",
         "a.io/Acts: it has no health script",
         "<stdin>:17: resource.customizations.health.a_b_C: it must end in GROUP_KIND",
         "a.io_Broken: policy argo-cd-cm.broken.a.io: health.argoCD.lua, line 1",
@@ -188,7 +189,7 @@ proptest! {
     fn damaged_input_gives_policies_that_compile_or_an_error(
         (tool, sample) in select(&[("argo-cd", CONFIG_MAP), ("flux", KUSTOMIZATIONS)][..]),
         edits in prop::collection::vec(
-            (any::<prop::sample::Index>(), 0..6_usize, select(&["", "*", "_", "/", ".", "?", "é", "'", "[]", "{}", "1", "null", "\\0", ": ", "\n"][..])),
+            (any::<prop::sample::Index>(), 0..6_usize, select(&["", "*", "_", "/", ".", "?", "{a,", "[!a]", "é", "'", "[]", "{}", "1", "null", "\\0", ": ", "\n"][..])),
             1..4,
         ),
     ) {

@@ -8,6 +8,7 @@ mod desk;
 mod dumps;
 mod files;
 mod import;
+mod import_places;
 mod interpret;
 mod judge;
 mod lint;

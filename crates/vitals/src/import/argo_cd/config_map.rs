@@ -1,22 +1,20 @@
 //! `argocd-cm`, with keys in the old style, the new, or both.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use super::{health, outside_core};
+use super::{
+    glob,
+    rule::health,
+    settings::{OLD_KEY, Setting},
+};
 use crate::{
-    import::{
-        policies::{Policies, Target},
-        skip,
-    },
-    input::{self, Document},
+    import::{policies::Policies, skip},
+    input,
 };
 
-const OLD_KEY: &str = "resource.customizations";
-/// Where the keys are: in the `ConfigMap`, and in the values of Argo CD's chart.
-const HOMES: [&[&str]; 2] = [&["data"], &["configs", "cm"]];
-const MOST_WILDCARDS: usize = 8;
+const OLD_FIELDS: [&str; 2] = ["health.lua", "health.lua.useOpenLibs"];
 const NOT_HEALTH: &str = "it is no health check";
 
 /// What is set for one of Argo CD's keys, such as `example.com/Widget`.
@@ -30,34 +28,50 @@ struct Override {
 #[derive(Default)]
 struct Overrides(BTreeMap<String, Override>);
 
-pub(super) fn import(documents: &[Document]) -> Policies {
-    // A later document patches an earlier one, key by key.
-    let mut settings = BTreeMap::new();
-    for (document, home) in documents.iter().flat_map(|document| HOMES.map(|home| (document, home))) {
-        let fields = home.iter().fold(&document.value, |value, key| &value[key]).as_object().into_iter().flatten();
-        for (key, value) in fields.filter(|(key, _)| key.starts_with(OLD_KEY)) {
-            let place = format!("{}:{}: {key}", document.file(), document.line(&[home, &[key]].concat()));
-            settings.insert(key.as_str(), (place, value));
-        }
-    }
+pub(super) fn import(settings: Vec<Setting>) -> Policies {
     // The old key sorts first, so the new ones override it, field by field.
     let mut overrides = Overrides::default();
-    for (key, (place, value)) in settings {
+    for Setting { key, place, value } in last_of_each_key(settings) {
         let read = match key.strip_prefix(OLD_KEY).unwrap_or_default() {
-            "" => overrides.read_old(&place, value),
-            rest => overrides.read_new(&place, rest, value),
+            "" => overrides.read_old(&place, &value),
+            rest => overrides.read_new(&place, rest, &value),
         };
         read.unwrap_or_else(|reason| skip(&place, reason));
     }
-    // An exact key wins over a wildcard in Argo CD, as the more specific target does here.
+    // An exact key wins over a pattern in Argo CD. Here the more specific target does, but braces give exact ones too.
+    let mut overrides: Vec<_> = overrides.0.into_iter().collect();
+    overrides.sort_by_key(|(key, _)| glob::has_alternatives(key));
+    let mut taken = BTreeSet::new();
     let mut policies = Policies::named("argo-cd-cm");
-    for (key, Override { place, lua, use_open_libs }) in overrides.0 {
-        match lua.filter(|lua| !lua.is_empty()) {
-            Some(lua) => policies.add(&place, &targets(&key), &health(&lua, use_open_libs)),
-            None => skip(&place, "it has no health script"),
+    for (key, Override { place, lua, use_open_libs }) in overrides {
+        let Some(lua) = lua.filter(|lua| !lua.is_empty()) else {
+            skip(&place, "it has no health script");
+            continue;
+        };
+        match glob::targets(&key) {
+            Ok(targets) if !targets.is_empty() && targets.iter().all(|target| taken.contains(target)) => {
+                skip(&place, "other keys have a script for every kind that it matches");
+            }
+            Ok(mut targets) => {
+                targets.retain(|target| taken.insert(target.clone()));
+                policies.add(&place, &targets, &health(&lua, use_open_libs));
+            }
+            Err(reason) => skip(&place, reason),
         }
     }
     policies
+}
+
+/// A later setting patches an earlier one. The result is in the order of the keys.
+fn last_of_each_key(settings: Vec<Setting>) -> impl Iterator<Item = Setting> {
+    let mut last = BTreeMap::<String, Setting>::new();
+    for setting in settings {
+        if let Some(earlier) = last.get(&setting.key).filter(|earlier| earlier.value != setting.value) {
+            skip(&earlier.place, format!("{} replaces it", setting.place));
+        }
+        last.insert(setting.key.clone(), setting);
+    }
+    last.into_values()
 }
 
 impl Overrides {
@@ -78,6 +92,11 @@ impl Overrides {
     }
 
     fn read_old_entry(&mut self, place: &str, key: &str, fields: &Map<String, Value>) -> Result<(), String> {
+        for field in fields.keys().filter(|field| !OLD_FIELDS.contains(&field.as_str())) {
+            if field.to_ascii_lowercase().contains("health") || field.contains("useOpenLibs") {
+                skip(&format!("{place}: {field}"), format!("Argo CD reads only {}", OLD_FIELDS.join(" and ")));
+            }
+        }
         let lua = fields.get("health.lua").map(script).transpose()?;
         let use_open_libs = fields.get("health.lua.useOpenLibs").map_or(Ok(false), truth)?;
         self.0.insert(key.to_owned(), Override { place: place.to_owned(), lua, use_open_libs });
@@ -89,7 +108,9 @@ impl Overrides {
         let (field, name) = rest.strip_prefix('.').and_then(|rest| rest.split_once('.')).ok_or(NOT_HEALTH)?;
         let key = match name.split('_').collect::<Vec<_>>().as_slice() {
             _ if !["health", "useOpenLibs"].contains(&field) => return Err(NOT_HEALTH.to_owned()),
-            _ if name.contains(['*', '?', '/']) => return Err(format!("only the key {OLD_KEY} can hold * or /")),
+            _ if name.contains(['*', '?', '/', '{', '[', '\\']) => {
+                return Err(format!("only the key {OLD_KEY} can hold a pattern or a /"));
+            }
             ["all"] => "*/*".to_owned(),
             [kind] => (*kind).to_owned(),
             [group, kind] => format!("{group}/{kind}"),
@@ -97,7 +118,12 @@ impl Overrides {
         };
         let entry = self.0.entry(key).or_insert_with(|| Override { place: place.to_owned(), ..Override::default() });
         if field == "health" {
-            (entry.place, entry.lua) = (place.to_owned(), Some(script(value)?));
+            let lua = script(value)?;
+            if entry.lua.as_ref().is_some_and(|earlier| *earlier != lua) {
+                skip(&entry.place, format!("{place} replaces it"));
+            }
+            place.clone_into(&mut entry.place);
+            entry.lua = Some(lua);
         } else {
             entry.use_open_libs = truth(value)?;
         }
@@ -120,18 +146,4 @@ fn truth(value: &Value) -> Result<bool, String> {
         "0" | "f" | "F" | "false" | "False" | "FALSE" | "null" => Ok(false),
         _ => Err("useOpenLibs must be true or false".to_owned()),
     }
-}
-
-/// A key with no slash is a kind of the core group, unless one of its `*` stands for the slash too.
-fn targets(key: &str) -> Vec<Target> {
-    if let Some((group, kind)) = key.split_once('/') {
-        return vec![outside_core(Target::new(group, kind))];
-    }
-    if !key.contains('*') {
-        return vec![Target::new("", key)];
-    }
-    let splits = key.match_indices('*').filter_map(|(at, _)| Some(Target::new(key.get(..=at)?, key.get(at..)?)));
-    let can_match = |target: &Target| !target.group.contains(char::is_uppercase) && !target.kind.contains('.');
-    let core = key.starts_with(char::is_uppercase).then(|| Target::new("", key));
-    splits.take(MOST_WILDCARDS).chain(core).filter(can_match).collect()
 }

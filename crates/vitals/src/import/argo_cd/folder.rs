@@ -1,13 +1,17 @@
 //! A `resource_customizations` folder: `GROUP/KIND/health.lua`, with `_` for a wildcard.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 
-use super::{health, outside_core, overlap};
+use super::{
+    overlap,
+    rule::{health, outside_core},
+};
 use crate::{
     import::{
         policies::{Policies, Target},
@@ -16,19 +20,17 @@ use crate::{
     input,
 };
 
-const ROOT: &str = "resource_customizations";
-const SCRIPT: &str = "health.lua";
+pub(super) const ROOT: &str = "resource_customizations";
+pub(super) const SCRIPT: &str = "health.lua";
 
-/// `None` if there is no script under `path`.
-pub(super) fn import(path: &Path) -> anyhow::Result<Option<Policies>> {
-    if !path.is_dir() {
-        return Ok(None);
-    }
+/// Takes each script that it imports, or names as skipped, out of `unread`.
+pub(super) fn import(path: &Path, unread: &mut BTreeSet<PathBuf>) -> anyhow::Result<Policies> {
+    let mut policies = Policies::named("argo-cd-folder");
     let path = &Some(path.join(ROOT)).filter(|inside| inside.is_dir()).unwrap_or_else(|| path.to_owned());
     let mut folders = Vec::new();
     walk(path, names_so_far(path)?, &mut folders)?;
     if !folders.iter().any(|(_, folder)| folder.join(SCRIPT).is_file()) {
-        return Ok(None);
+        return Ok(policies);
     }
     // Of the wildcards that match, Argo CD takes the first in this order.
     folders.sort_by_cached_key(|(names, _)| names.join("/"));
@@ -36,9 +38,10 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Option<Policies>> {
     for (names, folder) in folders {
         let (script, names) =
             (folder.join(SCRIPT), names.iter().map(|name| name.replace('_', "*")).collect::<Vec<_>>());
+        unread.remove(&script);
         let place = script.display().to_string();
         let target = match names.as_slice() {
-            [_, _] if !script.is_file() => {
+            [_, _] if !script.is_file() && holds_other_lua(&folder, unread) => {
                 skip(&folder.display().to_string(), format!("it has no {SCRIPT}"));
                 continue;
             }
@@ -59,7 +62,6 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Option<Policies>> {
             Err(error) => skip(&place, format!("{error:#}")),
         }
     }
-    let mut policies = Policies::named("argo-cd-folder");
     for ((place, lua), targets) in scripts.iter().zip(overlap::first_wins(&targets)) {
         match targets {
             Ok(targets) => {
@@ -68,7 +70,13 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Option<Policies>> {
             Err(Target { group, kind }) => skip(place, format!("Argo CD never runs it: {group}/{kind} comes first")),
         }
     }
-    Ok(Some(policies))
+    Ok(policies)
+}
+
+/// Whether a folder has actions, or a script under another name. One with neither has nothing to leave out.
+fn holds_other_lua(folder: &Path, files: &BTreeSet<PathBuf>) -> bool {
+    let mut inside = files.range(folder.to_owned()..).take_while(|file| file.starts_with(folder));
+    inside.any(|file| file.extension().is_some_and(|extension| extension == "lua") && !file.ends_with(SCRIPT))
 }
 
 /// The group, or the group and the kind, that `path` itself stands for, if it is only a part of the customizations.

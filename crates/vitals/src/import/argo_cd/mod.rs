@@ -1,29 +1,26 @@
 //! Argo CD's health checks.
+//!
+//! ```text
+//! GROUP/KIND/health.lua --folder, overlap--------------------------------> policies
+//! YAML and JSON --settings--> the keys of argocd-cm --config_map, glob--> policies
+//! ```
 
 mod config_map;
 mod folder;
+mod glob;
 mod overlap;
+mod repository;
+mod rule;
+mod settings;
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-
-use super::policies::{Policies, Target};
+use super::policies::Policies;
 use crate::input;
 
 pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
-    match folder::import(path)? {
-        Some(policies) => Ok(policies),
-        None => Ok(config_map::import(&input::read_all(path, true)?)),
+    if path.is_dir() {
+        return repository::import(path);
     }
-}
-
-fn health(lua: &str, use_open_libs: bool) -> Value {
-    json!({"argoCD": {"lua": lua, "useOpenLibs": use_open_libs}})
-}
-
-/// Argo CD's key for a kind of the core group has no slash, so `*/Kind` does not match it.
-fn outside_core(target: Target) -> Target {
-    let matches_core = !target.group.is_empty() && target.group.chars().all(|c| c == '*');
-    if matches_core { Target { group: "?*".to_owned(), ..target } } else { target }
+    Ok(config_map::import(settings::find(&input::read(path)?)))
 }
