@@ -1,7 +1,8 @@
-//! Finding and reading a kubeconfig, and following it when it changes, which kube does not.
+//! Reading a kubeconfig, and following it when it changes, which kube does not.
 
 use std::{
     path::PathBuf,
+    slice,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -12,32 +13,37 @@ use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{sleep, timeout};
 
-use super::{Client, Server, authorities, backoff, chain, connection::Link, proxy};
+use super::{Client, Kubeconfig, Server, authorities, backoff, chain, connection::Link, location::Environment, proxy};
 use crate::Error;
 
 const REREAD: Duration = Duration::from_secs(10);
-
-/// Where to find an API server and its credentials: the file, else `KUBECONFIG`, else the pod's service account.
-#[derive(Clone, Debug, Default)]
-pub struct Kubeconfig {
-    /// A kubeconfig file.
-    pub path: Option<PathBuf>,
-    /// The context to use in place of the current one.
-    pub context: Option<String>,
-    /// Whether `~/.kube/config` comes before the service account, as it does for kubectl.
-    pub or_home: bool,
-}
 
 impl Kubeconfig {
     /// A client for the server, limited to `qps` requests a second. It follows later changes to the kubeconfig.
     #[expect(clippy::unused_async, reason = "it starts a task, so it must be called in a runtime")]
     pub(crate) async fn connect(&self, qps: Option<f64>) -> Result<Client, Error> {
-        let (server, context) = self.load(None).map_err(Error::new)?;
-        let client = Client::new(&server, qps).map_err(|reason| Error::new(self.unusable(&reason)))?;
-        tokio::spawn(self.clone().follow(client.slot(), server, context));
+        let located = self.locate(&Environment::of_process()).map_err(Error::new)?;
+        let (server, context) = located.load(None).map_err(Error::new)?;
+        let client = Client::new(&server, qps).map_err(|reason| Error::new(unusable(&located.files, &reason)))?;
+        tokio::spawn(located.follow(client.slot(), server, context));
         Ok(client)
     }
 
+    pub(super) fn locate(&self, environment: &Environment) -> Result<Located, String> {
+        Ok(Located { files: self.files(environment)?, context: self.context.clone() })
+    }
+}
+
+/// A kubeconfig whose files are chosen. They are chosen once, so that a file which goes missing does not move a running
+/// process to the cluster of the next.
+#[derive(Clone)]
+pub(super) struct Located {
+    /// Empty for the pod's service account.
+    files: Vec<PathBuf>,
+    context: Option<String>,
+}
+
+impl Located {
     /// Reads it again now and then, and at once when the credentials are in doubt.
     async fn follow(self, slot: Weak<Mutex<Arc<Link>>>, mut server: Server, mut context: Option<String>) {
         let (mut doubts, mut told) = (0, None);
@@ -48,10 +54,11 @@ impl Kubeconfig {
             let (this, known, name) = (self.clone(), server.clone(), context.clone());
             let renewal = tokio::task::spawn_blocking(move || {
                 // A pipe can be read only once.
-                let once = this.path.as_ref().is_some_and(|path| !path.is_file());
+                let once = this.files.iter().any(|path| !path.is_file());
                 let (server, name) = if once { (known.clone(), name) } else { this.load(name)? };
                 let wanted = !is_same(&server, &known) || (doubted && server.config.auth_info.exec.is_some());
-                let link = wanted.then(|| Link::new(&server)).transpose().map_err(|reason| this.unusable(&reason))?;
+                let link =
+                    wanted.then(|| Link::new(&server)).transpose().map_err(|reason| unusable(&this.files, &reason))?;
                 Ok::<_, String>(link.map(|link| (link, server, name)))
             });
             match (renewal.await, slot.upgrade()) {
@@ -77,13 +84,7 @@ impl Kubeconfig {
     /// The server and its context's name. The context `in_use` is kept while it exists, so that `kubectl config
     /// use-context` does not move a running process to another cluster.
     pub(super) fn load(&self, in_use: Option<String>) -> Result<(Server, Option<String>), String> {
-        let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
-        let file = match &self.path {
-            Some(path) => config::Kubeconfig::read_from(path).map(Some),
-            None if self.or_home && !in_pod => config::Kubeconfig::read().map(Some),
-            None => config::Kubeconfig::from_env(),
-        };
-        let (config, context) = if let Some(file) = file.map_err(|error| self.unusable(&explain(&error)))? {
+        let (config, context) = if let Some(file) = self.merge()? {
             let in_use = in_use.filter(|name| file.contexts.iter().any(|context| context.name == *name));
             let context = self.context.clone().or(in_use).or(file.current_context.clone());
             (select(file, context.as_deref()), context)
@@ -91,13 +92,27 @@ impl Kubeconfig {
             let cure = "pass --kubeconfig, set KUBECONFIG, or run in a pod with a service account";
             (Ok(kube::Config::incluster().map_err(|error| format!("no kubeconfig: {cure} ({error})"))?), None)
         };
-        Ok((config.and_then(with_files).map_err(|reason| self.unusable(&reason))?, context))
+        Ok((config.and_then(with_files).map_err(|reason| unusable(&self.files, &reason))?, context))
     }
 
-    fn unusable(&self, reason: &str) -> String {
-        let place = self.path.as_ref().map(|path| format!(" {}", path.display())).unwrap_or_default();
-        format!("cannot use the kubeconfig{place}: {reason}")
+    /// The files as one, if there are any.
+    fn merge(&self) -> Result<Option<config::Kubeconfig>, String> {
+        let mut merged: Option<config::Kubeconfig> = None;
+        for path in &self.files {
+            let refusal = |error| unusable(slice::from_ref(path), &explain(&error));
+            let mut file = config::Kubeconfig::read_from(path).map_err(refusal)?;
+            // kubectl writes an empty name where none is set, and then goes by the next file's.
+            file.current_context = file.current_context.filter(|name| !name.is_empty());
+            merged = Some(merged.unwrap_or_default().merge(file).map_err(refusal)?);
+        }
+        Ok(merged)
     }
+}
+
+fn unusable(files: &[PathBuf], reason: &str) -> String {
+    let names: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
+    let subject = format!("the kubeconfig {}", names.join(":"));
+    format!("cannot use {}: {reason}", subject.trim_end())
 }
 
 /// One context's settings. kube's own loader fails on a `NO_PROXY` that kubectl accepts.

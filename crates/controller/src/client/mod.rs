@@ -10,6 +10,7 @@ mod connection;
 mod error;
 mod kubeconfig;
 mod list;
+mod location;
 pub(crate) mod member;
 pub(crate) mod proxy;
 mod raw;
@@ -24,8 +25,8 @@ use std::time::Duration;
 
 pub(crate) use connection::{Body, Client, Reply};
 pub(crate) use error::{Error, chain};
-pub use kubeconfig::Kubeconfig;
 pub(crate) use list::Seen;
+pub use location::Kubeconfig;
 pub(crate) use resource::{Resource, Scope};
 pub(crate) use tls::authorities;
 pub(crate) use transport::{Server, Transport};

@@ -8,7 +8,7 @@ use super::{
     watches::{LIST, Reports},
     *,
 };
-use crate::client::{Kubeconfig, Scope, proxy::is_proxied};
+use crate::client::{Kubeconfig, Scope, kubeconfig::Located, location::Environment, proxy::is_proxied};
 
 /// A kubeconfig and the files beside it.
 struct Files(TempDir);
@@ -37,6 +37,10 @@ impl Files {
     fn kubeconfig(&self) -> Kubeconfig {
         Kubeconfig { path: Some(self.0.path().join("config")), ..Kubeconfig::default() }
     }
+
+    fn located(&self) -> Located {
+        self.kubeconfig().locate(&Environment::default()).unwrap()
+    }
 }
 
 #[test]
@@ -44,10 +48,7 @@ fn a_token_file_is_trimmed_and_comes_before_a_token() {
     let token = |user: Value, text: &str| {
         let files = Files::new("http://127.0.0.1:1", &user);
         files.write("token", text);
-        files
-            .kubeconfig()
-            .load(None)
-            .map(|(server, _)| server.config.auth_info.token.unwrap().expose_secret().to_owned())
+        files.located().load(None).map(|(server, _)| server.config.auth_info.token.unwrap().expose_secret().to_owned())
     };
     for text in ["good", "good\n", "\u{feff}good\r\n"] {
         assert_eq!(token(json!({"tokenFile": "token"}), text).unwrap(), "good");
@@ -62,7 +63,7 @@ fn a_token_file_is_trimmed_and_comes_before_a_token() {
 #[test]
 fn a_running_process_keeps_its_context_while_that_exists() {
     let files = Files::new("http://127.0.0.1:1", &json!({}));
-    let context = |in_use: &str| files.kubeconfig().load(Some(in_use.into())).unwrap().1.unwrap();
+    let context = |in_use: &str| files.located().load(Some(in_use.into())).unwrap().1.unwrap();
     assert_eq!(context("renamed"), "x");
     let config = fs::read_to_string(files.kubeconfig().path.unwrap()).unwrap();
     files.write("config", &config.replace(r#""current-context":"x""#, r#""current-context":"other""#));

@@ -4,6 +4,7 @@
 
 mod credentials;
 mod lists;
+mod location;
 mod watches;
 
 use std::{collections::HashMap, io, sync::Arc, time::Duration};
