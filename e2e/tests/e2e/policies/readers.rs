@@ -112,12 +112,13 @@ fn in_place_of_binding_status_rollout_status_and_helm_follow_the_worst_copy_divi
 
     for (name, chart, deployment) in &releases {
         let rollout = || run(&fleet, "kubectl", &format!("rollout status deployment/{name} {AMPLE}"));
-        // Only Helm 4 knows this strategy. Helm 3 looks for ReplicaSets, which a control plane does not have.
-        let helm =
-            || run(&fleet, "helm", &format!("upgrade --install {name} {} --wait=watcher {AMPLE}", chart.display()));
+        let upgrade = |wait: &str| run(&fleet, "helm", &format!("upgrade --install {name} {} {wait}", chart.display()));
+        let helm = || upgrade(&format!("--wait {AMPLE}"));
         rollout().succeeded();
         helm().succeeded();
         assert_eq!(deployment.template.at("/status/replicas"), 3, "{name}");
+        // This is Helm 3's wait. It looks for ReplicaSets, which a control plane does not have.
+        assert_fails(&upgrade(&format!("--wait=legacy {BRIEF}")), "context deadline exceeded");
 
         let member = deployment.member(MEMBER2);
         member.set_status(stalled(member.at("/spec/replicas").as_i64().unwrap()));
