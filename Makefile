@@ -16,7 +16,7 @@ BINDINGS ?= 1000
 MEMBERS ?= 2
 GROWTH ?= 2 10 100
 # What `make bench-scale` runs, the clusters that each binding is in, and more options for each scenario.
-SCENARIOS ?= fleet large fair oncall outage unseen policies
+SCENARIOS ?= fleet large slow fair oncall outage unseen policies
 PLACEMENTS ?= 2
 OPTIONS ?=
 # The sizes of the dumps in `make bench-dump`, in MB.
@@ -76,7 +76,7 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
 
 bench-scale: BINDINGS = 100000
-bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large fair oncall outage unseen policies"] [OPTIONS=]
+bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large slow fair oncall outage unseen policies"] [OPTIONS=]
 	@$(if $(filter unseen,$(SCENARIOS)),hack/tools.sh $(KUBERNETES) prometheus)
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin scale
 	@$(foreach scenario,$(SCENARIOS),$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \

@@ -22,8 +22,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, Server, Transport, chain};
+use super::{Error, Server, Transport, chain, traffic::Traffic};
 
+/// The encoding of a reply that is not compressed.
+pub(super) const PLAIN: &str = "identity";
 pub(super) const JSON: &str = "application/json";
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 /// Karmada's own limit for a request to a member. Here it bounds each silence, and not the whole reply.
@@ -38,7 +40,11 @@ pub(super) type Chunks = BoxStream<'static, Result<Bytes, Error>>;
 
 /// A client for one API server. Cheap to clone.
 #[derive(Clone)]
-pub(crate) struct Client(Arc<Inner>);
+pub(crate) struct Client {
+    inner: Arc<Inner>,
+    /// The silence after which a read fails, if that is sooner than usual.
+    patience: Option<Duration>,
+}
 
 struct Inner {
     address: String,
@@ -47,6 +53,7 @@ struct Inner {
     /// The `Date` header of the server's last answer, and when that came.
     date: Mutex<Option<(HeaderValue, Instant)>>,
     refused: AtomicBool,
+    traffic: Arc<Traffic>,
     interval: Option<Duration>,
     next_turn: Mutex<Instant>,
     overloaded_until: Mutex<Instant>,
@@ -125,57 +132,64 @@ pub(crate) enum Reply {
 impl Client {
     pub(super) fn new(server: &Server, qps: Option<f64>) -> Result<Self, String> {
         let link = Link::new(server)?;
-        Ok(Self(Arc::new(Inner {
+        let inner = Arc::new(Inner {
             address: link.address.clone(),
             namespace: server.config.default_namespace.clone(),
             link: Arc::new(Mutex::new(link)),
             date: Mutex::default(),
             refused: AtomicBool::new(false),
+            traffic: Arc::default(),
             interval: qps.and_then(|qps| Duration::try_from_secs_f64(qps.recip().min(3600.0)).ok()),
             next_turn: Mutex::new(Instant::now()),
             overloaded_until: Mutex::new(Instant::now()),
-        })))
+        });
+        Ok(Self { inner, patience: None })
+    }
+
+    /// The same client, whose reads fail once the server has been silent for this long.
+    pub(crate) fn with_patience(&self, patience: Duration) -> Self {
+        Self { inner: self.inner.clone(), patience: Some(patience) }
     }
 
     /// The server's URL when the client was made, without any credentials in it.
     pub(crate) fn address(&self) -> &str {
-        &self.0.address
+        &self.inner.address
     }
 
     /// The namespace of the kubeconfig's context.
     pub(crate) fn namespace(&self) -> &str {
-        &self.0.namespace
+        &self.inner.namespace
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.inner, &other.inner)
     }
 
     /// Whether the server's last answer was 401.
     pub(crate) fn is_refused(&self) -> bool {
-        self.0.refused.load(Ordering::Relaxed)
+        self.inner.refused.load(Ordering::Relaxed)
     }
 
     /// The time on the server's clock, to the second, if it has answered.
     pub(crate) fn clock(&self) -> Option<Timestamp> {
-        let (date, answered) = self.0.date.lock().clone()?;
+        let (date, answered) = self.inner.date.lock().clone()?;
         DateTimeParser::new().parse_timestamp(date.as_bytes()).ok()?.checked_add(answered.elapsed()).ok()
     }
 
     pub(super) fn link(&self) -> Arc<Link> {
-        self.0.link.lock().clone()
+        self.inner.link.lock().clone()
     }
 
     /// Where to put another link, for as long as the client is in use.
     pub(super) fn slot(&self) -> Weak<Mutex<Arc<Link>>> {
-        Arc::downgrade(&self.0.link)
+        Arc::downgrade(&self.inner.link)
     }
 
     /// Waits until `--kube-api-qps` and the last 429 allow another request.
     pub(crate) async fn turn(&self) {
-        if let Some(interval) = self.0.interval {
+        if let Some(interval) = self.inner.interval {
             let turn = {
-                let mut next = self.0.next_turn.lock();
+                let mut next = self.inner.next_turn.lock();
                 let turn = (*next).max(Instant::now());
                 *next = turn + interval;
                 turn
@@ -183,7 +197,7 @@ impl Client {
             sleep_until(turn).await;
         }
         loop {
-            let until = *self.0.overloaded_until.lock();
+            let until = *self.inner.overloaded_until.lock();
             if until <= Instant::now() {
                 return;
             }
@@ -193,7 +207,7 @@ impl Client {
 
     /// Reads what is at `path`.
     pub(crate) async fn read(&self, path: &str) -> Result<Bytes, Error> {
-        collect(self.open(path, JSON, ANSWER_WITHIN).await?).await
+        collect(self.start_read(path, JSON, PLAIN).await?).await
     }
 
     /// Reads and parses an object, unless there is none.
@@ -205,16 +219,21 @@ impl Client {
         }
     }
 
-    /// Starts a read, waiting and asking again when the server is busy. It fails after a silence of `patience`.
-    pub(super) async fn open(&self, path: &str, accept: &str, patience: Duration) -> Result<Chunks, Error> {
-        self.open_as(path, (accept, "identity"), patience).await
+    /// Starts a read whose reply has an end.
+    pub(super) async fn start_read(&self, path: &str, accept: &str, encoding: &str) -> Result<Chunks, Error> {
+        let traffic = &self.inner.traffic;
+        let opening = Box::pin(self.open(path, accept, encoding, ANSWER_WITHIN));
+        let body = traffic.unless_silent(self.patience, opening).await?;
+        Ok(traffic.clone().follow(body, self.patience))
     }
 
-    /// The same, with the encoding to accept beside the type.
-    pub(super) async fn open_as(
+    /// Starts a read or a watch, waiting and asking again when the server is busy. Its body fails after a silence of
+    /// `patience`.
+    pub(super) async fn open(
         &self,
         path: &str,
-        (accept, encoding): (&str, &str),
+        accept: &str,
+        encoding: &str,
         patience: Duration,
     ) -> Result<Chunks, Error> {
         let mut attempts = 0;
@@ -251,7 +270,7 @@ impl Client {
         unanswered.0.take_if(|_| !matches!(answer, Err(Error::Unreachable(_))));
         let answer = answer.inspect_err(|error| {
             if let Some(pause) = error.retry_after().filter(|_| error.is(StatusCode::TOO_MANY_REQUESTS)) {
-                let mut until = self.0.overloaded_until.lock();
+                let mut until = self.inner.overloaded_until.lock();
                 *until = (*until).max(Instant::now() + pause);
             }
         });
@@ -268,8 +287,8 @@ impl Client {
         let request = request.body(body.into()).map_err(|error| Error::Unreachable(chain(&error)))?;
         let answer = timeout(ANSWER_WITHIN, pool.send(request)).await.map_err(|_| Error::timed_out(ANSWER_WITHIN));
         let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.notify_one())?.into_parts();
-        self.0.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);
-        *self.0.date.lock() = head.headers.get(header::DATE).map(|date| (date.clone(), Instant::now()));
+        self.inner.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);
+        *self.inner.date.lock() = head.headers.get(header::DATE).map(|date| (date.clone(), Instant::now()));
         match head.status {
             status if status.is_success() => return Ok(body),
             StatusCode::UNAUTHORIZED => link.doubted.notify_one(),

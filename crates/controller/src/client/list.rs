@@ -15,7 +15,7 @@ use vitals_core::{Name, Version};
 
 use super::{
     Client, Error, Resource, Scope,
-    connection::{ANSWER_WITHIN, JSON, collect},
+    connection::{JSON, PLAIN, collect},
 };
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -152,9 +152,8 @@ impl Client {
         let accept = if scope.metadata_only { METADATA_LIST } else { JSON };
         let mut turn = Turn::take(scope).await;
         'ask: loop {
-            let accepted = (accept, if *limit <= FEW_ITEMS { "gzip" } else { "identity" });
-            let mut chunks =
-                turn.during(self.open_as(&format!("{query}&limit={limit}"), accepted, ANSWER_WITHIN)).await?;
+            let encoding = if *limit <= FEW_ITEMS { "gzip" } else { PLAIN };
+            let mut chunks = turn.during(self.start_read(&format!("{query}&limit={limit}"), accept, encoding)).await?;
             let mut page = Vec::new();
             while let Some(chunk) = turn.during(chunks.try_next()).await? {
                 page.extend_from_slice(&chunk);
@@ -178,6 +177,6 @@ impl Client {
     /// The version that the server has reached. Labels are left out, since they could make it read every object.
     pub(super) async fn newest(&self, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
         let query = resource.query(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
-        Ok(Seen::in_reply(&collect(self.open(&query, METADATA_LIST, ANSWER_WITHIN).await?).await?)?.version)
+        Ok(Seen::in_reply(&collect(self.start_read(&query, METADATA_LIST, PLAIN).await?).await?)?.version)
     }
 }

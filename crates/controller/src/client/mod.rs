@@ -18,6 +18,7 @@ mod resource;
 #[cfg(test)]
 mod tests;
 mod tls;
+mod traffic;
 mod transport;
 mod watch;
 

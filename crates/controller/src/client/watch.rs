@@ -20,7 +20,7 @@ use vitals_core::{Kind, Name, Version};
 
 use super::{
     Client, Error, Resource, Scope, Seen, backoff, chain,
-    connection::{Chunks, JSON, METADATA},
+    connection::{Chunks, JSON, METADATA, PLAIN},
     list::FIRST_ITEMS,
     raw::Raw,
 };
@@ -175,7 +175,10 @@ impl<R: FnMut(Change<'_>)> Watch<'_, R> {
                 let found = if resuming { Some(check(client, kind, scope, uri).await?) } else { None };
                 let replaced = client.link().replaced.clone().cancelled_owned();
                 let accept = if scope.metadata_only { METADATA } else { JSON };
-                Ok((client.open(&uri.to_string(), accept, QUIET_AT_MOST).await?.take_until(replaced).boxed(), found))
+                Ok((
+                    client.open(&uri.to_string(), accept, PLAIN, QUIET_AT_MOST).await?.take_until(replaced).boxed(),
+                    found,
+                ))
             };
             let opened = match &self.state {
                 State::Broken(error) => timeout(GRACE, attempt).await.unwrap_or_else(|_| Err(error.clone())),

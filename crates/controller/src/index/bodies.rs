@@ -116,10 +116,10 @@ impl Bodies {
         self.held.get(&(digest_of(source), id))
     }
 
-    /// Keeps an object if there is room. For one that has just changed, the oldest make room.
-    pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &Seen<'_>, has_changed: bool) {
+    /// Keeps an object if there is room. For one that has just changed or been needed, the oldest make room.
+    pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &Seen<'_>, makes_room: bool) {
         let (place, text) = ((digest_of(source), id), seen.json.as_bytes());
-        if self.bytes + text.len() > self.budget && !has_changed && !self.held.contains_key(&place) {
+        if self.bytes + text.len() > self.budget && !makes_room && !self.held.contains_key(&place) {
             return;
         }
         let sample = self.samples.entry((source.kind.clone(), source.cluster.is_some()));

@@ -20,6 +20,8 @@ use crate::{
 
 /// Lists that bring nothing for this long no longer hold a sweep back.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
+/// A larger object costs more to send than to ask for, and a page holds few of them.
+const LARGE_OBJECT: u64 = 32 << 10;
 
 /// The objects of one kind in one member, or with no cluster, its templates on the control plane.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +35,16 @@ pub(super) struct Cache {
     objects: HashMap<Id, Mark>,
     resource: Option<(Arc<Resource>, Arc<Served>)>,
     only_metadata: bool,
+    /// How many objects its watch has brought, and the length of their text in all.
+    brought: u64,
+    brought_bytes: u64,
+}
+
+impl Cache {
+    fn measure(&mut self, seen: &Seen<'_>) {
+        self.brought += 1;
+        self.brought_bytes += seen.json.len() as u64;
+    }
 }
 
 enum State {
@@ -82,6 +94,24 @@ impl Index {
         mark.is_some_and(|mark| mark.version == object.mark.version)
     }
 
+    /// Whether the objects of `source` are large on average. They are then best read one by one, since pages would
+    /// also bring those that are not needed.
+    pub(crate) fn has_large_objects(&self, source: &Source) -> bool {
+        self.caches.get(source).is_some_and(|cache| cache.brought_bytes > cache.brought * LARGE_OBJECT)
+    }
+
+    /// Keeps a large object that had to be read again, since a copy that is not sound is soon looked at once more.
+    pub(crate) fn keep_if_large(&mut self, source: &Source, seen: &Seen<'_>) {
+        let id = Id::of(&seen.name);
+        let known = self.caches.get(source).and_then(|cache| cache.objects.get(&id));
+        if let Some(mark) = known
+            && mark.version == seen.version
+            && seen.json.len() as u64 > LARGE_OBJECT
+        {
+            self.bodies.keep((source, id), mark, seen, true);
+        }
+    }
+
     pub(crate) fn has_only_metadata(&self, source: &Source) -> bool {
         self.caches.get(source).is_some_and(|cache| cache.only_metadata)
     }
@@ -113,7 +143,14 @@ impl Index {
     pub(crate) fn open_cache(&mut self, source: &Source, now: Instant) {
         self.caches.insert(
             source.clone(),
-            Cache { state: State::Listing(now), objects: HashMap::new(), resource: None, only_metadata: false },
+            Cache {
+                state: State::Listing(now),
+                objects: HashMap::new(),
+                resource: None,
+                only_metadata: false,
+                brought: 0,
+                brought_bytes: 0,
+            },
         );
         self.listing.0.insert(source.kind.clone());
     }
@@ -190,12 +227,14 @@ impl Index {
                 return;
             }
             Change::Listed(seen) => {
+                cache.measure(&seen);
                 let (id, mark) = (Id::of(&seen.name), Mark::new(&seen));
                 self.bodies.keep((source, id), &mark, &seen, false);
                 cache.objects.insert(id, mark);
                 return self.listing.1 = Some(now);
             }
             Change::Updated(seen) => {
+                cache.measure(&seen);
                 let id = Id::of(&seen.name);
                 if cache.objects.get(&id).is_none_or(|known| known.version < seen.version) {
                     let mark = Mark::new(&seen);
@@ -273,6 +312,54 @@ impl Index {
             self.reachability().into_iter().map(|(cluster, trouble)| (cluster.clone(), trouble)).collect();
         for (cluster, trouble) in found {
             self.members.note(&cluster, trouble.as_deref());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::index::Members;
+
+    fn source() -> Source {
+        Source { kind: Kind::new("example.com/v1", "Widget"), cluster: Some("member1".into()) }
+    }
+
+    fn text(number: usize, version: &str, bytes: usize) -> String {
+        json!({"metadata": {"name": number.to_string(), "resourceVersion": version}, "spec": "x".repeat(bytes)})
+            .to_string()
+    }
+
+    /// An index that has listed objects of these sizes, and had room for none.
+    fn listed(sizes: &[usize]) -> Index {
+        let mut index = Index::new(Members::default());
+        index.set_budget(0);
+        index.open_cache(&source(), Instant::now());
+        for (number, bytes) in sizes.iter().enumerate() {
+            let text = text(number, "1", *bytes);
+            index.observe(&source(), Change::Listed(Seen::parse(&text).unwrap()), Instant::now());
+        }
+        index
+    }
+
+    #[test]
+    fn one_large_object_among_many_small_ones_does_not_end_reading_by_pages() {
+        assert!(!listed(&[]).has_large_objects(&source()));
+        assert!(listed(&[400_000, 400_000, 100]).has_large_objects(&source()));
+        assert!(!listed(&[&[400_000][..], &[2000; 50]].concat()).has_large_objects(&source()));
+    }
+
+    #[test]
+    fn an_object_that_was_read_again_is_kept_if_it_is_large_and_the_version_that_the_watch_shows() {
+        for (version, bytes, is_kept) in [("1", 400_000, true), ("2", 400_000, false), ("1", 2000, false)] {
+            let mut index = listed(&[bytes]);
+            index.set_budget(1 << 20);
+            let text = text(0, version, bytes);
+            let seen = Seen::parse(&text).unwrap();
+            index.keep_if_large(&source(), &seen);
+            assert_eq!(index.object(&source(), &seen.name).is_some(), is_kept, "version {version}, {bytes} bytes");
         }
     }
 }

@@ -146,17 +146,16 @@ impl Session<'_> {
     }
 }
 
-/// Whatever is small must come within `patience`. A long list from a member that has answered may take its time.
+/// The member may be silent for `patience`. Once it has answered, it gets longer to gather a list of many objects.
 async fn managed(
     client: &Client,
     kind: &Kind,
     names: &BTreeSet<Name>,
     patience: Duration,
 ) -> Result<(Objects, Arc<Served>), client::Error> {
-    let late = |_| client::Error::timed_out(patience);
-    let resource = tokio::time::timeout(patience, client.discover(kind)).await.map_err(late)??;
-    let listed = objects::read(client, &resource, names, MANAGED);
-    let objects =
-        if names.len() == 1 { tokio::time::timeout(patience, listed).await.map_err(late)? } else { listed.await };
+    let impatient = client.with_patience(patience);
+    let resource = impatient.discover(kind).await?;
+    let lister = if names.len() == 1 { &impatient } else { client };
+    let objects = objects::read(lister, &resource, names, MANAGED).await;
     Ok((objects?, Served::new(resource.to_string(), resource.has_status, 0)))
 }

@@ -63,7 +63,7 @@ pub struct Inspection<'a> {
     pub control_plane: Kubeconfig,
     /// The sandbox's limits.
     pub limits: Limits,
-    /// How long a member has to answer before it counts as unreachable.
+    /// How long a member may be silent before it counts as unreachable.
     pub member_timeout: Duration,
     /// The controller's Lease.
     pub lease: Name,

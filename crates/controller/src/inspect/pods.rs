@@ -41,7 +41,7 @@ impl MemberPods {
             let namespace = if reads.len() < MOST_NAMESPACES { namespace_of(query) } else { "" };
             (namespace, reads.entry((namespace.to_owned(), query.reach)).or_default().clone())
         };
-        let mut reader = Reader::new(self.client.clone(), Duration::ZERO, self.patience);
+        let mut reader = Reader::new(&self.client, Duration::ZERO, self.patience);
         let listed = read.get_or_init(async || reader.read(namespace, &[query], true).await).await;
         let clock: Option<Timestamp> = self.client.clock().filter(|_| dated);
         listed.evidence(query, clock)

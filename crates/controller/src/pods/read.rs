@@ -5,7 +5,7 @@ use std::{collections::HashSet, time::Duration};
 use http::StatusCode;
 use jiff::Timestamp;
 use serde_json::Deserializer;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use vitals_core::{
     Kind,
     outage::{Inventory, PodRead, Query, Reach, Surroundings, Unread},
@@ -23,8 +23,6 @@ pub(crate) struct Reader {
     client: Client,
     /// The pause after each request.
     pause: Duration,
-    /// How long one request may take.
-    patience: Duration,
     /// Whether a request has had no answer. No more are made then.
     is_silent: bool,
 }
@@ -61,8 +59,8 @@ impl From<Inventory> for Listed {
 }
 
 impl Reader {
-    pub(crate) fn new(client: Client, pause: Duration, patience: Duration) -> Self {
-        Self { client, pause, patience, is_silent: false }
+    pub(crate) fn new(client: &Client, pause: Duration, patience: Duration) -> Self {
+        Self { client: client.with_patience(patience), pause, is_silent: false }
     }
 
     /// Reads what `queries` need of a `namespace`, or with none of the whole member. With `every_job`, pods are read
@@ -136,7 +134,7 @@ impl Reader {
         if self.is_silent {
             return Err(Unread::Unanswered);
         }
-        let answer = timeout(self.patience, request).await.unwrap_or(Err(Error::timed_out(self.patience)));
+        let answer = request.await;
         sleep(self.pause).await;
         answer.map_err(|error| {
             tracing::debug!("cannot read what lies behind a verdict: {error}");

@@ -41,7 +41,7 @@ async fn serve_member(fleet: &Shared, cluster: Arc<str>) {
     while let Some(queries) = fleet.with(|fleet| fleet.pods.begin_round(&cluster, fleet.now)) {
         let began = Instant::now();
         let client = fleet.with(|fleet| fleet.index.members.client(&cluster));
-        let mut reader = client.map(|client| Reader::new(client, PAUSE, PATIENCE));
+        let mut reader = client.map(|client| Reader::new(&client, PAUSE, PATIENCE));
         for (namespace, queries) in by_namespace(&queries) {
             let listed = match &mut reader {
                 Some(reader) => Some(reader.read(namespace, &queries, false).await),

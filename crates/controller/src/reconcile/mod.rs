@@ -120,14 +120,14 @@ impl Reconciler {
             control_plane: &self.writer.client,
             lane,
             folding: rules_of(kind).map(|rules| rules.folding).unwrap_or_default(),
-            needs_content: false,
+            wanted: read::Wanted::AsWatched,
             pages: job.in_bulk.then_some(&self.pages),
         };
         let is_sweep_write = lane == Lane::Sweep && matches!(request, Request::Write(_));
         let _open = (!is_sweep_write).then(|| self.batching.other());
         match request {
             Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
-            Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).fetch(cluster, &object)).await,
+            Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).latest(cluster, &object)).await,
             Request::Whole(cluster, object) => Box::pin(reader(&object.kind).whole(cluster, &object)).await,
             Request::Pods(cluster, query) => {
                 Reply::Pods(self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)))

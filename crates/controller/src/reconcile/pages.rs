@@ -5,6 +5,7 @@
 use std::{
     collections::{HashMap, VecDeque},
     sync::Arc,
+    time::Instant,
 };
 
 use parking_lot::Mutex;
@@ -31,6 +32,8 @@ struct Cursor {
     /// The last name that was read, and the next page's token, which is empty at the end.
     position: Option<(Name, String)>,
     misses: u32,
+    /// When a page last failed to come.
+    failed: Option<Instant>,
 }
 
 impl Pages {
@@ -47,6 +50,7 @@ impl Pages {
         sources: usize,
     ) -> Option<Cached> {
         let cursor = self.0.lock().entry(source.clone()).or_default().clone();
+        let asked = Instant::now();
         let cursor = &mut *cursor.lock().await;
         let length = if source.cluster.is_some() { (AHEAD / sources.max(1)).clamp(PAGE.0, PAGE.1) } else { PAGE.1 };
         let scope = Scope { longest_page: Some(length), ..scope.clone() };
@@ -64,12 +68,27 @@ impl Pages {
                 (cursor.misses >= MISSES).then(|| *cursor = Cursor::default());
                 return None;
             }
-            let ((mut last, token), mut page) = (cursor.position.take().unwrap_or_default(), HashMap::new());
+            // Those who waited for a page that failed do not each wait out the server's silence in turn.
+            if cursor.failed.is_some_and(|failed| failed >= asked) {
+                return None;
+            }
+            let (mut last, token) = cursor.position.clone().unwrap_or_default();
+            let mut page = HashMap::new();
             let read = client.page(resource, &scope, &token, |seen| {
                 last = seen.name.clone();
                 page.insert(last.clone(), Cached::new(&seen));
             });
-            let token = read.await.ok()?;
+            let token = match read.await {
+                Ok(token) => token,
+                Err(error) => {
+                    cursor.failed = Some(Instant::now());
+                    // The token stays good through a passing fault, which spares reading the earlier pages again.
+                    if !error.is_passing() {
+                        cursor.position = None;
+                    }
+                    return None;
+                }
+            };
             cursor.position = Some((last, token));
             cursor.pages.truncate(1);
             cursor.pages.push_front(page);

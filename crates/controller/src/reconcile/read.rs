@@ -3,7 +3,6 @@
 use std::{sync::Arc, time::Duration};
 
 use http::StatusCode;
-use tokio::time::timeout;
 use vitals_core::{
     Name, Reference,
     decide::{Object, Refusal, Reply},
@@ -19,16 +18,24 @@ use crate::{
     watch::MANAGED,
 };
 
-/// A member that takes longer is taken to be silent, so that it holds no place in its kind's line.
+/// A member that is silent for longer is given up, so that it holds no place in its kind's line.
 const MEMBER_PATIENCE: Duration = Duration::from_secs(3);
+
+/// How much of a member object to read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Metadata,
+    /// As much as its watch brings.
+    AsWatched,
+    Everything,
+}
 
 pub(super) struct Reader<'a> {
     pub(super) fleet: &'a Shared,
     pub(super) control_plane: &'a Client,
     pub(super) lane: Lane,
     pub(super) folding: Folding,
-    /// Whether to read all of an object of which only the metadata is watched.
-    pub(super) needs_content: bool,
+    pub(super) wanted: Wanted,
     /// If many objects will be needed, where to read them by pages.
     pub(super) pages: Option<&'a Pages>,
 }
@@ -66,16 +73,18 @@ impl Reader<'_> {
         let reader = Self { folding: Folding::default(), ..self };
         let source = Source { kind: object.kind.clone(), cluster };
         if reader.fleet.with(|fleet| fleet.index.has_only_metadata(&source)) {
-            return Self { needs_content: true, ..reader }.fetch(source.cluster, object).await;
+            return Self { wanted: Wanted::Everything, ..reader }.fetch(source.cluster, object).await;
         }
         reader.recall(source.cluster, object).await
     }
 
     async fn in_a_page(&self, source: &Source, name: &Name) -> Option<Cached> {
+        if self.fleet.with(|fleet| fleet.index.has_large_objects(source)) {
+            return None;
+        }
         let (pages, (client, resource, scope)) = (self.pages?, self.access(source)?);
         let (resource, sources) = (resource?, self.fleet.with(|fleet| fleet.index.watched()));
-        let found =
-            timeout(MEMBER_PATIENCE, pages.find(source, (&client, &resource, &scope), name, sources)).await.ok()??;
+        let found = pages.find(source, (&client, &resource, &scope), name, sources).await?;
         self.fleet.with(|fleet| fleet.index.is_latest(source, name, &found)).then_some(found)
     }
 
@@ -83,20 +92,32 @@ impl Reader<'_> {
     fn access(&self, source: &Source) -> Option<(Client, Option<Arc<Resource>>, Scope)> {
         self.fleet.with(|fleet| {
             let (resource, mut scope) = (fleet.index.resource(source), Scope::default());
-            let Some(cluster) = &source.cluster else { return Some((self.control_plane.clone(), resource, scope)) };
+            let Some(cluster) = &source.cluster else {
+                return Some((self.control_plane.with_patience(MEMBER_PATIENCE), resource, scope));
+            };
             scope.labels = MANAGED.into();
-            scope.metadata_only = fleet.index.has_only_metadata(source) && !self.needs_content;
-            Some((fleet.index.members.client(cluster)?, resource, scope))
+            scope.metadata_only = match self.wanted {
+                Wanted::Metadata => true,
+                Wanted::AsWatched => fleet.index.has_only_metadata(source),
+                Wanted::Everything => false,
+            };
+            Some((fleet.index.members.client(cluster)?.with_patience(MEMBER_PATIENCE), resource, scope))
         })
     }
 
-    pub(super) async fn fetch(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+    /// The object as its server has it now. Of a member object only the version matters, so its metadata will do.
+    pub(super) async fn latest(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+        Self { wanted: Wanted::Metadata, ..self }.fetch(cluster, object).await
+    }
+
+    async fn fetch(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
         let Reference { kind, name } = object;
         if cluster.is_none() {
             return self.fetch_from_control_plane(object).await.map_or_else(|error| failed(&error), found);
         }
         // A list of one needs no right that the member's watch does not.
-        let Some((client, resource, scope)) = self.access(&Source { kind: kind.clone(), cluster }) else {
+        let source = Source { kind: kind.clone(), cluster };
+        let Some((client, resource, scope)) = self.access(&source) else {
             return Reply::Superseded;
         };
         let scope = Scope { namespace: name.namespace.to_string(), name: name.name.to_string(), ..scope };
@@ -108,12 +129,14 @@ impl Reader<'_> {
             };
             client
                 .list(&resource, &scope, |seen| {
+                    if self.wanted == Wanted::AsWatched {
+                        self.fleet.with(|fleet| fleet.index.keep_if_large(&source, &seen));
+                    }
                     reply = found(parse(seen.version, seen.json.as_bytes(), kind, self.folding));
                 })
                 .await
         };
-        let read = timeout(MEMBER_PATIENCE, read).await.unwrap_or(Err(Error::timed_out(MEMBER_PATIENCE)));
-        read.map_or_else(|error| failed(&error), |()| reply)
+        read.await.map_or_else(|error| failed(&error), |()| reply)
     }
 
     /// Reads a Work, a binding or a template, and puts it in the index.

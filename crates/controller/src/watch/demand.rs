@@ -7,7 +7,7 @@ use std::{
 };
 
 use http::StatusCode;
-use tokio::{sync::Notify, time::timeout};
+use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
@@ -25,7 +25,7 @@ use crate::{
 /// Karmada puts this label on every object that it applies.
 pub(crate) const MANAGED: &str = "karmada.io/managed=true";
 
-/// A server that takes longer gets the full watch, which reports its trouble.
+/// A server that is silent for longer gets the full watch, which reports its trouble.
 const DISCOVERY_PATIENCE: Duration = Duration::from_secs(3);
 
 type Task = AbortOnDropHandle<()>;
@@ -92,7 +92,7 @@ fn wanted(fleet: &Fleet, control_plane: &Client) -> HashMap<Source, Client> {
 async fn fill(fleet: Arc<Shared>, source: Source, client: Client, schemas: Option<Arc<Schemas>>) {
     let lacks_status = async || {
         let schemas = schemas.as_ref()?;
-        let resource = timeout(DISCOVERY_PATIENCE, client.discover(&source.kind)).await.ok()?.ok()?;
+        let resource = client.with_patience(DISCOVERY_PATIENCE).discover(&source.kind).await.ok()?;
         Some(!resource.has_status && schemas.lacks_status(&source.kind).await.ok()?)
     };
     let metadata_only = lacks_status().await == Some(true);

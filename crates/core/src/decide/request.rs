@@ -22,6 +22,7 @@ pub enum Request {
     /// The same with nothing left out or left as text, whatever the rules in force can do without. It may be a Work.
     Whole(Option<Arc<str>>, Reference),
     /// The same from its server, since its watch may lag: [`Reply::Object`], [`Reply::Gone`] or [`Reply::Refused`].
+    /// A member object may come with only its metadata.
     Fetch(Option<Arc<str>>, Reference),
     /// A copy's pods and Events in a cluster: [`Reply::Pods`]. The reply need not wait for the member; if it has no
     /// evidence, the reconcile is woken when there is some.

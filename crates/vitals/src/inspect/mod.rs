@@ -32,7 +32,7 @@ const SHOWN_CLUSTERS: usize = 5;
 struct FleetFlags {
     #[command(flatten)]
     control_plane: ControlPlane,
-    /// How long a member has to answer before it is reported as unreachable
+    /// How long a member may be silent before it is reported as unreachable
     #[arg(long, value_name = "DURATION", value_parser = patience, default_value = "5s")]
     member_timeout: Duration,
     /// The namespace of the controller's Lease and of its record of kinds

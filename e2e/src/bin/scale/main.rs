@@ -14,7 +14,7 @@ mod scenario;
 use std::thread;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large, oncall, outage, policies, unseen};
+use scenario::{Setup, fair, fleet, large, oncall, outage, policies, slow, unseen};
 
 #[derive(Parser)]
 struct Arguments {
@@ -30,6 +30,8 @@ enum Scenario {
     Fleet(fleet::Size),
     /// Large Secrets and config maps: with both controllers replaced, then beside Karmada on a slow link.
     Large(large::Size),
+    /// Large objects in a member behind a slow link: how often each is read, by the controller and by `vitals status`.
+    Slow(slow::Size),
     /// Live changes beside a sweep of wide bindings, and beside a kind whose writes hang.
     Fair(fair::Size),
     /// Every placement Degraded: the Events, a scrape, and `vitals status -A`.
@@ -49,6 +51,7 @@ fn main() {
     match scenario {
         Scenario::Fleet(size) => fleet::run(&size, &setup),
         Scenario::Large(size) => large::run(&size, &setup),
+        Scenario::Slow(size) => slow::run(&size, &setup),
         Scenario::Oncall(size) => oncall::run(&size, &setup),
         Scenario::Outage(size) => outage::run(&size, &setup),
         Scenario::Unseen(size) => unseen::run(&size, &setup),

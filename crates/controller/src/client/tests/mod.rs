@@ -5,6 +5,7 @@
 mod credentials;
 mod lists;
 mod location;
+mod traffic;
 mod watches;
 
 use std::{collections::HashMap, io, sync::Arc, time::Duration};

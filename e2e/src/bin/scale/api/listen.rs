@@ -24,16 +24,19 @@ const STREAMS: u32 = 100;
 const TURN: usize = 16 << 10;
 /// Time that the link was idle counts up to this much, so that late timers do not slow it further.
 const BURST: Duration = Duration::from_millis(50);
+/// What the proxies and sockets on the way from a distant member hold. A later reply waits behind it.
+const MEMBER_BUFFER: usize = 4 << 20;
 
-/// The way from all servers to Vitals.
+/// The way to Vitals from one member, or from all servers.
 pub(super) struct Link {
+    pub(super) member: Option<usize>,
     bits_per_second: u32,
     free_at: Mutex<Instant>,
 }
 
 impl Link {
-    pub(super) fn new(bits_per_second: u32) -> Self {
-        Self { bits_per_second, free_at: Mutex::new(Instant::now()) }
+    pub(super) fn new(member: Option<usize>, bits_per_second: u32) -> Self {
+        Self { member, bits_per_second, free_at: Mutex::new(Instant::now()) }
     }
 
     /// It works below TLS, so that pings and Lease renewals wait their turn too.
@@ -79,8 +82,8 @@ async fn accept(listener: TcpListener, acceptor: TlsAcceptor, api: Arc<Api>, mem
     loop {
         let Ok((socket, _)) = listener.accept().await else { continue };
         socket.set_nodelay(true).ok();
-        if let Some(link) = api.link.get().cloned() {
-            let (near, far) = io::duplex(TURN);
+        if let Some(link) = api.link.get().filter(|link| link.member.is_none() || link.member == member).cloned() {
+            let (near, far) = io::duplex(if link.member.is_some() { MEMBER_BUFFER } else { TURN });
             tokio::spawn(async move { link.carry(socket, near).await });
             tokio::spawn(serve(far, acceptor.clone(), api.clone(), member));
         } else {

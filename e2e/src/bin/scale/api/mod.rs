@@ -74,7 +74,19 @@ impl Api {
 
     /// Has all later connections share one link of this speed.
     pub(crate) fn throttle(&self, bits_per_second: u32) {
-        self.link.get_or_init(|| Arc::new(Link::new(bits_per_second)));
+        self.link.get_or_init(|| Arc::new(Link::new(None, bits_per_second)));
+    }
+
+    /// The same for one member's connections alone. Each read of one of its objects is then counted.
+    pub(crate) fn throttle_member(&self, member: usize, bits_per_second: u32) {
+        self.link.get_or_init(|| Arc::new(Link::new(Some(member), bits_per_second)));
+    }
+
+    /// Whether `table` holds the workloads of the throttled member.
+    fn is_throttled(&self, table: &Arc<Table>) -> bool {
+        let Some(member) = self.link.get().and_then(|link| link.member) else { return false };
+        table.resource.role == Role::Member
+            && self.generator.tables(Some(member)).iter().any(|known| Arc::ptr_eq(known, table))
     }
 
     async fn answer(self: Arc<Self>, member: Option<usize>, request: http::Request<Incoming>) -> Response<Body> {

@@ -109,6 +109,12 @@ impl Api {
             let (namespace, name) = self.generator.identity(table, &items[limit - 1].0);
             token = format!("{version}/{namespace}/{name}");
         }
+        if self.is_throttled(table) && selection.form != Form::Metadata {
+            for (key, _) in &items {
+                let (_, name) = self.generator.identity(table, key);
+                *self.tally.lock().slow_reads.entry(name).or_default() += 1;
+            }
+        }
         let metadata = format!(r#"{{"continue":"{token}","resourceVersion":"{version}"}}"#);
         let mut opening = Some(format!(r#"{{{},"metadata":{metadata},"items":["#, selection.types("List")));
         let mut items = items.into_iter().enumerate();

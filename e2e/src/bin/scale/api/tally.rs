@@ -47,6 +47,8 @@ pub(crate) struct MemberRequest {
 pub(crate) struct Tally {
     pub(super) counts: BTreeMap<(Verb, &'static str), usize>,
     pub(crate) member_requests: Vec<MemberRequest>,
+    /// By name, how often each object of the throttled member was listed whole.
+    pub(crate) slow_reads: BTreeMap<String, usize>,
     /// The size of the replies' bodies.
     pub(crate) bytes: usize,
     /// The last request that is not also made at rest.

@@ -22,12 +22,21 @@ fn word(random: &mut Rng) -> &'static str {
     WORDS[random.usize(..WORDS.len())]
 }
 
+fn base64(out: &mut String, bytes: usize, random: &mut Rng) {
+    out.extend((0..bytes / 4 * 4).map(|_| char::from(BASE64[random.usize(..BASE64.len())])));
+}
+
 /// Writes the fields that follow `metadata`, each with its leading comma.
 pub(super) fn body(out: &mut String, workload: &Workload<'_>) {
     let random = &mut workload.random(Use::Spec, 0);
     match workload.family.content {
-        Content::Varied => {
+        Content::Varied | Content::Padded(_) => {
             out.push_str(r#","spec":{"#);
+            if let Content::Padded(bytes) = workload.family.content {
+                out.push_str(r#""bundle":""#);
+                base64(out, bytes, random);
+                out.push_str(r#"","#);
+            }
             container(out, workload);
             _ = write!(out, r#","serviceAccountName":"{}"}}"#, workload.word());
         }
@@ -42,7 +51,7 @@ pub(super) fn body(out: &mut String, workload: &Workload<'_>) {
         }
         Content::Data(bytes) if workload.family.kind == "Secret" => {
             out.push_str(r#","data":{"content":""#);
-            out.extend((0..bytes / 4 * 4).map(|_| char::from(BASE64[random.usize(..BASE64.len())])));
+            base64(out, bytes, random);
             out.push_str(r#""},"type":"Opaque""#);
         }
         Content::Data(bytes) => {
@@ -101,7 +110,7 @@ pub(super) fn container(out: &mut String, workload: &Workload<'_>) {
 /// What `managedFields` says of [`body`].
 pub(super) fn body_fields(content: Content) -> &'static str {
     match content {
-        Content::Varied => concat!(
+        Content::Varied | Content::Padded(_) => concat!(
             r#""f:spec":{".":{},"f:env":{},"f:image":{},"f:ports":{},"f:readinessProbe":{},"f:resources":{},"#,
             r#""f:serviceAccountName":{}}"#
         ),
@@ -114,7 +123,7 @@ pub(super) fn body_fields(content: Content) -> &'static str {
 /// A member object's status, with this `ready` or else its first. At 0 it is failing.
 pub(super) fn member_status(workload: &Workload<'_>, cluster: usize, ready: Option<u64>) -> Option<String> {
     match workload.family.content {
-        Content::Varied => {}
+        Content::Varied | Content::Padded(_) => {}
         Content::Settings => return Some(format!(r#"{{"ready":{}}}"#, ready.unwrap_or(1))),
         Content::Deployment => return Some(deployment::status(workload, ready.unwrap_or(deployment::REPLICAS))),
         Content::Data(_) => return None,

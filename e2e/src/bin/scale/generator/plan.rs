@@ -18,6 +18,8 @@ const DIGITS: usize = 7;
 pub(crate) enum Content {
     /// A spec like a Deployment's, a status with three conditions, and all of Karmada's labels and annotations.
     Varied,
+    /// The same, with this many random bytes more in the spec.
+    Padded(usize),
     /// What `make bench-sweep` creates: random settings, a status of one number, and only the metadata that links them.
     Settings,
     /// A real Deployment, which has two `ReplicaSet`s and two pods in each member.
@@ -45,14 +47,14 @@ impl Family {
 
     pub(crate) fn api_version(&self) -> &'static str {
         match self.content {
-            Content::Varied | Content::Settings => "example.com/v1",
+            Content::Varied | Content::Padded(_) | Content::Settings => "example.com/v1",
             Content::Deployment => "apps/v1",
             Content::Data(_) => "v1",
         }
     }
 
     pub(crate) fn has_crd(&self) -> bool {
-        matches!(self.content, Content::Varied | Content::Settings)
+        matches!(self.content, Content::Varied | Content::Padded(_) | Content::Settings)
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod oncall;
 pub(crate) mod outage;
 pub(crate) mod policies;
 mod run;
+pub(crate) mod slow;
 mod stage;
 pub(crate) mod unseen;
 mod writes;
