@@ -3,7 +3,7 @@
 use serde_json::Value;
 use vitals_core::{Kind, State, Verdict};
 
-use crate::{Check, Error, Rule, builtin, convention};
+use crate::{Check, Error, Rule, builtin, convention, facts::Facts};
 
 /// One member object, and what is known that bears on its verdict.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +58,11 @@ impl<'a> Judging<'a> {
             let verdict = builtin::find(&Kind::of(self.object)?)?.verdict(self.object)?;
             Some(verdict.unwrap_or_else(|error| failed(&error)).by("built-in"))
         };
+        let by_facts = || Some(Facts::of(self.object)?.verdict(self.object, self.declares_status).by("facts"));
         by_policy
             .map(by_user)
             .or_else(built_in)
+            .or_else(by_facts)
             .unwrap_or_else(|| convention::verdict(self.object, self.declares_status).by("convention"))
     }
 }

@@ -6,6 +6,7 @@ mod call;
 mod convention;
 mod customization;
 mod error;
+mod facts;
 mod folding;
 mod interpreter;
 mod judging;
@@ -23,9 +24,9 @@ pub mod webhook;
 
 pub use builtin::Builtin;
 pub use call::Call;
-pub use convention::observed;
 pub use customization::{Customization, PLACEHOLDER_ANNOTATION, Script};
 pub use error::Error;
+pub use facts::observed;
 pub use folding::Folding;
 pub use interpreter::Interpreter;
 pub use judging::Judging;

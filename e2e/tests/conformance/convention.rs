@@ -26,5 +26,5 @@ fn the_convention_seldom_calls_the_unsound_healthy_and_mostly_knows_the_sound() 
     let false_healthy = score("not Healthy, but called so", &others, |state| *state == State::Healthy);
     let recognised = score("Healthy, and called so", &healthy, |state| *state == State::Healthy);
     let false_degraded = score("Healthy, but called Degraded", &healthy, |state| *state == State::Degraded);
-    assert!(false_healthy <= 5.0 && recognised >= 80.0 && false_degraded <= 1.5);
+    assert!(false_healthy <= 2.5 && recognised >= 85.0 && false_degraded <= 0.7);
 }

@@ -37,6 +37,7 @@ pub use history::{History, Unread};
 pub use id::Id;
 pub use inquiry::{Assessment, PodRead};
 pub use inventory::{Intake, Inventory, Query, Reach, Surroundings};
+pub use other::autoscaler_status;
 pub use pod::Pod;
 pub use subject::Subject;
 pub use waits::Waits;

@@ -62,6 +62,17 @@ fn hint(inquiry: &Inquiry<'_>, surroundings: &Surroundings) -> Option<Cause> {
     cause.or_else(|| inquiry.warning(surroundings).filter(|_| !is_explained))
 }
 
+/// A status with the conditions of a `HorizontalPodAutoscaler`. At `autoscaling/v1` they are in an annotation.
+pub fn autoscaler_status(autoscaler: &Value) -> Value {
+    let annotated = &autoscaler["metadata"]["annotations"]["autoscaling.alpha.kubernetes.io/conditions"];
+    let conditions = if autoscaler["apiVersion"] == "autoscaling/v1" {
+        serde_json::from_str(text(annotated)).unwrap_or_default()
+    } else {
+        autoscaler["status"]["conditions"].clone()
+    };
+    serde_json::json!({"conditions": conditions})
+}
+
 /// What is read of a `HorizontalPodAutoscaler`.
 #[derive(Debug)]
 pub(super) struct Autoscaler {
@@ -78,8 +89,9 @@ struct Lack {
 
 impl Autoscaler {
     pub(super) fn of(object: &Value) -> Self {
-        let able = condition(&object["status"], "AbleToScale");
-        let active = condition(&object["status"], "ScalingActive");
+        let status = autoscaler_status(object);
+        let able = condition(&status, "AbleToScale");
+        let active = condition(&status, "ScalingActive");
         let failure = [able, active].into_iter().find(|condition| condition["status"] == "False");
         let lack = failure.filter(|failure| text(&failure["reason"]).starts_with("FailedGet"));
         Self {

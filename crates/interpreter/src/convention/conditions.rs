@@ -7,7 +7,7 @@ use vitals_core::State;
 
 use super::{
     generation,
-    signal::{Signal, Weight},
+    signal::{Says, Signal, Weight},
     words::{self, Sense},
 };
 
@@ -20,12 +20,32 @@ const CHANGES: &[&str] = &["progressing", "reconciling", "creating", "updating",
 
 /// What the conditions of a status say of an object at this generation.
 pub(super) fn signals(status: &Value, generation: Option<i64>) -> Vec<Signal<'_>> {
-    let all = Condition::all(status);
-    let now = match all.split_last() {
-        Some((last, earlier)) if last.closes(earlier) => std::slice::from_ref(last),
-        _ => &all,
+    let mut all = Condition::all(status);
+    if let Some(newest) = newest_of_a_log(status).or_else(|| good_end_of_stages(&all)) {
+        all = vec![newest];
+    }
+    all.iter().filter_map(|condition| condition.signal(generation)).collect()
+}
+
+/// In a log, types repeat and nothing is ever set back to False. Only its newest entry is about the present.
+fn newest_of_a_log(status: &Value) -> Option<Condition<'_>> {
+    let entries: Vec<_> = status["conditions"].as_array()?.iter().filter_map(Condition::of).collect();
+    let repeats = Condition::all(status).len() < entries.len();
+    let is_log = repeats && entries.iter().all(|entry| entry.holds() != Some(false));
+    let newest = entries.into_iter().filter(|entry| entry.holds() == Some(true)).max_by_key(|entry| entry.text(SINCE));
+    newest.filter(|_| is_log)
+}
+
+/// Some controllers add a condition for each stage and leave it True. A good end closes those, but hides no failure or pause.
+fn good_end_of_stages<'a>(all: &[Condition<'a>]) -> Option<Condition<'a>> {
+    let end = *all.iter().max_by_key(|condition| condition.text(SINCE))?;
+    let is_past = |stage: &Condition| {
+        let since = stage.text(SINCE);
+        let is_closed = !matches!(stage.meaning(), Some((_, Says::Failure | Says::Pause)));
+        stage.holds() == Some(true) && !since.is_empty() && since < end.text(SINCE) && is_closed
     };
-    now.iter().filter_map(|condition| condition.signal(generation)).collect()
+    let mut stages = all.iter().filter(|condition| condition.name != end.name);
+    (stages.all(is_past) && end.meaning() == Some((Weight::Summary, Says::Well))).then_some(end)
 }
 
 /// One entry of a list of conditions.
@@ -65,7 +85,18 @@ impl<'a> Condition<'a> {
 
     /// What it means when it is True.
     pub(crate) fn sense(self) -> Option<Sense> {
-        words::head(self.name)
+        let mut name = words::split(self.name);
+        let begins_with_no = name.next() == Some("No");
+        match words::head(self.name) {
+            // Neither `NoDataConflict` nor `UnsupportedOptionsUpgradeable` is bad news.
+            Some(Sense::Bad) if begins_with_no && !self.ends_in(&["found"]) => Some(Sense::Step),
+            Some(Sense::Bad)
+                if name.last().is_some_and(|word| word.ends_with("able") && words::head(word).is_none()) =>
+            {
+                None
+            }
+            sense => sense,
+        }
     }
 
     /// Whether its type is one word, which then has the object itself as its subject.
@@ -80,22 +111,33 @@ impl<'a> Condition<'a> {
 
     /// Whether it says that something is not as it should be.
     pub(crate) fn is_adverse(self) -> bool {
-        self.meaning().is_some_and(|(_, state)| state != State::Healthy)
+        self.meaning().is_some_and(|(_, says)| says != Says::Well)
     }
 
     /// Whether it is True and that is good news.
     pub(crate) fn affirms(self) -> bool {
-        let reads_well = || self.meaning().is_some_and(|(_, state)| state == State::Healthy);
+        let reads_well = || self.meaning().is_some_and(|(_, says)| says == Says::Well);
         self.holds() == Some(true) && (self.sense().is_some_and(Sense::is_positive) || reads_well())
     }
 
-    /// Whether it is the good end of a log of stages, in which nothing is ever set back to False.
-    fn closes(self, earlier: &[Self]) -> bool {
-        let is_past = |stage: &Self| {
-            let since = stage.text(SINCE);
-            stage.holds() == Some(true) && !since.is_empty() && since < self.text(SINCE)
-        };
-        earlier.iter().all(is_past) && self.meaning() == Some((Weight::Summary, State::Healthy))
+    /// Whether it is about an earlier generation than this one.
+    pub(crate) fn is_behind(self, generation: Option<i64>) -> bool {
+        generation
+            .is_some_and(|wanted| generation::has_reached(&self.fields[generation::OBSERVED], wanted) == Some(false))
+    }
+
+    /// Its reason, unless that is a sentence.
+    pub(crate) fn reason(self) -> &'a str {
+        Some(self.text("reason")).filter(|reason| !reason.contains(' ')).unwrap_or_default()
+    }
+
+    /// Its message, or what can stand in for one.
+    pub(crate) fn explanation(self) -> Cow<'a, str> {
+        match self.text("message") {
+            "" if self.text("reason").contains(' ') => self.text("reason").into(),
+            "" => format!("{} is {}", self.name, self.spelt_status()).into(),
+            message => message.into(),
+        }
     }
 
     fn ends_in(self, options: &[&str]) -> bool {
@@ -103,108 +145,131 @@ impl<'a> Condition<'a> {
     }
 
     fn signal(self, generation: Option<i64>) -> Option<Signal<'a>> {
-        let (weight, state) = self.meaning()?;
-        if generation
-            .is_some_and(|wanted| generation::has_reached(&self.fields[generation::OBSERVED], wanted) == Some(false))
-        {
+        let (weight, says) = self.meaning()?;
+        let is_headline = words::is_any(self.name, HEADLINES);
+        if self.is_behind(generation) {
             // A controller need not restate a step that still holds, but it does restate its conclusion.
-            if words::is_any(self.name, HEADLINES) {
+            if is_headline {
                 return Some(generation::behind(Weight::Summary));
-            } else if state != State::Healthy {
+            } else if says != Says::Well {
                 return Some(generation::behind(Weight::Hint));
             }
         }
-        let reason = Some(self.text("reason")).filter(|reason| !reason.is_empty() && !reason.contains(' '));
-        let message = match self.text("message") {
-            // Some controllers put a sentence in the reason.
-            "" if self.text("reason").contains(' ') => Cow::from(self.text("reason")),
-            "" if state != State::Healthy => format!("{} is {}", self.name, self.spelt_status()).into(),
-            message => message.into(),
-        };
-        Some(Signal::new(weight, state, reason.unwrap_or_default(), message))
+        let message = if says == Says::Well { self.text("message").into() } else { self.explanation() };
+        Some(Signal { is_headline, ..Signal::new(weight, says, self.reason(), message) })
     }
 
     fn spelt_status(self) -> &'static str {
         self.holds().map_or("Unknown", |holds| if holds { "True" } else { "False" })
     }
 
-    fn meaning(self) -> Option<(Weight, State)> {
+    fn meaning(self) -> Option<(Weight, Says)> {
+        let (weight, says) = self.meaning_by_itself()?;
+        let is_of_an_edit = words::is_about_an_edit(self.name);
+        // `Ready=True` overrules one side of the object. But it speaks of an earlier spec while an edit fails or is pending.
+        let outweighs_ready = weight == Weight::Detail
+            && match says {
+                Says::Failure => {
+                    is_of_an_edit || words::is_about_an_edit(self.reason()) || self.text("severity") == "Error"
+                }
+                Says::Work => is_of_an_edit && self.holds() == Some(false),
+                _ => false,
+            };
+        Some((if outweighs_ready { Weight::Summary } else { weight }, says))
+    }
+
+    fn meaning_by_itself(self) -> Option<(Weight, Says)> {
         let scope = if self.is_of_the_whole() { Weight::Summary } else { Weight::Detail };
         let reason = words::phrase(self.text("reason"));
         let minor = words::is_any(self.text("severity"), &["Info", "Warning"]);
         match (self.sense(), self.holds()) {
             (Some(sense), Some(true)) if sense.is_positive() => self.met(sense, reason, scope),
             (Some(sense), holds) if sense.is_positive() => {
-                let (weight, state) = self.unmet(sense, reason, holds.is_some(), scope)?;
-                Some((if minor && !self.is_headline() { Weight::Hint } else { weight }, state))
+                let (weight, says) = self.unmet(sense, reason, holds.is_some(), scope)?;
+                Some((if minor && !self.is_headline() { Weight::Hint } else { weight }, says))
             }
             (Some(Sense::Lacking), Some(true)) => {
-                self.unmet(Sense::Good, reason, true, Weight::Summary).map(|(_, state)| (Weight::Summary, state))
+                self.unmet(Sense::Good, reason, true, Weight::Summary).map(|(_, says)| (Weight::Summary, says))
             }
             (Some(Sense::Bad), Some(true)) if scope == Weight::Detail && self.ends_in(&["missing"]) => {
-                Some((scope, State::Progressing))
+                Some((scope, Says::NotYet))
             }
             // Some lists hold only what is the case, and give no status.
             (Some(Sense::Bad), holds) if holds == Some(true) || self.fields["status"].is_null() => {
-                Some((if minor { Weight::Hint } else { Weight::Summary }, State::Degraded))
+                Some((if minor { Weight::Hint } else { Weight::Summary }, Says::Failure))
             }
-            (Some(Sense::Paused), Some(true)) => Some((Weight::Summary, State::Suspended)),
+            (Some(Sense::Paused), Some(true)) => Some((Weight::Summary, Says::Pause)),
             (Some(Sense::Busy), holds) => match (reason, holds) {
-                (Some(Sense::Paused), Some(true) | None) => Some((scope, State::Suspended)),
-                (Some(reason), Some(true)) if reason.is_success() => Some((Weight::Hint, State::Healthy)),
-                (_, Some(true)) if self.ends_in(CHANGES) => Some((Weight::Summary, State::Progressing)),
-                (_, Some(true)) => Some((scope, State::Progressing)),
-                (_, None) if self.text("status") == "Unknown" && self.name == "Progressing" => {
-                    Some((Weight::Detail, State::Progressing))
+                (Some(Sense::Paused), _) if holds != Some(false) || self.is_of_the_whole() => {
+                    Some((scope, Says::Pause))
                 }
-                (Some(Sense::Bad), Some(false)) => Some((scope, State::Degraded)),
+                (Some(reason), Some(true)) if reason.is_success() => Some((Weight::Hint, Says::Well)),
+                // A retry follows a failure, and does not explain it.
+                (_, Some(true)) if self.reason().contains("Retry") => Some((Weight::Summary, Says::NotYet)),
+                (_, Some(true)) if self.ends_in(CHANGES) => Some((Weight::Summary, Says::Work)),
+                (_, Some(true)) => Some((scope, Says::Work)),
+                (_, None) if self.text("status") == "Unknown" && self.name == "Progressing" => {
+                    Some((Weight::Detail, Says::NotYet))
+                }
+                (Some(Sense::Bad), Some(false)) => Some((scope, Says::Failure)),
                 _ => None,
             },
             (None, Some(holds)) => self.unheard_of(holds, reason),
+            (None, None) if words::head(self.text("reason")) == Some(Sense::Busy) => Some((Weight::Hint, Says::NotYet)),
             _ => None,
         }
     }
 
-    /// A positive condition that is True.
-    fn met(self, sense: Sense, reason: Option<Sense>, scope: Weight) -> Option<(Weight, State)> {
-        if reason == Some(Sense::Bad) && words::head(self.text("reason")) == reason {
-            Some((scope, State::Degraded))
+    /// A positive condition that is True. That is said outright, so its reason has little say.
+    fn met(self, sense: Sense, reason: Option<Sense>, scope: Weight) -> Option<(Weight, Says)> {
+        // `Accepted=True/ListenersNotValid` has passed its check only in part.
+        let is_partly_refused = self.name == "Accepted" && words::head(self.text("reason")) == Some(Sense::Bad);
+        if words::ends_in_failure(self.text("reason")) || is_partly_refused {
+            Some((scope, Says::Failure))
         } else if self.name.eq_ignore_ascii_case("Ready") || sense.is_ending() && scope == Weight::Summary {
-            Some((Weight::Summary, State::Healthy))
+            Some((Weight::Summary, Says::Well))
         } else {
-            (sense.is_success() || reason.is_some_and(Sense::is_success)).then_some((Weight::Detail, State::Healthy))
+            (sense.is_success() || reason.is_some_and(Sense::is_success)).then_some((Weight::Detail, Says::Well))
         }
     }
 
     /// A positive condition that is False, if `denied`, or else Unknown. It has failed only if it says so, or is of a
     /// kind that time does not mend: a failure can start a failover.
-    fn unmet(self, sense: Sense, reason: Option<Sense>, denied: bool, scope: Weight) -> Option<(Weight, State)> {
+    fn unmet(self, sense: Sense, reason: Option<Sense>, denied: bool, scope: Weight) -> Option<(Weight, Says)> {
         let headline = words::is_any(self.name, HEADLINES);
         let is_check = matches!(sense, Sense::Approved | Sense::Succeeded);
         let told = || words::senses(self.text("message")).find(|sense| matches!(sense, Sense::Bad | Sense::Busy));
         let cause = reason.filter(|reason| *reason < Sense::Lacking).or_else(told).or(reason);
-        let state = match cause {
+        let is_too_early = words::split(self.reason()).any(|word| words::is_any(word, &["yet"]));
+        let says = match cause {
             _ if reason == Some(Sense::Needless) && !headline => return None,
             _ if sense == Sense::Step && reason.is_some_and(Sense::is_ending) => return None,
-            Some(Sense::Paused) => State::Suspended,
-            _ if !denied => State::Progressing,
-            _ if self.text("severity") == "Error" => State::Degraded,
-            Some(Sense::Bad) => State::Degraded,
-            Some(Sense::Busy | Sense::Lacking) => State::Progressing,
-            _ if is_check => State::Degraded,
-            _ => State::Progressing,
+            Some(Sense::Paused) => Says::Pause,
+            _ if !denied || is_too_early => Says::NotYet,
+            _ if self.text("severity") == "Error" => Says::Failure,
+            Some(Sense::Bad) if words::names_a_failure(self.text("reason")) => Says::Failure,
+            Some(Sense::Bad) => Says::Denial,
+            Some(Sense::Busy) if reason == cause && words::head(self.text("reason")).is_some() => Says::Work,
+            Some(Sense::Busy | Sense::Lacking) => Says::NotYet,
+            _ if is_check => Says::Denial,
+            _ => Says::NotYet,
         };
-        Some((if headline || is_check || state != State::Progressing { scope } else { Weight::Detail }, state))
+        Some((if headline || is_check || says.state() != State::Progressing { scope } else { Weight::Detail }, says))
     }
 
     /// A condition whose type has no telling word. By Kubernetes' conventions, a past participle names an achievement.
-    fn unheard_of(self, holds: bool, reason: Option<Sense>) -> Option<(Weight, State)> {
+    fn unheard_of(self, holds: bool, reason: Option<Sense>) -> Option<(Weight, Says)> {
         let achievement = self.name.ends_with("ed") || self.name.ends_with("able");
+        let has_failed = words::ends_in_failure(self.text("reason"));
+        let is_busy = words::head(self.text("reason")).is_some() || (holds && self.text("reason") == self.name);
         match reason {
-            Some(Sense::Bad) if holds || achievement => Some((Weight::Detail, State::Degraded)),
-            Some(Sense::Busy) => Some((Weight::Detail, State::Progressing)),
-            Some(reason) if holds && reason.is_success() => Some((Weight::Detail, State::Healthy)),
-            _ if achievement => Some((Weight::Hint, if holds { State::Healthy } else { State::Progressing })),
+            Some(Sense::Bad) if has_failed && (holds || achievement || words::is_about_an_edit(self.reason())) => {
+                Some((Weight::Detail, Says::Failure))
+            }
+            Some(Sense::Bad) if has_failed || holds != achievement => Some((Weight::Detail, Says::Denial)),
+            Some(Sense::Busy) if is_busy => Some((Weight::Detail, Says::Work)),
+            Some(reason) if holds && reason.is_success() => Some((Weight::Detail, Says::Well)),
+            _ if achievement => Some((Weight::Hint, if holds { Says::Well } else { Says::NotYet })),
             _ => None,
         }
     }

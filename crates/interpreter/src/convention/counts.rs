@@ -1,10 +1,9 @@
 //! Whether as many are ready as are wanted.
 
 use serde_json::Value;
-use vitals_core::State;
 
 use super::{
-    signal::{Signal, Weight},
+    signal::{Says, Signal, Weight},
     words,
 };
 
@@ -27,7 +26,7 @@ pub(super) fn signals<'a>(spec: &Value, status: &'a Value, found: &mut Vec<Signa
         };
         match counted {
             Some((have, (want, _))) if have < want => found.push(short(format!("{field} is {have} of {want}"))),
-            Some((_, (_, true))) => found.push(Signal::new(Weight::Detail, State::Healthy, "", "")),
+            Some((_, (_, true))) => found.push(Signal::new(Weight::Detail, Says::Well, "", "")),
             _ => {}
         }
     }
@@ -36,11 +35,17 @@ pub(super) fn signals<'a>(spec: &Value, status: &'a Value, found: &mut Vec<Signa
         (Some(all), Some(updated), _) if all > updated => {
             found.push(short(format!("{} old replicas are still running", all.saturating_sub(updated))));
         }
-        (Some(0), _, Some(0)) => found.push(Signal::new(Weight::Detail, State::Healthy, "", "")),
+        (Some(0), _, Some(0)) => found.push(Signal::new(Weight::Detail, Says::Well, "", "")),
         (Some(all), _, Some(want)) if all < count("desiredReplicas").unwrap_or(want) => {
             found.push(Signal { weight: Weight::Detail, ..short(format!("replicas is {all} of {want}")) });
         }
         _ => {}
+    }
+    // A status that counts as a Deployment's does leaves out each count that is zero.
+    let counts_ready =
+        ["readyReplicas", "availableReplicas", "updatedReadyReplicas"].map(count).iter().any(Option::is_some);
+    if let Some(all) = count("replicas").filter(|all| *all > 0 && count("updatedReplicas").is_some() && !counts_ready) {
+        found.push(short(format!("none of {all} replicas is ready")));
     }
     if let Some(unavailable) = count("unavailableReplicas").filter(|count| *count > 0) {
         found.push(short(format!("{unavailable} replicas are unavailable")));
@@ -48,7 +53,7 @@ pub(super) fn signals<'a>(spec: &Value, status: &'a Value, found: &mut Vec<Signa
 }
 
 fn short(message: String) -> Signal<'static> {
-    Signal::new(Weight::Summary, State::Progressing, "ReplicasNotReady", message)
+    Signal::new(Weight::Summary, Says::NotYet, "ReplicasNotReady", message)
 }
 
 /// The number that this count should reach, and whether it then shows that the object serves.

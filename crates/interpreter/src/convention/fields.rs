@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use vitals_core::State;
 
 use super::{
-    signal::{Signal, Weight},
+    signal::{Says, Signal, Weight},
     words::{self, Sense},
 };
 
@@ -47,52 +46,62 @@ fn phase<'a>(field: &str, text: &'a str, status: &'a Value) -> Option<Signal<'a>
     let of_the_whole = words::is_any(field.strip_prefix("current").unwrap_or(field), PHASES);
     let scope = if of_the_whole { Weight::Summary } else { Weight::Detail };
     let runs_to_an_end = || STARTS.iter().any(|field| !status[field].is_null());
-    let (weight, state) = match words::phrase(text) {
-        Some(Sense::Bad) => (scope, State::Degraded),
-        Some(Sense::Paused) => (scope, State::Suspended),
-        Some(Sense::Needless) if of_the_whole => (Weight::Detail, State::Suspended),
+    let (weight, says) = match words::phrase(text) {
+        Some(Sense::Bad) if words::names_a_failure(text) => (scope, Says::Failure),
+        Some(Sense::Bad) if of_the_whole || field.to_ascii_lowercase().contains("health") => (scope, Says::Denial),
+        Some(Sense::Bad) => (scope, Says::NotYet),
+        Some(Sense::Paused) => (scope, Says::Pause),
+        Some(Sense::Needless) if of_the_whole => (Weight::Detail, Says::Pause),
         // Any word in -ing passes for Busy, which is too slight a reason to doubt `Ready`.
-        Some(Sense::Busy) if words::head(text).is_none() => (Weight::Detail, State::Progressing),
-        Some(Sense::Busy | Sense::Lacking) => (scope, State::Progressing),
-        Some(Sense::Step) if runs_to_an_end() => (Weight::Detail, State::Progressing),
+        Some(Sense::Busy) if words::head(text).is_none() => (Weight::Detail, Says::NotYet),
+        Some(Sense::Busy) => (scope, Says::Work),
+        Some(Sense::Lacking) => (scope, Says::NotYet),
+        Some(Sense::Step) if runs_to_an_end() => (Weight::Detail, Says::NotYet),
         // A step that comes up in a sentence says little: "another one already exists".
         Some(sense) if sense.is_success() || sense == Sense::Step && !text.contains(' ') => {
-            (Weight::Detail, State::Healthy)
+            (Weight::Detail, Says::Well)
         }
-        _ if of_the_whole => (Weight::Detail, State::Unknown),
+        _ if of_the_whole => (Weight::Detail, Says::Unclear),
         _ => return None,
     };
     let reason = if text.chars().all(|c| c.is_ascii_alphanumeric()) { text } else { "" };
-    Some(Signal::new(weight, state, reason, explanation(status, state, || format!("{field} is {text}"))))
+    Some(Signal::new(weight, says, reason, explanation(status, says, || format!("{field} is {text}"))))
 }
 
 fn flag<'a>(field: &str, holds: bool, status: &'a Value) -> Option<Signal<'a>> {
-    let (weight, state) = match holds {
-        true if is_ready_flag(field) => (Weight::Detail, State::Healthy),
-        false if is_ready_flag(field) => (Weight::Summary, State::Progressing),
+    let (weight, says) = match holds {
+        true if is_ready_flag(field) => (Weight::Detail, Says::Well),
+        false if is_ready_flag(field) => (Weight::Summary, Says::NotYet),
         true if words::split(field).nth(1).is_none() => match words::head(field)? {
-            Sense::Bad => (Weight::Summary, State::Degraded),
-            Sense::Paused => (Weight::Summary, State::Suspended),
-            Sense::Busy => (Weight::Detail, State::Progressing),
-            sense => sense.is_success().then_some((Weight::Hint, State::Healthy))?,
+            Sense::Bad => (Weight::Summary, Says::Failure),
+            Sense::Paused => (Weight::Summary, Says::Pause),
+            Sense::Busy => (Weight::Detail, Says::Work),
+            sense => sense.is_success().then_some((Weight::Hint, Says::Well))?,
         },
         _ => return None,
     };
-    Some(Signal::new(weight, state, "", explanation(status, state, || format!("{field} is {holds}"))))
+    Some(Signal::new(weight, says, "", explanation(status, says, || format!("{field} is {holds}"))))
 }
 
 fn error(value: &Value) -> Option<Signal<'_>> {
     let first = value.get(0).unwrap_or(value);
     let text = first.as_str().or_else(|| first["message"].as_str()).filter(|text| !text.trim().is_empty())?;
-    Some(Signal::new(Weight::Detail, State::Degraded, "Error", text))
+    Some(Signal::new(Weight::Detail, Says::Failure, "Error", text))
 }
 
-/// The controller's own words beside a field, or else what the field holds, unless all is well.
-fn explanation(status: &Value, state: State, plain: impl FnOnce() -> String) -> Cow<'_, str> {
-    const TEXTS: &[&str] = &["message", "errorMessage", "lastMessage", "description", "phaseReason", "reason"];
-    match TEXTS.iter().find_map(|field| status[field].as_str().filter(|text| !text.is_empty())) {
+/// What a controller has written beside the fields of a status or of a part, to explain them.
+pub(crate) fn own_words(status: &Value) -> Option<&str> {
+    const TEXTS: &[&str] =
+        &["message", "errorMessage", "lastMessage", "description", "phaseReason", "failureReason", "reason"];
+    let first_text = |field: &&str| status[field].as_str().or_else(|| status[field][0].as_str());
+    TEXTS.iter().filter_map(first_text).find(|text| !text.is_empty())
+}
+
+/// Those words, or else what the field holds, unless all is well.
+fn explanation(status: &Value, says: Says, plain: impl FnOnce() -> String) -> Cow<'_, str> {
+    match own_words(status) {
         Some(text) => text.into(),
-        None if state == State::Healthy => "".into(),
+        None if says == Says::Well => "".into(),
         None => plain().into(),
     }
 }

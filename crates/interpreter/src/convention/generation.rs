@@ -1,14 +1,16 @@
 //! Whether a status describes the object's current spec.
 
 use serde_json::Value;
-use vitals_core::State;
 
 use super::{
-    signal::{Signal, Weight},
+    signal::{Says, Signal, Weight},
     words,
 };
 
 pub(crate) const OBSERVED: &str = "observedGeneration";
+/// The reason and the message for a status that is about an earlier spec.
+pub(crate) const NOT_OBSERVED: &str = "NotObserved";
+pub(crate) const UNREPORTED: &str = "its controller has not reported on the current spec";
 /// What a controller does to a generation of its own object. Any other word names another object's.
 const VERBS: &[&str] =
     &["last", "observed", "reconciled", "evaluated", "processed", "attempted", "applied", "synced", "handled"];
@@ -17,7 +19,7 @@ const DEPTH: u8 = 3;
 
 /// Whether the object's own controller has observed its `metadata.generation`, be it only to say in a condition that it
 /// failed. `None` if it reports no generation, which a hash is not.
-pub fn observed(object: &Value) -> Option<bool> {
+pub(crate) fn observed(object: &Value) -> Option<bool> {
     let (status, wanted) = (&object["status"], number(&object["metadata"]["generation"])?);
     let reached = |reported| has_reached(reported, wanted);
     own(status).filter_map(reached).max().or_else(|| of_parts(status).into_iter().filter_map(reached).max())
@@ -54,7 +56,7 @@ pub(super) fn has_reached(reported: &Value, wanted: i64) -> Option<bool> {
 }
 
 pub(super) fn behind(weight: Weight) -> Signal<'static> {
-    Signal::new(weight, State::Progressing, "NotObserved", "its controller has not reported on the current spec")
+    Signal::new(weight, Says::NotYet, NOT_OBSERVED, UNREPORTED)
 }
 
 fn own(status: &Value) -> impl Iterator<Item = &Value> {

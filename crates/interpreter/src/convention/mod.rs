@@ -4,11 +4,14 @@
 //! words --> conditions, fields, counts --> status --> signal --> verdict
 //!           what each one says             gathers    which      with deletion, pauses and generation
 //! ```
+//!
+//! [`verdict`] has the order in which the object's parts are looked at, and [`Says`] that of the evidence in its status.
 
 mod conditions;
 mod counts;
 pub(crate) mod fields;
 pub(crate) mod generation;
+mod pause;
 mod signal;
 mod status;
 #[cfg(test)]
@@ -16,33 +19,38 @@ mod tests;
 pub(crate) mod words;
 
 pub(crate) use conditions::{Condition, SINCE};
-pub use generation::observed;
+pub(crate) use generation::observed;
 use serde_json::Value;
-use signal::{Signal, Weight};
+use signal::{Says, Signal, Weight};
 use vitals_core::{Kind, State, Verdict, schema::is_typed};
 use words::Sense;
+
+/// The reasons for Unknown.
+pub(crate) const NO_SIGNAL: &str = "NoSignal";
+pub(crate) const NO_STATUS: &str = "NoStatus";
 
 /// How an object fares. `declares_status` is what discovery or the CRD says of its kind, if that is known.
 pub(crate) fn verdict(object: &Value, declares_status: Option<bool>) -> Verdict {
     if !object["metadata"]["deletionTimestamp"].is_null() {
         return Verdict::new(State::Progressing, "Terminating", "it is being deleted");
     }
-    let said = match reported(object) {
-        Some(failure) if failure.state == State::Degraded => Some(failure),
-        // A paused controller need not observe the spec that paused it.
-        said => pause(object).or(said),
-    };
+    let said = reported(object);
+    let has_failed = said.as_ref().is_some_and(|said| said.says == Says::Failure);
+    // A paused controller need not observe the spec that paused it.
+    if !has_failed && pause::is_asked_for(object) {
+        return Verdict::new(State::Suspended, "", "it is paused, as asked");
+    }
     match said {
-        Some(signal) if signal.state == State::Healthy => {
-            disputed(object).unwrap_or_else(|| Verdict::new(signal.state, signal.reason, &signal.message))
+        Some(signal) if signal.says == Says::Well => {
+            disputed(object).unwrap_or_else(|| Verdict::new(signal.state(), signal.reason, &signal.message))
         }
-        Some(signal) => Verdict::new(signal.state, signal.reason, &signal.message),
+        Some(signal) => Verdict::new(signal.state(), signal.reason, &signal.message),
         // An open schema declares no status, and its objects may have one all the same.
         None if !is_blank(&object["status"]) => {
-            Verdict::new(State::Unknown, "NoSignal", "its status does not say how it fares")
+            Verdict::new(State::Unknown, NO_SIGNAL, "its status does not say how it fares")
         }
         None if declares_status.unwrap_or_else(|| may_have_status(object)) => {
-            Verdict::new(State::Unknown, "NoStatus", "it has no status")
+            Verdict::new(State::Unknown, NO_STATUS, "it has no status")
         }
         None => Verdict::new(State::Healthy, "Applied", ""),
     }
@@ -58,8 +66,8 @@ pub(crate) struct Shown {
 
 pub(crate) fn shown(spec: &Value, status: &Value) -> Shown {
     let signals = status::signals(spec, status, None);
-    let doubts = signals.iter().filter(|signal| signal.state != State::Healthy).count();
-    Shown { state: signal::decisive(signals).map_or(State::Unknown, |signal| signal.state), doubts }
+    let doubts = signals.iter().filter(|signal| signal.says != Says::Well).count();
+    Shown { state: signal::decisive(signals).map_or(State::Unknown, |signal| signal.state()), doubts }
 }
 
 /// Whether a status is absent or empty.
@@ -80,7 +88,7 @@ fn may_have_status(object: &Value) -> bool {
 /// What the controller says of the current spec.
 fn reported(object: &Value) -> Option<Signal<'_>> {
     if observed(object) == Some(false) {
-        return Some(generation::behind(Weight::Summary));
+        return Some(unobserved(object));
     }
     let (status, wanted) = (&object["status"], generation::number(&object["metadata"]["generation"]));
     let mut signals = status::signals(&object["spec"], status, wanted);
@@ -91,19 +99,15 @@ fn reported(object: &Value) -> Option<Signal<'_>> {
     signal::decisive(signals)
 }
 
-/// The pause that the spec or an annotation asks for.
-fn pause(object: &Value) -> Option<Signal<'static>> {
-    const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
-    fn is_paused(section: &Value) -> bool {
-        let governs = |field: &str| ["Strategy", "strategy", "Policy", "Update"].iter().any(|end| field.ends_with(end));
-        let mut fields = section.as_object().into_iter().flatten();
-        fields
-            .any(|(field, value)| *value == true && SWITCHES.contains(&&**field) || governs(field) && is_paused(value))
+/// A failure beside an earlier generation may be that of the earlier spec, or what keeps the controller from observing
+/// this one. So it is quoted, and decides nothing.
+fn unobserved(object: &Value) -> Signal<'_> {
+    let mut behind = generation::behind(Weight::Summary);
+    let last_word = signal::decisive(status::signals(&object["spec"], &object["status"], None));
+    if let Some(failure) = last_word.filter(|signal| signal.state() == State::Degraded) {
+        behind.message = format!("{}; it last said: {}", behind.message, failure.message).into();
     }
-    let is_switch = |name: &str| name.split_once('/').is_some_and(|(_, name)| SWITCHES.contains(&name));
-    let mut annotations = object["metadata"]["annotations"].as_object().into_iter().flatten();
-    (is_paused(&object["spec"]) || annotations.any(|(name, value)| value == "true" && is_switch(name)))
-        .then(|| Signal::new(Weight::Summary, State::Suspended, "", "it is paused, as asked"))
+    behind
 }
 
 /// Some controllers put their conclusion in a label, to be selected by. Anyone may write one, so it only casts doubt.

@@ -15,31 +15,75 @@ pub(super) enum Weight {
     Hint,
 }
 
-#[derive(Clone, Debug)]
+/// What a signal says. This is the order of the evidence: of signals with the same weight, the earlier variant decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Says {
+    /// Something has failed, in so many words: `InstallFailed`, `Stalled=True`.
+    Failure,
+    /// Someone has paused it.
+    Pause,
+    /// Work is under way: `Reconciling=True`, `phase: Updating`.
+    Work,
+    /// A check is not met, with no word of failure: `Healthy=False`, `health: red`. That is a failure unless a pause or
+    /// work explains it.
+    Denial,
+    /// It is not ready, and nothing says why.
+    NotYet,
+    /// It has a phase that means nothing to the convention.
+    Unclear,
+    /// All is well.
+    Well,
+}
+
+impl Says {
+    pub(super) fn state(self) -> State {
+        match self {
+            Self::Failure | Self::Denial => State::Degraded,
+            Self::Pause => State::Suspended,
+            Self::Work | Self::NotYet => State::Progressing,
+            Self::Unclear => State::Unknown,
+            Self::Well => State::Healthy,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Signal<'a> {
     pub(super) weight: Weight,
-    pub(super) state: State,
+    pub(super) says: Says,
     pub(super) reason: &'a str,
     pub(super) message: Cow<'a, str>,
+    /// Whether it is from a condition that people wait for, such as `Ready`.
+    pub(super) is_headline: bool,
 }
 
 impl<'a> Signal<'a> {
-    pub(super) fn new(weight: Weight, state: State, reason: &'a str, message: impl Into<Cow<'a, str>>) -> Self {
-        Self { weight, state, reason, message: message.into() }
+    pub(super) fn new(weight: Weight, says: Says, reason: &'a str, message: impl Into<Cow<'a, str>>) -> Self {
+        Self { weight, says, reason, message: message.into(), is_headline: false }
     }
 
-    /// A pause explains why the work does not go on, so here it comes before Progressing. Of equals, the one that has
-    /// something to tell is better.
-    fn rank(&self) -> (Weight, bool, bool, State, bool) {
-        let state = self.state;
-        (self.weight, state != State::Degraded, state != State::Suspended, state, self.message.is_empty())
+    pub(super) fn state(&self) -> State {
+        self.says.state()
     }
 }
 
-/// The gravest of the heaviest signals. When that only says "not yet", a failed detail tells why.
+/// The signal that decides, whatever order they come in.
 pub(super) fn decisive(mut signals: Vec<Signal<'_>>) -> Option<Signal<'_>> {
-    let (first, signal) = signals.iter().enumerate().min_by_key(|(_, signal)| signal.rank())?;
-    let undecided = matches!(signal.state, State::Progressing | State::Unknown);
-    let is_cause = |signal: &Signal| undecided && signal.state == State::Degraded && signal.weight < Weight::Hint;
-    Some(signals.swap_remove(signals.iter().position(is_cause).unwrap_or(first)))
+    // 1. A pause or work explains a denial, which then only says "not yet".
+    let explains = |signal: &Signal| matches!(signal.says, Says::Pause | Says::Work) && signal.weight < Weight::Hint;
+    if signals.iter().any(explains) {
+        for signal in signals.iter_mut().filter(|signal| signal.says == Says::Denial) {
+            signal.says = Says::NotYet;
+        }
+    }
+
+    // 2. The heaviest signals count, in the order of `Says`. Of equals, the one with the most to tell does.
+    let rank = |signal: &Signal| (signal.weight, signal.says, signal.message.is_empty(), !signal.is_headline);
+    signals.sort_by(|one, other| rank(one).cmp(&rank(other)).then_with(|| one.cmp(other)));
+
+    // 3. If that one says neither well nor ill, a failed detail tells why.
+    let is_open = matches!(signals.first()?.state(), State::Progressing | State::Unknown);
+    let is_cause = |signal: &Signal| is_open && signal.state() == State::Degraded && signal.weight < Weight::Hint;
+    let place = signals.iter().position(is_cause).unwrap_or(0);
+    Some(signals.swap_remove(place))
 }

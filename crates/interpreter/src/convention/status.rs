@@ -6,7 +6,7 @@ use vitals_core::State;
 
 use super::{
     conditions, counts, fields, generation,
-    signal::{self, Signal, Weight},
+    signal::{self, Says, Signal, Weight},
     words,
 };
 
@@ -22,7 +22,7 @@ pub(super) fn signals<'a>(spec: &Value, status: &'a Value, generation: Option<i6
     parts(status, generation.filter(|_| !generation::is_reported(status)), DEPTH, &mut found);
     let addresses = status["loadBalancer"]["ingress"].as_array();
     if addresses.is_some_and(|addresses| !addresses.is_empty()) {
-        found.push(Signal::new(Weight::Hint, State::Healthy, "", ""));
+        found.push(Signal::new(Weight::Hint, Says::Well, "", ""));
     }
     found.extend(schedule(status));
     found
@@ -34,9 +34,9 @@ fn schedule(status: &Value) -> Option<Signal<'static>> {
     let is_running = status["active"].as_array().is_some_and(|runs| !runs.is_empty());
     let scheduled = time("lastScheduleTime").or_else(|| time("lastScheduledTime"))?;
     Some(if is_running || time("lastSuccessfulTime")? >= scheduled {
-        Signal::new(Weight::Hint, State::Healthy, "", "")
+        Signal::new(Weight::Hint, Says::Well, "", "")
     } else {
-        Signal::new(Weight::Hint, State::Degraded, "LastRunFailed", "its last run did not succeed")
+        Signal::new(Weight::Hint, Says::Failure, "LastRunFailed", "its last run did not succeed")
     })
 }
 
@@ -60,11 +60,14 @@ fn parts<'a>(whole: &'a Value, generation: Option<i64>, depth: u8, found: &mut V
         let may_be_past = value.is_array() || field.starts_with("last");
         for part in listed {
             if let Some(signal) = signal::decisive(own(&Value::Null, part, generation)) {
-                let weight = match signal.state {
+                let weight = match signal.state() {
                     State::Unknown => None,
                     State::Healthy if value.is_array() && part["conditions"].is_null() => None,
                     State::Healthy => Some(Weight::Hint),
                     _ if field == "health" || part["health"].is_string() => Some(Weight::Summary),
+                    _ if signal.says == Says::Work && !may_be_past && words::is_about_an_edit(field) => {
+                        Some(Weight::Summary)
+                    }
                     _ if may_be_past && part["conditions"].is_null() => Some(Weight::Hint),
                     _ => Some(signal.weight.max(Weight::Detail)),
                 };

@@ -1,3 +1,4 @@
+use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 use vitals_core::State::{self, Degraded, Healthy, Progressing, Suspended, Unknown};
 
@@ -55,7 +56,8 @@ fn only_a_stated_failure_or_a_refusal_is_degraded() {
         Degraded,
         &[
             "Ready=False/Expired",
-            "Ready=False/SecretNotFound Reconciling=True",
+            "Ready=False/SecretNotFound Reconciling=True/ProgressingWithRetry",
+            "Ready=False/InstallFailed Reconciling=True",
             "Ready=True Synced=False/ReconcileError",
             "Ready=False/Creating VolumeBound=False/ProvisioningFailed",
             "Available=True Progressing=False/ProgressDeadlineExceeded",
@@ -77,6 +79,129 @@ fn only_a_stated_failure_or_a_refusal_is_degraded() {
             "Available=True Progressing=True/ReplicaSetUpdated",
         ],
     );
+}
+
+#[test]
+fn work_or_a_pause_explains_a_check_that_is_not_met_but_no_failure() {
+    assert_conditions(
+        Degraded,
+        &["Healthy=False", "Ready=False/SecretNotFound", "Healthy=False/ProbeFailed Updating=True"],
+    );
+    assert_conditions(
+        Progressing,
+        &[
+            "Healthy=False Progressing=True/ReplicaSetUpdated Available=True",
+            "Ready=False/SecretNotFound Reconciling=True",
+            "PartsHealthy=False/NotHealthy Upgrading=True",
+        ],
+    );
+    assert_conditions(Suspended, &["Healthy=False Paused=True", "Initialized=True Progressing=False/RunStopped"]);
+    assert_eq!(state(&json!({"phase": "Updating", "health": "red"})), Progressing);
+    assert_eq!(state(&json!({"phase": "Ready", "health": "red"})), Degraded);
+}
+
+#[test]
+fn a_guess_from_a_word_does_not_overrule_what_is_said_outright() {
+    assert_conditions(
+        Healthy,
+        &[
+            "Ready=True/NoIssuesFound",
+            "Ready=True/RolledOutSuccessfully",
+            "Ready=True/SecretMissing",
+            "Available=True/FailedOver",
+            "Available=True Remediating=False/NotRemediating",
+            "Ready=True NoDataConflict=True/DataConflictChecked",
+            "Ready=True UnsupportedOptionsUpgradeable=True",
+        ],
+    );
+    let phase = |phase| state(&json!({"phase": phase}));
+    assert_eq!(["ScaleOutSucceeded", "ReadyToUse"].map(phase), [Healthy; 2]);
+    assert_eq!(["OutOfSync", "ReadyToStart", "New", "Failing over"].map(phase), [Progressing; 4]);
+}
+
+#[test]
+fn ready_does_not_hide_an_edit_that_has_failed_or_is_pending() {
+    assert_conditions(
+        Degraded,
+        &["Ready=True LastOperation=False/UpdateFailure", "Ready=True SpecApplied=False/ApplyError"],
+    );
+    assert_conditions(Progressing, &["Ready=True SpecUpdated=False/Pending", "Ready=True Operation=False/Ongoing"]);
+    let mut status = conditions("Ready=True StoreHealthy=False/StoreDown");
+    assert_eq!(state(&status), Healthy);
+    status["conditions"][1]["severity"] = "Error".into();
+    assert_eq!(state(&status), Degraded);
+}
+
+#[test]
+fn a_failure_beside_an_earlier_generation_is_quoted() {
+    let status = json!({"observedGeneration": 1, "phase": "Failed", "message": "no such size"});
+    let verdict = verdict(&widget(&json!({}), &status), None);
+    assert_eq!(verdict.state, Progressing);
+    assert!(verdict.message.ends_with("it last said: no such size"), "{}", verdict.message);
+}
+
+#[test]
+fn a_parts_pause_is_not_the_wholes() {
+    let paused = |spec: Value| verdict(&widget(&spec, &conditions("Ready=True")), None).state;
+    assert_eq!(paused(json!({"backupPolicy": {"suspend": true}})), Healthy);
+    assert_eq!(paused(json!({"runPolicy": {"suspend": true}})), Suspended);
+    assert_eq!(paused(json!({"updateStrategy": {"rollingUpdate": {"paused": true}}})), Suspended);
+
+    let marked = |name: &str, value: &str| {
+        let mut object = widget(&json!({}), &conditions("Ready=True"));
+        object["metadata"]["annotations"] = json!({name: value});
+        verdict(&object, None).state
+    };
+    assert_eq!([marked("a.io/paused", ""), marked("a.io/skip-reconcile", "true")], [Suspended; 2]);
+    assert_eq!([marked("a.io/paused", "false"), marked("a.io/pause-backups", "true")], [Healthy; 2]);
+}
+
+const TYPES: &[&str] = &[
+    "Ready",
+    "Available",
+    "Healthy",
+    "Synced",
+    "Accepted",
+    "Degraded",
+    "Stalled",
+    "Progressing",
+    "Reconciling",
+    "Paused",
+    "Succeeded",
+    "Complete",
+    "Created",
+    "Running",
+    "BackupSucceeded",
+    "SpecApplied",
+    "Colour",
+    "Upgradeable",
+];
+const REASONS: &[&str] = &["", "Creating", "UpdateFailed", "NotFound", "Available", "Paused", "NotReady", "Completed"];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    /// No type repeats, so these are no log.
+    #[test]
+    fn the_order_of_conditions_never_changes_a_verdict(
+        types in prop::sample::subsequence(TYPES, 1..6).prop_shuffle(),
+        fields in prop::collection::vec(
+            (prop::sample::select(&["True", "True", "True", "False", "Unknown"][..]), prop::sample::select(REASONS), 0..4, "[ab]?"),
+            6,
+        ),
+    ) {
+        let condition = |(name, (status, reason, minute, message)): (&&str, &(&str, &str, i32, String))| {
+            let since = format!("2026-01-01T00:0{minute}:00Z");
+            json!({"type": name, "status": status, "reason": reason, "message": message, "lastTransitionTime": since})
+        };
+        let mut listed: Vec<_> = types.iter().zip(&fields).map(condition).collect();
+        let judged = |listed: &[Value]| verdict(&widget(&json!({}), &json!({"conditions": listed})), None);
+        let first = judged(&listed);
+        listed.reverse();
+        for _ in 0..listed.len() {
+            prop_assert_eq!(&judged(&listed), &first);
+            listed.rotate_left(1);
+        }
+    }
 }
 
 #[test]
@@ -149,6 +274,17 @@ fn in_a_log_of_conditions_the_newest_counts() {
 }
 
 #[test]
+fn a_good_end_closes_earlier_stages_but_no_failure() {
+    let in_turn = |list| {
+        let mut status = conditions(list);
+        status["conditions"][0]["lastTransitionTime"] = "2026-01-01T00:00:00Z".into();
+        status["conditions"][1]["lastTransitionTime"] = "2026-01-01T00:05:00Z".into();
+        state(&status)
+    };
+    assert_eq!(["Restarting=True Succeeded=True", "Degraded=True Ready=True"].map(in_turn), [Healthy, Degraded]);
+}
+
+#[test]
 fn phases_flags_and_errors_are_read() {
     let phase = |phase| state(&json!({"phase": phase, "desiredState": "Failed"}));
     assert_eq!(["RUNNING", "ProvisioningSucceeded", "Cluster in healthy state"].map(phase), [Healthy; 3]);
@@ -167,6 +303,7 @@ fn counts_must_reach_what_is_wanted() {
     assert_eq!(of_three(json!({"phase": "Running", "readyReplicas": 2})), Progressing);
     assert_eq!(of_three(json!({"replicas": 4, "updatedReplicas": 3, "readyReplicas": 4})), Progressing);
     assert_eq!(of_three(json!({"ready": "1/3"})), Progressing);
+    assert_eq!(of_three(json!({"phase": "Running", "replicas": 3, "updatedReplicas": 3})), Progressing);
     assert_eq!(of_three(json!({"replicas": 3})), Unknown);
 }
 

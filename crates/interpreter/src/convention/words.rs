@@ -60,15 +60,15 @@ const VOCABULARY: &[(Sense, &str)] = &[
          timedout aborted cancelled canceled killed evicted lost expired revoked denied rejected refused forbidden \
          unauthorized unable cannot conflict conflicted conflicting conflicts violation violations violated missing \
          notfound unreachable unrecoverable exception misconfigured malformed incompatible insufficient corrupt \
-         corrupted abnormal pressure problem noncompliant fallback",
+         corrupted abnormal pressure problem problems issues noncompliant fallback",
     ),
-    (Sense::Paused, "paused pause suspended hibernated hibernating hibernation stopped halted sleeping"),
+    (Sense::Paused, "paused pause suspended hibernated hibernating hibernation stopped halted sleeping unmanaged"),
     (
         Sense::Busy,
         "progressing progress inprogress pending waiting awaiting queued submitted reconciling processing creating \
          provisioning initializing initialising starting restarting installing deploying updating upgrading applying \
          configuring syncing issuing building preparing scaling resizing rolling migrating restoring recovering \
-         rebalancing promoting retrying bootstrapping pausing suspending resuming stopping draining disrupting \
+         rebalancing promoting retrying ongoing bootstrapping pausing suspending resuming stopping draining disrupting \
          deleting terminating finalizing",
     ),
     (Sense::Lacking, "yellow partial partially incomplete inactive offline disconnected outdated stale blocked warn"),
@@ -84,7 +84,7 @@ const VOCABULARY: &[(Sense, &str)] = &[
         Sense::Good,
         "ready available established programmed reconciled deployed installed provisioned applied released promoted \
          published issued bound active online serving operational connected reachable stable steady normal ok green \
-         sync date uptodate latest met satisfied enforced effective protected succeeding passing working",
+         sync date uptodate latest met satisfied enforced effective protected succeeding passing working subscribed fulfilled",
     ),
     (
         Sense::Step,
@@ -94,7 +94,19 @@ const VOCABULARY: &[(Sense, &str)] = &[
 ];
 /// Negated, these say that something was not asked for.
 const WISHES: &[&str] = &["required", "needed", "requested", "enabled", "applicable"];
-const NEGATIONS: &[&str] = &["not", "no", "non", "never", "without", "out"];
+/// So does "out of".
+const NEGATIONS: &[&str] = &["not", "no", "non", "never", "without"];
+/// These say that something is not well or not there, as is also the case while it is being made.
+const DENIALS: &[&str] = &["red", "unhealthy", "unsynced", "missing", "notfound"];
+/// Negated, these say no more than that.
+const DENIED: &[&str] = &["healthy", "synced", "synchronized", "found", "verified"];
+/// A reason that ends in one of these leaves no doubt.
+const FAILED: &[&str] = &["failed", "failure", "error", "degraded"];
+/// Words for putting a spec in force.
+const EDITS: &str =
+    "apply create update updated upgrade install deploy reconcile reconciled reconciliation rollout change operation";
+/// Alone, or first in a phase, these name a stage before the end.
+const STAGES: &[&str] = &["new", "init", "bootstrap", "upgrade", "recovery"];
 /// How many words a negation reaches over, as in `NoPodsFound`.
 const REACH: u8 = 2;
 const LONGEST_WORD: usize = 16;
@@ -137,9 +149,16 @@ fn look_up(word: &str) -> Option<Sense> {
 /// The sense of each word that has one, after negation.
 pub(super) fn senses(text: &str) -> impl Iterator<Item = Sense> {
     let mut reach = 0_u8;
-    split(text).filter_map(move |word| {
+    let mut previous = "";
+    let next_words = split(text).skip(1).chain([""]);
+    split(text).zip(next_words).filter_map(move |(word, next)| {
+        if next.eq_ignore_ascii_case("over") && is_any(word, &["fail", "failed", "failing"]) {
+            return None;
+        }
         let negated = reach > 0;
-        reach = if is_any(word, NEGATIONS) { REACH } else { reach.saturating_sub(1) };
+        let is_out_of = previous.eq_ignore_ascii_case("out") && word.eq_ignore_ascii_case("of");
+        previous = word;
+        reach = if is_any(word, NEGATIONS) || is_out_of { REACH } else { reach.saturating_sub(1) };
         if negated && is_any(word, WISHES) {
             return Some(Sense::Needless);
         }
@@ -147,6 +166,23 @@ pub(super) fn senses(text: &str) -> impl Iterator<Item = Sense> {
         reach = 0;
         Some(if negated { sense.negated() } else { sense })
     })
+}
+
+/// Whether a text names a failure. `NotHealthy`, `NotFound` and `red` only deny that all is well.
+pub(super) fn names_a_failure(text: &str) -> bool {
+    let has_bad_word = split(text).any(|word| look_up(word) == Some(Sense::Bad) && !is_any(word, DENIALS));
+    let is_denial = split(text).any(|word| is_any(word, DENIALS) || is_any(word, DENIED));
+    phrase(text) == Some(Sense::Bad) && (has_bad_word || !is_denial)
+}
+
+/// Whether a reason ends in a plain word of failure, as `InstallFailed` does and `NoError` does not.
+pub(super) fn ends_in_failure(reason: &str) -> bool {
+    head(reason) == Some(Sense::Bad) && split(reason).last().is_some_and(|word| is_any(word, FAILED))
+}
+
+/// Whether a name is about putting a spec in force.
+pub(super) fn is_about_an_edit(name: &str) -> bool {
+    split(name).any(|word| EDITS.split(' ').any(|edit| word.eq_ignore_ascii_case(edit)))
 }
 
 /// The sense of a name such as `FailureDomainsReady`, which is that of its last telling word.
@@ -163,11 +199,23 @@ pub(crate) fn phrase(text: &str) -> Option<Sense> {
         Some(Sense::Busy) if split(text).all(|word| !is_any(word, &["for", "to", "until"])) => {
             last_word().and_then(look_up).filter(|last| last.is_ending() && head(text) == Some(*last)).or(gravest)
         }
+        // `ReadyToStart` is ready for what is yet to come.
+        Some(Sense::Good) if is_ready_to_begin(text) => Some(Sense::Lacking),
         Some(_) => gravest,
+        None if split(text).next().is_some_and(|word| is_any(word, STAGES)) && split(text).count() <= 2 => {
+            Some(Sense::Lacking)
+        }
+        None if split(text).any(|word| is_any(word, NEGATIONS)) => None,
         None if is_any(text, &["up", "true", "enabled", "current"]) => Some(Sense::Good),
         None if is_any(text, &["down", "false"]) => Some(Sense::Lacking),
         None => split(text).next().into_iter().chain(last_word()).any(is_gerund).then_some(Sense::Busy),
     }
+}
+
+fn is_ready_to_begin(text: &str) -> bool {
+    let words: Vec<_> = split(text).collect();
+    let is_serving = |verb: &str| is_any(verb, &["use", "serve", "accept"]);
+    matches!(words[..], [ready, to, verb, ..] if is_any(ready, &["ready"]) && is_any(to, &["to", "for"]) && !is_serving(verb))
 }
 
 fn is_gerund(word: &str) -> bool {

@@ -11,6 +11,7 @@ mod import;
 mod import_places;
 mod interpret;
 mod judge;
+mod lifecycles;
 mod lint;
 mod policies;
 mod rules;

@@ -77,13 +77,13 @@ fn judge(job: &Value) -> Result<Judgement, String> {
     Ok(Judgement::new(State::Progressing, "Running", &message).passing(true))
 }
 
-/// Only a success after the last start shows how a run went. With none ever, the first may still be ahead.
+/// A run that is over has failed, unless there has been a success since its start.
 fn judge_schedule(schedule: &Value) -> Judgement {
     let status = &schedule["status"];
-    let times = read::time(&status["lastSuccessfulTime"]).zip(read::time(&status["lastScheduleTime"]));
+    let lacks_success = read::time(&status["lastSuccessfulTime"]) < read::time(&status["lastScheduleTime"]);
     if schedule["spec"]["suspend"] == true {
         Judgement::suspended()
-    } else if read::list(&status["active"]).is_empty() && times.is_some_and(|(success, start)| success < start) {
+    } else if read::list(&status["active"]).is_empty() && lacks_success {
         Judgement::new(State::Degraded, "LastRunFailed", "its last Job did not succeed")
     } else {
         Judgement::new(State::Healthy, "Scheduled", "")

@@ -1,7 +1,7 @@
 //! The kinds that decide how many pods may come and go.
 
 use serde_json::{Map, Value};
-use vitals_core::{State, StatusItem};
+use vitals_core::{State, StatusItem, outage::autoscaler_status};
 
 use super::counts;
 use crate::builtin::{
@@ -21,11 +21,19 @@ pub(super) const KINDS: &[Builtin] = &[
         .with_aggregate(|template, items, _| aggregate_budget(template, items)),
     Builtin::native("autoscaling/v2", "HorizontalPodAutoscaler")
         .with_reflect(reflect_autoscaler)
-        .with_own_health(|autoscaler| Ok(judge_autoscaler(&autoscaler["status"]).passing(true)))
+        .with_own_health(|autoscaler| Ok(judge_autoscaler(autoscaler).passing(true)))
         .with_aggregate(|template, items, _| {
             Ok(Draft::new(template, items).merge(&[(Merge::Sum, REPLICAS)])?.typed(DESIRED))
         }),
+    health_of_autoscaler("autoscaling/v1"),
+    health_of_autoscaler("autoscaling/v2beta2"),
 ];
+
+/// Karmada has no rule for these versions, so their whole status is reflected.
+const fn health_of_autoscaler(api_version: &'static str) -> Builtin {
+    Builtin::native(api_version, "HorizontalPodAutoscaler")
+        .with_own_health(|autoscaler| Ok(judge_autoscaler(autoscaler).passing(true)))
+}
 
 const BUDGET: Fields = &["disruptionsAllowed", "currentHealthy", "desiredHealthy", "expectedPods"];
 const DISRUPTED: &str = "disruptedPods";
@@ -67,7 +75,8 @@ fn aggregate_budget(template: &Value, items: &[StatusItem]) -> Result<Value, Str
 }
 
 /// An autoscaler that is held at a bound (`ScalingLimited`) does as its spec asks.
-fn judge_autoscaler(status: &Value) -> Judgement {
+fn judge_autoscaler(autoscaler: &Value) -> Judgement {
+    let status = &autoscaler_status(autoscaler);
     let [able, active] = ["AbleToScale", "ScalingActive"].map(|kind| conditions::get(status, kind));
     match [able, active].into_iter().find(|condition| condition["status"] == "False") {
         Some(off) if off["reason"] == "ScalingDisabled" => Judgement::quoting(State::Suspended, off),

@@ -1,0 +1,113 @@
+//! Kinds that roll out, run, back up or supply an application.
+
+use vitals_core::State::{Degraded, Healthy, Progressing, Suspended};
+
+use super::{
+    Facts, Generation,
+    sign::Sign::{EarlierGenerationIn, Has, Is, Lacks, Reason},
+};
+
+pub(super) const KINDS: &[Facts] = &[
+    // After a promotion, old pods linger and `Healthy` may still be False.
+    Facts {
+        groups: &["argoproj.io"],
+        kinds: &["Rollout"],
+        states: &[
+            (Degraded, &[Is("status.phase", &["Degraded"])]),
+            (Suspended, &[Is("status.phase", &["Paused"])]),
+            (Progressing, &[Is("status.phase", &["Progressing"])]),
+            (Healthy, &[Is("status.phase", &["Healthy"])]),
+        ],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["argoproj.io"],
+        kinds: &["AnalysisRun", "Experiment"],
+        states: &[(Progressing, &[Is("status.phase", &["Running"])])],
+        ..Facts::NONE
+    },
+    Facts { groups: &["argoproj.io"], kinds: &["CronWorkflow"], is_well_if_silent: true, ..Facts::NONE },
+    // While it is being issued, the reason of `Ready` only says why. `Issuing` is removed on success.
+    Facts {
+        groups: &["cert-manager.io"],
+        kinds: &["Certificate"],
+        states: &[
+            (Degraded, &[Has("Issuing", "False")]),
+            (Degraded, &[Reason("Ready", &["Expired"])]),
+            (Progressing, &[Has("Ready", "False"), Has("Issuing", "True")]),
+        ],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["cert-manager.io"],
+        kinds: &["CertificateRequest"],
+        unless_failed: &[(Progressing, &[Lacks("Ready")])],
+        ..Facts::NONE
+    },
+    // `ready` means ready to be finalized.
+    Facts {
+        groups: &["acme.cert-manager.io"],
+        kinds: &["Order"],
+        states: &[(Progressing, &[Is("status.state", &["ready"])])],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["external-secrets.io"],
+        kinds: &["ExternalSecret", "PushSecret"],
+        states: &[
+            (Healthy, &[Has("Ready", "True"), Is("spec.refreshPolicy", &["CreatedOnce"])]),
+            (Progressing, &[EarlierGenerationIn("status.syncedResourceVersion"), Has("Ready", "True")]),
+        ],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["keda.sh"],
+        kinds: &["ScaledObject", "ScaledJob"],
+        states: &[
+            (Degraded, &[Reason("Ready", &["PartialTriggerError"])]),
+            (Degraded, &[Reason("HPAActive", &["FailedGetExternalMetric"]), Has("Paused", "False")]),
+        ],
+        ..Facts::NONE
+    },
+    // Work under way is Unknown, never False.
+    Facts {
+        groups: &["serving.knative.dev"],
+        kinds: &["Service", "Configuration", "Revision", "Route"],
+        states: &[(Degraded, &[Has("Ready", "False")])],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["eventing.knative.dev"],
+        kinds: &["Trigger"],
+        states: &[(Degraded, &[Reason("Ready", &["BrokerDoesNotExist", "DependencyDoesNotExist"])])],
+        ..Facts::NONE
+    },
+    // Its generation is that of the Deployment or the Knative Service below it. The earlier model serves meanwhile.
+    Facts {
+        groups: &["serving.kserve.io"],
+        kinds: &["InferenceService"],
+        states: &[
+            (Degraded, &[Is("status.modelStatus.transitionStatus", &["BlockedByFailedLoad", "InvalidSpec"])]),
+            (Progressing, &[Is("status.modelStatus.states.targetModelState", &["Loading"]), Has("Ready", "True")]),
+            (Progressing, &[Reason("PredictorReady", &["MinimumReplicasAvailable"])]),
+        ],
+        generation: Generation::Unrelated,
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["velero.io"],
+        kinds: &["Backup", "Restore"],
+        states: &[(
+            Progressing,
+            &[Is("status.phase", &["WaitingForPluginOperationsPartiallyFailed", "FinalizingPartiallyFailed"])],
+        )],
+        ..Facts::NONE
+    },
+    // It is Unavailable only after a check has failed.
+    Facts {
+        groups: &["velero.io"],
+        kinds: &["BackupStorageLocation"],
+        states: &[(Degraded, &[Is("status.phase", &["Unavailable"])])],
+        ..Facts::NONE
+    },
+];
