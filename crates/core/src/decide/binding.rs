@@ -111,16 +111,15 @@ pub(super) fn collect(
     let Evidence { binding, works, .. } = *evidence;
     let will_judge = |work: &Work| evidence.will_judge(work);
     // A preview shows what follows a confirmation.
-    let nothing_held = hold::Memo::default();
-    let hold = if cx.occasion.preview || !cx.settings.binding_status { &nothing_held } else { hold };
-    let held = &hold.held;
+    let no_hold = hold::Memo::default();
+    let hold = if cx.occasion.preview || !cx.settings.binding_status { &no_hold } else { hold };
     let advice = if plan.health_rule.is_verdict() {
         failover::advise(binding, works, will_judge, &hold.failed_by_held_rule)
     } else {
         Vec::new()
     };
     let judge = |work: &Work, own: Option<Health>, stored: Option<Health>| {
-        if held.contains(&work.cluster) {
+        if hold.held.contains(&work.cluster) {
             return stored.or(Some(Health::Unknown));
         }
         advice.iter().find(|advice| advice.cluster == work.cluster).map_or(own, |advice| Some(advice.health))
@@ -174,7 +173,7 @@ pub(super) fn collect(
     let may_be_evicted = |item: &&StatusItem| {
         let cluster = item.cluster_name.as_str();
         item.health == Some(Health::Unhealthy)
-            || held.iter().any(|held| **held == *cluster)
+            || hold.held.iter().any(|held| **held == *cluster)
             || stays.iter().any(|(name, stay)| **name == *cluster && *stay == Stay::OthersFailing)
     };
     let may_move = binding.awaits_scheduler() || (evictable && staying.iter().any(may_be_evicted));
