@@ -58,12 +58,15 @@ impl<'a> Judging<'a> {
             let verdict = builtin::find(&Kind::of(self.object)?)?.verdict(self.object)?;
             Some(verdict.unwrap_or_else(|error| failed(&error)).by("built-in"))
         };
-        let by_facts = || Some(Facts::of(self.object)?.verdict(self.object, self.declares_status).by("facts"));
-        by_policy
-            .map(by_user)
-            .or_else(built_in)
-            .or_else(by_facts)
-            .unwrap_or_else(|| convention::verdict(self.object, self.declares_status).by("convention"))
+        let by_facts_or_convention = || {
+            let by_convention = convention::verdict(self.object, self.declares_status);
+            let by_facts = Facts::of(self.object).map(|facts| facts.verdict(self.object, self.declares_status));
+            match by_facts {
+                Some(by_facts) if by_facts != by_convention => by_facts.by("facts"),
+                _ => by_convention.by("convention"),
+            }
+        };
+        by_policy.map(by_user).or_else(built_in).unwrap_or_else(by_facts_or_convention)
     }
 }
 
