@@ -36,12 +36,14 @@ fn newest_of_a_log(status: &Value) -> Option<Condition<'_>> {
     newest.filter(|_| is_log)
 }
 
-/// Some controllers add a condition for each stage and leave it True. A good end closes those, but hides no failure or pause.
+/// Some controllers add a condition for each stage and leave it True. A good end closes those, but hides no failure or pause,
+/// and `Ready` hides no change that is under way.
 fn good_end_of_stages<'a>(all: &[Condition<'a>]) -> Option<Condition<'a>> {
     let end = *all.iter().max_by_key(|condition| condition.text(SINCE))?;
     let is_past = |stage: &Condition| {
         let since = stage.text(SINCE);
-        let is_closed = !matches!(stage.meaning(), Some((_, Says::Failure | Says::Pause)));
+        let is_changing = stage.ends_in(CHANGES) && !stage.ends_in(&["creating"]) && words::is_any(end.name, HEADLINES);
+        let is_closed = !is_changing && !matches!(stage.meaning(), Some((_, Says::Failure | Says::Pause)));
         stage.holds() == Some(true) && !since.is_empty() && since < end.text(SINCE) && is_closed
     };
     let mut stages = all.iter().filter(|condition| condition.name != end.name);
@@ -85,16 +87,12 @@ impl<'a> Condition<'a> {
 
     /// What it means when it is True.
     pub(crate) fn sense(self) -> Option<Sense> {
-        let mut name = words::split(self.name);
-        let begins_with_no = name.next() == Some("No");
+        let begins_with_no = words::split(self.name).next() == Some("No");
+        let last_word = words::split(self.name).last().unwrap_or_default();
         match words::head(self.name) {
             // Neither `NoDataConflict` nor `UnsupportedOptionsUpgradeable` is bad news.
-            Some(Sense::Bad) if begins_with_no && !self.ends_in(&["found"]) => Some(Sense::Step),
-            Some(Sense::Bad)
-                if name.last().is_some_and(|word| word.ends_with("able") && words::head(word).is_none()) =>
-            {
-                None
-            }
+            Some(Sense::Bad) if begins_with_no && words::head(last_word) == Some(Sense::Bad) => Some(Sense::Step),
+            Some(Sense::Bad) if last_word.ends_with("able") && words::head(last_word).is_none() => None,
             sense => sense,
         }
     }
@@ -165,17 +163,20 @@ impl<'a> Condition<'a> {
 
     fn meaning(self) -> Option<(Weight, Says)> {
         let (weight, says) = self.meaning_by_itself()?;
-        let is_of_an_edit = words::is_about_an_edit(self.name);
         // `Ready=True` overrules one side of the object. But it speaks of an earlier spec while an edit fails or is pending.
         let outweighs_ready = weight == Weight::Detail
             && match says {
-                Says::Failure => {
-                    is_of_an_edit || words::is_about_an_edit(self.reason()) || self.text("severity") == "Error"
-                }
-                Says::Work => is_of_an_edit && self.holds() == Some(false),
+                Says::Failure => self.is_about_an_edit() || self.text("severity") == "Error",
+                Says::Work => words::is_about_an_edit(self.name) && self.holds() == Some(false),
                 _ => false,
             };
         Some((if outweighs_ready { Weight::Summary } else { weight }, says))
+    }
+
+    /// Whether its type is about putting a spec in force, or its reason is and has no other subject, as `UpdateFailed`.
+    fn is_about_an_edit(self) -> bool {
+        let has_no_subject = words::split(self.reason()).count() <= 2;
+        words::is_about_an_edit(self.name) || (has_no_subject && words::is_about_an_edit(self.reason()))
     }
 
     fn meaning_by_itself(self) -> Option<(Weight, Says)> {
@@ -198,7 +199,10 @@ impl<'a> Condition<'a> {
             (Some(Sense::Bad), holds) if holds == Some(true) || self.fields["status"].is_null() => {
                 Some((if minor { Weight::Hint } else { Weight::Summary }, Says::Failure))
             }
-            (Some(Sense::Paused), Some(true)) => Some((Weight::Summary, Says::Pause)),
+            (Some(Sense::Paused), Some(true)) if words::is_about_an_edit(self.name) => {
+                Some((Weight::Summary, Says::Pause))
+            }
+            (Some(Sense::Paused), Some(true)) => Some((scope, Says::Pause)),
             (Some(Sense::Busy), holds) => match (reason, holds) {
                 (Some(Sense::Paused), _) if holds != Some(false) || self.is_of_the_whole() => {
                     Some((scope, Says::Pause))
@@ -220,11 +224,12 @@ impl<'a> Condition<'a> {
         }
     }
 
-    /// A positive condition that is True. That is said outright, so its reason has little say.
+    /// A positive condition that is True. That is said outright, so its reason counts only if it names a failure.
     fn met(self, sense: Sense, reason: Option<Sense>, scope: Weight) -> Option<(Weight, Says)> {
-        // `Accepted=True/ListenersNotValid` has passed its check only in part.
-        let is_partly_refused = self.name == "Accepted" && words::head(self.text("reason")) == Some(Sense::Bad);
-        if words::ends_in_failure(self.text("reason")) || is_partly_refused {
+        let text = self.text("reason");
+        let speaks_for_the_whole = words::is_any(self.name, HEADLINES) || self.name == "Accepted";
+        let names_a_failure = words::head(text) == Some(Sense::Bad) && words::names_a_failure(text);
+        if words::ends_in_failure(text) || (speaks_for_the_whole && names_a_failure) {
             Some((scope, Says::Failure))
         } else if self.name.eq_ignore_ascii_case("Ready") || sense.is_ending() && scope == Weight::Summary {
             Some((Weight::Summary, Says::Well))
@@ -233,9 +238,9 @@ impl<'a> Condition<'a> {
         }
     }
 
-    /// A positive condition that is False, if `denied`, or else Unknown. It has failed only if it says so, or is of a
+    /// A positive condition that is False, if `is_false`, or else Unknown. It has failed only if it says so, or is of a
     /// kind that time does not mend: a failure can start a failover.
-    fn unmet(self, sense: Sense, reason: Option<Sense>, denied: bool, scope: Weight) -> Option<(Weight, Says)> {
+    fn unmet(self, sense: Sense, reason: Option<Sense>, is_false: bool, scope: Weight) -> Option<(Weight, Says)> {
         let headline = words::is_any(self.name, HEADLINES);
         let is_check = matches!(sense, Sense::Approved | Sense::Succeeded);
         let told = || words::senses(self.text("message")).find(|sense| matches!(sense, Sense::Bad | Sense::Busy));
@@ -245,7 +250,7 @@ impl<'a> Condition<'a> {
             _ if reason == Some(Sense::Needless) && !headline => return None,
             _ if sense == Sense::Step && reason.is_some_and(Sense::is_ending) => return None,
             Some(Sense::Paused) => Says::Pause,
-            _ if !denied || is_too_early => Says::NotYet,
+            _ if !is_false || is_too_early => Says::NotYet,
             _ if self.text("severity") == "Error" => Says::Failure,
             Some(Sense::Bad) if words::names_a_failure(self.text("reason")) => Says::Failure,
             Some(Sense::Bad) => Says::Denial,
@@ -263,10 +268,11 @@ impl<'a> Condition<'a> {
         let has_failed = words::ends_in_failure(self.text("reason"));
         let is_busy = words::head(self.text("reason")).is_some() || (holds && self.text("reason") == self.name);
         match reason {
-            Some(Sense::Bad) if has_failed && (holds || achievement || words::is_about_an_edit(self.reason())) => {
+            Some(Sense::Bad) if has_failed && (holds || achievement || self.is_about_an_edit()) => {
                 Some((Weight::Detail, Says::Failure))
             }
-            Some(Sense::Bad) if has_failed || holds != achievement => Some((Weight::Detail, Says::Denial)),
+            Some(Sense::Bad) if holds != achievement => Some((Weight::Detail, Says::Denial)),
+            Some(Sense::Bad) if has_failed => Some((Weight::Hint, Says::Denial)),
             Some(Sense::Busy) if is_busy => Some((Weight::Detail, Says::Work)),
             Some(reason) if holds && reason.is_success() => Some((Weight::Detail, Says::Well)),
             _ if achievement => Some((Weight::Hint, if holds { Says::Well } else { Says::NotYet })),

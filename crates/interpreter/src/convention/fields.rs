@@ -49,13 +49,12 @@ fn phase<'a>(field: &str, text: &'a str, status: &'a Value) -> Option<Signal<'a>
     let (weight, says) = match words::phrase(text) {
         Some(Sense::Bad) if words::names_a_failure(text) => (scope, Says::Failure),
         Some(Sense::Bad) if of_the_whole || field.to_ascii_lowercase().contains("health") => (scope, Says::Denial),
-        Some(Sense::Bad) => (scope, Says::NotYet),
         Some(Sense::Paused) => (scope, Says::Pause),
         Some(Sense::Needless) if of_the_whole => (Weight::Detail, Says::Pause),
         // Any word in -ing passes for Busy, which is too slight a reason to doubt `Ready`.
         Some(Sense::Busy) if words::head(text).is_none() => (Weight::Detail, Says::NotYet),
         Some(Sense::Busy) => (scope, Says::Work),
-        Some(Sense::Lacking) => (scope, Says::NotYet),
+        Some(Sense::Bad | Sense::Lacking) => (scope, Says::NotYet),
         Some(Sense::Step) if runs_to_an_end() => (Weight::Detail, Says::NotYet),
         // A step that comes up in a sentence says little: "another one already exists".
         Some(sense) if sense.is_success() || sense == Sense::Step && !text.contains(' ') => {

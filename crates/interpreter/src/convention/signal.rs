@@ -69,8 +69,13 @@ impl<'a> Signal<'a> {
 
 /// The signal that decides, whatever order they come in.
 pub(super) fn decisive(mut signals: Vec<Signal<'_>>) -> Option<Signal<'_>> {
-    // 1. A pause or work explains a denial, which then only says "not yet".
-    let explains = |signal: &Signal| matches!(signal.says, Says::Pause | Says::Work) && signal.weight < Weight::Hint;
+    // 1. Work, or a pause of the whole, explains a denial, which then only says "not yet".
+    let explains = |signal: &Signal| {
+        matches!(
+            (signal.says, signal.weight),
+            (Says::Work, Weight::Summary | Weight::Detail) | (Says::Pause, Weight::Summary)
+        )
+    };
     if signals.iter().any(explains) {
         for signal in signals.iter_mut().filter(|signal| signal.says == Says::Denial) {
             signal.says = Says::NotYet;

@@ -46,6 +46,8 @@ fn good_conditions_are_healthy_and_ready_overrules_the_details() {
             "Available=True Progressing=True/NewReplicaSetAvailable",
             "FailureDomainsReady=True TLSReady=False/NotRequired",
             "Created=True Running=False Succeeded=True",
+            "Ready=True BackupPaused=True LastBackupSucceeded=False/CreateSnapshotFailed",
+            "Available=True RetrievedUpdates=False/RemoteFailed",
         ],
     );
 }
@@ -65,6 +67,9 @@ fn only_a_stated_failure_or_a_refusal_is_degraded() {
             "NotReady=True/TimeoutException",
             "Complete=True/JobFailed",
             "Ready=True Unhealthy=True",
+            "Ready=True/InvalidSpec",
+            "Available=True NoHealthyBackends=True",
+            "Ready=False/SecretNotFound BackupPaused=True",
         ],
     );
     assert_conditions(
@@ -115,7 +120,7 @@ fn a_guess_from_a_word_does_not_overrule_what_is_said_outright() {
         ],
     );
     let phase = |phase| state(&json!({"phase": phase}));
-    assert_eq!(["ScaleOutSucceeded", "ReadyToUse"].map(phase), [Healthy; 2]);
+    assert_eq!(["ScaleOutSucceeded", "ReadyToUse", "ReadyForTraffic"].map(phase), [Healthy; 3]);
     assert_eq!(["OutOfSync", "ReadyToStart", "New", "Failing over"].map(phase), [Progressing; 4]);
 }
 
@@ -282,6 +287,7 @@ fn a_good_end_closes_earlier_stages_but_no_failure() {
         state(&status)
     };
     assert_eq!(["Restarting=True Succeeded=True", "Degraded=True Ready=True"].map(in_turn), [Healthy, Degraded]);
+    assert_eq!(in_turn("Upgrading=True Ready=True"), Progressing);
 }
 
 #[test]

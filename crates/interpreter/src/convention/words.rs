@@ -84,7 +84,7 @@ const VOCABULARY: &[(Sense, &str)] = &[
         Sense::Good,
         "ready available established programmed reconciled deployed installed provisioned applied released promoted \
          published issued bound active online serving operational connected reachable stable steady normal ok green \
-         sync date uptodate latest met satisfied enforced effective protected succeeding passing working subscribed fulfilled",
+         sync date uptodate latest met satisfied enforced effective protected succeeding passing working subscribed",
     ),
     (
         Sense::Step,
@@ -94,12 +94,12 @@ const VOCABULARY: &[(Sense, &str)] = &[
 ];
 /// Negated, these say that something was not asked for.
 const WISHES: &[&str] = &["required", "needed", "requested", "enabled", "applicable"];
-/// So does "out of".
+/// These negate the next telling word, as "out of" does.
 const NEGATIONS: &[&str] = &["not", "no", "non", "never", "without"];
 /// These say that something is not well or not there, as is also the case while it is being made.
 const DENIALS: &[&str] = &["red", "unhealthy", "unsynced", "missing", "notfound"];
-/// Negated, these say no more than that.
-const DENIED: &[&str] = &["healthy", "synced", "synchronized", "found", "verified"];
+/// So do these, when they are negated.
+const PLAIN_CHECKS: &[&str] = &["healthy", "synced", "synchronized", "found", "verified"];
 /// A reason that ends in one of these leaves no doubt.
 const FAILED: &[&str] = &["failed", "failure", "error", "degraded"];
 /// Words for putting a spec in force.
@@ -171,7 +171,7 @@ pub(super) fn senses(text: &str) -> impl Iterator<Item = Sense> {
 /// Whether a text names a failure. `NotHealthy`, `NotFound` and `red` only deny that all is well.
 pub(super) fn names_a_failure(text: &str) -> bool {
     let has_bad_word = split(text).any(|word| look_up(word) == Some(Sense::Bad) && !is_any(word, DENIALS));
-    let is_denial = split(text).any(|word| is_any(word, DENIALS) || is_any(word, DENIED));
+    let is_denial = split(text).any(|word| is_any(word, DENIALS) || is_any(word, PLAIN_CHECKS));
     phrase(text) == Some(Sense::Bad) && (has_bad_word || !is_denial)
 }
 
@@ -214,8 +214,8 @@ pub(crate) fn phrase(text: &str) -> Option<Sense> {
 
 fn is_ready_to_begin(text: &str) -> bool {
     let words: Vec<_> = split(text).collect();
-    let is_serving = |verb: &str| is_any(verb, &["use", "serve", "accept"]);
-    matches!(words[..], [ready, to, verb, ..] if is_any(ready, &["ready"]) && is_any(to, &["to", "for"]) && !is_serving(verb))
+    let begins = |verb: &str| is_any(verb, &["start", "begin", "run", "launch"]) || is_about_an_edit(verb);
+    matches!(words[..], [ready, to, verb, ..] if is_any(ready, &["ready"]) && is_any(to, &["to", "for"]) && begins(verb))
 }
 
 fn is_gerund(word: &str) -> bool {

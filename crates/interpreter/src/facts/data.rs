@@ -14,10 +14,8 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["postgresql.cnpg.io"],
         kinds: &["Cluster"],
-        states: &[
-            (Suspended, &[Annotation("cnpg.io/reconciliationLoop", "disabled")]),
-            (Degraded, &[Has("ContinuousArchiving", "False"), Has("Ready", "True")]),
-        ],
+        states: &[(Suspended, &[Annotation("cnpg.io/reconciliationLoop", "disabled")])],
+        unless_failed_or_paused: &[(Degraded, &[Has("ContinuousArchiving", "False"), Has("Ready", "True")])],
         ..Facts::NONE
     },
     // Its conditions are about backups and the proxy, and stay True with no database pod ready.
@@ -25,7 +23,7 @@ pub(super) const KINDS: &[Facts] = &[
         groups: &["postgres-operator.crunchydata.com"],
         kinds: &["PostgresCluster"],
         states: &[(Suspended, &[Is("spec.shutdown", &["true"])])],
-        unless_failed: &[
+        unless_failed_or_paused: &[
             (Progressing, &[Absent("status.instances")]),
             (Progressing, &[Fewer("status.instances.*.readyReplicas", "spec.instances.*.replicas")]),
             (Progressing, &[Fewer("status.instances.*.updatedReplicas", "spec.instances.*.replicas")]),
@@ -76,7 +74,7 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: STRIMZI,
         kinds: &["KafkaConnector"],
-        unless_failed: &[
+        unless_failed_or_paused: &[
             (Suspended, &[Is("status.connectorStatus.connector.state", &["PAUSED", "STOPPED"])]),
             (Progressing, &[Is("status.connectorStatus.connector.state", &["UNASSIGNED", "RESTARTING"])]),
         ],
@@ -103,7 +101,7 @@ pub(super) const KINDS: &[Facts] = &[
         kinds: &["Kibana"],
         states: &[(Suspended, &[ECK_UNMANAGED])],
         misleading: &["health"],
-        unless_failed: &[
+        unless_failed_or_paused: &[
             (Progressing, &[Fewer("status.availableNodes", "spec.count")]),
             (Progressing, &[Fewer("status.availableNodes", "status.count")]),
             (Progressing, &[Absent("status.availableNodes"), Absent("spec.count")]),

@@ -1,11 +1,16 @@
 //! Kinds that roll out, run, back up or supply an application.
 
+use serde_json::Value;
 use vitals_core::State::{Degraded, Healthy, Progressing, Suspended};
 
 use super::{
     Facts, Generation,
-    sign::Sign::{EarlierGenerationIn, Has, Is, Lacks, Reason},
+    sign::{
+        Finding,
+        Sign::{EarlierGenerationIn, Fewer, Found, Has, Is, Lacks, Reason},
+    },
 };
+use crate::convention::generation;
 
 pub(super) const KINDS: &[Facts] = &[
     // After a promotion, old pods linger and `Healthy` may still be False.
@@ -13,6 +18,7 @@ pub(super) const KINDS: &[Facts] = &[
         groups: &["argoproj.io"],
         kinds: &["Rollout"],
         states: &[
+            (Progressing, &[Found(unobserved_workload)]),
             (Degraded, &[Is("status.phase", &["Degraded"])]),
             (Suspended, &[Is("status.phase", &["Paused"])]),
             (Progressing, &[Is("status.phase", &["Progressing"])]),
@@ -26,7 +32,16 @@ pub(super) const KINDS: &[Facts] = &[
         states: &[(Progressing, &[Is("status.phase", &["Running"])])],
         ..Facts::NONE
     },
-    Facts { groups: &["argoproj.io"], kinds: &["CronWorkflow"], is_well_if_silent: true, ..Facts::NONE },
+    Facts {
+        groups: &["argoproj.io"],
+        kinds: &["CronWorkflow"],
+        unless_failed_or_paused: &[(
+            Degraded,
+            &[Fewer("status.succeeded", "status.failed"), Is("status.succeeded", &["0", "null"])],
+        )],
+        is_well_if_silent: true,
+        ..Facts::NONE
+    },
     // While it is being issued, the reason of `Ready` only says why. `Issuing` is removed on success.
     Facts {
         groups: &["cert-manager.io"],
@@ -41,7 +56,7 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["cert-manager.io"],
         kinds: &["CertificateRequest"],
-        unless_failed: &[(Progressing, &[Lacks("Ready")])],
+        unless_failed_or_paused: &[(Progressing, &[Lacks("Ready")])],
         ..Facts::NONE
     },
     // `ready` means ready to be finalized.
@@ -56,6 +71,14 @@ pub(super) const KINDS: &[Facts] = &[
         kinds: &["ExternalSecret", "PushSecret"],
         states: &[
             (Healthy, &[Has("Ready", "True"), Is("spec.refreshPolicy", &["CreatedOnce"])]),
+            (
+                Healthy,
+                &[
+                    Has("Ready", "True"),
+                    Is("spec.refreshInterval", &["0", "0s"]),
+                    Is("spec.refreshPolicy", &["Periodic", "null"]),
+                ],
+            ),
             (Progressing, &[EarlierGenerationIn("status.syncedResourceVersion"), Has("Ready", "True")]),
         ],
         ..Facts::NONE
@@ -111,3 +134,11 @@ pub(super) const KINDS: &[Facts] = &[
         ..Facts::NONE
     },
 ];
+
+/// A Rollout with a `workloadRef` notes that workload's generation in an annotation before it acts on it.
+fn unobserved_workload(rollout: &Value) -> Option<Finding> {
+    let wanted = generation::number(&rollout["metadata"]["annotations"]["rollout.argoproj.io/workload-generation"])?;
+    let observed = generation::number(&rollout["status"]["workloadObservedGeneration"])?;
+    let is_behind = observed != wanted && !rollout["spec"]["workloadRef"].is_null();
+    is_behind.then(|| Finding::new(generation::NOT_OBSERVED, generation::UNREPORTED))
+}

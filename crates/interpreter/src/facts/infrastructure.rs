@@ -4,7 +4,7 @@ use vitals_core::State::{Degraded, Healthy, Progressing, Suspended};
 
 use super::{
     Facts, Generation,
-    sign::Sign::{Fewer, Has, Is, Reason},
+    sign::Sign::{Fewer, Has, Is, Mentions, Present, Reason},
 };
 
 const PROMETHEUS: &[&str] = &["monitoring.coreos.com"];
@@ -14,7 +14,7 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &[""],
         kinds: &["ReplicationController"],
-        unless_failed: &[(Progressing, &[Fewer("status.readyReplicas", "spec.replicas")])],
+        unless_failed_or_paused: &[(Progressing, &[Fewer("status.readyReplicas", "spec.replicas")])],
         ..Facts::NONE
     },
     Facts {
@@ -52,7 +52,10 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["pkg.crossplane.io"],
         kinds: &["Configuration", "Function", "Provider"],
-        states: &[(Progressing, &[Reason("Healthy", &["UnhealthyPackageRevision"]), Has("Installed", "True")])],
+        states: &[
+            (Degraded, &[Mentions("Healthy", "incompatible dependencies")]),
+            (Progressing, &[Reason("Healthy", &["UnhealthyPackageRevision"]), Has("Installed", "True")]),
+        ],
         ..Facts::NONE
     },
     Facts { groups: &["apiextensions.crossplane.io"], kinds: &["Composition"], is_well_if_silent: true, ..Facts::NONE },
@@ -75,6 +78,7 @@ pub(super) const KINDS: &[Facts] = &[
         states: &[
             (Degraded, &[Has("HealthCheckSucceeded", "False")]),
             (Degraded, &[Is("status.phase", &["Failed"])]),
+            (Degraded, &[Is("status.conditions.*.severity", &["Error"])]),
             (Progressing, &[Reason("NodeHealthy", &["NodeProvisioning", "NodeConditionsFailed", "NodeNotHealthy"])]),
         ],
         generation: Generation::OnSuccess,
@@ -96,6 +100,7 @@ pub(super) const KINDS: &[Facts] = &[
             (Degraded, &[Reason("Paused", &["PausedIOError"])]),
             (Progressing, &[Is("status.printableStatus", &["Stopped"]), Is("spec.runStrategy", &["Always"])]),
             (Progressing, &[Is("status.printableStatus", &["Stopped"]), Is("spec.running", &["true"])]),
+            (Progressing, &[Is("status.printableStatus", &["Stopped"]), Present("status.startFailure")]),
             (Suspended, &[Is("status.printableStatus", &["Stopped"])]),
             (Progressing, &[Is("status.printableStatus", &["Migrating"])]),
         ],

@@ -31,7 +31,7 @@ pub(crate) struct Facts {
     /// These overrule the convention.
     states: States,
     /// These do so unless it finds a failure or a pause.
-    unless_failed: States,
+    unless_failed_or_paused: States,
     /// The types of conditions, and the fields of the status, that would mislead the convention.
     misleading: &'static [&'static str],
     generation: Generation,
@@ -59,7 +59,7 @@ impl Facts {
         groups: &[],
         kinds: &[],
         states: &[],
-        unless_failed: &[],
+        unless_failed_or_paused: &[],
         misleading: &[],
         generation: Generation::WhenSeen,
         is_well_if_silent: false,
@@ -84,7 +84,7 @@ impl Facts {
 
         if !is_behind {
             let is_decided = matches!(by_convention.state, State::Degraded | State::Suspended);
-            let further = || first_that_applies(self.unless_failed, &object).filter(|_| !is_decided);
+            let further = || first_that_applies(self.unless_failed_or_paused, &object).filter(|_| !is_decided);
             let is_silent = matches!(by_convention.reason.as_str(), convention::NO_SIGNAL | convention::NO_STATUS);
             let applied = (is_silent && self.is_well_if_silent).then(|| Verdict::new(State::Healthy, "Applied", ""));
             return declared.or_else(further).or(applied).unwrap_or(by_convention);

@@ -11,6 +11,10 @@ pub(super) enum Sign {
     Is(&'static str, &'static [&'static str]),
     /// Nothing is at this path.
     Absent(&'static str),
+    /// Something is at this path.
+    Present(&'static str),
+    /// The message of the condition of this type has this text in it.
+    Mentions(&'static str, &'static str),
     /// The condition of this type has this status.
     Has(&'static str, &'static str),
     /// There is no condition of this type.
@@ -45,6 +49,12 @@ impl Sign {
             Self::Is(path, values) => find_value(object, path, values),
             Self::Absent(path) => {
                 at(object, path).is_empty().then(|| Finding::new("", format!("it has no {}", last_field(path))))
+            }
+            Self::Present(path) => {
+                at(object, path).first().map(|_| Finding::new("", format!("it has a {}", last_field(path))))
+            }
+            Self::Mentions(name, text) => {
+                find_condition(object, name, |condition| condition.text("message").contains(text))
             }
             Self::Has(name, status) => find_condition(object, name, |condition| condition.text("status") == status),
             Self::Lacks(name) => find_condition(object, name, |_| true)

@@ -21,7 +21,7 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: GATEWAY_API,
         kinds: &["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"],
-        unless_failed: &[(Progressing, &[Found(route::unanswered_parent)])],
+        unless_failed_or_paused: &[(Progressing, &[Found(route::unanswered_parent)])],
         ..Facts::NONE
     },
     // Only analysis writes a status, and only while it has something to say.

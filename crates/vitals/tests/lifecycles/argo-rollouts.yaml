@@ -469,3 +469,13 @@ observedObj:
     conditions:
     - {type: InvalidSpec, status: 'True', reason: InvalidSpec, message: a template has no selector}
 output: {state: Degraded}
+---
+name: "Rollout: its workload has been edited"
+operation: InterpretHealth
+observedObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
+  metadata: {name: shop, generation: 2, annotations: {rollout.argoproj.io/workload-generation: '5'}}
+  spec: {workloadRef: {kind: Deployment, name: shop}}
+  status: {observedGeneration: '2', workloadObservedGeneration: '4', phase: Healthy}
+output: {state: Progressing}

@@ -272,3 +272,13 @@ observedObj:
   spec: {schedules: ['0 * * * *']}
   status: {phase: Active, lastScheduledTime: '2026-03-01T10:00:00Z', succeeded: 2, failed: 1, conditions: []}
 output: {state: Healthy}
+---
+name: "CronWorkflow: it has run and never succeeded"
+operation: InterpretHealth
+observedObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: CronWorkflow
+  metadata: {name: shop, generation: 2}
+  spec: {}
+  status: {phase: Active, failed: 5, succeeded: 0}
+output: {state: Degraded}

@@ -1044,3 +1044,13 @@ observedObj:
     - {type: MachinesReady, status: 'True'}
     - {type: Resized, status: 'True'}
 output: {state: Degraded}
+---
+name: "Machine v1beta1: its instance is gone, and its node with it"
+operation: InterpretHealth
+observedObj:
+  apiVersion: cluster.x-k8s.io/v1beta1
+  kind: Machine
+  metadata: {name: shop, generation: 2}
+  spec: {}
+  status: {phase: Running, observedGeneration: 2, conditions: [{type: Ready, status: 'False', reason: InstanceTerminated, severity: Error}, {type: NodeHealthy, status: 'False', reason: NodeConditionsFailed, severity: Warning}]}
+output: {state: Degraded}

@@ -357,3 +357,13 @@ observedObj:
   metadata: {name: shop, generation: 1}
   spec: {mode: Pipeline}
 output: {state: Healthy}
+---
+name: "Provider: its dependencies cannot be met"
+operation: InterpretHealth
+observedObj:
+  apiVersion: pkg.crossplane.io/v1
+  kind: Provider
+  metadata: {name: shop, generation: 2}
+  spec: {}
+  status: {conditions: [{type: Installed, status: 'True'}, {type: Healthy, status: 'False', reason: UnhealthyPackageRevision, message: 'incompatible dependencies: a'}]}
+output: {state: Degraded}

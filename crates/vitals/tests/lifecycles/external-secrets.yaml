@@ -262,3 +262,13 @@ observedObj:
     conditions:
     - {type: Ready, status: 'True', reason: Synced}
 output: {state: Healthy}
+---
+name: "ExternalSecret: edited, and never to be refreshed"
+operation: InterpretHealth
+observedObj:
+  apiVersion: external-secrets.io/v1
+  kind: ExternalSecret
+  metadata: {name: shop, generation: 2}
+  spec: {refreshInterval: 0s}
+  status: {syncedResourceVersion: 1-9f2c, conditions: [{type: Ready, status: 'True', reason: SecretSynced}]}
+output: {state: Healthy}

@@ -503,3 +503,13 @@ observedObj:
     - {type: Ready, status: 'True'}
     - {type: Running, status: 'False', reason: Completed}
 output: {state: Healthy}
+---
+name: "VirtualMachine: stopped between failed starts"
+operation: InterpretHealth
+observedObj:
+  apiVersion: kubevirt.io/v1
+  kind: VirtualMachine
+  metadata: {name: shop, generation: 2}
+  spec: {runStrategy: RerunOnFailure}
+  status: {printableStatus: Stopped, startFailure: {consecutiveFailCount: 1}}
+output: {state: Progressing}
