@@ -142,6 +142,43 @@ fn a_dump_that_has_lost_objects_is_refused() {
 }
 
 #[test]
+fn a_list_beside_an_error_from_kubectl_or_with_more_pages_is_refused() {
+    let list = yaml_list(&outage());
+    for error in [
+        "error: You must be logged in to the server (Unauthorized)",
+        "Unable to connect to the server: EOF",
+        "Error in configuration: context was not found",
+    ] {
+        assert_refused(&judge(format!("{list}{error}\n")), error);
+        assert_refused(&judge(format!("{error}\n{list}")), error);
+    }
+    assert_refused(&judge(format!("{list}metadata: {{continue: abc}}\n")), "only one page of a list");
+    assert_eq!(verdicts(&judge(format!("{list}metadata: {{continue: ''}}\n"))).len(), 4);
+    assert_eq!(verdicts(&judge("apiVersion: example.com/v1\nkind: AllowList\nspec: {}\n")).len(), 1);
+}
+
+#[test]
+fn each_different_error_that_kubectl_logged_is_shown_once() {
+    let list = yaml_list(&outage());
+    let logged =
+        |process: usize, api: usize| format!("E0102 15:04:05.000000 {process} memcache.go:287] no API {api}\n");
+    let notes = format!("No resources found in x namespace.\n{WARNINGS}");
+    let ran = judge(format!("{notes}{}{}{list}{}", logged(1, 1), logged(2, 1), logged(2, 2)));
+    assert_eq!(verdicts(&ran).len(), 4);
+    for shown in ["No resources found in x namespace.", "no API 1", "no API 2"] {
+        assert_eq!(ran.stderr.matches(shown).count(), 1, "{ran:#?}");
+    }
+    let many: String = (0..=100).map(|api| logged(1, api)).collect();
+    assert_refused(&judge(format!("{many}{list}")), "limit of 100 different errors");
+}
+
+#[test]
+fn objects_in_the_items_of_another_kind_are_refused_by_its_name() {
+    let bundle = yaml_list(&outage()).replace("kind: List", "kind: Bundle");
+    assert_refused(&judge(bundle), "`kind: Bundle`, which is not a list");
+}
+
+#[test]
 fn an_error_names_its_line_after_warnings_and_other_values() {
     let sound = config_map("a", "");
     assert_refused(&judge(format!("{WARNINGS}{sound}\n\n{sound}\n{{\"kind\": \"A\"}}")), "dump:6: an object needs");

@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_saphyr::granit_parser::{self, Marker, Parser};
 use vitals_core::Kind;
 
-use self::text::Text;
+use self::text::{Text, quoted};
 use super::{
     file, list,
     tree::{self, Builder, Node, OpenList},
@@ -19,6 +19,7 @@ use super::{
 
 const LARGEST_MIB: u64 = 2048;
 const LARGEST_OBJECT_MIB: usize = 16;
+const LIST_FIELDS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
 
 /// A document of a dump, or an item of a list.
 pub(crate) struct Item<'a> {
@@ -133,10 +134,45 @@ impl<F: FnMut(Item<'_>) -> anyhow::Result<()>> Reader<'_, F> {
                 bail!("{name}:{}: a second `{key}` in one document; put a line of --- between two", second.key_offset);
             }
         }
-        let lacks_kind = document.entry("items").is_some() && document.text("kind").is_none();
-        if lacks_kind || (self.is_listing && !list::is_list(document)) {
-            let line = document.span.start;
+        if document.entry("items").is_none() {
+            return Ok(());
+        }
+        if list::is_list(document) {
+            return self.check_list(document);
+        }
+        let line = document.span.start;
+        let kind = document.text("kind").unwrap_or_default();
+        if kind.is_empty() || (self.is_listing && "List".starts_with(kind)) {
             bail!("{name}:{line}: these items are not followed by `kind: List`, so the file may be cut short");
+        }
+        if self.is_listing {
+            bail!(
+                "{name}:{line}: these items are followed by `kind: {}`, which is not a list; to judge it as one \
+                 object, put its `kind` before its `items`",
+                quoted(kind)
+            );
+        }
+        Ok(())
+    }
+
+    /// Refuses one page of a list, and a list beside an error from kubectl, which YAML takes for one more field.
+    fn check_list(&self, list: &Node) -> anyhow::Result<()> {
+        let name = self.name;
+        if let Some(stray) = list.entries().iter().find(|entry| !LIST_FIELDS.contains(&entry.key.as_str())) {
+            let written = format!("{}: {}", stray.key, list.text(&stray.key).unwrap_or_default());
+            bail!(
+                "{name}:{}: this is no field of a list, so kubectl may have failed to get every object: {}",
+                stray.key_offset,
+                quoted(&written)
+            );
+        }
+        if let Some(metadata) = list.entry("metadata")
+            && metadata.node.text("continue").is_some_and(|token| !token.is_empty())
+        {
+            bail!(
+                "{name}:{}: `metadata.continue` is set, so this is only one page of a list; get it without a limit",
+                metadata.key_offset
+            );
         }
         Ok(())
     }

@@ -1,11 +1,16 @@
 //! A dump's text, a character at a time, less what kubectl wrote to standard error.
 
+use std::collections::HashSet;
+
 use anyhow::ensure;
 
 use crate::{
     input::{encoding::Blocks, json},
     output,
 };
+
+/// Each different error that kubectl logged is shown. A dump with more than this is refused.
+const MOST_LOGGED_ERRORS: usize = 100;
 
 /// The text comes in parts, each for a parser of its own: a JSON value, or else all the rest as YAML.
 pub(super) struct Text {
@@ -19,6 +24,8 @@ pub(super) struct Text {
     partial_line: String,
     starts_a_line: bool,
     has_warned: bool,
+    /// The messages of the logged errors that have been shown.
+    logged_errors: HashSet<String>,
     part: Part,
     /// What is left to hand out of an escape, backwards.
     escape: String,
@@ -46,6 +53,7 @@ impl Text {
             partial_line: String::new(),
             starts_a_line: true,
             has_warned: false,
+            logged_errors: HashSet::new(),
             part: Part::Ended,
             escape: String::new(),
             line: 1,
@@ -124,11 +132,13 @@ impl Text {
         // Files joined with `cat` keep their byte-order marks.
         let line = line.strip_prefix('\u{feff}').unwrap_or(line);
         ensure!(!line.starts_with("Error from server"), "kubectl could not get every object: {}", quoted(line));
-        let is_warning = line.starts_with("Warning: ") || is_logged(line);
-        if !is_warning || !line.ends_with('\n') {
+        let is_note = line.starts_with("Warning: ") || line.starts_with("No resources found") || is_logged(line);
+        if !is_note || !line.ends_with('\n') {
             return Ok(line);
         }
-        if !self.has_warned {
+        if line.starts_with('E') {
+            self.show_logged_error(line)?;
+        } else if !self.has_warned {
             output::warn(&format!(
                 "{} has lines from kubectl that are passed over, such as: {}",
                 self.name,
@@ -138,6 +148,22 @@ impl Text {
         }
         Ok("\n")
     }
+
+    /// Such an error may mean that objects are missing, or only that an aggregated API is down, so the user must see it.
+    fn show_logged_error(&mut self, line: &str) -> anyhow::Result<()> {
+        let message = line.split_once("] ").map_or(line, |(_time_and_source, message)| message);
+        let message = quoted(message);
+        if self.logged_errors.contains(&message) {
+            return Ok(());
+        }
+        ensure!(
+            self.logged_errors.len() < MOST_LOGGED_ERRORS,
+            "kubectl logged more than the limit of {MOST_LOGGED_ERRORS} different errors, such as: {message}"
+        );
+        output::warn(&format!("{} may lack objects, since kubectl logged an error: {message}", self.name));
+        self.logged_errors.insert(message);
+        Ok(())
+    }
 }
 
 /// Whether a line is from klog, as `W0102 15:04:05.000000    1234 warnings.go:70] ...` is.
@@ -146,6 +172,7 @@ fn is_logged(line: &str) -> bool {
     line.starts_with(['I', 'W', 'E']) && line.get(1..5).is_some_and(is_date) && line.contains(".go:")
 }
 
-fn quoted(line: &str) -> String {
+/// A line, cut to fit in a message.
+pub(super) fn quoted(line: &str) -> String {
     vitals_core::text::shortened(line.trim_end(), 300).into_owned()
 }
