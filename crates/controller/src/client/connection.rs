@@ -224,17 +224,17 @@ impl Client {
         let traffic = &self.inner.traffic;
         let opening = Box::pin(self.open(path, accept, encoding, ANSWER_WITHIN));
         let body = traffic.unless_silent(self.patience, opening).await?;
-        Ok(traffic.clone().follow(body, self.patience))
+        Ok(traffic.clone().follow(body, self.patience.unwrap_or(ANSWER_WITHIN)))
     }
 
     /// Starts a read or a watch, waiting and asking again when the server is busy. Its body fails after a silence of
-    /// `patience`.
+    /// `longest_gap`.
     pub(super) async fn open(
         &self,
         path: &str,
         accept: &str,
         encoding: &str,
-        patience: Duration,
+        longest_gap: Duration,
     ) -> Result<Chunks, Error> {
         let mut attempts = 0;
         loop {
@@ -243,7 +243,7 @@ impl Client {
             attempts += 1;
             let request = Request::get(path).header(header::ACCEPT, accept).header(header::ACCEPT_ENCODING, encoding);
             match self.send(&link, &pool, request, Bytes::new()).await {
-                Ok(body) => return Ok(chunks(body, patience, pool)),
+                Ok(body) => return Ok(chunks(body, longest_gap, pool)),
                 Err(error) if error.is(StatusCode::TOO_MANY_REQUESTS) && attempts < READ_ATTEMPTS => {
                     sleep(error.retry_after().unwrap_or_default()).await;
                 }
@@ -301,10 +301,10 @@ impl Client {
     }
 }
 
-/// A body that fails after a silence of `patience`, however long it takes in all. It keeps `held` while it lasts.
-pub(super) fn chunks(body: kube::client::Body, patience: Duration, held: impl Send + 'static) -> Chunks {
+/// A body that fails after a silence of `longest_gap`, however long it takes in all. It keeps `held` while it lasts.
+pub(super) fn chunks(body: kube::client::Body, longest_gap: Duration, held: impl Send + 'static) -> Chunks {
     let chunks = futures::stream::try_unfold((body, held), move |(mut body, held)| async move {
-        let frame = timeout(patience, body.frame()).await.map_err(|_| Error::timed_out(patience))?.transpose()?;
+        let frame = timeout(longest_gap, body.frame()).await.map_err(|_| Error::timed_out(longest_gap))?.transpose()?;
         Ok(frame.map(|frame| (frame.into_data().unwrap_or_default(), (body, held))))
     });
     chunks.boxed()

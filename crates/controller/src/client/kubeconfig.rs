@@ -1,7 +1,7 @@
 //! Reading a kubeconfig, and following it when it changes, which kube does not.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     slice,
     sync::{Arc, Weak},
     time::Duration,
@@ -54,7 +54,7 @@ impl Located {
             let (this, known, name) = (self.clone(), server.clone(), context.clone());
             let renewal = tokio::task::spawn_blocking(move || {
                 // A pipe can be read only once.
-                let once = this.files.iter().any(|path| !path.is_file());
+                let once = this.files.iter().any(|path| is_pipe(path));
                 let (server, name) = if once { (known.clone(), name) } else { this.load(name)? };
                 let wanted = !is_same(&server, &known) || (doubted && server.config.auth_info.exec.is_some());
                 let link =
@@ -107,6 +107,17 @@ impl Located {
         }
         Ok(merged)
     }
+}
+
+#[cfg(unix)]
+fn is_pipe(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo())
+}
+
+#[cfg(not(unix))]
+fn is_pipe(path: &Path) -> bool {
+    path.to_string_lossy().starts_with(r"\\.\pipe\")
 }
 
 fn unusable(files: &[PathBuf], reason: &str) -> String {
@@ -189,4 +200,20 @@ fn explain(error: &KubeconfigError) -> String {
         other => chain(other),
     };
     format!("{cause}; pass --kubeconfig a file that kubectl accepts")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::fd::AsRawFd;
+
+    use super::*;
+
+    #[test]
+    fn only_a_pipe_is_not_read_again() {
+        let (reader, _writer) = std::io::pipe().unwrap();
+        assert!(is_pipe(Path::new(&format!("/dev/fd/{}", reader.as_raw_fd()))));
+        for path in ["/dev/null", "no-such-file", "Cargo.toml"] {
+            assert!(!is_pipe(Path::new(path)), "{path}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
-    time::timeout,
+    time::{Instant, timeout_at},
 };
 use vitals_core::{Name, Version};
 
@@ -37,21 +37,27 @@ const MOST_PLAIN_BYTES: u64 = FEW_ITEMS as u64 * (3 << 20);
 static READERS: Semaphore = Semaphore::const_new(3);
 /// A server that is quiet for this long gives up its turn, and goes on without.
 const QUIET_IN_TURN: Duration = Duration::from_millis(500);
+/// So does one whose page takes this long. Three pages that share a link of 10 Mbit/s take half of it.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
 
-struct Turn(Option<SemaphorePermit<'static>>);
+struct Turn {
+    permit: Option<SemaphorePermit<'static>>,
+    ends: Instant,
+}
 
 impl Turn {
     /// A list of one name needs none.
     async fn take(scope: &Scope) -> Self {
-        Self(if scope.name.is_empty() { READERS.acquire().await.ok() } else { None })
+        let permit = if scope.name.is_empty() { READERS.acquire().await.ok() } else { None };
+        Self { permit, ends: Instant::now() + LONGEST_TURN }
     }
 
     async fn during<T>(&mut self, step: impl Future<Output = T>) -> T {
         let mut step = pin!(step);
-        if let Ok(done) = timeout(QUIET_IN_TURN, &mut step).await {
+        if let Ok(done) = timeout_at(self.ends.min(Instant::now() + QUIET_IN_TURN), &mut step).await {
             return done;
         }
-        self.0 = None;
+        self.permit = None;
         step.await
     }
 }
@@ -178,5 +184,21 @@ impl Client {
     pub(super) async fn newest(&self, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
         let query = resource.query(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
         Ok(Seen::in_reply(&collect(self.start_read(&query, METADATA_LIST, PLAIN).await?).await?)?.version)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_page_that_keeps_arriving_slowly_gives_up_its_turn() {
+        static READER: Semaphore = Semaphore::const_new(1);
+        let began = Instant::now();
+        let mut turn = Turn { permit: READER.acquire().await.ok(), ends: began + LONGEST_TURN };
+        for _ in 0..20 {
+            turn.during(tokio::time::sleep(Duration::from_millis(400))).await;
+            assert_eq!(READER.available_permits() == 1, began.elapsed() > LONGEST_TURN);
+        }
     }
 }

@@ -13,29 +13,57 @@ use super::{Error, connection::Chunks};
 
 /// Smaller replies hold no other up for long, so they do not excuse one that fails to come.
 pub(super) const LARGE_REPLY: usize = 32 << 10;
+/// A reply that brings less than this within the patience counts as silent, so that a trickle cannot last for ever.
+pub(super) const LEAST_PROGRESS: usize = 16 << 10;
 
 /// The replies to one server's reads. Watches are left out, since they never end.
 #[derive(Default)]
 pub(super) struct Traffic {
-    /// When a part of a large reply last arrived.
-    last_busy: Mutex<Option<Instant>>,
+    /// Of all the large replies together.
+    large_replies: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// When another `LEAST_PROGRESS` bytes had last arrived.
+    last_made: Option<Instant>,
+    bytes_since: usize,
+}
+
+impl Progress {
+    fn count(&mut self, bytes: usize) {
+        self.bytes_since += bytes;
+        if self.bytes_since >= LEAST_PROGRESS {
+            *self = Self { last_made: Some(Instant::now()), bytes_since: 0 };
+        }
+    }
 }
 
 impl Traffic {
-    /// Awaits the start of a reply, or its next part. With a `patience`, it fails after a silence of that length.
+    /// Awaits the start of a reply. With a `patience`, it fails after a silence of that length.
     pub(super) async fn unless_silent<T>(
         &self,
         patience: Option<Duration>,
         step: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
+        match patience {
+            Some(patience) => self.unless_silent_since(Instant::now(), patience, step).await,
+            None => step.await,
+        }
+    }
+
+    async fn unless_silent_since<T>(
+        &self,
+        mut silent_since: Instant,
+        patience: Duration,
+        step: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
         let mut step = pin!(step);
-        let Some(patience) = patience else { return step.await };
-        let mut silent_since = Instant::now();
         while let Some(deadline) = silent_since.checked_add(patience) {
             if let Ok(result) = timeout_at(deadline, &mut step).await {
                 return result;
             }
-            match *self.last_busy.lock() {
+            match self.large_replies.lock().last_made {
                 Some(busy) if busy > silent_since => silent_since = busy,
                 _ => return Err(Error::timed_out(patience)),
             }
@@ -43,16 +71,29 @@ impl Traffic {
         step.await
     }
 
-    /// The same `body`, as part of this traffic.
-    pub(super) fn follow(self: Arc<Self>, body: Chunks, patience: Option<Duration>) -> Chunks {
-        let parts = try_unfold((self, body, 0), move |(traffic, mut body, before)| async move {
-            let Some(part) = traffic.unless_silent(patience, body.try_next()).await? else { return Ok(None) };
-            let received = before + part.len();
-            if received >= LARGE_REPLY {
-                *traffic.last_busy.lock() = Some(Instant::now());
+    /// The same `body`, as part of this traffic. It fails once `patience` passes with too little progress.
+    pub(super) fn follow(self: Arc<Self>, body: Chunks, patience: Duration) -> Chunks {
+        let reply = Followed { traffic: self, body, received: 0, progress: Progress::default() };
+        let began = Instant::now();
+        let parts = try_unfold(reply, move |mut reply| async move {
+            let silent_since = reply.progress.last_made.unwrap_or(began);
+            let part = reply.traffic.unless_silent_since(silent_since, patience, reply.body.try_next()).await?;
+            let Some(part) = part else { return Ok(None) };
+            reply.received += part.len();
+            reply.progress.count(part.len());
+            if reply.received >= LARGE_REPLY {
+                reply.traffic.large_replies.lock().count(part.len());
             }
-            Ok(Some((part, (traffic, body, received))))
+            Ok(Some((part, reply)))
         });
         parts.boxed()
     }
+}
+
+/// A reply that is arriving.
+struct Followed {
+    traffic: Arc<Traffic>,
+    body: Chunks,
+    received: usize,
+    progress: Progress,
 }

@@ -127,7 +127,7 @@ impl Reconciler {
         let _open = (!is_sweep_write).then(|| self.batching.other());
         match request {
             Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
-            Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).latest(cluster, &object)).await,
+            Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).latest_version(cluster, &object)).await,
             Request::Whole(cluster, object) => Box::pin(reader(&object.kind).whole(cluster, &object)).await,
             Request::Pods(cluster, query) => {
                 Reply::Pods(self.fleet.with(|fleet| fleet.pods.ask(&cluster, query, &job.key, fleet.now)))

@@ -18,8 +18,8 @@ use crate::{
     watch::MANAGED,
 };
 
-/// A member that is silent for longer is given up, so that it holds no place in its kind's line.
-const MEMBER_PATIENCE: Duration = Duration::from_secs(3);
+/// A server that is silent for longer is given up, so that it holds no place in its kind's line.
+const READ_PATIENCE: Duration = Duration::from_secs(3);
 
 /// How much of a member object to read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ impl Reader<'_> {
         self.fleet.with(|fleet| {
             let (resource, mut scope) = (fleet.index.resource(source), Scope::default());
             let Some(cluster) = &source.cluster else {
-                return Some((self.control_plane.with_patience(MEMBER_PATIENCE), resource, scope));
+                return Some((self.control_plane.with_patience(READ_PATIENCE), resource, scope));
             };
             scope.labels = MANAGED.into();
             scope.metadata_only = match self.wanted {
@@ -101,12 +101,12 @@ impl Reader<'_> {
                 Wanted::AsWatched => fleet.index.has_only_metadata(source),
                 Wanted::Everything => false,
             };
-            Some((fleet.index.members.client(cluster)?.with_patience(MEMBER_PATIENCE), resource, scope))
+            Some((fleet.index.members.client(cluster)?.with_patience(READ_PATIENCE), resource, scope))
         })
     }
 
     /// The object as its server has it now. Of a member object only the version matters, so its metadata will do.
-    pub(super) async fn latest(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
+    pub(super) async fn latest_version(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
         Self { wanted: Wanted::Metadata, ..self }.fetch(cluster, object).await
     }
 

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use crate::client::{
     Error,
     connection::{Chunks, collect},
-    traffic::{LARGE_REPLY, Traffic},
+    traffic::{LARGE_REPLY, LEAST_PROGRESS, Traffic},
 };
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -25,7 +25,7 @@ fn arriving(parts: usize, bytes_each: usize) -> Chunks {
 }
 
 async fn length(traffic: &Arc<Traffic>, body: Chunks) -> Result<usize, Error> {
-    Ok(collect(traffic.clone().follow(body, Some(PATIENCE))).await?.len())
+    Ok(collect(traffic.clone().follow(body, PATIENCE)).await?.len())
 }
 
 /// How long it takes to give up on a request that is never answered.
@@ -38,7 +38,26 @@ async fn time_to_give_up(traffic: &Traffic) -> Duration {
 
 #[tokio::test(start_paused = true)]
 async fn a_reply_may_take_any_time_while_it_keeps_arriving() {
-    assert_eq!(length(&Arc::default(), arriving(100, 1)).await, Ok(100));
+    assert_eq!(length(&Arc::default(), arriving(100, LEAST_PROGRESS / 2)).await, Ok(50 * LEAST_PROGRESS));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_trickle_is_given_up_even_after_a_large_start() {
+    for large_parts in [0_u8, 2] {
+        let began = Instant::now();
+        let body = arriving(large_parts.into(), LARGE_REPLY).chain(arriving(100, 1)).boxed();
+        assert_eq!(length(&Arc::default(), body).await, Err(Error::timed_out(PATIENCE)));
+        assert_eq!(began.elapsed(), SECOND * u32::from(large_parts) + PATIENCE);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn large_replies_that_share_a_link_make_progress_together() {
+    let traffic = Arc::default();
+    let share = LEAST_PROGRESS / 8;
+    let read = |_| length(&traffic, arriving(1, LARGE_REPLY).chain(arriving(20, share)).boxed());
+    let lengths = futures::future::try_join_all((0..8).map(read)).await;
+    assert_eq!(lengths, Ok(vec![LARGE_REPLY + 20 * share; 8]));
 }
 
 #[tokio::test(start_paused = true)]
@@ -64,7 +83,11 @@ async fn a_reply_may_wait_behind_a_large_one_until_that_has_arrived() {
 #[tokio::test(start_paused = true)]
 async fn small_replies_do_not_excuse_one_that_hangs() {
     let traffic = Arc::default();
-    let (small, waited) = tokio::join!(length(&traffic, arriving(20, 100)), time_to_give_up(&traffic));
-    assert_eq!(small, Ok(2000));
+    let small_replies = async {
+        for _ in 0..20 {
+            assert_eq!(length(&traffic, arriving(1, LEAST_PROGRESS)).await, Ok(LEAST_PROGRESS));
+        }
+    };
+    let ((), waited) = tokio::join!(small_replies, time_to_give_up(&traffic));
     assert_eq!(waited, PATIENCE);
 }

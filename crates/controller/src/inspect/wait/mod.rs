@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub use gate::Awaited;
 use serde_json::Value;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use vitals_core::{Name, Reference};
 
 use super::{Assessed, Inspection, Selection, Session, assess::InForce, pods::Histories, unreadable};
@@ -24,6 +24,8 @@ use crate::{
 const INTERVAL: Duration = Duration::from_secs(1);
 /// How long Karmada gets to try an edit, before a refusal that it had already reported counts.
 const RETRY: Duration = Duration::from_secs(3);
+/// The first look gets at least this long, so that a timeout of zero still looks once.
+const LEAST_FOR_FIRST_LOOK: Duration = Duration::from_secs(30);
 
 /// What one look at the fleet shows.
 enum Look {
@@ -45,8 +47,14 @@ impl Inspection<'_> {
             let deadline = Instant::now() + patience;
             let retried = Instant::now() + RETRY.min(patience);
             session.histories.replace(Some(Histories::default()));
-            let (rules, targets) = (session.in_force().await?, session.targets(named, selection).await?);
-            let (mut look, mut last) = (session.look(&targets, &rules).await.map(Some)?, Vec::new());
+            let first_look = Box::pin(async {
+                let rules = session.in_force().await?;
+                let targets = session.targets(named, selection).await?;
+                let look = session.look(&targets, &rules).await?;
+                Ok((targets, Some(look)))
+            });
+            let (targets, mut look) = in_time(patience, first_look).await?;
+            let mut last = Vec::new();
             loop {
                 match look {
                     Some(Look::Deleted(template)) => return Err(Error::new(format!("{template} was deleted"))),
@@ -72,6 +80,13 @@ impl Inspection<'_> {
             }
         })
     }
+}
+
+/// Fails if the first look takes too long, since there is then no state to give.
+async fn in_time<T>(patience: Duration, first_look: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let limit = patience.max(LEAST_FOR_FIRST_LOOK);
+    let too_slow = |_| Error::new(format!("the templates and their copies could not be read within {limit:.0?}"));
+    timeout(limit, first_look).await.map_err(too_slow)?
 }
 
 impl Session<'_> {
@@ -108,5 +123,20 @@ impl Session<'_> {
         }
         seen.sort_by(|a, b| (&a.subject.name, &a.subject.kind).cmp(&(&b.subject.name, &b.subject.kind)));
         Ok(Look::Seen(seen))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_first_look_that_never_ends_is_given_up() {
+        let minute = Duration::from_mins(1);
+        for (patience, expected) in [(minute, minute), (Duration::ZERO, LEAST_FOR_FIRST_LOOK)] {
+            let began = Instant::now();
+            assert!(in_time::<()>(patience, std::future::pending()).await.is_err());
+            assert_eq!(began.elapsed(), expected);
+        }
     }
 }
