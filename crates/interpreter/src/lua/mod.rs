@@ -84,14 +84,16 @@ impl Sandbox {
         read: impl Fn(&mut Returned) -> Result<T, String>,
     ) -> Result<T, Error> {
         let run = |arguments: &[Argument], call: &mut Call| self.run_source(script.into(), arguments, call, &read);
-        let on_blank_copies = |call: &mut Call| {
+        let on_masked_copies = |stand_in: &str, call: &mut Call| {
             // Status items are left out, since a script may have reflected the data into them.
-            let copies: Vec<_> =
-                arguments.iter().map(|argument| argument.json().map_or(Value::Null, secret::blank_copy)).collect();
+            let copies: Vec<_> = arguments
+                .iter()
+                .map(|argument| argument.json().map_or(Value::Null, |object| secret::masked_copy(object, stand_in)))
+                .collect();
             run(&copies.iter().map(Argument::Json).collect::<Vec<_>>(), call)
         };
         let outcome = if arguments.iter().filter_map(Argument::json).any(secret::is_secret) {
-            secret::screen(call, |call| run(arguments, call), on_blank_copies, Failure::text_of)
+            secret::screen(call, |call| run(arguments, call), on_masked_copies, Failure::text_of)
         } else {
             run(arguments, call)
         };

@@ -116,6 +116,7 @@ fn a_function_that_does_not_exist_does_not_compile_even_where_it_would_not_run()
         ("true || ready(status)", "there is no function ready"),
         ("status.l.all(e, e.isReady())", "there is no function isReady"),
         ("status.?a.orValue(sets.has_all([], []))", "there is no function sets.has_all"),
+        ("math.abs(status.a) > 1", "there is no function math.abs"),
         ("status.m.all(k, v, v)", "the macro all does not take these arguments"),
     ];
     for (expression, message) in cases {

@@ -124,3 +124,37 @@ fn a_kind_of_that_name_in_another_group_is_no_secret() {
     let health = json!({"cel": {"current": "true", "message": "stringData.k"}});
     assert_eq!(check(&health, &holding("example.com/v1", "Secret", "arn")).unwrap().unwrap().message, "arn");
 }
+
+#[test]
+fn fixed_text_is_shown_whether_or_not_a_value_is_empty() {
+    let lua = "return {status = 'Healthy', message = obj.data.k ~= '' and 'populated' or 'empty'}";
+    for (password, message) in [("hunter2", "populated"), ("", "empty")] {
+        let verdict = check(&json!({"argoCD": {"lua": lua}}), &holding("v1", "Secret", password));
+        assert_eq!(verdict.unwrap().unwrap().message, message);
+    }
+}
+
+#[test]
+fn a_value_that_is_like_a_stand_in_is_withheld_too() {
+    for password in ["masked", "STAND-IN 2", "master"] {
+        for message in ["data.k", "data.k.substring(0, 1)", "string(size(data.k))"] {
+            let health = json!({"cel": {"current": "true", "message": message}});
+            assert_eq!(check(&health, &holding("v1", "Secret", password)).unwrap().unwrap().message, WITHHELD);
+        }
+    }
+}
+
+#[test]
+fn every_spelling_of_the_core_group_is_a_secret() {
+    let health = json!({"cel": {"current": "duration(data.k) > duration('1s')"}});
+    for api_version in ["core/v1", "/v1"] {
+        let error = check(&health, &holding(api_version, "Secret", "hunter2")).unwrap_err().to_string();
+        assert!(error.ends_with(WITHHELD), "{error}");
+    }
+}
+
+#[test]
+fn a_missing_key_is_not_taken_for_a_missing_status() {
+    let error = check(&json!({"cel": {"current": "data.token != ''"}}), &secret()).unwrap_err();
+    assert_eq!(error.to_string(), "policy p: health.cel.current: no such key: token");
+}

@@ -116,8 +116,11 @@ fn a_folder_gives_its_scripts_and_its_manifests_and_names_the_rest() {
 
 #[test]
 fn the_examples_in_a_checkout_of_argo_cd_are_no_checks() {
-    let desk = Desk::new().with("resource_customizations/b.io/B/health.lua", "return 'b'").with("go.mod", "");
-    let ran = desk.with("docs/values.yaml", values()).run("import argo-cd . -o json");
+    let desk =
+        Desk::new().with("resource_customizations/b.io/B/health.lua", "return 'b'").with("docs/values.yaml", values());
+    let desk = desk.with("go.mod", "module example.com/platform\nrequire github.com/argoproj/argo-cd/v3 v3.0.0\n");
+    assert_eq!(in_force(&desk.run("import argo-cd . -o json"), ["a.io/v1 A"]), [lua("a", false)]);
+    let ran = desk.with("go.mod", "module github.com/argoproj/argo-cd/v3\n").run("import argo-cd . -o json");
     assert_eq!(in_force(&ran, ["a.io/v1 A", "b.io/v1 B"]), [Value::Null, lua("b", true)]);
 }
 
@@ -151,4 +154,59 @@ fn an_exact_key_wins_over_braces_and_a_key_that_cannot_be_read_is_named() {
         &ran,
         &["a { with no }", "a [ with no ]", "cannot read [a-z0-9]", "no kind can match it", "4096 patterns"],
     );
+}
+
+#[test]
+fn an_alternative_that_no_kind_can_match_is_named() {
+    let ran = with_keys(&["{a.io, b.io}/A", "[!ab].org/A"]);
+    assert_eq!(in_force(&ran, ["a.io/v1 A"]), [lua("{a.io, b.io}/A", false)]);
+    assert_skips(&ran, &["no kind can match its alternative \" b.io/A\""]);
+}
+
+#[test]
+fn a_key_on_which_files_disagree_is_left_out_and_both_are_named() {
+    let agreed = "    resource.customizations.health.b.io_B: return 'b'\n";
+    let file = |word: &str| format!("{}\n{agreed}", values().replace("'a'", word).trim_end());
+    let desk = Desk::new().with("values.yaml", file("'a'")).with("values-prod.yaml", file("'prod'"));
+    let ran = desk.run("import argo-cd . -o json");
+    assert_eq!(in_force(&ran, ["a.io/v1 A", "b.io/v1 B"]), [Value::Null, lua("b", false)]);
+    assert_skips(&ran, &["values.yaml:3", "values-prod.yaml:3"]);
+}
+
+#[test]
+fn what_only_looks_like_a_check_or_holds_one_in_another_form_is_named() {
+    let desk = Desk::new()
+        .with("b.io/B/health.lua", "return 'b'")
+        .with("nginx/lua/health.lua", "return 'nginx'")
+        .with("chart/Chart.yaml", "name: chart")
+        .with(
+            "chart/templates/cm.yaml",
+            "data:\n  resource.customizations.health.a.io_A: |\n    return '{{ .Values.x }}'",
+        )
+        .with("nested.yaml", "resource: {customizations: {health: {}}}")
+        .with("karmada.yaml", "{{ resource }}: [\ncustomizations:")
+        .with("operator.yaml", operator("resourceHealthchecks: []"))
+        .with("README.md", SETTING)
+        .with("argocd-cm", SETTING)
+        .with("pulumi.ts", SETTING);
+    let ran = desk.run("import argo-cd . -o json");
+    assert_eq!(ran.json()["items"].as_array().unwrap().len(), 1);
+    let skipped = [
+        "lua/health.lua: it is not in a folder GROUP/KIND: a kind starts with a capital",
+        "cm.yaml: it mentions a health check",
+        "nested.yaml:1: resource: resource.customizations must be one key",
+        "it must be spelt resourceHealthChecks",
+        "argocd-cm: it mentions a health check",
+        "pulumi.ts: it mentions a health check",
+    ];
+    assert_skips(&ran, &skipped);
+    desk.run("import argo-cd chart/templates/cm.yaml").refused("import the rendered argocd-cm");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_folder_is_named() {
+    let desk = Desk::new().with("repository/values.yaml", values()).with("elsewhere/values.yaml", values());
+    std::os::unix::fs::symlink("../elsewhere", desk.path().join("repository/linked")).unwrap();
+    assert_skips(&desk.run("import argo-cd repository"), &["linked: it is a link"]);
 }

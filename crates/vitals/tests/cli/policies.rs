@@ -60,6 +60,9 @@ fn lint_finds_functions_and_variables_that_cannot_exist() {
     }
     assert_lint(&current("type(spec.a) == int && spec.?b.optMap(b, sets.contains(b, [])).orValue(true)"), "", &[]);
     assert_lint(&current("has(data.k)").replace("example.com, kind: Widget", "'', kind: Secret"), "", &[]);
+    assert_lint(&current("reason == 'a'").replace("example.com, kind: Widget", "'', kind: Event"), "", &[]);
+    let capacity = "storage.k8s.io, kind: CSIStorageCapacity";
+    assert_lint(&current("capacity != '0'").replace("example.com, kind: Widget", capacity), "", &[]);
 
     let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
         "group": "example.com", "names": {"kind": "Widget"},

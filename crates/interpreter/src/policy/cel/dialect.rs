@@ -1,12 +1,12 @@
 //! Rewrites what the `cel` crate would evaluate otherwise than cel-go, which Flux uses.
 //!
-//! | Written | Evaluated | Since in cel-go |
+//! | Written | Evaluated | What cel-go does |
 //! |---|---|---|
-//! | `startsWith(a, b)` | `a.startsWith(b)`, and the other way round | a function is found by its name alone, when types are not checked |
-//! | `a.optMap(x, b)` | a loop over `[?a]`, which has one element or none | it is a macro, which the crate's parser lacks |
-//! | `a.orValue(b)`, `a.or(b)` | `@is_none(a) ? b : a`, with `a` evaluated once | `b` is evaluated only if it is needed |
-//! | `has(a.b)` | `@has(a, 'b')` | null and other scalars have no fields, which is no error |
-//! | `a.?b.c` | `a.?b.?c` | the same holds after an optional field |
+//! | `startsWith(a, b)` | `a.startsWith(b)`, and the other way round | finds a function by its name alone, when types are not checked |
+//! | `a.optMap(x, b)` | a loop over `[?a]`, which has one element or none | expands it as a macro, which the crate's parser lacks |
+//! | `a.orValue(b)`, `a.or(b)` | `@is_none(a) ? b : a`, with `a` evaluated once | evaluates `b` only if it is needed |
+//! | `has(a.b)` | `@has(a, 'b')` | finds no field in null or another scalar, with no error |
+//! | `a.?b.c` | `a.?b.?c` | does the same after an optional field |
 
 use std::mem;
 

@@ -52,12 +52,12 @@ impl Expression {
         let holds_of_nothing = trap::holds_of_nothing(&tree);
         dialect::rewrite(&mut tree);
         let names = names::variables(&mut tree);
+        if let Some(message) = names::unknown_function(&mut tree) {
+            return Err(refused(message));
+        }
         metered::rewrite(&mut tree);
         if !tree::is_within(&mut tree, NESTING_LIMIT) {
             return Err(too_deep());
-        }
-        if let Some(message) = names::unknown_function(&mut tree) {
-            return Err(refused(message));
         }
         Ok(Self { path, tree, names, holds_of_nothing })
     }
@@ -65,6 +65,10 @@ impl Expression {
     /// The top-level fields that it reads.
     pub(super) fn variables(&self) -> Vec<&str> {
         self.names.iter().map(String::as_str).filter(|name| !names::is_type(name)).collect()
+    }
+
+    pub(super) fn reads_status(&self) -> bool {
+        self.names.contains("status")
     }
 
     pub(super) fn evaluate(&self, object: &Value, time: Duration, call: &mut Call) -> Result<Outcome, Unevaluated> {

@@ -79,7 +79,11 @@ impl Expressions {
                     break;
                 }
                 Ok(other) => return Err(expression.mismatch("true or false", &other)),
-                Err(error) if error.is_absence && status.as_object().is_none_or(Map::is_empty) => {
+                Err(error)
+                    if error.is_absence
+                        && expression.reads_status()
+                        && status.as_object().is_none_or(Map::is_empty) =>
+                {
                     return Ok(Verdict::new(State::Progressing, "NoStatus", "it has no status yet"));
                 }
                 Err(error) => return Err(expression.fault(error.message)),

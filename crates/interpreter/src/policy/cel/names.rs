@@ -14,6 +14,8 @@ use super::{
 
 /// A call of one of these is left in the tree only if its arguments do not fit the macro.
 const MACROS: [&str; 9] = ["all", "exists", "existsOne", "exists_one", "filter", "has", "map", "optFlatMap", "optMap"];
+/// The namespaces of cel-go's extensions that Flux does not enable.
+const ABSENT_NAMESPACES: [&str; 5] = ["cel", "lists", "math", "proto", "regex"];
 
 /// The names that no loop defines, and so the object must.
 pub(super) fn variables(tree: &mut IdedExpr) -> BTreeSet<String> {
@@ -41,10 +43,11 @@ pub(super) fn is_type(variable: &str) -> bool {
 pub(super) fn unknown_function(tree: &mut IdedExpr) -> Option<String> {
     if let Expr::Call(CallExpr { func_name, target, .. }) = &tree.expr {
         let is_operator = !func_name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-        let full_name = match target.as_deref().and_then(namespace) {
-            Some(namespace) => format!("{namespace}.{func_name}"),
-            None => func_name.clone(),
-        };
+        let full_name =
+            match target.as_deref().and_then(|target| namespace(target).or_else(|| absent_namespace(target))) {
+                Some(namespace) => format!("{namespace}.{func_name}"),
+                None => func_name.clone(),
+            };
         if MACROS.contains(&func_name.as_str()) {
             return Some(format!("the macro {func_name} does not take these arguments"));
         }
@@ -53,6 +56,13 @@ pub(super) fn unknown_function(tree: &mut IdedExpr) -> Option<String> {
         }
     }
     children(tree).into_iter().find_map(unknown_function)
+}
+
+fn absent_namespace(target: &IdedExpr) -> Option<&str> {
+    match &target.expr {
+        Expr::Ident(name) if ABSENT_NAMESPACES.contains(&name.as_str()) => Some(name),
+        _ => None,
+    }
 }
 
 /// Whether `function(...)` exists.

@@ -16,6 +16,7 @@ use crate::{
 
 const OLD_FIELDS: [&str; 2] = ["health.lua", "health.lua.useOpenLibs"];
 const NOT_HEALTH: &str = "it is no health check";
+const DISPUTED: &str = "another file gives this key another value; import the rendered argocd-cm";
 
 /// What is set for one of Argo CD's keys, such as `example.com/Widget`.
 #[derive(Default)]
@@ -28,17 +29,18 @@ struct Override {
 #[derive(Default)]
 struct Overrides(BTreeMap<String, Override>);
 
-pub(super) fn import(settings: Vec<Setting>) -> Policies {
+/// Takes the settings of each file.
+pub(super) fn import(files: Vec<Vec<Setting>>) -> Policies {
     // The old key sorts first, so the new ones override it, field by field.
     let mut overrides = Overrides::default();
-    for Setting { key, place, value } in last_of_each_key(settings) {
+    for Setting { key, place, value } in undisputed(files) {
         let read = match key.strip_prefix(OLD_KEY).unwrap_or_default() {
             "" => overrides.read_old(&place, &value),
             rest => overrides.read_new(&place, rest, &value),
         };
         read.unwrap_or_else(|reason| skip(&place, reason));
     }
-    // An exact key wins over a pattern in Argo CD. Here the more specific target does, but braces give exact ones too.
+    // In Argo CD, `a.io/A` wins over `{a,b}.io/A`. Both give the target `a.io/A`, so the plain key takes it first.
     let mut overrides: Vec<_> = overrides.0.into_iter().collect();
     overrides.sort_by_key(|(key, _)| glob::has_alternatives(key));
     let mut taken = BTreeSet::new();
@@ -48,12 +50,13 @@ pub(super) fn import(settings: Vec<Setting>) -> Policies {
             skip(&place, "it has no health script");
             continue;
         };
-        match glob::targets(&key) {
+        match glob::targets(&place, &key) {
             Ok(targets) if !targets.is_empty() && targets.iter().all(|target| taken.contains(target)) => {
                 skip(&place, "other keys have a script for every kind that it matches");
             }
             Ok(mut targets) => {
-                targets.retain(|target| taken.insert(target.clone()));
+                targets.retain(|target| !taken.contains(target));
+                taken.extend(targets.iter().cloned());
                 policies.add(&place, &targets, &health(&lua, use_open_libs));
             }
             Err(reason) => skip(&place, reason),
@@ -62,7 +65,26 @@ pub(super) fn import(settings: Vec<Setting>) -> Policies {
     policies
 }
 
-/// A later setting patches an earlier one. The result is in the order of the keys.
+/// The settings that no other file contradicts, in the order of the keys. Nothing says which file overrides which.
+fn undisputed(files: Vec<Vec<Setting>>) -> Vec<Setting> {
+    let mut by_key = BTreeMap::<String, Vec<Setting>>::new();
+    for setting in files.into_iter().flat_map(last_of_each_key) {
+        by_key.entry(setting.key.clone()).or_default().push(setting);
+    }
+    let mut agreed = Vec::new();
+    for mut settings in by_key.into_values() {
+        if settings.windows(2).all(|pair| pair[0].value == pair[1].value) {
+            agreed.extend(settings.pop());
+            continue;
+        }
+        for setting in settings {
+            skip(&setting.place, DISPUTED);
+        }
+    }
+    agreed
+}
+
+/// Within one file, a later setting patches an earlier one.
 fn last_of_each_key(settings: Vec<Setting>) -> impl Iterator<Item = Setting> {
     let mut last = BTreeMap::<String, Setting>::new();
     for setting in settings {

@@ -46,6 +46,10 @@ pub(super) fn import(path: &Path, unread: &mut BTreeSet<PathBuf>) -> anyhow::Res
                 continue;
             }
             _ if !script.is_file() => continue,
+            [_, kind] | [kind] if !kind.starts_with(|c: char| c.is_ascii_uppercase() || c == '*') => {
+                skip(&place, "it is not in a folder GROUP/KIND: a kind starts with a capital or _");
+                continue;
+            }
             [group, kind] => Target::new(group, kind),
             [kind] => Target::new("", kind),
             _ => {

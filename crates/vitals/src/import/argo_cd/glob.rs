@@ -7,7 +7,7 @@ use std::{mem, str::Chars};
 use vitals_interpreter::Policy;
 
 use super::rule::outside_core;
-use crate::import::policies::Target;
+use crate::import::{policies::Target, skip};
 
 const LONGEST_KEY: usize = 4096;
 const MOST_PATTERNS: usize = 4096;
@@ -20,17 +20,36 @@ pub(super) fn has_alternatives(key: &str) -> bool {
     key.contains(['{', '[', '\\'])
 }
 
-pub(super) fn targets(key: &str) -> Result<Vec<Target>, String> {
+/// An alternative in braces that no kind can match is named as skipped.
+pub(super) fn targets(place: &str, key: &str) -> Result<Vec<Target>, String> {
     if key.len() > LONGEST_KEY {
         return Err(format!("the key is longer than {LONGEST_KEY} bytes"));
     }
     let mut targets = Vec::new();
-    for pattern in written_out(key)? {
-        targets.extend(split(&pattern)?);
+    let mut unmatched = Vec::new();
+    let mut count = 0;
+    for alternative in without_braces(key)? {
+        let patterns = without_classes(&alternative)?;
+        count += patterns.len();
+        check_count(count)?;
+        let mut found = Vec::new();
+        for pattern in patterns {
+            found.extend(split(&pattern)?);
+        }
+        // The mistake in a plain key is left for the policy to name.
+        if has_alternatives(key) {
+            found.retain(can_match);
+        }
+        if found.is_empty() {
+            unmatched.push(alternative);
+        }
+        targets.append(&mut found);
     }
-    // The mistake in a plain key is left for the policy to name.
-    if has_alternatives(key) {
-        targets.retain(can_match);
+    // A key with no target at all is named as a whole, by the caller.
+    if !targets.is_empty() {
+        for alternative in unmatched {
+            skip(place, format!("no kind can match its alternative {alternative:?}"));
+        }
     }
     Ok(targets)
 }
@@ -43,51 +62,86 @@ struct Braces {
     alternatives: Vec<String>,
 }
 
-fn written_out(key: &str) -> Result<Vec<String>, String> {
+/// One pattern for each choice in the braces. Classes and escapes stay as they are written.
+fn without_braces(key: &str) -> Result<Vec<String>, String> {
     let mut open: Vec<Braces> = Vec::new();
     let mut patterns = vec![String::new()];
     let mut rest = key.chars();
     while let Some(c) = rest.next() {
-        if c == '{' {
-            open.push(Braces { before: mem::replace(&mut patterns, vec![String::new()]), alternatives: Vec::new() });
-        } else if let Some(braces) = open.last_mut().filter(|_| c == ',') {
-            braces.alternatives.append(&mut patterns);
-            check_count(braces.alternatives.len())?;
-            patterns.push(String::new());
-        } else if let Some(mut braces) = open.pop_if(|_| c == '}') {
-            braces.alternatives.append(&mut patterns);
-            patterns = joined(&braces.before, &braces.alternatives)?;
-        } else if c == '[' {
-            patterns = joined(&patterns, &class(&mut rest)?)?;
-        } else if c == '\\' {
-            let escaped = rest.next();
-            patterns = joined(&patterns, &characters(|c| Some(c) == escaped))?;
-        } else {
-            for pattern in patterns.iter_mut().filter(|pattern| !(c == '*' && pattern.ends_with('*'))) {
-                pattern.push(c);
+        match (c, open.last_mut()) {
+            ('{', _) => {
+                let before = mem::replace(&mut patterns, vec![String::new()]);
+                open.push(Braces { before, alternatives: Vec::new() });
             }
+            (',', Some(braces)) => {
+                braces.alternatives.append(&mut patterns);
+                check_count(braces.alternatives.len())?;
+                patterns.push(String::new());
+            }
+            ('}', Some(braces)) => {
+                braces.alternatives.append(&mut patterns);
+                patterns = joined(&braces.before, &braces.alternatives)?;
+                open.pop();
+            }
+            ('[', _) => append(&mut patterns, &format!("[{}]", inside_class(&mut rest)?)),
+            ('\\', _) => append(&mut patterns, &format!("\\{}", rest.next().ok_or("the key ends in a \\")?)),
+            _ => append(&mut patterns, &c.to_string()),
         }
     }
     if open.is_empty() { Ok(patterns) } else { Err("the key has a { with no }".to_owned()) }
 }
 
-/// The characters that a class stands for, given the text after its `[`. It is either one range or a list.
-fn class(rest: &mut Chars<'_>) -> Result<Vec<String>, String> {
+/// One pattern for each choice in the classes, with no escapes and no `**`.
+fn without_classes(pattern: &str) -> Result<Vec<String>, String> {
+    let mut patterns = vec![String::new()];
+    let mut rest = pattern.chars();
+    while let Some(c) = rest.next() {
+        match c {
+            '[' => patterns = joined(&patterns, &class(inside_class(&mut rest)?)?)?,
+            '\\' => {
+                let escaped = rest.next();
+                patterns = joined(&patterns, &characters(|c| Some(c) == escaped)?)?;
+            }
+            '*' if rest.as_str().starts_with('*') => {}
+            _ => append(&mut patterns, &c.to_string()),
+        }
+    }
+    Ok(patterns)
+}
+
+fn append(patterns: &mut [String], text: &str) {
+    for pattern in patterns {
+        pattern.push_str(text);
+    }
+}
+
+/// Takes the text of a class, and its `]`, from the text after its `[`.
+fn inside_class<'a>(rest: &mut Chars<'a>) -> Result<&'a str, String> {
     let (inside, after) = rest.as_str().split_once(']').ok_or("the key has a [ with no ]")?;
     *rest = after.chars();
+    Ok(inside)
+}
+
+/// The characters that a class stands for. It is either one range or a list.
+fn class(inside: &str) -> Result<Vec<String>, String> {
     let is_negated = inside.starts_with('!');
     let members: Vec<char> = inside.chars().skip(usize::from(is_negated)).collect();
     match members[..] {
-        [low, '-', high] if low <= high => Ok(characters(|c| (low..=high).contains(&c) != is_negated)),
+        [low, '-', high] if low <= high => characters(|c| (low..=high).contains(&c) != is_negated),
         [] | [_, '-', ..] => Err(format!("Argo CD cannot read [{inside}]; write one range, or a list of characters")),
-        _ => Ok(characters(|c| members.contains(&c) != is_negated)),
+        _ => characters(|c| members.contains(&c) != is_negated),
     }
 }
 
 /// The wanted ones among the characters that `GROUP/KIND` can hold.
-fn characters(is_wanted: impl Fn(char) -> bool) -> Vec<String> {
+fn characters(is_wanted: impl Fn(char) -> bool) -> Result<Vec<String>, String> {
     let all = ('a'..='z').chain('A'..='Z').chain('0'..='9').chain(['-', '.', '/']);
-    all.filter(|c| is_wanted(*c)).map(String::from).collect()
+    let wanted: Vec<_> = all.filter(|c| is_wanted(*c)).map(String::from).collect();
+    if wanted.is_empty() {
+        Err("the key asks for a character that no group or kind has".to_owned())
+    } else {
+        Ok(wanted)
+    }
 }
 
 fn joined(starts: &[String], ends: &[String]) -> Result<Vec<String>, String> {

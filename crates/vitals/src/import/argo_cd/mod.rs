@@ -15,6 +15,8 @@ mod settings;
 
 use std::path::Path;
 
+use anyhow::ensure;
+
 use super::policies::Policies;
 use crate::input;
 
@@ -22,5 +24,6 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
     if path.is_dir() {
         return repository::import(path);
     }
-    Ok(config_map::import(settings::find(&input::read(path)?)))
+    ensure!(!repository::is_helm_template(path), "{}: {}", input::name(path), settings::UNRENDERED);
+    Ok(config_map::import(vec![settings::find(&input::read(path)?)]))
 }

@@ -19,12 +19,13 @@ use crate::{
 };
 
 const MANIFESTS: [&str; 3] = ["json", "yaml", "yml"];
-/// The extensions of files from which other tools make manifests.
-const TEMPLATES: [&str; 10] = ["cue", "gotmpl", "hcl", "j2", "jsonnet", "libsonnet", "tf", "tftpl", "tmpl", "tpl"];
+/// The extensions of files that may speak of a check, and cannot set one in `argocd-cm`.
+const NEVER_SETTINGS: [&str; 2] = ["lua", "md"];
+const ARGO_CD_MODULE: &str = "github.com/argoproj/argo-cd";
 
 pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
     // The manifests in a checkout of Argo CD itself are examples and tests.
-    let is_checkout = path.join(ROOT).is_dir() && path.join("go.mod").is_file();
+    let is_checkout = path.join(ROOT).is_dir() && is_argo_cd_module(path);
     let mut files = BTreeSet::new();
     list(&if is_checkout { path.join(ROOT) } else { path.to_owned() }, &mut files)?;
     let mut policies = folder::import(path, &mut files)?;
@@ -36,7 +37,7 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
             continue;
         }
         match settings_in(&file) {
-            Ok(found) => settings.extend(found),
+            Ok(found) => settings.push(found),
             Err(error) => skip(&name, format!("{error:#}")),
         }
     }
@@ -44,22 +45,43 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
     Ok(policies)
 }
 
-/// Only a file that mentions a check is parsed, since a chart's templates are no YAML.
-fn settings_in(file: &Path) -> anyhow::Result<Vec<Setting>> {
-    let extension = file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let is_template = TEMPLATES.contains(&extension.as_str());
-    if !is_template && !MANIFESTS.contains(&extension.as_str()) {
-        return Ok(Vec::new());
-    }
-    let text = input::text(file)?;
-    if !settings::mentions_a_check(&text) {
-        return Ok(Vec::new());
-    }
-    anyhow::ensure!(!is_template, UNRENDERED);
-    Ok(settings::find(&input::parse(&input::name(file), &text).context(UNRENDERED)?))
+fn is_argo_cd_module(folder: &Path) -> bool {
+    let text = input::text(&folder.join("go.mod")).unwrap_or_default();
+    let module = text.lines().find_map(|line| line.strip_prefix("module ")).unwrap_or_default();
+    module.trim().strip_prefix(ARGO_CD_MODULE).is_some_and(|version| version.is_empty() || version.starts_with("/v"))
 }
 
-/// The files under a folder, but for Git's own and the objects that scripts are tested on. Links to folders are not followed.
+/// Whether Helm has yet to render a file. It may pass for YAML, if each `{{` is inside a script.
+pub(super) fn is_helm_template(file: &Path) -> bool {
+    let Ok(file) = file.canonicalize() else { return false };
+    let is_in_chart =
+        file.ancestors().any(|folder| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file());
+    is_in_chart && input::text(&file).is_ok_and(|text| text.contains("{{"))
+}
+
+/// A file that is no YAML is an error only if it mentions a check.
+fn settings_in(file: &Path) -> anyhow::Result<Vec<Setting>> {
+    let extension = file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    if !MANIFESTS.contains(&extension.as_str()) {
+        let may_hold_settings = file.is_file() && !NEVER_SETTINGS.contains(&extension.as_str());
+        if may_hold_settings && input::text(file).is_ok_and(|text| settings::mentions_a_check(&text)) {
+            anyhow::bail!(UNRENDERED);
+        }
+        return Ok(Vec::new());
+    }
+    let name = input::name(file);
+    let text = input::text(file)?;
+    if settings::mentions_a_check(&text) {
+        anyhow::ensure!(!is_helm_template(file), UNRENDERED);
+        return Ok(settings::find(&input::parse(&name, &text).context(UNRENDERED)?));
+    }
+    if settings::may_nest_the_key(&text) {
+        return Ok(settings::find(&input::parse(&name, &text).unwrap_or_default()));
+    }
+    Ok(Vec::new())
+}
+
+/// The files under a folder, but for Git's own and the objects that scripts are tested on.
 fn list(folder: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
     let cannot_list = || format!("cannot list {}", folder.display());
     for entry in fs::read_dir(folder).with_context(cannot_list)? {
@@ -67,7 +89,9 @@ fn list(folder: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
         let is_test_data = path.ends_with("testdata") && folder.join(SCRIPT).is_file();
         if !path.is_dir() {
             files.insert(path);
-        } else if !(path.is_symlink() || path.ends_with(".git") || is_test_data) {
+        } else if path.is_symlink() {
+            skip(&input::name(&path), "it is a link, which is not searched for manifests; import the folder itself");
+        } else if !(path.ends_with(".git") || is_test_data) {
             list(&path, files)?;
         }
     }

@@ -16,7 +16,7 @@ pub(super) const OLD_KEY: &str = "resource.customizations";
 /// The fields of an `ArgoCD` resource: a list of checks, and before that the old key's text.
 const OPERATOR_CHECKS: &str = "resourceHealthChecks";
 const OPERATOR_OLD_KEY: &str = "resourceCustomizations";
-/// Text that gives a check away. The second is as Helm's `--set` spells it.
+/// Text that gives a check away, in any case. The second is as Helm's `--set` spells it.
 const SIGNS: [&str; 5] =
     ["resource.customization", r"resource\.customization", OPERATOR_CHECKS, OPERATOR_OLD_KEY, "health.lua"];
 /// The fields of an object that hold only copies of its spec, some of them out of date.
@@ -35,7 +35,13 @@ pub(super) struct Setting {
 }
 
 pub(super) fn mentions_a_check(text: &str) -> bool {
-    SIGNS.iter().any(|sign| text.contains(sign))
+    let text = text.to_ascii_lowercase();
+    SIGNS.iter().any(|sign| text.contains(&sign.to_ascii_lowercase()))
+}
+
+/// Whether text may hold `resource: {customizations: ...}`, a common slip. Only parsing it can tell.
+pub(super) fn may_nest_the_key(text: &str) -> bool {
+    text.contains("resource") && text.contains("customizations")
 }
 
 /// The settings in the documents. Where one overrides another, it comes later.
@@ -67,7 +73,7 @@ impl<'a> Search<'a> {
         match value {
             Value::Object(fields) => self.map(fields),
             Value::Array(items) => items.iter().for_each(|item| self.value(item)),
-            Value::String(text) if mentions_a_check(text) => self.text(text),
+            Value::String(text) if mentions_a_check(text) || may_nest_the_key(text) => self.text(text),
             _ => {}
         }
     }
@@ -96,6 +102,9 @@ impl<'a> Search<'a> {
             OPERATOR_CHECKS => self.operator_checks(value),
             OPERATOR_OLD_KEY => self.add(OLD_KEY, value),
             _ if key.starts_with(OLD_KEY) => self.add(key, value),
+            _ if key.eq_ignore_ascii_case(OPERATOR_CHECKS) => {
+                skip(&self.place(), format!("it must be spelt {OPERATOR_CHECKS}"));
+            }
             _ if mentions_a_check(key) => skip(&self.place(), UNRENDERED),
             "resource" if value.get("customizations").is_some() => {
                 skip(&self.place(), format!("{OLD_KEY} must be one key, with the dot in it"));
@@ -128,7 +137,8 @@ impl<'a> Search<'a> {
             Some(Ok(documents)) if documents.iter().all(|document| document.value.is_object()) => {
                 self.found.extend(find_embedded(&documents, self.embedded + 1));
             }
-            _ => skip(&place, UNRENDERED),
+            _ if mentions_a_check(text) => skip(&place, UNRENDERED),
+            _ => {}
         }
     }
 
