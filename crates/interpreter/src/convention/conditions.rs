@@ -42,6 +42,7 @@ fn good_end_of_stages<'a>(all: &[Condition<'a>]) -> Option<Condition<'a>> {
     let end = *all.iter().max_by_key(|condition| condition.text(SINCE))?;
     let is_past = |stage: &Condition| {
         let since = stage.text(SINCE);
+        // Creation is over once it is ready. Any other change may have begun before `Ready` last turned.
         let is_changing = stage.ends_in(CHANGES) && !stage.ends_in(&["creating"]) && words::is_any(end.name, HEADLINES);
         let is_closed = !is_changing && !matches!(stage.meaning(), Some((_, Says::Failure | Says::Pause)));
         stage.holds() == Some(true) && !since.is_empty() && since < end.text(SINCE) && is_closed
@@ -166,15 +167,15 @@ impl<'a> Condition<'a> {
         // `Ready=True` overrules one side of the object. But it speaks of an earlier spec while an edit fails or is pending.
         let outweighs_ready = weight == Weight::Detail
             && match says {
-                Says::Failure => self.is_about_an_edit() || self.text("severity") == "Error",
+                Says::Failure => self.tells_of_an_edit() || self.text("severity") == "Error",
                 Says::Work => words::is_about_an_edit(self.name) && self.holds() == Some(false),
                 _ => false,
             };
         Some((if outweighs_ready { Weight::Summary } else { weight }, says))
     }
 
-    /// Whether its type is about putting a spec in force, or its reason is and has no other subject, as `UpdateFailed`.
-    fn is_about_an_edit(self) -> bool {
+    /// Whether its type or its reason is about putting a spec in force. `UpdateFailed` is, and `CreateSnapshotFailed` is not.
+    fn tells_of_an_edit(self) -> bool {
         let has_no_subject = words::split(self.reason()).count() <= 2;
         words::is_about_an_edit(self.name) || (has_no_subject && words::is_about_an_edit(self.reason()))
     }
@@ -228,8 +229,9 @@ impl<'a> Condition<'a> {
     fn met(self, sense: Sense, reason: Option<Sense>, scope: Weight) -> Option<(Weight, Says)> {
         let text = self.text("reason");
         let speaks_for_the_whole = words::is_any(self.name, HEADLINES) || self.name == "Accepted";
+        let is_negated = words::split(text).next() == Some("No");
         let names_a_failure = words::head(text) == Some(Sense::Bad) && words::names_a_failure(text);
-        if words::ends_in_failure(text) || (speaks_for_the_whole && names_a_failure) {
+        if !is_negated && (words::ends_in_failure(text) || (speaks_for_the_whole && names_a_failure)) {
             Some((scope, Says::Failure))
         } else if self.name.eq_ignore_ascii_case("Ready") || sense.is_ending() && scope == Weight::Summary {
             Some((Weight::Summary, Says::Well))
@@ -268,7 +270,7 @@ impl<'a> Condition<'a> {
         let has_failed = words::ends_in_failure(self.text("reason"));
         let is_busy = words::head(self.text("reason")).is_some() || (holds && self.text("reason") == self.name);
         match reason {
-            Some(Sense::Bad) if has_failed && (holds || achievement || self.is_about_an_edit()) => {
+            Some(Sense::Bad) if has_failed && (holds || achievement || self.tells_of_an_edit()) => {
                 Some((Weight::Detail, Says::Failure))
             }
             Some(Sense::Bad) if holds != achievement => Some((Weight::Detail, Says::Denial)),

@@ -111,6 +111,7 @@ fn a_guess_from_a_word_does_not_overrule_what_is_said_outright() {
         Healthy,
         &[
             "Ready=True/NoIssuesFound",
+            "Ready=True/NoCriticalIssues",
             "Ready=True/RolledOutSuccessfully",
             "Ready=True/SecretMissing",
             "Available=True/FailedOver",
@@ -121,14 +122,14 @@ fn a_guess_from_a_word_does_not_overrule_what_is_said_outright() {
     );
     let phase = |phase| state(&json!({"phase": phase}));
     assert_eq!(["ScaleOutSucceeded", "ReadyToUse", "ReadyForTraffic"].map(phase), [Healthy; 3]);
-    assert_eq!(["OutOfSync", "ReadyToStart", "New", "Failing over"].map(phase), [Progressing; 4]);
+    assert_eq!(["OutOfSync", "ReadyToRestore", "New", "Failing over"].map(phase), [Progressing; 4]);
 }
 
 #[test]
 fn ready_does_not_hide_an_edit_that_has_failed_or_is_pending() {
     assert_conditions(
         Degraded,
-        &["Ready=True LastOperation=False/UpdateFailure", "Ready=True SpecApplied=False/ApplyError"],
+        &["Ready=True LastOperation=False/UpdateFailure", "Ready=True ConfigApplied=False/ConfigUpdateFailed"],
     );
     assert_conditions(Progressing, &["Ready=True SpecUpdated=False/Pending", "Ready=True Operation=False/Ongoing"]);
     let mut status = conditions("Ready=True StoreHealthy=False/StoreDown");

@@ -103,8 +103,7 @@ const PLAIN_CHECKS: &[&str] = &["healthy", "synced", "synchronized", "found", "v
 /// A reason that ends in one of these leaves no doubt.
 const FAILED: &[&str] = &["failed", "failure", "error", "degraded"];
 /// Words for putting a spec in force.
-const EDITS: &str =
-    "apply create update updated upgrade install deploy reconcile reconciled reconciliation rollout change operation";
+const EDITS: &str = "apply applied create update updated upgrade install installed deploy deployed reconcile reconciled reconciliation rollout change operation";
 /// Alone, or first in a phase, these name a stage before the end.
 const STAGES: &[&str] = &["new", "init", "bootstrap", "upgrade", "recovery"];
 /// How many words a negation reaches over, as in `NoPodsFound`.
@@ -214,8 +213,8 @@ pub(crate) fn phrase(text: &str) -> Option<Sense> {
 
 fn is_ready_to_begin(text: &str) -> bool {
     let words: Vec<_> = split(text).collect();
-    let begins = |verb: &str| is_any(verb, &["start", "begin", "run", "launch"]) || is_about_an_edit(verb);
-    matches!(words[..], [ready, to, verb, ..] if is_any(ready, &["ready"]) && is_any(to, &["to", "for"]) && begins(verb))
+    let is_serving = |word: &str| is_any(word, &["use", "serve", "accept", "traffic", "connections", "requests"]);
+    matches!(words[..], [ready, to, what, ..] if is_any(ready, &["ready"]) && is_any(to, &["to", "for"]) && !is_serving(what))
 }
 
 fn is_gerund(word: &str) -> bool {

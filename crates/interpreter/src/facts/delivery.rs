@@ -7,7 +7,7 @@ use super::{
     Facts, Generation,
     sign::{
         Finding,
-        Sign::{EarlierGenerationIn, Fewer, Found, Has, Is, Lacks, Reason},
+        Sign::{EarlierGenerationIn, Found, Has, Is, Lacks, Reason},
     },
 };
 use crate::convention::generation;
@@ -35,10 +35,7 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["argoproj.io"],
         kinds: &["CronWorkflow"],
-        unless_failed_or_paused: &[(
-            Degraded,
-            &[Fewer("status.succeeded", "status.failed"), Is("status.succeeded", &["0", "null"])],
-        )],
+        unless_failed_or_paused: &[(Degraded, &[Found(only_failed_runs)])],
         is_well_if_silent: true,
         ..Facts::NONE
     },
@@ -68,7 +65,7 @@ pub(super) const KINDS: &[Facts] = &[
     },
     Facts {
         groups: &["external-secrets.io"],
-        kinds: &["ExternalSecret", "PushSecret"],
+        kinds: &["ExternalSecret"],
         states: &[
             (Healthy, &[Has("Ready", "True"), Is("spec.refreshPolicy", &["CreatedOnce"])]),
             (
@@ -81,6 +78,12 @@ pub(super) const KINDS: &[Facts] = &[
             ),
             (Progressing, &[EarlierGenerationIn("status.syncedResourceVersion"), Has("Ready", "True")]),
         ],
+        ..Facts::NONE
+    },
+    Facts {
+        groups: &["external-secrets.io"],
+        kinds: &["PushSecret"],
+        states: &[(Progressing, &[EarlierGenerationIn("status.syncedResourceVersion"), Has("Ready", "True")])],
         ..Facts::NONE
     },
     Facts {
@@ -141,4 +144,10 @@ fn unobserved_workload(rollout: &Value) -> Option<Finding> {
     let observed = generation::number(&rollout["status"]["workloadObservedGeneration"])?;
     let is_behind = observed != wanted && !rollout["spec"]["workloadRef"].is_null();
     is_behind.then(|| Finding::new(generation::NOT_OBSERVED, generation::UNREPORTED))
+}
+
+fn only_failed_runs(schedule: &Value) -> Option<Finding> {
+    let count = |field: &str| schedule["status"][field].as_i64().unwrap_or(0);
+    (count("failed") > 0 && count("succeeded") == 0)
+        .then(|| Finding::new("LastRunFailed", "no run of it has succeeded"))
 }

@@ -48,7 +48,7 @@ pub(super) const KINDS: &[Facts] = &[
         is_well_if_silent: true,
         ..Facts::NONE
     },
-    // Every install and upgrade passes through this reason.
+    // Every install and upgrade passes through `UnhealthyPackageRevision`.
     Facts {
         groups: &["pkg.crossplane.io"],
         kinds: &["Configuration", "Function", "Provider"],

@@ -272,3 +272,13 @@ observedObj:
   spec: {refreshInterval: 0s}
   status: {syncedResourceVersion: 1-9f2c, conditions: [{type: Ready, status: 'True', reason: SecretSynced}]}
 output: {state: Healthy}
+---
+name: "PushSecret: edited, with no refresh by time"
+operation: InterpretHealth
+observedObj:
+  apiVersion: external-secrets.io/v1alpha1
+  kind: PushSecret
+  metadata: {name: shop, generation: 2}
+  spec: {refreshInterval: 0s}
+  status: {syncedResourceVersion: 1-9f2c, conditions: [{type: Ready, status: 'True', reason: Synced}]}
+output: {state: Progressing}

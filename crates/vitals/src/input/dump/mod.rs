@@ -142,6 +142,7 @@ impl<F: FnMut(Item<'_>) -> anyhow::Result<()>> Reader<'_, F> {
         }
         let line = document.span.start;
         let kind = document.text("kind").unwrap_or_default();
+        // A file can end in the middle of that word.
         if kind.is_empty() || (self.is_listing && "List".starts_with(kind)) {
             bail!("{name}:{line}: these items are not followed by `kind: List`, so the file may be cut short");
         }
