@@ -94,6 +94,7 @@ conformance: tools debug ## Check the rules against results recorded from Karmad
 	$(VITALS) test $(SHARED)/conformance/lua.yaml
 	$(VITALS) test -f $(SHARED)/seeds/helmrelease-customization.yaml $(SHARED)/seeds/helmrelease-cases.yaml
 	$(VITALS) test $(SHARED)/conformance/native
+	$(VITALS) test $(SHARED)/field-verdicts.yaml
 	$(VITALS) test --departures e2e/tests/conformance/departures.yaml $(SHARED)/conformance/third-party
 	$(WITH_TOOLS) SHARED="$(abspath $(SHARED))" cargo test $(CARGO_FLAGS) --test conformance
 

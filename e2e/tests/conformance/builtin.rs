@@ -126,7 +126,15 @@ fn argo_cds_cases_of_built_in_kinds_get_their_state() {
         let verdict = interpreter.verdict(&Judging::new(&case["object"], None, None, None), &mut call());
         // Argo CD calls a suspended CronJob Healthy, to get round a fault of its own.
         let suspended = case["object"]["spec"]["suspend"] == true;
-        let expected = if suspended { "Suspended" } else { case["state"].as_str().unwrap() };
+        // It says the same of one that has run and never succeeded, which its users report as a fault.
+        let has_never_succeeded = case["input"] == "batch/CronJob/testdata/never-succeeded.yaml";
+        let expected = if suspended {
+            "Suspended"
+        } else if has_never_succeeded {
+            "Degraded"
+        } else {
+            case["state"].as_str().unwrap()
+        };
         assert_eq!(verdict.state.name(), expected, "{}: {verdict:?}", case["input"]);
     }
 }

@@ -192,7 +192,7 @@ fn what_only_looks_like_a_check_or_holds_one_in_another_form_is_named() {
     let ran = desk.run("import argo-cd . -o json");
     assert_eq!(ran.json()["items"].as_array().unwrap().len(), 1);
     let skipped = [
-        "lua/health.lua: it is not in a folder GROUP/KIND: a kind starts with a capital",
+        "lua/health.lua: it is not in a folder GROUP/KIND: a group has a dot",
         "cm.yaml: it mentions a health check",
         "nested.yaml:1: resource: resource.customizations must be one key",
         "it must be spelt resourceHealthChecks",

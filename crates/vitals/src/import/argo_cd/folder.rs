@@ -46,8 +46,10 @@ pub(super) fn import(path: &Path, unread: &mut BTreeSet<PathBuf>) -> anyhow::Res
                 continue;
             }
             _ if !script.is_file() => continue,
+            // A few kinds begin with a small letter, as in `acid.zalan.do/postgresql`.
+            [group, kind] if group.contains('.') => Target::new(group, kind),
             [_, kind] | [kind] if !kind.starts_with(|c: char| c.is_ascii_uppercase() || c == '*') => {
-                skip(&place, "it is not in a folder GROUP/KIND: a kind starts with a capital or _");
+                skip(&place, "it is not in a folder GROUP/KIND: a group has a dot, or its kind starts with a capital");
                 continue;
             }
             [group, kind] => Target::new(group, kind),
