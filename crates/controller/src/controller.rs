@@ -16,9 +16,9 @@ use vitals_interpreter::Policy;
 
 use crate::{
     Error, Options, Role,
-    client::{Change, Seen},
+    client::Seen,
     evaluate::{Evaluator, Schemas},
-    fleet::{Feed, Fleet, Shared},
+    fleet::{Fleet, Shared},
     index::Members,
     leader::{Candidate, Fence, Writer, without_election},
     pods,
@@ -165,7 +165,7 @@ impl Controller {
             for stale in self.fleet.with(|fleet| fleet.stale_policies(jiff::Timestamp::now())) {
                 let written = policies::write_status(&self.writer, stale).await;
                 match written.as_deref().map(Seen::in_reply) {
-                    Ok(Ok(seen)) => self.fleet.with(|fleet| fleet.take_in(Feed::Policies, &Change::Updated(seen))),
+                    Ok(Ok(seen)) => self.fleet.with(|fleet| fleet.policy_written(seen)),
                     _ => failed = true,
                 }
             }

@@ -67,6 +67,13 @@ impl Fleet {
         self.configuration.policies.iter().filter_map(stale).collect()
     }
 
+    /// Takes in the reply to a write of a policy's status. The watch may have reported the policy's deletion first.
+    pub(crate) fn policy_written(&mut self, seen: Seen<'_>) {
+        if self.configuration.policies.contains_key(&seen.name) {
+            self.take_in(Feed::Policies, &Change::Updated(seen));
+        }
+    }
+
     pub(crate) fn take_in(&mut self, feed: Feed, change: &Change<'_>) {
         // Policies are optional: their CRD need not be installed, nor the right to read them granted.
         match change {
@@ -172,5 +179,34 @@ impl Fleet {
             Feed::SelectedClusters => index.members.select(|selected| _ = selected.insert(name.name.clone())),
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use serde_json::json;
+    use vitals_core::decide::Settings;
+
+    use super::*;
+    use crate::index::Members;
+
+    fn policy(version: &str) -> String {
+        let metadata = json!({"name": "all", "resourceVersion": version, "generation": 1});
+        json!({"metadata": metadata, "spec": {"targets": [{"group": "*", "kind": "*"}]}}).to_string()
+    }
+
+    #[test]
+    fn a_late_reply_to_a_status_write_does_not_bring_a_deleted_policy_back() {
+        let mut fleet = Fleet::new(Settings::default(), Members::default(), &[Feed::Policies], Instant::now());
+        let [created, written, deleted] = ["1", "2", "3"].map(policy);
+        fleet.take_in(Feed::Policies, &Change::Updated(Seen::parse(&created).unwrap()));
+        fleet.policy_written(Seen::parse(&written).unwrap());
+        assert_eq!(fleet.stale_policies(Timestamp::now())[0].1, Version::from("2"));
+
+        fleet.take_in(Feed::Policies, &Change::Deleted(Seen::parse(&deleted).unwrap()));
+        fleet.policy_written(Seen::parse(&written).unwrap());
+        assert_eq!(fleet.stale_policies(Timestamp::now()), []);
     }
 }
