@@ -22,7 +22,7 @@ use crate::{
     index::Members,
     leader::{Candidate, Fence, Writer, without_election},
     pods,
-    reconcile::{Batching, Reconciler},
+    reconcile::Reconciler,
     rollout::{
         policies,
         record::{self, Store},
@@ -50,17 +50,14 @@ struct Controller {
 /// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is, a
 /// watch that has been stopped can never report again, and no late reconcile can reach the next leader's state.
 pub fn run(options: Options) -> Result<(), Error> {
-    let batching = Arc::new(Batching::default());
-    let resting = batching.clone();
-    let rest = move || std::thread::sleep(resting.rest());
-    startup::block_on_with(rest, async {
+    startup::block_on(async {
         let stop = CancellationToken::new();
         for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
             let (mut signal, stop) = (signal(kind).map_err(startup::cannot_start)?, stop.clone());
             tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
         }
         let mut tasks = JoinSet::new();
-        let Some(controller) = stop.run_until_cancelled(start(options, batching, &mut tasks)).await else {
+        let Some(controller) = stop.run_until_cancelled(start(options, &mut tasks)).await else {
             return Ok(());
         };
         let controller = controller?;
@@ -72,7 +69,7 @@ pub fn run(options: Options) -> Result<(), Error> {
 }
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
-async fn start(options: Options, batching: Arc<Batching>, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
+async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
     let client = options.control_plane.connect(options.qps).await?;
     let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
     let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
@@ -113,7 +110,7 @@ async fn start(options: Options, batching: Arc<Batching>, tasks: &mut JoinSet<()
     tasks.spawn(watch::look_for_agents(client.clone(), fleet.clone()));
     tasks.spawn(recorder);
     let evaluator = Evaluator::new(options.limits, client, schemas, Some(metrics));
-    let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers(), batching);
+    let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers());
     Ok(Controller { options, fleet, writer, reconciler })
 }
 

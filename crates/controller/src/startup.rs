@@ -16,16 +16,8 @@ const BLOCKING_THREADS: usize = 12;
 
 /// Runs `work` on a new runtime, and waits for no thread afterwards: one may be looking up a dead member's name.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    block_on_with(|| {}, work)
-}
-
-/// The same, with something to do whenever its thread has run out of work.
-pub(crate) fn block_on_with<T>(
-    when_idle: impl Fn() + Send + Sync + 'static,
-    work: impl Future<Output = Result<T, Error>>,
-) -> Result<T, Error> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    builder.max_blocking_threads(BLOCKING_THREADS).on_thread_park(when_idle).enable_all();
+    builder.max_blocking_threads(BLOCKING_THREADS).enable_all();
     let runtime = builder.build().map_err(cannot_start)?;
     let result = runtime.block_on(work);
     runtime.shutdown_background();

@@ -13,7 +13,6 @@ use crate::{
 
 /// An Event's reason. These names are part of Vitals' interface; docs/monitoring.md says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each is documented for users")]
 pub enum Reason {
     ReflectStatusFailed,
@@ -82,7 +81,6 @@ impl fmt::Display for Cause {
 
 /// Something to tell. It prints as an Event's message.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Notice {
     /// The reason of its Event.
     pub reason: Reason,
@@ -98,7 +96,6 @@ pub struct Notice {
 
 /// A notice about one object.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Event {
     /// What it says.
     pub notice: Notice,

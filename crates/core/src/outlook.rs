@@ -2,7 +2,6 @@
 
 /// What an aggregation must know before it says something that cannot be taken back, such as a Job's end.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Outlook {
     /// Whether a failover may still come, or one has begun and the scheduler has yet to find another cluster.
     pub may_move: bool,

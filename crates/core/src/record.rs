@@ -136,7 +136,6 @@ struct Row {
 
 /// What the leader notes beside the record, under keys that earlier releases pass over. Losing it loses no result.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Notes {
     /// Its flags, if a leader has noted them.
     pub leader: Option<Settings>,

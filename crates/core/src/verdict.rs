@@ -12,7 +12,6 @@ use crate::{
 
 /// How an object fares. States order from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum State {
     /// It has failed.
     Degraded,
@@ -150,7 +149,6 @@ fn line(text: &str, limit: usize) -> String {
 
 /// How one cluster's copy of a template fares.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[non_exhaustive]
 pub struct Standing {
     /// The cluster.
     pub cluster: String,

@@ -7,7 +7,6 @@ use crate::{Check, Error, Rule, builtin, convention, facts::Facts};
 
 /// One member object, and what is known that bears on its verdict.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Judging<'a> {
     /// The object, with its `apiVersion` and `kind`.
     pub object: &'a Value,

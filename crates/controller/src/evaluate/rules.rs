@@ -7,9 +7,8 @@ use tokio_util::sync::CancellationToken;
 use vitals_core::{
     Kind, Operation, RuleSource,
     decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
-    outage::is_cron_job,
 };
-use vitals_interpreter::{Coverage, Folding, Origin, Registry, Rule, merges};
+use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
 
 use super::pool::Share;
 use crate::kinds;
@@ -19,8 +18,6 @@ pub(crate) struct Rules {
     pub(crate) summary: Arc<RuleSet>,
     by_operation: [Rule; 4],
     pub(crate) coverage: Option<Coverage>,
-    /// The parts of an object that they can do without.
-    pub(crate) folding: Folding,
     /// Whether Karmada's `bindingStatus` still runs.
     pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
@@ -109,10 +106,8 @@ impl Rules {
         set.health_source = health_source(&set, &health_rule, coverage.as_ref()).map(Arc::new);
         set.confirmations = registry.health_origins(kind).filter_map(|origin| origin.confirmation()).collect();
         let (threads, superseded) = (Arc::default(), CancellationToken::new());
-        let folding =
-            if is_cron_job(kind) { Folding::default() } else { Folding::under(&by_operation, coverage.as_ref()) };
         let stand_in = Mutex::default();
-        Self { summary: set.into(), by_operation, coverage, folding, beside_karmada, threads, superseded, stand_in }
+        Self { summary: set.into(), by_operation, coverage, beside_karmada, threads, superseded, stand_in }
     }
 
     /// The rules to run `instead` of these, if there are any.

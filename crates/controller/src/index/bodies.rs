@@ -14,7 +14,6 @@ use vitals_core::{
     decide::{Object, Served, Sight},
     json::digest_of,
 };
-use vitals_interpreter::Folding;
 
 use super::{Id, Source};
 use crate::client::Seen;
@@ -76,19 +75,14 @@ impl Cached {
 
     /// The whole object, as one of `kind`.
     pub(crate) fn parse(&self, kind: &Kind) -> Option<Object> {
-        self.folded(kind, Folding::default())
-    }
-
-    /// The same, for rules that allow this `folding`.
-    pub(crate) fn folded(&self, kind: &Kind, folding: Folding) -> Option<Object> {
         let text = decompress_size_prepended_with_dict(&self.compressed, &self.sample).ok()?;
-        parse(self.mark.version.clone(), &text, kind, folding)
+        parse(self.mark.version.clone(), &text, kind)
     }
 }
 
 /// The object with this JSON `text`, as one of `kind`.
-pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind, folding: Folding) -> Option<Object> {
-    let mut object = folding.parse(text).ok()?;
+pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind) -> Option<Object> {
+    let mut object: serde_json::Map<String, serde_json::Value> = serde_json::from_slice(text).ok()?;
     // Items of a list may lack these, and an object's metadata alone comes as another kind.
     object.insert("apiVersion".into(), kind.api_version().into());
     object.insert("kind".into(), kind.name().into());

@@ -22,7 +22,6 @@ pub enum Namespaces<'a> {
 
 /// Which templates to look at. The default is all those of the context's namespace.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Selection {
     /// Their namespace, if not the context's.
     pub namespace: Option<String>,

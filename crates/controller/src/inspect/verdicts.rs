@@ -14,7 +14,6 @@ use super::forecast::Forecast;
 
 /// Something about a template, with how its copies fare.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Assessed<T> {
     /// What else there is to say.
     #[serde(flatten)]
@@ -33,7 +32,6 @@ pub struct Assessed<T> {
 
 /// How a template's copy in one cluster fares.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct ClusterVerdict {
     /// The cluster.
@@ -68,7 +66,6 @@ pub struct ClusterVerdict {
 /// What a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub enum Evidence {
     /// The member object, as it is now.
     Member,

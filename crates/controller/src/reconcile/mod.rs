@@ -1,13 +1,11 @@
 //! Carrying out reconciles: `vitals_core` decides, and this reads, evaluates and writes as it asks.
 
-mod batching;
 mod pages;
 mod read;
 mod write;
 
 use std::{sync::Arc, time::Instant};
 
-pub(crate) use batching::Batching;
 use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use tokio::task::JoinSet;
@@ -52,26 +50,12 @@ pub(crate) struct Reconciler {
     evaluator: Evaluator,
     slots: write::Slots,
     pages: pages::Pages,
-    batching: Arc<Batching>,
 }
 
 impl Reconciler {
     /// `writers` bounds one kind's status writes in each lane.
-    pub(crate) fn new(
-        fleet: Arc<Shared>,
-        writer: Arc<Writer>,
-        evaluator: Evaluator,
-        writers: usize,
-        batching: Arc<Batching>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            fleet,
-            writer,
-            evaluator,
-            slots: write::Slots::new(writers),
-            pages: pages::Pages::default(),
-            batching,
-        })
+    pub(crate) fn new(fleet: Arc<Shared>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Arc<Self> {
+        Arc::new(Self { fleet, writer, evaluator, slots: write::Slots::new(writers), pages: pages::Pages::default() })
     }
 
     /// Starts each job in `tasks`. Returns only if one crashes, which would leave its binding unattended.
@@ -115,16 +99,13 @@ impl Reconciler {
     async fn serve(&self, request: Request, rules: &[Arc<Rules>], job: &Job) -> Reply {
         let lane = job.lane;
         let rules_of = |kind: &Kind| rules.iter().find(|rules| rules.summary.kind == *kind);
-        let reader = |kind: &Kind| read::Reader {
+        let reader = |_: &Kind| read::Reader {
             fleet: &self.fleet,
             control_plane: &self.writer.client,
             lane,
-            folding: rules_of(kind).map(|rules| rules.folding).unwrap_or_default(),
             wanted: read::Wanted::AsWatched,
             pages: job.in_bulk.then_some(&self.pages),
         };
-        let is_sweep_write = lane == Lane::Sweep && matches!(request, Request::Write(_));
-        let _open = (!is_sweep_write).then(|| self.batching.other());
         match request {
             Request::Recall(cluster, object) => reader(&object.kind).recall(cluster, &object).await,
             Request::Fetch(cluster, object) => Box::pin(reader(&object.kind).latest_version(cluster, &object)).await,
@@ -138,8 +119,7 @@ impl Reconciler {
                 let slots = if job.in_flood { Lane::Sweep } else { lane };
                 let slot = rules.superseded.run_until_cancelled(self.slots.acquire(&write.kind, slots)).await;
                 let Some(_slot) = slot else { return Reply::Superseded };
-                let _open = is_sweep_write.then(|| self.batching.sweep_write(Instant::now()));
-                Box::pin(write::send(&self.fleet, &self.writer, write, rules.folding)).await
+                Box::pin(write::send(&self.fleet, &self.writer, write)).await
             }
             _ => Reply::Superseded,
         }

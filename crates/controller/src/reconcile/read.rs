@@ -7,7 +7,6 @@ use vitals_core::{
     Name, Reference,
     decide::{Object, Refusal, Reply},
 };
-use vitals_interpreter::Folding;
 
 use super::pages::Pages;
 use crate::{
@@ -34,7 +33,6 @@ pub(super) struct Reader<'a> {
     pub(super) fleet: &'a Shared,
     pub(super) control_plane: &'a Client,
     pub(super) lane: Lane,
-    pub(super) folding: Folding,
     pub(super) wanted: Wanted,
     /// If many objects will be needed, where to read them by pages.
     pub(super) pages: Option<&'a Pages>,
@@ -63,14 +61,14 @@ impl Reader<'_> {
             kept => kept,
         };
         match kept {
-            Some(kept) => found(kept.folded(&object.kind, self.folding)),
+            Some(kept) => found(kept.parse(&object.kind)),
             None => Box::pin(self.fetch(source.cluster, object)).await,
         }
     }
 
     /// The object with nothing left out. A Work is never kept so, nor is an object of which only the metadata is watched.
     pub(super) async fn whole(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-        let reader = Self { folding: Folding::default(), ..self };
+        let reader = self;
         let source = Source { kind: object.kind.clone(), cluster };
         if reader.fleet.with(|fleet| fleet.index.has_only_metadata(&source)) {
             return Self { wanted: Wanted::Everything, ..reader }.fetch(source.cluster, object).await;
@@ -132,7 +130,7 @@ impl Reader<'_> {
                     if self.wanted == Wanted::AsWatched {
                         self.fleet.with(|fleet| fleet.index.keep_if_large(&source, &seen));
                     }
-                    reply = found(parse(seen.version, seen.json.as_bytes(), kind, self.folding));
+                    reply = found(parse(seen.version, seen.json.as_bytes(), kind));
                 })
                 .await
         };
@@ -144,6 +142,6 @@ impl Reader<'_> {
         let body = self.control_plane.read(&resource(self.fleet, object).object(&object.name)).await?;
         let seen = Seen::in_reply(&body)?;
         self.fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(self.lane)))?;
-        Ok(parse(seen.version, &body, &object.kind, self.folding))
+        Ok(parse(seen.version, &body, &object.kind))
     }
 }

@@ -10,7 +10,6 @@ use vitals_core::{
     Kind,
     decide::{Object, Refusal, Reply, Target, Write},
 };
-use vitals_interpreter::Folding;
 
 use super::read;
 use crate::{
@@ -41,12 +40,7 @@ impl Slots {
     }
 }
 
-pub(super) async fn send(
-    fleet: &Shared,
-    writer: &Writer,
-    Write { target, patch, dry_run, .. }: Write,
-    folding: Folding,
-) -> Reply {
+pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch, dry_run, .. }: Write) -> Reply {
     let (object, wanted) = (
         target.object(),
         if matches!(target, Target::Template(..)) { client::Reply::Whole } else { client::Reply::Metadata },
@@ -69,8 +63,11 @@ pub(super) async fn send(
     }
     let stored = result.and_then(|body| {
         let seen = Seen::in_reply(&body)?;
-        let value =
-            if matches!(target, Target::Template(..)) { folding.parse(&body)?.into() } else { serde_json::Value::Null };
+        let value = if matches!(target, Target::Template(..)) {
+            serde_json::from_slice(&body)?
+        } else {
+            serde_json::Value::Null
+        };
         if !dry_run {
             fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, Some(target), None))?;
         }

@@ -14,7 +14,7 @@ use vitals_core::{
     outage::PodRead,
     record::{self, Notes, Record},
 };
-use vitals_interpreter::{Folding, Limits};
+use vitals_interpreter::Limits;
 
 use super::{
     clock::Clock,
@@ -308,28 +308,27 @@ impl Process {
 
     fn reply(&mut self, request: Request, rules: &Rules, env: &mut Environment) -> Reply {
         match request {
-            Request::Recall(cluster, object) => self.recall(cluster, &object, rules.folding, env),
-            Request::Whole(cluster, object) => self.recall(cluster, &object, Folding::default(), env),
-            Request::Fetch(cluster, object) => self.fetch(cluster.as_deref(), &object, rules.folding, env),
+            Request::Recall(cluster, object) => self.recall(cluster, &object, env),
+            Request::Whole(cluster, object) => self.recall(cluster, &object, env),
+            Request::Fetch(cluster, object) => self.fetch(cluster.as_deref(), &object, env),
             Request::Pods(..) => Reply::Pods(PodRead::None),
             Request::Run(_) | Request::Write(_) if rules.superseded.is_cancelled() => Reply::Superseded,
             Request::Run(run) => Reply::Answer(INTERPRETER.run(rules, &run, &Declared::default())),
             Request::Write(write) => self.write(write, env),
-            request => panic!("{request:?} is not simulated"),
         }
     }
 
     /// Takes an object from memory, or else from its server.
-    fn recall(&mut self, cluster: Option<Arc<str>>, object: &Reference, folding: Folding, env: &Environment) -> Reply {
+    fn recall(&mut self, cluster: Option<Arc<str>>, object: &Reference, env: &Environment) -> Reply {
         let source = Source { kind: object.kind.clone(), cluster };
         match self.fleet.index.object(&source, &object.name) {
-            Some(kept) => Reply::Object(kept.folded(&object.kind, folding).unwrap()),
-            None => self.fetch(source.cluster.as_deref(), object, folding, env),
+            Some(kept) => Reply::Object(kept.parse(&object.kind).unwrap()),
+            None => self.fetch(source.cluster.as_deref(), object, env),
         }
     }
 
     /// Reads an object from its server. One of the control plane's goes into the index.
-    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, folding: Folding, env: &Environment) -> Reply {
+    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, env: &Environment) -> Reply {
         let id = env.servers.id_of(cluster, object);
         if !env.network.reaches(id.collection().cluster()) {
             return refused(None);
@@ -339,7 +338,7 @@ impl Process {
         if cluster.is_none() {
             self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
         }
-        Reply::Object(index::parse(seen.version, revision.text.as_bytes(), &object.kind, folding).unwrap())
+        Reply::Object(index::parse(seen.version, revision.text.as_bytes(), &object.kind).unwrap())
     }
 
     fn write(&mut self, write: Write, env: &mut Environment) -> Reply {

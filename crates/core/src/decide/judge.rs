@@ -61,7 +61,6 @@ impl NewVerdict {
 
 /// One member object, as a preview leaves it.
 #[derive(Debug)]
-#[non_exhaustive]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Judged {
     /// Its cluster.

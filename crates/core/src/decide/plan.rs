@@ -14,7 +14,6 @@ use crate::{
 /// The flags that decisions depend on. The leader notes them beside the record, for the commands that explain it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-#[non_exhaustive]
 pub struct Settings {
     /// Whether Karmada's `workStatus` controller is off.
     pub work_status: bool,

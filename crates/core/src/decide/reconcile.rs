@@ -34,7 +34,6 @@ const RECHECK: Duration = Duration::from_secs(15);
 
 /// Why a reconcile runs.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Occasion {
     /// Something has just changed.
@@ -89,7 +88,6 @@ enum Phase {
 
 /// How a reconcile ended.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Outcome {
     /// For the next reconcile of this key.
     pub memo: Memo,

@@ -14,7 +14,6 @@ use super::Served;
 
 /// Something that a decision needs done before it can go on.
 #[derive(Debug)]
-#[non_exhaustive]
 #[expect(clippy::large_enum_variant, reason = "few are open at once, and most are writes")]
 pub enum Request {
     /// The whole of an object that the snapshot shows, in a cluster or on the control plane: [`Reply::Object`].
@@ -35,7 +34,6 @@ pub enum Request {
 
 /// The reply to a [`Request`].
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Reply {
     /// The object that was read or written.
     Object(Object),
@@ -55,7 +53,6 @@ pub enum Reply {
 
 /// One run of a rule.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Run {
     /// The kind whose rule it is.
     pub kind: Kind,
@@ -117,7 +114,6 @@ impl Run {
 
 /// What one run of a rule gave.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Answer {
     /// A status, null for none, or a boolean.
     pub result: Result<Value, Failure>,
@@ -140,7 +136,6 @@ impl Answer {
 
 /// Why a rule gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Failure {
     /// It will fail again on the same input.
     #[error("{0}")]
@@ -155,7 +150,6 @@ pub enum Failure {
 
 /// An object as a server has it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Object {
     /// Its version.
     pub version: Version,
@@ -172,7 +166,6 @@ impl Object {
 
 /// A request that failed.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Refusal {
     /// The HTTP status, if the server answered.
     pub code: Option<u16>,
@@ -194,7 +187,6 @@ impl Refusal {
 
 /// One status write.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Write {
     /// The object, as it will be but for its version.
     pub target: Target,
@@ -208,7 +200,6 @@ pub struct Write {
 
 /// What is written.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Target {
     /// A Work, with its new status.
     Work(Work),

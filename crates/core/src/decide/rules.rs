@@ -8,7 +8,6 @@ const STALE_AFTER: Duration = Duration::from_mins(2);
 
 /// What sort of thing a rule is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Source {
     /// A customization's script.
     Script,
@@ -38,7 +37,6 @@ pub struct Author {
 
 /// One rule.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct RuleSummary {
     /// What sort of thing it is.
     pub source: Source,
@@ -52,7 +50,6 @@ pub struct RuleSummary {
 
 /// What the policies ask for a kind. Whether its status is merged shows in the rule for aggregation.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct PolicySummary {
     /// The policy that gives the verdict, with a digest of all the settings.
     pub rule: RuleSummary,
@@ -68,7 +65,6 @@ pub struct PolicySummary {
 
 /// One kind's rules at one moment.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct RuleSet {
     /// The kind.

@@ -7,7 +7,6 @@ use crate::{Binding, Kind, Name, Reference, Report, Version, Work};
 
 /// What one reconcile covers: a binding with its Works and template, or a Work that has no binding.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Key {
     /// The name of the binding.
     Binding(Name),
@@ -44,7 +43,6 @@ impl PartialOrd for Key {
 
 /// How a server serves a kind.
 #[derive(Debug, Hash)]
-#[non_exhaustive]
 pub struct Served {
     /// As kubectl names it, such as `deployments.apps`.
     pub resource: String,
@@ -63,7 +61,6 @@ impl Served {
 
 /// What a watch shows of a member object or a template.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Sight {
     /// It is there: its version, a digest that changes when it does, and how its kind is served.
     Present(Version, u64, Arc<Served>),

@@ -6,7 +6,6 @@ use super::Failure;
 
 /// How far a reconcile got, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Progress {
     /// Nothing is left to do.
     #[default]

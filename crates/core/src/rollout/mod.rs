@@ -34,7 +34,6 @@ pub trait Objects {
 
 /// What a rollout wants done.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Effects {
     /// Keys to reconcile, as a sweep.
     pub wake: Vec<Arc<Key>>,

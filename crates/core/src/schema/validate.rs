@@ -14,7 +14,6 @@ use crate::{json, text::printable};
 
 /// One reason for which the API server would refuse a status. It prints as `status.conditions[0].type is required`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Violation {
     /// The place, relative to `status`, such as `.conditions[0].type`.
     pub path: String,

@@ -12,7 +12,6 @@ use serde_json::{Number, Value as Json};
 use vitals_core::StatusItem;
 
 use super::number;
-use crate::folding::Unfolded;
 
 // The private keys that `tables.lua` describes. Scripts have no way to make a light userdata.
 pub(super) const TOP: LightUserData = LightUserData(ptr::without_provenance_mut(1));
@@ -48,8 +47,8 @@ impl Metatables {
 }
 
 /// The JSON behind one call's tables.
+#[derive(Default)]
 pub(super) struct Inputs<'a> {
-    unfolded: &'a Unfolded,
     sources: RefCell<Vec<&'a Json>>,
     /// The maps that the script has looked into, or has returned.
     opened: RefCell<Vec<&'a Json>>,
@@ -58,14 +57,10 @@ pub(super) struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub(super) fn new(unfolded: &'a Unfolded) -> Self {
-        Self { unfolded, sources: RefCell::default(), opened: RefCell::default(), rounded: RefCell::default() }
-    }
-
-    /// An input that is about to be read, which may be a folded part of the object.
+    /// An input that is about to be read.
     pub(super) fn open(&self, input: &'a Json) -> mlua::Result<&'a Json> {
         self.opened.borrow_mut().extend(Some(input).filter(|input| input.is_object()));
-        self.unfolded.of(input).ok_or_else(|| mlua::Error::runtime("a part of the object does not parse"))
+        Ok(input)
     }
 
     pub(super) fn has_opened(&self, map: &Json) -> bool {

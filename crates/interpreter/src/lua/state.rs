@@ -14,7 +14,7 @@ use super::{
     returned::Returned,
     translate,
 };
-use crate::{Call, Limits, folding::Unfolded, stopwatch::Stopwatch};
+use crate::{Call, Limits, stopwatch::Stopwatch};
 
 /// Compiling cannot be interrupted, so its input is bounded instead.
 const SOURCE_LIMIT: usize = 512 << 10;
@@ -122,8 +122,7 @@ impl State {
     fn execute<T>(&self, attempt: &Attempt<T>) -> Result<T, Failure> {
         let Attempt { compiled, entry, arguments, read, .. } = *attempt;
         let lua = &self.lua;
-        let unfolded = Unfolded::default();
-        let inputs = Inputs::new(&unfolded);
+        let inputs = Inputs::default();
         let argument = |index: usize| arguments.get(index).map_or(Ok(Value::Nil), |given| inputs.pass(lua, given));
         let arguments = meter::unguarded(lua, || Ok((argument(0)?, argument(1)?)))?;
         let (ok, first, second): (bool, Value, Value) = lua.scope(|scope| {

@@ -49,7 +49,6 @@ const OWNED_GROUPS: &[&str] = &[
 
 /// What a template's status is merged from.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Merging<'a> {
     /// The template, with its stored status.
     pub template: &'a Value,

@@ -10,7 +10,6 @@ use crate::{Origin, origin::fingerprint};
 
 /// The settings in force for one kind.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Coverage {
     /// The most specific policy, then the others that a setting comes from, in the order of their precedence.
     pub origins: Vec<Arc<Origin>>,

@@ -14,7 +14,6 @@ const NAMED_KINDS: usize = 10;
 
 /// What the controller knows of one policy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PolicyReport {
     /// The kinds in the fleet that it covers, in any order.
     pub kinds: Vec<Kind>,

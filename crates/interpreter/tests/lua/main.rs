@@ -4,7 +4,6 @@
 
 mod dialect;
 mod errors;
-mod folding;
 mod isolation;
 mod json;
 mod kube;

@@ -35,7 +35,6 @@ pub struct KindPrediction {
 
 /// What an edit would do to one kind, its verdicts included.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Effect {
     /// All but the verdicts.
     #[serde(flatten)]
@@ -46,7 +45,6 @@ pub struct Effect {
 
 /// A copy whose stored verdict would change.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct VerdictChange {
     /// The object.
     #[serde(flatten)]

@@ -37,7 +37,6 @@ const MOST_KINDS: usize = 10_000;
 
 /// What the rules make of some objects.
 #[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Judgement {
     /// One for each object, in their order.
     pub verdicts: Vec<ObjectVerdict>,
@@ -54,7 +53,6 @@ pub struct Judgement {
 
 /// The verdict on one object.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct ObjectVerdict {
     /// Its kind.
     #[serde(flatten)]

@@ -10,7 +10,6 @@ const UNDATED: &str = "its status reports no generation: the current copy is app
 
 /// A template that is waited for.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Awaited {
     /// Its kind.
     #[serde(flatten)]

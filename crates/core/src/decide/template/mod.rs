@@ -49,7 +49,6 @@ struct Baseline {
 
 /// A template, as a preview leaves it.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Aggregated {
     /// Its status now.
