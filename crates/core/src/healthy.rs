@@ -10,7 +10,7 @@
 //! | `vitals.dev/Rule` | a Work | The health rule that has judged it, and whether as Unhealthy, where the hold needs to know |
 
 use crate::{
-    RuleId, Standing, Standings, State, Verdict,
+    CopyVerdict, RuleId, State, TemplateVerdicts, Verdict,
     condition::{self, Condition, DOMAIN, HEALTHY},
     outage::History,
     text::shortened,
@@ -57,48 +57,48 @@ pub(crate) fn on_work(conditions: &[Condition]) -> Option<(Verdict, i64)> {
 }
 
 /// The conditions of a binding at `generation`.
-pub(crate) fn of_binding(standings: &Standings, generation: i64) -> Vec<Condition> {
-    let shown = standings.copies.iter().map(Standing::shown);
+pub(crate) fn of_binding(copy_verdicts: &TemplateVerdicts, generation: i64) -> Vec<Condition> {
+    let shown = copy_verdicts.copies.iter().map(CopyVerdict::shown);
     let mut unwell: Vec<_> = shown.filter(|copy| copy.verdict.state != State::Healthy).collect();
     unwell.sort_by_key(|copy| copy.verdict.state);
     let room = ROOM_FOR_MESSAGES / unwell.len().max(1);
 
-    let mut parts = Vec::from_iter(standings.rendered.map(|number| format!("generation {number}")));
+    let mut parts = Vec::from_iter(copy_verdicts.rendered.map(|number| format!("generation {number}")));
     let mut conditions = Vec::new();
-    if let Some(placement) = standings.placement.as_ref().filter(|placement| placement.state != State::Healthy) {
+    if let Some(placement) = copy_verdicts.placement.as_ref().filter(|placement| placement.state != State::Healthy) {
         parts.push(format!("(placement): {}: {}", placement.state, placement.message.replace('|', "¦")));
         conditions.extend(details("", placement, &placement.message, generation));
     }
-    for copy @ Standing { cluster, verdict, current } in &unwell {
+    for copy @ CopyVerdict { cluster, verdict, current } in &unwell {
         let age = if copy.is_about_earlier_generation() { EARLIER } else { "" };
         let message = shortened(&verdict.message, room);
         let entry = format!("{cluster}: {}{age}: {}", verdict.state, message.replace('|', "¦"));
         parts.push(entry.trim_end_matches([':', ' ']).to_owned());
         conditions.extend(details(cluster, verdict, &message, if *current { generation } else { 0 }));
     }
-    if standings.copies.is_empty() && conditions.is_empty() {
+    if copy_verdicts.copies.is_empty() && conditions.is_empty() {
         parts.push("not scheduled to any cluster".to_owned());
     }
-    let states = unwell.iter().map(|copy| &copy.verdict).chain(&standings.placement).map(|verdict| verdict.state);
-    let best = if standings.copies.is_empty() { State::Progressing } else { State::Healthy };
+    let states = unwell.iter().map(|copy| &copy.verdict).chain(&copy_verdicts.placement).map(|verdict| verdict.state);
+    let best = if copy_verdicts.copies.is_empty() { State::Progressing } else { State::Healthy };
     let message = parts.join(SEPARATOR);
     conditions.insert(0, summary(states.min().unwrap_or(best), &shortened(&message, LONGEST_MESSAGE), generation));
     conditions
 }
 
 /// What the conditions of a binding at `generation` say of these `clusters`.
-pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation: i64) -> Option<Standings> {
+pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation: i64) -> Option<TemplateVerdicts> {
     let healthy = condition::find(conditions, HEALTHY)?;
     let state = state_of(healthy);
     let is_current = state.is_some() && healthy.observed_generation == generation;
     let copy = |cluster: &&str| match (state, detailed(conditions, cluster)) {
-        (Some(State::Healthy), _) => Standing::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
-        (_, Some((verdict, judged))) => Standing::new(cluster, verdict, is_current && judged == generation),
+        (Some(State::Healthy), _) => CopyVerdict::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
+        (_, Some((verdict, judged))) => CopyVerdict::new(cluster, verdict, is_current && judged == generation),
         (_, None) if conditions.len() == 1 => {
-            let standing = from_message(&healthy.message, cluster);
-            Standing { current: standing.current && is_current, ..standing }
+            let copy_verdict = from_message(&healthy.message, cluster);
+            CopyVerdict { current: copy_verdict.current && is_current, ..copy_verdict }
         }
-        (_, None) => Standing::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
+        (_, None) => CopyVerdict::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
     };
     let placement = match state {
         Some(State::Healthy) if clusters.is_empty() && is_current => Some(Verdict::new(State::Healthy, "", "")),
@@ -107,18 +107,18 @@ pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation
     };
     let first = healthy.message.split(SEPARATOR).next();
     let rendered = first.and_then(|part| part.strip_prefix("generation ")?.parse().ok());
-    Some(Standings { copies: clusters.iter().map(copy).collect(), placement, rendered })
+    Some(TemplateVerdicts { copies: clusters.iter().map(copy).collect(), placement, rendered })
 }
 
 /// A binding that has only its `Healthy` condition names the clusters that are not Healthy in that message. Users have
 /// such bindings stored.
-fn from_message(message: &str, cluster: &str) -> Standing {
+fn from_message(message: &str, cluster: &str) -> CopyVerdict {
     let was_cut = message.len() + '…'.len_utf8() >= LONGEST_MESSAGE;
     let unnamed = if was_cut { State::Unknown } else { State::Healthy };
     let entry = message.split(SEPARATOR).find_map(|part| part.strip_prefix(cluster)?.strip_prefix(": "));
     let (state, message) = entry.map_or((unnamed.name(), ""), |entry| entry.split_once(": ").unwrap_or((entry, "")));
     let verdict = Verdict::new(State::parse(state.trim_end_matches(EARLIER)).unwrap_or(State::Unknown), "", message);
-    Standing::new(cluster, verdict, !state.ends_with(EARLIER))
+    CopyVerdict::new(cluster, verdict, !state.ends_with(EARLIER))
 }
 
 fn summary(state: State, message: &str, generation: i64) -> Condition {
@@ -183,13 +183,13 @@ mod tests {
                 1..100,
             ),
         ) {
-            let standing = |(number, (state, text, serving, current)): (usize, &(State, String, bool, bool))| {
+            let copy_verdict = |(number, (state, text, serving, current)): (usize, &(State, String, bool, bool))| {
                 let verdict = Verdict { serving: *serving || *state == State::Healthy, ..Verdict::new(*state, text, text) };
-                Standing::new(&format!("c{number}"), verdict, *current)
+                CopyVerdict::new(&format!("c{number}"), verdict, *current)
             };
-            let copies: Vec<_> = copies.iter().enumerate().map(standing).collect();
-            let standings = Standings { copies: copies.clone(), placement: None, rendered: Some(7) };
-            let mut conditions = of_binding(&standings, 1);
+            let copies: Vec<_> = copies.iter().enumerate().map(copy_verdict).collect();
+            let copy_verdicts = TemplateVerdicts { copies: copies.clone(), placement: None, rendered: Some(7) };
+            let mut conditions = of_binding(&copy_verdicts, 1);
             condition::date(&mut conditions, &[], Timestamp::UNIX_EPOCH);
             for Condition { r#type, reason, message, .. } in &conditions {
                 prop_assert!(condition::is_ours(r#type) && message.len() < LONGEST_MESSAGE && !message.contains('\n'));
@@ -198,8 +198,8 @@ mod tests {
 
             let clusters: Vec<_> = copies.iter().map(|copy| copy.cluster.as_str()).collect();
             let read = on_binding(&conditions, &clusters, 1).unwrap();
-            let facts = |all: &[Standing]| -> Vec<_> {
-                all.iter().map(Standing::shown).map(|copy| (copy.verdict.state, copy.verdict.serving, copy.current)).collect()
+            let facts = |all: &[CopyVerdict]| -> Vec<_> {
+                all.iter().map(CopyVerdict::shown).map(|copy| (copy.verdict.state, copy.verdict.serving, copy.current)).collect()
             };
             prop_assert_eq!((facts(&read.copies), read.rendered), (facts(&copies), Some(7)));
             prop_assert_eq!(state_of(&conditions[0]), facts(&copies).iter().map(|fact| fact.0).min());
@@ -217,9 +217,9 @@ mod tests {
         let message = "generation 4 | east: Degraded (earlier generation): disk: full | west: Progressing";
         let read = on_binding(&stored(message), &["east", "north", "west"], 3).unwrap();
         let expected = vec![
-            Standing::new("east", Verdict::new(State::Degraded, "", "disk: full"), false),
-            Standing::new("north", Verdict::new(State::Healthy, "", ""), true),
-            Standing::new("west", Verdict::new(State::Progressing, "", ""), true),
+            CopyVerdict::new("east", Verdict::new(State::Degraded, "", "disk: full"), false),
+            CopyVerdict::new("north", Verdict::new(State::Healthy, "", ""), true),
+            CopyVerdict::new("west", Verdict::new(State::Progressing, "", ""), true),
         ];
         assert_eq!((read.copies, read.rendered), (expected, Some(4)));
 

@@ -149,7 +149,7 @@ fn line(text: &str, limit: usize) -> String {
 
 /// How one cluster's copy of a template fares.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Standing {
+pub struct CopyVerdict {
     /// The cluster.
     pub cluster: String,
     /// Its verdict. A copy that has no Work, or is yet to be applied or judged, is Progressing.
@@ -158,20 +158,20 @@ pub struct Standing {
     pub current: bool,
 }
 
-impl Standing {
-    /// The standing of the copy in `cluster`.
+impl CopyVerdict {
+    /// The verdict of the copy in `cluster`.
     pub fn new(cluster: &str, verdict: Verdict, current: bool) -> Self {
         Self { cluster: cluster.into(), verdict, current }
     }
 
-    /// The standing of a copy that was `rendered` from one generation, now that its template is at `generation`.
+    /// The verdict of a copy that was `rendered` from one generation, now that its template is at `generation`.
     #[must_use]
     pub fn as_of(&self, rendered: Option<i64>, generation: Option<i64>) -> Self {
         let is_overtaken = rendered.is_some() && rendered < generation;
         Self { current: self.current && !is_overtaken, ..self.clone() }
     }
 
-    /// The standing as it is reported: a copy that is well but behind its generation is Progressing.
+    /// The verdict as it is reported: a copy that is well but behind its generation is Progressing.
     #[must_use]
     pub fn shown(&self) -> Self {
         let verdict = &self.verdict;
@@ -191,16 +191,16 @@ impl Standing {
 
 /// How one template fares.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Standings {
+pub struct TemplateVerdicts {
     /// Its copies, in the clusters that it is meant to stay in.
-    pub copies: Vec<Standing>,
+    pub copies: Vec<CopyVerdict>,
     /// The verdict on its placement, if the scheduler refuses it or has yet to follow, or it is in no cluster.
     pub placement: Option<Verdict>,
     /// The newest generation of the template that a Work was rendered from.
     pub rendered: Option<i64>,
 }
 
-impl Standings {
+impl TemplateVerdicts {
     pub(crate) fn are_current(&self) -> bool {
         self.placement.is_none() && self.copies.iter().all(|copy| copy.current)
     }

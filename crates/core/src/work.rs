@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, RuleId, Standing, Verdict, Version,
+    CopyVerdict, Health, Kind, Name, Reference, RuleId, Verdict, Version,
     condition::{self, Condition},
     currency::{self, OVERRIDE_ANNOTATIONS, Outline},
     healthy,
@@ -95,7 +95,7 @@ pub enum Applied {
 
 /// The reflected status and the health of one member object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Report {
+pub struct ManifestStatus {
     /// The reflected status; null for none.
     pub status: Value,
     /// The health, if it was ever judged.
@@ -240,9 +240,9 @@ impl Work {
     }
 
     /// The verdict that it has stored under a policy.
-    pub fn standing(&self) -> Option<Standing> {
+    pub fn copy_verdict(&self) -> Option<CopyVerdict> {
         let (verdict, generation) = healthy::on_work(&self.conditions)?;
-        Some(Standing::new(&self.cluster, verdict, generation == self.generation))
+        Some(CopyVerdict::new(&self.cluster, verdict, generation == self.generation))
     }
 
     pub(crate) fn verdict(&self) -> Option<Verdict> {
@@ -320,16 +320,16 @@ impl Work {
     }
 
     /// What is stored for the manifest at `ordinal`.
-    pub fn report(&self, ordinal: usize) -> Option<Report> {
+    pub fn report(&self, ordinal: usize) -> Option<ManifestStatus> {
         let object = self.manifests.get(ordinal)?.as_ref()?;
         let mut entry = self.entries().into_iter().find(|entry| identifies(entry, ordinal, object))?;
-        Some(Report { health: Health::deserialize(&entry["health"]).ok(), status: entry["status"].take() })
+        Some(ManifestStatus { health: Health::deserialize(&entry["health"]).ok(), status: entry["status"].take() })
     }
 
     /// The Work with `report` stored for the manifest at `ordinal`. Fields that Vitals does not know are kept, and
     /// entries for manifests that the Work no longer has are dropped.
     #[must_use]
-    pub fn with_report(&self, ordinal: usize, report: &Report) -> Self {
+    pub fn with_report(&self, ordinal: usize, report: &ManifestStatus) -> Self {
         let mut stored = self.entries();
         let mut entries = Vec::new();
         for (index, object) in self.manifests.iter().enumerate() {
@@ -403,7 +403,7 @@ mod tests {
 
     #[test]
     fn a_new_entry_has_karmadas_shape_beside_a_manifest_that_names_nothing() {
-        let report = Report { status: Value::Null, health: Some(Health::Healthy) };
+        let report = ManifestStatus { status: Value::Null, health: Some(Health::Healthy) };
         let work = work(&Value::Null).with_report(1, &report);
         let identifier = json!({"ordinal": 1, "version": "v1", "kind": "Namespace", "resource": "", "name": "shop"});
         assert_eq!(stored(&work), json!([{"identifier": identifier, "health": "Healthy"}]));
@@ -414,7 +414,7 @@ mod tests {
     fn unknown_fields_stay_and_entries_of_other_objects_go() {
         let identifier = json!({"ordinal": 1, "version": "v1", "kind": "Namespace", "resource": "x", "name": "shop"});
         let before = json!([{"identifier": {"name": "old"}}, {"identifier": identifier, "status": {"a": 1}, "new": 1}]);
-        let after = work(&before).with_report(1, &Report { status: json!({"b": 2}), health: None });
+        let after = work(&before).with_report(1, &ManifestStatus { status: json!({"b": 2}), health: None });
         assert_eq!(stored(&after), json!([{"identifier": identifier, "status": {"b": 2}, "new": 1}]));
     }
 }

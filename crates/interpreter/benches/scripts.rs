@@ -5,7 +5,7 @@ use std::{error::Error, hint::black_box};
 use criterion::Criterion;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use vitals_core::{Health, Operation, Standing, StatusItem};
+use vitals_core::{CopyVerdict, Health, Operation, StatusItem};
 use vitals_interpreter::{Call, Customization, Interpreter, Judging, Limits, Merging, Rule, merge};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -37,9 +37,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         aggregate()?;
         criterion.bench_function(&format!("aggregate, {members} members"), |bencher| bencher.iter(aggregate));
 
-        let standings: Vec<_> =
-            items.iter().map(|item| Standing::new(&item.cluster_name, verdict.clone(), true)).collect();
-        let merged = || merge(&Merging::new(black_box(&object), &items, &standings), &mut call());
+        let copy_verdicts: Vec<_> =
+            items.iter().map(|item| CopyVerdict::new(&item.cluster_name, verdict.clone(), true)).collect();
+        let merged = || merge(&Merging::new(black_box(&object), &items, &copy_verdicts), &mut call());
         merged()?;
         criterion.bench_function(&format!("merge, {members} members"), |bencher| bencher.iter(merged));
     }

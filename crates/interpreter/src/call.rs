@@ -1,7 +1,7 @@
 //! What one call of a rule may see of the world, and what it leaves behind.
 
 use jiff::Timestamp;
-use vitals_core::Outlook;
+use vitals_core::PlacementState;
 
 /// The surroundings of one call. The clock is an input, so that a caller can tell which results depend on it.
 #[derive(Debug)]
@@ -9,7 +9,7 @@ pub struct Call {
     now: Timestamp,
     read_clock: bool,
     pub(crate) repeats: bool,
-    pub(crate) outlook: Outlook,
+    pub(crate) placement_state: PlacementState,
     /// Things that did not fail the call but that its author should know.
     pub warnings: Vec<String>,
     /// The lines that the script printed.
@@ -23,16 +23,16 @@ impl Call {
             now,
             read_clock: false,
             repeats: false,
-            outlook: Outlook::default(),
+            placement_state: PlacementState::default(),
             warnings: Vec::new(),
             printed: Vec::new(),
         }
     }
 
-    /// The call, for a template whose placement has this outlook.
+    /// The call, for a template whose placement has this placement state.
     #[must_use]
-    pub fn under(self, outlook: Outlook) -> Self {
-        Self { outlook, ..self }
+    pub fn under(self, placement_state: PlacementState) -> Self {
+        Self { placement_state, ..self }
     }
 
     /// Whether the rule looked at the clock.

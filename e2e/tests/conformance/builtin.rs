@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use vitals_core::{Kind, Operation, Outlook, StatusItem, json};
+use vitals_core::{Kind, Operation, PlacementState, StatusItem, json};
 use vitals_e2e::{Crd, Fleet, Object, Server};
 use vitals_interpreter::{Call, Interpreter, Judging, Limits, Registry};
 
@@ -67,10 +67,12 @@ impl Template {
     fn step(&mut self, members: usize) -> Value {
         let items: Vec<_> = (0..members).map(|number| self.member(number)).collect();
         let leaving = Vec::from_iter((self.random.u8(..8) == 0).then(|| "member0".to_owned()));
-        let outlook = Outlook::new(self.random.u8(..8) == 0, leaving);
+        let placement_state = PlacementState::new(self.random.u8(..8) == 0, leaving);
         let rule = Registry::default().rule(&self.served.kind, Operation::AggregateStatus);
         let aggregate = |object: &Value| {
-            self.interpreter.aggregate_status(&rule, object, &items, &mut call().under(outlook.clone())).unwrap()
+            self.interpreter
+                .aggregate_status(&rule, object, &items, &mut call().under(placement_state.clone()))
+                .unwrap()
         };
         let status = aggregate(&self.object);
         self.object["status"] = self.served.schema.stored_status(&status);

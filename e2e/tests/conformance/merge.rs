@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, fs};
 use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Kind, Operation, Outlook, Standing, State, StatusItem, Verdict, settle};
+use vitals_core::{CopyVerdict, Kind, Operation, PlacementState, State, StatusItem, Verdict, settle};
 use vitals_interpreter::{Call, Interpreter, Judging, Limits, Merging, Policy, Registry, merge, observed};
 
 use self::provenance::Sources;
@@ -28,14 +28,14 @@ fn now() -> Timestamp {
 }
 
 /// A member's object as its Work reports it, when it was made from the template's current generation.
-fn report(interpreter: &Interpreter, cluster: &str, object: &Value) -> (StatusItem, Standing) {
+fn report(interpreter: &Interpreter, cluster: &str, object: &Value) -> (StatusItem, CopyVerdict) {
     let mut object = object.clone();
     object["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"] = GENERATION.to_string().into();
     let rule = Registry::default().rule(&Kind::of(&object).unwrap(), Operation::InterpretStatus);
     let status = interpreter.reflect(&rule, &object, &mut Call::at(now())).unwrap();
     let verdict = interpreter.verdict(&Judging::new(&object, None, None, None), &mut Call::at(now()));
     let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
-    (item, Standing::new(cluster, verdict, observed(&object) != Some(false)))
+    (item, CopyVerdict::new(cluster, verdict, observed(&object) != Some(false)))
 }
 
 /// The template of `model`, with the merged status of these copies.
@@ -43,12 +43,12 @@ fn merged(interpreter: &Interpreter, model: &Case, copies: [&Case; 2]) -> Value 
     let mut template = model.object.clone();
     template["metadata"]["generation"] = GENERATION.into();
     template["status"] = Value::Null;
-    let (items, standings): (Vec<_>, Vec<_>) = ["east", "west"]
+    let (items, copy_verdicts): (Vec<_>, Vec<_>) = ["east", "west"]
         .into_iter()
         .zip(copies)
         .map(|(cluster, copy)| report(interpreter, cluster, &copy.object))
         .unzip();
-    let mut merging = Merging::new(&template, &items, &standings);
+    let mut merging = Merging::new(&template, &items, &copy_verdicts);
     merging.divided = copies.iter().any(|copy| copy.object["spec"]["replicas"] != template["spec"]["replicas"]);
     template["status"] = merge(&merging, &mut Call::at(now())).unwrap();
     template
@@ -103,9 +103,9 @@ fn argo_cd_reads_two_healthy_copies_as_healthy() {
 struct Fleet {
     served: &'static Served,
     template: Value,
-    copies: Vec<(StatusItem, Standing)>,
+    copies: Vec<(StatusItem, CopyVerdict)>,
     divided: bool,
-    outlook: Outlook,
+    placement_state: PlacementState,
 }
 
 impl Fleet {
@@ -123,23 +123,33 @@ impl Fleet {
             let status = (random.u8(0..6) > 0).then(|| statuses.fitting(&served.schema));
             // A script may say anything of any status.
             let state = if random.bool() { State::Healthy } else { *random.choice(State::ALL).unwrap() };
-            let standing = Standing::new(&cluster_name, Verdict::new(state, "", "so it says"), random.u8(0..5) > 0);
-            (StatusItem { cluster_name, status, applied: true, ..StatusItem::default() }, standing)
+            let copy_verdict =
+                CopyVerdict::new(&cluster_name, Verdict::new(state, "", "so it says"), random.u8(0..5) > 0);
+            (StatusItem { cluster_name, status, applied: true, ..StatusItem::default() }, copy_verdict)
         };
         let copies = (0..clusters).map(copy).collect();
         let leaving = if random.u8(0..6) == 0 { vec!["member0".to_owned()] } else { Vec::new() };
-        Self { served, template, copies, divided: random.bool(), outlook: Outlook::new(random.u8(0..8) == 0, leaving) }
+        Self {
+            served,
+            template,
+            copies,
+            divided: random.bool(),
+            placement_state: PlacementState::new(random.u8(0..8) == 0, leaving),
+        }
     }
 
     fn merged(&self, now: Timestamp) -> Value {
-        let (items, standings): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
-        let mut merging = Merging::new(&self.template, &items, &standings);
+        let (items, copy_verdicts): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
+        let mut merging = Merging::new(&self.template, &items, &copy_verdicts);
         (merging.schema, merging.divided) = (Some(&self.served.schema), self.divided);
-        merge(&merging, &mut Call::at(now).under(self.outlook.clone())).unwrap()
+        merge(&merging, &mut Call::at(now).under(self.placement_state.clone())).unwrap()
     }
 
-    fn staying(&self) -> impl Iterator<Item = &Standing> {
-        self.copies.iter().map(|(_, standing)| standing).filter(|copy| !self.outlook.leaving.contains(&copy.cluster))
+    fn staying(&self) -> impl Iterator<Item = &CopyVerdict> {
+        self.copies
+            .iter()
+            .map(|(_, copy_verdict)| copy_verdict)
+            .filter(|copy| !self.placement_state.leaving.contains(&copy.cluster))
     }
 }
 
@@ -174,7 +184,7 @@ fn under_real_schemas_the_merge_fits_settles_ignores_order_and_is_never_ready_ea
             other.template["status"] = status.clone();
             assert_eq!(other.merged(settle::later(now())), status, "settling: {context}");
 
-            let is_unsound = |copy: &Standing| copy.verdict.state < State::Suspended || !copy.current;
+            let is_unsound = |copy: &CopyVerdict| copy.verdict.state < State::Suspended || !copy.current;
             if fleet.staying().next().is_some() && !fleet.staying().any(is_unsound) {
                 continue;
             }
@@ -206,9 +216,15 @@ fn under_real_schemas_every_value_comes_from_the_members() {
     for served in crds::served() {
         for _ in 0..40 {
             let fleet = Fleet::generated(served, &mut statuses, &mut random);
-            let Fleet { template, copies, divided, outlook, .. } = &fleet;
-            let sources =
-                Sources { template, copies, schema: Some(&served.schema), divided: *divided, outlook, now: NOW };
+            let Fleet { template, copies, divided, placement_state, .. } = &fleet;
+            let sources = Sources {
+                template,
+                copies,
+                schema: Some(&served.schema),
+                divided: *divided,
+                placement_state,
+                now: NOW,
+            };
             let status = fleet.merged(now());
             invented.extend(sources.invented(&status).iter().map(|value| format!("{}: {value}", served.kind)));
         }
@@ -226,8 +242,8 @@ fn a_hundred_failing_clusters_fit_every_real_schema() {
             let (cluster_name, text) = (format!("member{place}"), format!("{place}\n{}", "世".repeat(5000)));
             let mut status = status.clone();
             status["conditions"] = json!([{"type": "Ready", "status": "False", "reason": "Failed", "message": text}]);
-            let standing = Standing::new(&cluster_name, Verdict::new(State::Degraded, "", &text), true);
-            (StatusItem { cluster_name, status: Some(status), applied: true, ..StatusItem::default() }, standing)
+            let copy_verdict = CopyVerdict::new(&cluster_name, Verdict::new(State::Degraded, "", &text), true);
+            (StatusItem { cluster_name, status: Some(status), applied: true, ..StatusItem::default() }, copy_verdict)
         };
         fleet.copies = (0..100).map(failing).collect();
         let merged = fleet.merged(now());

@@ -1,7 +1,7 @@
 //! Faults reported against Karmada's built-in rules, from member object to template.
 
 use serde_json::{Value, json};
-use vitals_core::{Operation, Outlook, StatusItem};
+use vitals_core::{Operation, PlacementState, StatusItem};
 use vitals_e2e::*;
 use vitals_interpreter::{Call, Interpreter, Limits, Registry};
 
@@ -113,14 +113,14 @@ fn the_api_server_accepts_each_status_of_a_job_that_fails_over_and_completes() {
     let rule = Registry::default().rule(&vitals_core::Kind::new("batch/v1", "Job"), Operation::AggregateStatus);
     let item = |cluster: &str, status| StatusItem { cluster_name: cluster.into(), status, ..StatusItem::default() };
     let failed = item(MEMBER1, Some(json!({"failed": 7, "startTime": STARTED, "conditions": holding(&["Failed"])})));
-    let evicted = Outlook::new(false, vec![MEMBER1.into()]);
-    for (items, outlook) in [
-        (vec![failed.clone()], Outlook::new(true, Vec::new())),
+    let evicted = PlacementState::new(false, vec![MEMBER1.into()]);
+    for (items, placement_state) in [
+        (vec![failed.clone()], PlacementState::new(true, Vec::new())),
         (vec![failed.clone(), item(MEMBER2, None)], evicted.clone()),
         (vec![failed, item(MEMBER2, Some(completed(&["Complete"])))], evicted),
     ] {
         assert_eq!(job.at("/status/conditions"), Value::Null);
-        let mut call = Call::at(ENDED.parse().unwrap()).under(outlook);
+        let mut call = Call::at(ENDED.parse().unwrap()).under(placement_state);
         job.set_status(
             Interpreter::new(Limits::default()).aggregate_status(&rule, &job.get(), &items, &mut call).unwrap(),
         );

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use vitals_core::{Operation, Standing, State, StatusItem, Verdict, json};
+use vitals_core::{CopyVerdict, Operation, State, StatusItem, Verdict, json};
 use vitals_e2e::{Fleet, Kind, Object};
 use vitals_interpreter::{Call, Interpreter, Limits, Merging, Registry, merge};
 
@@ -66,7 +66,7 @@ fn container_statuses(name: &str, random: &mut Rng) -> Value {
 }
 
 /// A copy in any state, with something for each of the kinds to read in its status.
-fn copy(cluster: &str, random: &mut Rng) -> (StatusItem, Standing) {
+fn copy(cluster: &str, random: &mut Rng) -> (StatusItem, CopyVerdict) {
     const COUNTS: &str = "replicas updatedReplicas readyReplicas availableReplicas unavailableReplicas currentReplicas \
         desiredReplicas desiredNumberScheduled numberAvailable currentHealthy disruptionsAllowed";
     let mut status: Value = COUNTS.split(' ').map(|field| (field, random.u8(..3))).collect();
@@ -80,10 +80,10 @@ fn copy(cluster: &str, random: &mut Rng) -> (StatusItem, Standing) {
     let state = if random.bool() { State::Healthy } else { *random.choice(State::ALL).unwrap() };
     let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
     let reason = random.choice(["", "InsufficientPods", "FailedGetScale", "FailedGetResourceMetric"]).unwrap();
-    (item, Standing::new(cluster, Verdict::new(state, reason, "so it says"), random.u8(..5) > 0))
+    (item, CopyVerdict::new(cluster, Verdict::new(state, reason, "so it says"), random.u8(..5) > 0))
 }
 
-fn copies(random: &mut Rng) -> (Vec<StatusItem>, Vec<Standing>) {
+fn copies(random: &mut Rng) -> (Vec<StatusItem>, Vec<CopyVerdict>) {
     let clusters = ["east", "west"].into_iter().take(random.usize(..=4));
     clusters.map(|cluster| copy(cluster, random)).unzip()
 }
@@ -114,9 +114,9 @@ fn the_api_server_stores_each_merged_status_as_it_is() {
     for template in templates().into_iter().chain(pods) {
         let object = fleet.control_plane().apply(&template);
         for _ in 0..STEPS {
-            let (items, standings) = copies(&mut random);
+            let (items, copy_verdicts) = copies(&mut random);
             let stored = object.get();
-            let mut merging = Merging::new(&stored, &items, &standings);
+            let mut merging = Merging::new(&stored, &items, &copy_verdicts);
             merging.divided = random.bool();
             assert_stored_as_it_is(&object, merge(&merging, &mut call()).unwrap());
         }

@@ -31,7 +31,7 @@ impl Local {
         let rules = stand_in.as_deref().unwrap_or(rules);
         let Run { operation, object, items, .. } = run;
         let (interpreter, rule, mut call) =
-            (&self.interpreter, rules.of(*operation), Call::at(run.now).under(run.outlook.clone()));
+            (&self.interpreter, rules.of(*operation), Call::at(run.now).under(run.placement_state.clone()));
         let mut verdict = None;
         let result = match (operation, rule) {
             _ if run.verdict => {
@@ -43,7 +43,7 @@ impl Local {
                 Ok(observed(object).into())
             }
             (Operation::AggregateStatus, _) if rules.summary.merges() => {
-                let mut merging = Merging::new(object, items, &run.standings);
+                let mut merging = Merging::new(object, items, &run.copy_verdicts);
                 merging.schema = declared.schema.as_ref().filter(|_| !declared.native);
                 (merging.divided, merging.beside_karmada) = (run.divided, rules.beside_karmada);
                 merge(&merging, &mut call)

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 pub(crate) use shared::Shared;
 use vitals_core::{
     Kind, Operation, State,
-    decide::{Event, Key, Memo, Occasion, Outcome, Reconcile, Settings, Sight, Snapshot},
+    decide::{Event, Key, Memo, Occasion, Outcome, Presence, Reconcile, Settings, Snapshot},
     record::Record,
     text::printable,
 };
@@ -219,7 +219,7 @@ impl Fleet {
             let plan = self.rollouts.get(&object.kind).map(|(_, rollout)| rollout.plan());
             let read =
                 plan.is_some_and(|plan| if work.is_some() { plan.reads_members() } else { plan.reads_templates() });
-            if read { self.index.sight(work, object, self.now) } else { Sight::Unwatched }
+            if read { self.index.presence(work, object, self.now) } else { Presence::Unwatched }
         });
         (Reconcile::new(key, snapshot, memo, (self.settings.clone(), occasion), (self.now, clock)), used)
     }

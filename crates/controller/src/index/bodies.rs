@@ -11,7 +11,7 @@ use std::{
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 use vitals_core::{
     Kind, Version, Work,
-    decide::{Object, Served, Sight},
+    decide::{Object, Presence, Served},
     json::digest_of,
 };
 
@@ -40,9 +40,9 @@ impl Mark {
     }
 
     /// What it shows as a template, or as the member object of `work`.
-    pub(super) fn sight(mark: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Sight {
+    pub(super) fn presence(mark: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Presence {
         let mark = mark.filter(|mark| work.is_none_or(|work| mark.work == Some(Id::of(&work.name))));
-        mark.map_or(Sight::Absent, |mark| Sight::Present(mark.version.clone(), mark.digest, served.clone()))
+        mark.map_or(Presence::Absent, |mark| Presence::Present(mark.version.clone(), mark.digest, served.clone()))
     }
 }
 
@@ -69,8 +69,8 @@ impl Cached {
     }
 
     /// What it shows as a template, or as the member object of `work`.
-    pub(crate) fn sight(object: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Sight {
-        Mark::sight(object.map(|object| &object.mark), work, served)
+    pub(crate) fn presence(object: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Presence {
+        Mark::presence(object.map(|object| &object.mark), work, served)
     }
 
     /// The whole object, as one of `kind`.

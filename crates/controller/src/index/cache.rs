@@ -9,7 +9,7 @@ use std::{
 use http::StatusCode;
 use vitals_core::{
     Kind, Name, Reference, Work,
-    decide::{Served, Sight, remaining},
+    decide::{Presence, Served, remaining},
 };
 
 use super::{Cached, Id, Index, bodies::Mark};
@@ -56,30 +56,32 @@ enum State {
 
 impl Index {
     /// What is seen of the member object of `work`, or with none, of a template.
-    pub(crate) fn sight(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Sight {
+    pub(crate) fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
         let cluster = work.map(|work| &work.cluster);
         let unseen = |since: Instant| self.reading_since.map_or(since, |reading| reading.max(since));
         if let Some(work) = work.filter(|work| !self.members.serves(&work.cluster)) {
             // A verdict that an agent has left behind is this process's to call stale.
             let abandoned = self.members.agentless_since(&work.cluster).filter(|_| work.has_verdict());
-            return abandoned.map_or(Sight::Unwatched, |since| Sight::Unreachable(unseen(since)));
+            return abandoned.map_or(Presence::Unwatched, |since| Presence::Unreachable(unseen(since)));
         }
         if let Some(since) = cluster.and_then(|cluster| self.members.unusable_since(cluster)) {
-            return Sight::Unreachable(unseen(since));
+            return Presence::Unreachable(unseen(since));
         }
         let source = Source { kind: object.kind.clone(), cluster: cluster.cloned() };
-        let Some(cache) = self.caches.get(&source) else { return Sight::Listing(now) };
+        let Some(cache) = self.caches.get(&source) else { return Presence::Listing(now) };
         match (&cache.state, cache.objects.get(&Id::of(&object.name)), &cache.resource) {
-            (State::Listing(since), ..) => Sight::Listing(*since),
-            (State::Synced, found, Some((_, served))) => Mark::sight(found, work, served),
-            (State::Synced | State::Failed(.., Some(false)), ..) => Sight::Absent,
-            (State::Failed(_, since, Some(true)), ..) => Sight::Unserved(unseen(*since)),
+            (State::Listing(since), ..) => Presence::Listing(*since),
+            (State::Synced, found, Some((_, served))) => Mark::presence(found, work, served),
+            (State::Synced | State::Failed(.., Some(false)), ..) => Presence::Absent,
+            (State::Failed(_, since, Some(true)), ..) => Presence::Unserved(unseen(*since)),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
                 let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
                 let read = resource.rule("", "get, list, watch");
-                Sight::Forbidden(format!("Vitals may not read this kind; add {read} and {written} to its ClusterRole"))
+                Presence::Forbidden(format!(
+                    "Vitals may not read this kind; add {read} and {written} to its ClusterRole"
+                ))
             }
-            (State::Failed(_, since, _), ..) => Sight::Unreachable(unseen(*since)),
+            (State::Failed(_, since, _), ..) => Presence::Unreachable(unseen(*since)),
         }
     }
 

@@ -238,8 +238,8 @@ impl Index {
         for (_, health) in binding.healths_by_cluster() {
             healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
         }
-        let standings = binding.standings()?;
-        for (cluster, verdict) in standings.all() {
+        let copy_verdicts = binding.copy_verdicts()?;
+        for (cluster, verdict) in copy_verdicts.all() {
             states.entry((cluster.into(), verdict.state)).and_modify(|count| *count = by(*count, 1)).or_insert(1);
             if verdict.is_stale() {
                 unseen.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
@@ -248,7 +248,7 @@ impl Index {
                 down.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
             }
         }
-        standings.all().map(|(_, verdict)| Harm::of(verdict)).min()
+        copy_verdicts.all().map(|(_, verdict)| Harm::of(verdict)).min()
     }
 
     /// Stores an object that was `written` or fetched, unless the watch has already brought something later. The reply

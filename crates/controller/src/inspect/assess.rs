@@ -65,7 +65,7 @@ impl Session<'_> {
             return Ok(());
         }
         // A verdict that is computed without the policy that is at work could contradict the stored one.
-        let under_policy = || bindings.iter().any(|binding| binding.standings().is_some());
+        let under_policy = || bindings.iter().any(|binding| binding.copy_verdicts().is_some());
         if !rules.hidden.is_empty() && (!rules.hides_only_policies() || under_policy()) {
             let hidden = if rules.hides_only_policies() { "status policies" } else { "the rules in force" };
             self.assess_stored(bindings, hidden, take).await;
@@ -93,7 +93,7 @@ impl Session<'_> {
             Some(histories) => works.into_iter().map(|work| histories.apply(work)).collect(),
             None => works,
         };
-        let upkeep = if works.iter().any(|work| work.standing().is_some()) {
+        let upkeep = if works.iter().any(|work| work.copy_verdict().is_some()) {
             let cluster_selector = record.1.leader.as_ref().map_or("", |leader| &leader.cluster_selector);
             Upkeep::read(self, Source::Works { cluster_selector }).await
         } else {
@@ -116,7 +116,7 @@ impl Session<'_> {
             }
             let verdicts = verdicts::foreseen(binding, forecast, &template);
             let assessed = Assessed::new(explanation, verdicts, notes.clone())
-                .placed(forecast.outcome.standings.placement.clone());
+                .placed(forecast.outcome.copy_verdicts.placement.clone());
             let is_unreachable = |cluster: &str| forecast.members.is_unreachable(cluster, &binding.template);
             let assessed = upkeep.review(assessed, is_unreachable, |warning| self.warn(warning));
             take(Case { binding, template, assessed, forecast: Some(forecast) });
@@ -141,7 +141,7 @@ impl Session<'_> {
         for (kind, names) in wanted {
             templates.insert(kind, Templates::read(self, kind, &names).await);
         }
-        let with_verdicts = bindings.iter().any(|binding| binding.standings().is_some());
+        let with_verdicts = bindings.iter().any(|binding| binding.copy_verdicts().is_some());
         let upkeep = Upkeep::read(self, Source::Bindings { with_verdicts }).await;
         let (interpreter, builtin) = (Interpreter::new(self.inspection.limits), Registry::default());
         for binding in &bindings {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use vitals_core::{
-    Applied, Binding, Operation, Report, StatusItem,
+    Applied, Binding, ManifestStatus, Operation, StatusItem,
     decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
     json,
     record::{Entry, SWEEPING},
@@ -88,11 +88,11 @@ impl Diagnosis<'_> {
             // Under a policy with failover, the health on the binding comes from the verdict.
             computed: judged
                 .zip(computed)
-                .map(|(judged, computed)| Report { health: judged.health[1], ..computed.clone() }),
+                .map(|(judged, computed)| ManifestStatus { health: judged.health[1], ..computed.clone() }),
         }
     }
 
-    fn differences(&self, stored: &Report, due: &Report) -> BTreeSet<Stale> {
+    fn differences(&self, stored: &ManifestStatus, due: &ManifestStatus) -> BTreeSet<Stale> {
         let health = (stored.health != due.health).then_some(Stale::Health);
         let status = self.is_outdated(Operation::InterpretStatus, &stored.status, &due.status).then_some(Stale::Status);
         health.into_iter().chain(status).collect()
@@ -126,7 +126,7 @@ impl Diagnosis<'_> {
         Some(Finding::new(Cause::NotApplied, message, cure))
     }
 
-    fn stale_work(&self, judged: &Judged, computed: &Report, stale: &BTreeSet<Stale>) -> Vec<Finding> {
+    fn stale_work(&self, judged: &Judged, computed: &ManifestStatus, stale: &BTreeSet<Stale>) -> Vec<Finding> {
         let mut findings = Vec::new();
         let (stored, computed) = match judged.stored.health.zip(computed.health) {
             _ if judged.missing => return findings,
@@ -245,6 +245,7 @@ fn subject(rule: &RuleSummary) -> &str {
     }
 }
 
-fn report(item: Option<&StatusItem>) -> Report {
-    item.map(|item| Report { health: item.health, status: item.status.clone().unwrap_or_default() }).unwrap_or_default()
+fn report(item: Option<&StatusItem>) -> ManifestStatus {
+    item.map(|item| ManifestStatus { health: item.health, status: item.status.clone().unwrap_or_default() })
+        .unwrap_or_default()
 }

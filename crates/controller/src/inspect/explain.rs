@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, Name, Operation, Reference, Report, decide::RuleSet};
+use vitals_core::{Binding, Kind, ManifestStatus, Name, Operation, Reference, decide::RuleSet};
 use vitals_interpreter::{Customization, Registry, Rule};
 
 use super::{Assessed, Cause, Finding, Inspection, Session, advice::REPLACE_BINDING_STATUS, unreadable};
@@ -46,9 +46,9 @@ pub struct Placement {
     /// Whether it has a Work that is applied.
     pub applied: bool,
     /// What the binding says.
-    pub stored: Report,
+    pub stored: ManifestStatus,
     /// What the rules give now, if the member object can be read.
-    pub computed: Option<Report>,
+    pub computed: Option<ManifestStatus>,
 }
 
 /// A template's status.

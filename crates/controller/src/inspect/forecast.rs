@@ -12,8 +12,8 @@ use serde_json::json;
 use vitals_core::{
     Kind, Name, Operation, Reference, Version, Work,
     decide::{
-        Key, Memo, Object, Occasion, Outcome, Plan, Reconcile, Reply, Request, Run, Served, Settings, Sight, Snapshot,
-        Target, Write,
+        Key, Memo, Object, Occasion, Outcome, Plan, Presence, Reconcile, Reply, Request, Run, Served, Settings,
+        Snapshot, Target, Write,
     },
     record::{Entry, Notes, Record},
 };
@@ -171,13 +171,15 @@ impl Reading<'_> {
         Ok(object.map_or(Reply::Gone, Reply::Object))
     }
 
-    fn sight(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Sight {
+    fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
         match (work.map(|work| self.members.find(&work.cluster, object)), self.templates.get(&object.kind)) {
-            (Some(Some(Ok((found, served)))), _) => Cached::sight(found, work, served),
-            (Some(Some(Err(Gap::Unserved))), _) => Sight::Unserved(now),
-            (Some(None | Some(Err(Gap::Pull { .. }))), _) | (None, None) => Sight::Unwatched,
-            (None, Some(Ok(templates))) => Cached::sight(templates.objects.get(&object.name), None, &templates.served),
-            (_, _) => Sight::Unreachable(now),
+            (Some(Some(Ok((found, served)))), _) => Cached::presence(found, work, served),
+            (Some(Some(Err(Gap::Unserved))), _) => Presence::Unserved(now),
+            (Some(None | Some(Err(Gap::Pull { .. }))), _) | (None, None) => Presence::Unwatched,
+            (None, Some(Ok(templates))) => {
+                Cached::presence(templates.objects.get(&object.name), None, &templates.served)
+            }
+            (_, _) => Presence::Unreachable(now),
         }
     }
 
@@ -185,7 +187,7 @@ impl Reading<'_> {
         let (now, mut occasion) = (Instant::now(), Occasion::default());
         let plan = |kind: &Kind| Some(self.questions.get(kind)?.plan.clone());
         let snapshot =
-            Snapshot::new(binding.clone(), works.clone(), plan, |work, object| self.sight(work, object, now));
+            Snapshot::new(binding.clone(), works.clone(), plan, |work, object| self.presence(work, object, now));
         let question = binding.as_ref().and_then(|binding| self.questions.get(&binding.template.kind));
         (occasion.preview, occasion.edited) = (true, question.is_some_and(|question| question.former.is_some()));
         let settings = self.questions.values().next().map(|question| question.settings.clone()).unwrap_or_default();

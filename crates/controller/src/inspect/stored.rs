@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Binding, Health, Report, Standing, State, StatusItem, Verdict, decide::placement_of};
+use vitals_core::{Binding, CopyVerdict, Health, ManifestStatus, State, StatusItem, Verdict, decide::placement_of};
 
 use super::{
     Aggregate, Assessed, Cause, ClusterVerdict, Evidence, Explanation, Finding, Placement, verdicts::is_dated,
@@ -38,7 +38,7 @@ impl Stored<'_> {
                 let cure = "ask someone who may read Works to run `vitals explain`";
                 explanation.add(Finding::new(Cause::NotApplied, unapplied(&item), cure).within(cluster));
             }
-            let stored = Report { health: item.health, status: item.status.unwrap_or_default() };
+            let stored = ManifestStatus { health: item.health, status: item.status.unwrap_or_default() };
             explanation.clusters.push(Placement {
                 cluster: cluster.to_string(),
                 applied: item.applied,
@@ -52,10 +52,12 @@ impl Stored<'_> {
         explanation.status =
             self.template.get("status").map(|stored| Aggregate { stored: stored.clone(), computed: None });
 
-        let standings = binding.standings();
-        let (mut verdicts, notes): (Vec<_>, _) = if let Some(standings) = &standings {
-            let of = |standing| ClusterVerdict::new(standing, Evidence::Stored, standings.rendered, self.template);
-            (standings.copies.iter().map(of).collect(), Vec::new())
+        let copy_verdicts = binding.copy_verdicts();
+        let (mut verdicts, notes): (Vec<_>, _) = if let Some(copy_verdicts) = &copy_verdicts {
+            let of = |copy_verdict| {
+                ClusterVerdict::new(copy_verdict, Evidence::Stored, copy_verdicts.rendered, self.template)
+            };
+            (copy_verdicts.copies.iter().map(of).collect(), Vec::new())
         } else {
             let of = |cluster: &str| self.reflected(cluster, &item(cluster).cloned().unwrap_or_default());
             (binding.clusters.iter().map(|cluster| of(cluster)).collect(), vec![NO_POLICY.to_owned()])
@@ -67,16 +69,20 @@ impl Stored<'_> {
         let serving = !verdicts.is_empty() && verdicts.iter().all(|copy| copy.verdict.serving);
         let now = now.map(|now| Verdict { serving: serving || now.state == State::Healthy, ..now });
         // The controller also knows of the Works and of the policy's waits, but may not have seen the latest edit.
-        let stored = standings.and_then(|standings| standings.placement).filter(|it| it.state != State::Healthy);
+        let stored =
+            copy_verdicts.and_then(|copy_verdicts| copy_verdicts.placement).filter(|it| it.state != State::Healthy);
         Assessed::new(explanation, verdicts, notes).placed(stored.or(now))
     }
 
     /// Karmada's health cannot tell a rollout from a failure, so the state is read from the reflected status.
     fn reflected(&self, cluster: &str, item: &StatusItem) -> ClusterVerdict {
         if !item.applied {
-            let standing =
-                Standing::new(cluster, Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &unapplied(item)), false);
-            return ClusterVerdict::new(&standing, Evidence::None, None, self.template);
+            let copy_verdict = CopyVerdict::new(
+                cluster,
+                Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &unapplied(item)),
+                false,
+            );
+            return ClusterVerdict::new(&copy_verdict, Evidence::None, None, self.template);
         }
         let (kind, status) = (&self.binding.template.kind, item.status.as_ref().unwrap_or(&Value::Null));
         let mut spec = self.template["spec"].clone();
@@ -103,8 +109,13 @@ impl Stored<'_> {
                 Verdict::new(State::Unknown, health.name(), &message).by("Karmada")
             }
         };
-        let standing = Standing::new(cluster, verdict, vitals_interpreter::observed(&object) != Some(false));
-        ClusterVerdict::new(&standing, Evidence::Binding, status["resourceTemplateGeneration"].as_i64(), self.template)
+        let copy_verdict = CopyVerdict::new(cluster, verdict, vitals_interpreter::observed(&object) != Some(false));
+        ClusterVerdict::new(
+            &copy_verdict,
+            Evidence::Binding,
+            status["resourceTemplateGeneration"].as_i64(),
+            self.template,
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 use vitals_core::{
-    Applied, Binding, Standing, State, StatusItem, Verdict,
+    Applied, Binding, CopyVerdict, State, StatusItem, Verdict,
     outage::{Surroundings, is_workload},
 };
 use vitals_interpreter::observed;
@@ -104,9 +104,9 @@ impl<T> Assessed<T> {
 }
 
 impl ClusterVerdict {
-    /// The `standing` of a copy that was made from the generation `rendered` of what is now `template`.
-    pub(super) fn new(standing: &Standing, evidence: Evidence, rendered: Option<i64>, template: &Value) -> Self {
-        let shown = standing.as_of(rendered, generation(template)).shown();
+    /// The `verdict` of a copy that was made from the generation `rendered` of what is now `template`.
+    pub(super) fn new(copy_verdict: &CopyVerdict, evidence: Evidence, rendered: Option<i64>, template: &Value) -> Self {
+        let shown = copy_verdict.as_of(rendered, generation(template)).shown();
         Self {
             is_about_earlier_generation: shown.is_about_earlier_generation() && evidence != Evidence::None,
             cluster: shown.cluster,
@@ -123,7 +123,7 @@ impl ClusterVerdict {
 
     /// Notes that the copy is not the current one after all.
     pub(super) fn outdate(&mut self) {
-        let shown = Standing::new(&self.cluster, self.verdict.clone(), false).shown();
+        let shown = CopyVerdict::new(&self.cluster, self.verdict.clone(), false).shown();
         self.current = false;
         self.is_about_earlier_generation = shown.is_about_earlier_generation() && self.evidence != Evidence::None;
         self.verdict = shown.verdict;
@@ -137,7 +137,7 @@ pub(super) fn generation(object: &Value) -> Option<i64> {
 /// Whether a cluster's status says which generation it is about. A workload's does, even where Karmada does not
 /// reflect that.
 pub(super) fn is_dated(binding: &Binding, items: &[StatusItem], cluster: &str) -> bool {
-    if is_workload(&binding.template.kind) && binding.standings().is_some() {
+    if is_workload(&binding.template.kind) && binding.copy_verdicts().is_some() {
         return true;
     }
     let item = items.iter().find(|item| item.cluster_name == cluster);
@@ -148,15 +148,15 @@ pub(super) fn is_dated(binding: &Binding, items: &[StatusItem], cluster: &str) -
 pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Value) -> Vec<ClusterVerdict> {
     let outcome = &forecast.outcome;
     let items = outcome.collected.as_ref().map_or(&[][..], |collected| &collected.items);
-    let of = |standing @ Standing { cluster, current, .. }: &Standing| {
+    let of = |copy_verdict @ CopyVerdict { cluster, current, .. }: &CopyVerdict| {
         let work = forecast.group.works.iter().find(|work| *work.cluster == **cluster && work.applied == Applied::Yes);
-        // The verdict on a Work that is refused is its standing, whatever copy the member has.
+        // The verdict on a Work that is refused is its verdict, whatever copy the member has.
         let judged = outcome.judged.iter().find(|each| *each.cluster == **cluster && each.object == binding.template);
         let judged = judged.filter(|_| work.is_some());
         let (verdict, evidence, dated) = match (judged.and_then(|each| Some((each.verdict.clone()?, each))), work) {
             (Some((verdict, judged)), _) => (verdict, Evidence::Member, judged.observed.is_some()),
-            (None, Some(work)) if work.standing().is_some() => {
-                (standing.verdict.clone(), Evidence::Stored, is_dated(binding, items, cluster))
+            (None, Some(work)) if work.copy_verdict().is_some() => {
+                (copy_verdict.verdict.clone(), Evidence::Stored, is_dated(binding, items, cluster))
             }
             (None, Some(_)) => {
                 let answered = judged.is_some_and(|judged| judged.computed.is_some());
@@ -164,19 +164,19 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
                 let message = format!("{cause}, and no verdict is stored");
                 (Verdict::new(State::Unknown, "NotJudged", &message), Evidence::None, false)
             }
-            (None, None) => (standing.verdict.clone(), Evidence::None, false),
+            (None, None) => (copy_verdict.verdict.clone(), Evidence::None, false),
         };
-        let standing = Standing::new(cluster, verdict, *current);
+        let copy_verdict = CopyVerdict::new(cluster, verdict, *current);
         let stay = outcome.stays.iter().find(|(name, _)| **name == **cluster && binding.fails_over);
         let surroundings = judged.and_then(|judged| judged.surroundings.clone());
         ClusterVerdict {
             dated,
             stays: stay.map(|(_, stay)| stay.explanation()),
             surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
-            ..ClusterVerdict::new(&standing, evidence, outcome.standings.rendered, template)
+            ..ClusterVerdict::new(&copy_verdict, evidence, outcome.copy_verdicts.rendered, template)
         }
     };
-    outcome.standings.copies.iter().map(of).collect()
+    outcome.copy_verdicts.copies.iter().map(of).collect()
 }
 
 #[cfg(test)]
@@ -186,9 +186,9 @@ mod tests {
     #[test]
     fn a_copy_of_an_earlier_generation_is_never_healthy_and_keeps_its_failure() {
         let shown = |state, rendered| {
-            let standing = Standing::new("east", Verdict::new(state, "", ""), true);
+            let copy_verdict = CopyVerdict::new("east", Verdict::new(state, "", ""), true);
             let copy =
-                ClusterVerdict::new(&standing, Evidence::Member, rendered, &json!({"metadata": {"generation": 3}}));
+                ClusterVerdict::new(&copy_verdict, Evidence::Member, rendered, &json!({"metadata": {"generation": 3}}));
             (copy.verdict.state, copy.current)
         };
         assert_eq!(shown(State::Healthy, Some(3)), (State::Healthy, true));

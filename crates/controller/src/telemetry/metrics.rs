@@ -122,10 +122,10 @@ impl Gauges {
             }
         }
         let stored: Vec<_> =
-            figures.worst.iter().filter_map(|binding| Some((&binding.template, binding.standings()?))).collect();
+            figures.worst.iter().filter_map(|binding| Some((&binding.template, binding.copy_verdicts()?))).collect();
         let mut worst = Vec::new();
-        for (template, standings) in &stored {
-            let unwell = standings.all().filter(|(_, verdict)| verdict.state != State::Healthy);
+        for (template, copy_verdicts) in &stored {
+            let unwell = copy_verdicts.all().filter(|(_, verdict)| verdict.state != State::Healthy);
             worst.extend(unwell.map(|(cluster, verdict)| (*template, cluster, verdict)));
         }
         worst.sort_by_key(|(template, cluster, verdict)| (Harm::of(verdict), &template.kind, &template.name, *cluster));

@@ -174,7 +174,7 @@ fn same(a: &StatusItem, b: &StatusItem) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Report;
+    use crate::ManifestStatus;
 
     fn binding(mut spec: Value, status: &Value) -> Binding {
         spec["resource"] = json!({"apiVersion": "v1", "kind": "Pod", "namespace": "n", "name": "p"});
@@ -196,7 +196,11 @@ mod tests {
             "status": {"conditions": [{"type": "Applied", "status": applied, "message": "denied"}]},
         });
         let work = Work::parse(&work.to_string()).unwrap();
-        Arc::new(if health.is_some() { work.with_report(0, &Report { status: json!({"n": 1}), health }) } else { work })
+        Arc::new(if health.is_some() {
+            work.with_report(0, &ManifestStatus { status: json!({"n": 1}), health })
+        } else {
+            work
+        })
     }
 
     fn written(binding: &Binding, works: &[Arc<Work>]) -> Value {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, Standings, State, StatusItem, Version, Work,
+    Health, Kind, Name, Reference, State, StatusItem, TemplateVerdicts, Version, Work,
     condition::{self, Condition},
     healthy,
     object::permanent_id_label,
@@ -174,13 +174,13 @@ impl Binding {
     }
 
     /// What it has stored under a policy. A cluster that it was scheduled to since is not current.
-    pub fn standings(&self) -> Option<Standings> {
+    pub fn copy_verdicts(&self) -> Option<TemplateVerdicts> {
         let all = || self.clusters.iter().map(AsRef::as_ref);
         let is_stranded = !all().any(|name| self.is_scheduled_to(name));
         let clusters: Vec<_> = all().filter(|name| is_stranded || self.is_scheduled_to(name)).collect();
-        let mut standings = healthy::on_binding(&self.conditions, &clusters, self.generation)?;
-        standings.copies.retain(|copy| !is_stranded || copy.verdict.state <= State::Missing);
-        Some(standings)
+        let mut copy_verdicts = healthy::on_binding(&self.conditions, &clusters, self.generation)?;
+        copy_verdicts.copies.retain(|copy| !is_stranded || copy.verdict.state <= State::Missing);
+        Some(copy_verdicts)
     }
 
     /// `status`, as JSON.

@@ -110,7 +110,7 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let is_claimed = SCHEDULED_BY.iter().any(|label| metadata.labels.contains_key(*label));
     let needs_scheduler = spec.required_by.is_empty() || (spec.placement.is_some() && is_claimed);
     let seen = read.scheduler_observed_generation.filter(|_| needs_scheduler);
-    // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal standing.
+    // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal verdict.
     let placed: i64 = shares.iter().map(|(_, share)| share).fold(0, |sum, share| sum.saturating_add(*share));
     let is_left_over = divided && placed == spec.replicas && seen == Some(metadata.generation);
     let scheduled = condition::find(&read.conditions, "Scheduled").filter(|_| needs_scheduler && !is_left_over);

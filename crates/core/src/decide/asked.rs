@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::{
-    Object, Plan, Sight, Snapshot,
+    Object, Plan, Presence, Snapshot,
     attempt::{Attempt, Halt},
 };
-use crate::{Binding, Standings, Work, currency, json::digest_of};
+use crate::{Binding, TemplateVerdicts, Work, currency, json::digest_of};
 
 /// What was read of a template.
 #[derive(Clone, Copy, Debug)]
@@ -45,12 +45,12 @@ enum Doubt {
 pub(super) fn read(attempt: &mut Attempt<'_>, snapshot: &Snapshot, memo: &mut Memo) -> Result<Option<Object>, Halt> {
     let (binding, plan, version) = match &snapshot.binding {
         // With no status subresource, each of Vitals' own writes gives the template a new generation.
-        Some((binding, plan, Sight::Present(version, _, served)))
+        Some((binding, plan, Presence::Present(version, _, served)))
             if plan.judges && (served.has_status || attempt.cx.occasion.preview) =>
         {
             (binding, plan, version)
         }
-        Some((binding, _, Sight::Listing(_) | Sight::Unreachable(_))) => {
+        Some((binding, _, Presence::Listing(_) | Presence::Unreachable(_))) => {
             // A change of the binding may stand for an edit of the template, which nothing has looked at yet.
             if memo.binding_generation != binding.generation && !attempt.cx.occasion.preview {
                 memo.asked = Some(Asked { generation: None, replicas: None, is_rendered: false, is_unread: true });
@@ -99,7 +99,7 @@ fn is_rendered(
 ) -> Result<bool, Halt> {
     let kind = &binding.template.kind;
     // The stored generation is trusted only if every copy was current: the one Work that had it may be gone by now.
-    let stored = binding.standings().filter(Standings::are_current);
+    let stored = binding.copy_verdicts().filter(TemplateVerdicts::are_current);
     let stamp = works.iter().filter_map(|work| work.rendered()).max();
     let known = stamp.max(stored.as_ref().and_then(|stored| stored.rendered)).unwrap_or(1);
     // An edit that raises no generation reaches the binding first, and that is when the controller looks.

@@ -8,8 +8,9 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Plan, Reason, Sight, Target, Write,
+    Plan, Presence, Reason, Target, Write,
     attempt::{Attempt, Halt},
+    copy_verdict::{self, Evidence},
     dispute::Turns,
     failover::{self, Stay},
     hold,
@@ -18,12 +19,11 @@ use super::{
     plan::Stamps,
     reconcile::Context,
     remaining,
-    standing::{self, Evidence},
     step::Step,
     write::patch,
 };
 use crate::{
-    Binding, Collected, Health, Outlook, Standing, Standings, State, StatusItem, Verdict, Work,
+    Binding, Collected, CopyVerdict, Health, PlacementState, State, StatusItem, TemplateVerdicts, Verdict, Work,
     condition::{self, Condition},
     healthy,
     json::{self, digest_of},
@@ -47,9 +47,9 @@ pub(super) struct Placed {
     /// The collected items, and one with no status for each scheduled cluster that has no Work: no rule may take
     /// some of the clusters for all.
     pub(super) items: Arc<[StatusItem]>,
-    pub(super) outlook: Outlook,
+    pub(super) placement_state: PlacementState,
     /// If verdicts are wanted, one for each item.
-    pub(super) standings: Arc<[Standing]>,
+    pub(super) copy_verdicts: Arc<[CopyVerdict]>,
     /// The newest generation of the template that a Work was rendered from.
     pub(super) rendered: Option<i64>,
     /// If verdicts are wanted, that on the placement as a whole, if there is one.
@@ -63,31 +63,31 @@ pub(super) struct Placed {
 }
 
 impl Placed {
-    /// The standings to merge, for a template that is at `generation` by now. While the placement is not what the template
+    /// The verdicts to merge, for a template that is at `generation` by now. While the placement is not what the template
     /// asks, no copy is.
-    pub(super) fn standings_at(&self, generation: i64) -> Arc<[Standing]> {
+    pub(super) fn copy_verdicts_at(&self, generation: i64) -> Arc<[CopyVerdict]> {
         let misplaced = self.placement.as_ref().filter(|placement| placement.state != State::Healthy);
-        let merged = |standing: &Standing| match misplaced {
-            None => standing.as_of(self.rendered, Some(generation)),
-            Some(failure) if standing.verdict.state >= State::Suspended && !placement::is_pending(failure) => {
-                let verdict = Verdict { serving: standing.verdict.serving, ..Verdict::behind(&failure.message) };
-                Standing::new(&standing.cluster, verdict, false)
+        let merged = |copy_verdict: &CopyVerdict| match misplaced {
+            None => copy_verdict.as_of(self.rendered, Some(generation)),
+            Some(failure) if copy_verdict.verdict.state >= State::Suspended && !placement::is_pending(failure) => {
+                let verdict = Verdict { serving: copy_verdict.verdict.serving, ..Verdict::behind(&failure.message) };
+                CopyVerdict::new(&copy_verdict.cluster, verdict, false)
             }
-            Some(_) => Standing { current: false, ..standing.clone() },
+            Some(_) => CopyVerdict { current: false, ..copy_verdict.clone() },
         };
-        self.standings.iter().map(merged).collect()
+        self.copy_verdicts.iter().map(merged).collect()
     }
 
     /// How it fares in the clusters that it is not leaving. With nowhere left to go, in those that it failed in.
-    pub(super) fn staying(&self) -> Standings {
+    pub(super) fn staying(&self) -> TemplateVerdicts {
         let (mut copies, staying): (Vec<_>, Vec<_>) =
-            self.standings.iter().cloned().partition(|each| self.outlook.leaving.contains(&each.cluster));
+            self.copy_verdicts.iter().cloned().partition(|each| self.placement_state.leaving.contains(&each.cluster));
         if staying.is_empty() {
             copies.retain(|each| each.verdict.state <= State::Missing);
         } else {
             copies = staying;
         }
-        Standings { copies, placement: self.placement.clone(), rendered: self.rendered }
+        TemplateVerdicts { copies, placement: self.placement.clone(), rendered: self.rendered }
     }
 }
 
@@ -104,7 +104,7 @@ pub(super) fn items_digest(items: &[StatusItem]) -> u64 {
 pub(super) fn collect(
     cx: &Context,
     evidence: &Evidence<'_>,
-    (plan, template): (&Plan, &Sight),
+    (plan, template): (&Plan, &Presence),
     hold: &hold::Memo,
     memo: &mut Memo,
 ) -> Result<Placed, Step> {
@@ -137,13 +137,15 @@ pub(super) fn collect(
     let mut items = binding.for_every_cluster(&collected.items);
     let mut placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
     placing.looks_once = cx.occasion.preview;
-    let Standings { copies, placement, rendered } =
-        if plan.judges { evidence.standings(&mut placing, &items) } else { Standings::default() };
-    let standings: Arc<[Standing]> = copies.into();
+    let TemplateVerdicts { copies, placement, rendered } =
+        if plan.judges { evidence.copy_verdicts(&mut placing, &items) } else { TemplateVerdicts::default() };
+    let copy_verdicts: Arc<[CopyVerdict]> = copies.into();
     if plan.health_rule.is_verdict() && binding.evictions().next().is_some() {
         // Healthy ends an eviction, so it waits for a copy that has taken up its new share.
         let is_behind = |item: &StatusItem| {
-            standings.iter().any(|it| it.cluster == item.cluster_name && it.shown().verdict.state == State::Progressing)
+            copy_verdicts
+                .iter()
+                .any(|it| it.cluster == item.cluster_name && it.shown().verdict.state == State::Progressing)
         };
         collected.doubt(is_behind);
         items = binding.for_every_cluster(&collected.items);
@@ -154,7 +156,7 @@ pub(super) fn collect(
     let is_on_its_way = works.iter().any(unjudged)
         || placement.as_ref().is_some_and(placement::is_pending)
         || evidence.asked.is_some_and(|asked| !asked.is_rendered)
-        || matches!(template, Sight::Listing(_));
+        || matches!(template, Presence::Listing(_));
     let incomplete = collected.incomplete || (plan.judges && is_on_its_way);
     memo.incomplete_since = incomplete.then(|| memo.incomplete_since.unwrap_or(cx.now));
     let left = memo.incomplete_since.and_then(|since| remaining(since, GATHERING, cx.now));
@@ -163,8 +165,8 @@ pub(super) fn collect(
     }
 
     // Beside Karmada, the Work of an object that is gone keeps its last status.
-    for (item, standing) in Arc::make_mut(&mut items).iter_mut().zip(&*standings) {
-        item.status.take_if(|_| standing.verdict.state == State::Missing && plan.rules().merges());
+    for (item, copy_verdict) in Arc::make_mut(&mut items).iter_mut().zip(&*copy_verdicts) {
+        item.status.take_if(|_| copy_verdict.verdict.state == State::Missing && plan.rules().merges());
     }
     let (staying, leaving): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| binding.is_scheduled_to(&item.cluster_name));
@@ -177,23 +179,23 @@ pub(super) fn collect(
             || stays.iter().any(|(name, stay)| **name == *cluster && *stay == Stay::OthersFailing)
     };
     let may_move = binding.awaits_scheduler() || (evictable && staying.iter().any(may_be_evicted));
-    let outlook = Outlook {
+    let placement_state = PlacementState {
         may_move,
         leaving: leaving.into_iter().map(|item| item.cluster_name.clone()).collect(),
         wants_none: placement.as_ref().is_some_and(|placement| placement.state == State::Healthy),
     };
     let digest = digest_of(&(
         items_digest(&items),
-        &outlook,
+        &placement_state,
         plan.rules().merges().then_some((
-            &standings,
+            &copy_verdicts,
             rendered,
             binding.divided,
             placement.as_ref().map(|it| &it.message),
         )),
     ));
     let next_deadline = placing.next_deadline;
-    Ok(Placed { collected, items, outlook, standings, rendered, placement, next_deadline, stays, digest })
+    Ok(Placed { collected, items, placement_state, copy_verdicts, rendered, placement, next_deadline, stays, digest })
 }
 
 pub(super) fn decide(
@@ -259,8 +261,8 @@ pub(super) fn decide(
         return Err(Halt::End);
     }
     if verdicts_stale {
-        let stored = binding.standings().unwrap_or_default();
-        attempt.notices.extend(standing::news(&stored, &staying, &mut memo.troubled));
+        let stored = binding.copy_verdicts().unwrap_or_default();
+        attempt.notices.extend(copy_verdict::news(&stored, &staying, &mut memo.troubled));
     }
     memo.told.set_refusal(None);
     memo.turns.wrote(inputs, target, cx.now);

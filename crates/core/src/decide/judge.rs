@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{
-    Answer, Failure, Notice, Object, Reason, Run, Served, Sight,
+    Answer, Failure, Notice, Object, Presence, Reason, Run, Served,
     attempt::{Attempt, Halt},
     examine::{Examined, Ruling},
     plan::Stamps,
@@ -13,7 +13,7 @@ use super::{
     uptake,
 };
 use crate::{
-    Collected, Health, Operation, Reference, Report, State, StatusItem, Verdict, Version, Work,
+    Collected, Health, ManifestStatus, Operation, Reference, State, StatusItem, Verdict, Version, Work,
     outage::{History, Subject, Surroundings},
     settle::Moving,
 };
@@ -68,9 +68,9 @@ pub struct Judged {
     /// Its kind and name.
     pub object: Reference,
     /// What its Work has now.
-    pub stored: Report,
+    pub stored: ManifestStatus,
     /// What the rules give, if the member could be read.
-    pub computed: Option<Report>,
+    pub computed: Option<ManifestStatus>,
     /// The health that Karmada acts on, before and after. Under a policy with failover, it is not the Work's.
     pub health: [Option<Health>; 2],
     /// Its verdict, if one was wanted and could be had.
@@ -109,7 +109,7 @@ impl Judged {
             surroundings: None,
             history: None,
             observed: judgement.and_then(|judgement| judgement.observed),
-            missing: matches!(manifest.sight, Sight::Absent),
+            missing: matches!(manifest.presence, Presence::Absent),
             health_failed: problems.any(|notice| notice.reason == Reason::InterpretHealthFailed),
             stored,
             fails_over,
@@ -132,7 +132,7 @@ impl Judged {
 
 impl<'a> Judgement<'a> {
     /// One that changes nothing of what is `stored`.
-    pub(super) fn keeping(stored: &'a Report, seen: Option<&'a Version>) -> Self {
+    pub(super) fn keeping(stored: &'a ManifestStatus, seen: Option<&'a Version>) -> Self {
         Self {
             status: &stored.status,
             health: stored.health,
@@ -145,7 +145,7 @@ impl<'a> Judgement<'a> {
     }
 
     /// Absent is not healthy: the last health and counts go, as far as they are Vitals' to write.
-    pub(super) fn of_absence(stored: &'a Report, object: &Reference, stamps: Stamps) -> Self {
+    pub(super) fn of_absence(stored: &'a ManifestStatus, object: &Reference, stamps: Stamps) -> Self {
         let (mut judgement, notice) = (Self::keeping(stored, None), Notice::missing(object));
         if stamps.report() {
             (judgement.status, judgement.health) = (&Value::Null, Some(Health::Unhealthy));
@@ -156,7 +156,12 @@ impl<'a> Judgement<'a> {
     }
 
     /// Of an object that is there and cannot be read. Karmada can read it, so its health stays where Karmada gives that.
-    pub(super) fn of_unreadable(stored: &'a Report, object: &Reference, due: Stamps, sets_health: bool) -> Self {
+    pub(super) fn of_unreadable(
+        stored: &'a ManifestStatus,
+        object: &Reference,
+        due: Stamps,
+        sets_health: bool,
+    ) -> Self {
         let notice = Notice::unreadable(object);
         let mut judgement = Self::keeping(stored, None);
         if sets_health {
@@ -246,7 +251,7 @@ impl<'a> Judgement<'a> {
         attempt.step += failure.into();
     }
 
-    pub(super) fn report(&self) -> Report {
-        Report { status: self.status.clone(), health: self.health }
+    pub(super) fn report(&self) -> ManifestStatus {
+        ManifestStatus { status: self.status.clone(), health: self.health }
     }
 }

@@ -13,6 +13,7 @@ mod asked;
 mod attempt;
 mod binding;
 mod breaker;
+mod copy_verdict;
 mod dispute;
 mod examine;
 mod failover;
@@ -25,7 +26,6 @@ mod reconcile;
 mod request;
 mod rules;
 mod snapshot;
-mod standing;
 mod step;
 mod template;
 #[cfg(test)]
@@ -46,7 +46,7 @@ pub use plan::{Plan, Settings};
 pub use reconcile::{Occasion, Outcome, Reconcile, Ticket};
 pub use request::{Answer, Failure, Object, Refusal, Reply, Request, Run, Target, Write};
 pub use rules::{Author, PolicySummary, RuleSet, RuleSummary, Source};
-pub use snapshot::{Key, Served, Sight, Snapshot};
+pub use snapshot::{Key, Presence, Served, Snapshot};
 pub use step::{Progress, Writes};
 pub use template::Aggregated;
 

@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 use jiff::Timestamp;
 
 use super::RuleSet;
-use crate::{Binding, Kind, Standings, State, Verdict, Work, outage::Waits};
+use crate::{Binding, Kind, State, TemplateVerdicts, Verdict, Work, outage::Waits};
 
 const NO_CLUSTER: &str = "NoCluster";
 const NOT_SCHEDULED: &str = "NotScheduled";
@@ -63,7 +63,7 @@ impl<'a> Placing<'a> {
             let message = format!("{}; {refusal}", down.message);
             return Verdict { since: down.since, ..Verdict::new(down.state, &down.reason, &message) };
         }
-        let stored = |stored: Standings| {
+        let stored = |stored: TemplateVerdicts| {
             let copy = stored.copies.into_iter().find(|copy| *copy.cluster == *work.cluster)?;
             Some(copy.verdict).filter(|verdict| verdict.reason == Verdict::NOT_APPLIED)
         };
@@ -81,7 +81,7 @@ impl<'a> Placing<'a> {
             return settled;
         }
         let Some(message) = self.pending(replicas.filter(|_| !is_scripted)) else { return settled };
-        let stored = self.binding.standings().and_then(|stored| stored.placement);
+        let stored = self.binding.copy_verdicts().and_then(|stored| stored.placement);
         let since = stored.filter(|stored| stored.state == State::Progressing).and_then(|stored| stored.since);
         Some(Verdict { serving: self.copies_serve(), since, ..Verdict::new(State::Progressing, NOT_PLACED, &message) })
     }
@@ -134,14 +134,14 @@ impl<'a> Placing<'a> {
     fn timed(
         &mut self,
         verdict: Verdict,
-        stored: impl FnOnce(Standings) -> Option<Verdict>,
+        stored: impl FnOnce(TemplateVerdicts) -> Option<Verdict>,
         reported: Option<Timestamp>,
         wait: Duration,
     ) -> Verdict {
-        let standings = self.binding.standings();
-        let is_kept = standings.is_some() || !self.looks_once;
+        let copy_verdicts = self.binding.copy_verdicts();
+        let is_kept = copy_verdicts.is_some() || !self.looks_once;
         let stored =
-            standings.and_then(stored).filter(|stored| stored.state <= State::Progressing && !is_pending(stored));
+            copy_verdicts.and_then(stored).filter(|stored| stored.state <= State::Progressing && !is_pending(stored));
         let own = stored.as_ref().and_then(|stored| stored.since).or(is_kept.then_some(self.now));
         let since = own.max(reported).unwrap_or(self.now);
         let left = wait.saturating_sub(self.now.duration_since(since).try_into().unwrap_or_default());

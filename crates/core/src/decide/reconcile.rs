@@ -12,17 +12,17 @@ use std::{
 use jiff::Timestamp;
 
 use super::{
-    Aggregated, Event, Judged, Key, Memo, Notice, Object, Progress, Reason, Reply, Request, Settings, Sight, Snapshot,
-    Stay, Writes, asked,
+    Aggregated, Event, Judged, Key, Memo, Notice, Object, Presence, Progress, Reason, Reply, Request, Settings,
+    Snapshot, Stay, Writes, asked,
     attempt::{Attempt, Halt},
     binding::{self, Placed},
+    copy_verdict::Evidence,
     hold::{self, Stake},
     remaining,
-    standing::Evidence,
     step::{Retry, Step},
     template, work,
 };
-use crate::{Collected, Standings, json::digest_of};
+use crate::{Collected, TemplateVerdicts, json::digest_of};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// For this many failures in a row, a retry is expected to work: later stages and the sweep's Event wait for it.
@@ -110,7 +110,7 @@ pub struct Outcome {
     /// From a preview, the binding's items, if it is scheduled.
     pub collected: Option<Collected>,
     /// From a preview with verdicts, how the template fares.
-    pub standings: Standings,
+    pub copy_verdicts: TemplateVerdicts,
     /// With those, the clusters whose copies have failed and that Karmada is not told to move, each with why.
     pub stays: Vec<(Arc<str>, Stay)>,
     /// From a preview, the template, if a rule aggregates it and it is there.
@@ -222,7 +222,7 @@ impl Reconcile {
                     placed.stays.iter().any(|(cluster, stay)| *cluster == judged.cluster && stay.depends_on_others());
                 by_item.then(|| judged.take_health_from(&placed.collected));
             }
-            outcome.standings = placed.staying();
+            outcome.copy_verdicts = placed.staying();
             outcome.stays.clone_from(&placed.stays);
         }
         let memo = &mut outcome.memo;
@@ -373,8 +373,8 @@ fn postponed(cx: &Context, snapshot: &Snapshot) -> Option<Duration> {
     if cx.occasion.live || cx.occasion.preview {
         return None;
     }
-    let lists = snapshot.manifests.iter().flatten().filter_map(|manifest| match manifest.sight {
-        Sight::Listing(since) => remaining(since, LIST_PATIENCE, cx.now),
+    let lists = snapshot.manifests.iter().flatten().filter_map(|manifest| match manifest.presence {
+        Presence::Listing(since) => remaining(since, LIST_PATIENCE, cx.now),
         _ => None,
     });
     lists.max()

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::{
-    Binding, Kind, Operation, Outlook, Reference, RuleSource, Standing, StatusItem, Verdict, Version, Work,
+    Binding, CopyVerdict, Kind, Operation, PlacementState, Reference, RuleSource, StatusItem, Verdict, Version, Work,
     outage::{PodRead, Query},
 };
 
@@ -65,9 +65,9 @@ pub struct Run {
     /// For an aggregation, one item for each cluster.
     pub items: Arc<[StatusItem]>,
     /// For an aggregation, whether those clusters are the last.
-    pub outlook: Outlook,
-    /// For a merge, one standing for each item.
-    pub standings: Arc<[Standing]>,
+    pub placement_state: PlacementState,
+    /// For a merge, one verdict for each item.
+    pub copy_verdicts: Arc<[CopyVerdict]>,
     /// For a merge, whether each cluster runs a share of the replicas.
     pub divided: bool,
     /// Whether a verdict is wanted in place of the health. Its result is whether the object's own controller has
@@ -99,8 +99,8 @@ impl Run {
             object: object.clone(),
             observed: None,
             items: Arc::default(),
-            outlook: Outlook::default(),
-            standings: Arc::default(),
+            placement_state: PlacementState::default(),
+            copy_verdicts: Arc::default(),
             divided: false,
             verdict: false,
             ruled: None,

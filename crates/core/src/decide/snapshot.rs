@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, cmp::Ordering, sync::Arc, time::Instant};
 
 use super::Plan;
-use crate::{Binding, Kind, Name, Reference, Report, Version, Work};
+use crate::{Binding, Kind, ManifestStatus, Name, Reference, Version, Work};
 
 /// What one reconcile covers: a binding with its Works and template, or a Work that has no binding.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +61,7 @@ impl Served {
 
 /// What a watch shows of a member object or a template.
 #[derive(Clone, Debug)]
-pub enum Sight {
+pub enum Presence {
     /// It is there: its version, a digest that changes when it does, and how its kind is served.
     Present(Version, u64, Arc<Served>),
     /// The watch is current, and does not show it.
@@ -78,7 +78,7 @@ pub enum Sight {
     Unwatched,
 }
 
-impl Sight {
+impl Presence {
     /// Whether the watch shows the object, or that there is none.
     pub(super) fn is_seen(&self) -> bool {
         matches!(self, Self::Present(..) | Self::Absent)
@@ -90,20 +90,20 @@ pub(super) struct Manifest {
     pub(super) ordinal: usize,
     pub(super) object: Reference,
     pub(super) plan: Arc<Plan>,
-    pub(super) sight: Sight,
-    stored: OnceCell<Report>,
+    pub(super) presence: Presence,
+    stored: OnceCell<ManifestStatus>,
 }
 
 impl Manifest {
     /// What `work` has stored for it.
-    pub(super) fn stored(&self, work: &Work) -> &Report {
+    pub(super) fn stored(&self, work: &Work) -> &ManifestStatus {
         self.stored.get_or_init(|| work.report(self.ordinal).unwrap_or_default())
     }
 }
 
 /// A binding, its Works, and what is seen of their objects, at one moment.
 pub struct Snapshot {
-    pub(super) binding: Option<(Arc<Binding>, Arc<Plan>, Sight)>,
+    pub(super) binding: Option<(Arc<Binding>, Arc<Plan>, Presence)>,
     pub(super) works: Vec<Arc<Work>>,
     /// For each Work, the objects that this process judges.
     pub(super) manifests: Vec<Vec<Manifest>>,
@@ -115,20 +115,21 @@ impl Snapshot {
         binding: Option<Arc<Binding>>,
         works: Vec<Arc<Work>>,
         mut plan: impl FnMut(&Kind) -> Option<Arc<Plan>>,
-        mut sight: impl FnMut(Option<&Work>, &Reference) -> Sight,
+        mut presence: impl FnMut(Option<&Work>, &Reference) -> Presence,
     ) -> Self {
         let mut manifest = |work: &Work, (ordinal, object): (usize, &Reference)| {
             let plan = plan(&object.kind)?;
-            let sight = Some(sight(Some(work), object)).filter(|sight| !matches!(sight, Sight::Unwatched))?;
-            Some(Manifest { ordinal, object: object.clone(), plan, sight, stored: OnceCell::new() })
+            let presence =
+                Some(presence(Some(work), object)).filter(|presence| !matches!(presence, Presence::Unwatched))?;
+            Some(Manifest { ordinal, object: object.clone(), plan, presence, stored: OnceCell::new() })
         };
         let manifests =
             works.iter().map(|work| work.member_objects().filter_map(|each| manifest(work, each)).collect()).collect();
         let binding = binding.and_then(|binding| {
             let plan = plan(&binding.template.kind)?;
-            let sight =
-                if plan.aggregates() || plan.judges { sight(None, &binding.template) } else { Sight::Unwatched };
-            Some((binding, plan, sight))
+            let presence =
+                if plan.aggregates() || plan.judges { presence(None, &binding.template) } else { Presence::Unwatched };
+            Some((binding, plan, presence))
         });
         Self { binding, works, manifests }
     }

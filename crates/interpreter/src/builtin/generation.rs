@@ -8,7 +8,7 @@
 //! Every cluster that stays must have caught up, and no failover may be ahead.
 
 use serde_json::{Map, Value};
-use vitals_core::{Outlook, StatusItem};
+use vitals_core::{PlacementState, StatusItem};
 
 use super::{
     conditions, ending,
@@ -62,8 +62,13 @@ impl Tracking {
     }
 
     /// How far the members have followed this template.
-    pub(super) fn of<'a>(self, template: &'a Value, items: &'a [StatusItem], outlook: &'a Outlook) -> Progress<'a> {
-        Progress { tracking: self, template, members: Members(items), outlook }
+    pub(super) fn of<'a>(
+        self,
+        template: &'a Value,
+        items: &'a [StatusItem],
+        placement_state: &'a PlacementState,
+    ) -> Progress<'a> {
+        Progress { tracking: self, template, members: Members(items), placement_state }
     }
 }
 
@@ -73,7 +78,7 @@ pub(super) struct Progress<'a> {
     tracking: Tracking,
     template: &'a Value,
     members: Members<'a>,
-    outlook: &'a Outlook,
+    placement_state: &'a PlacementState,
 }
 
 impl Progress<'_> {
@@ -128,8 +133,8 @@ impl Progress<'_> {
 
     fn is_complete(self, seen: impl Fn(&Value) -> Result<Option<i64>, String>) -> Result<bool, String> {
         let wanted = self.is_stamped().then_some(self.generation()?);
-        let mut staying = ending::staying(self.members.0, self.outlook).peekable();
-        let mut complete = !self.outlook.may_move && (self.members.0.is_empty() || staying.peek().is_some());
+        let mut staying = ending::staying(self.members.0, self.placement_state).peekable();
+        let mut complete = !self.placement_state.may_move && (self.members.0.is_empty() || staying.peek().is_some());
         for item in staying {
             let caught_up = seen(status_of(item)).and_then(|observed| self.has_caught_up(item, observed, wanted));
             complete &= caught_up.map_err(|error| blame(item, &error))? && !is_silent(item);

@@ -9,10 +9,10 @@ use crate::{Call, builtin::Aggregate, convention};
 /// An error is that of the aggregation.
 pub(super) fn merge(name: &str, aggregate: Aggregate, merging: &Merging, call: &mut Call) -> Result<Value, String> {
     let template = merging.template;
-    let members = Members::of(merging, &call.outlook, false);
+    let members = Members::of(merging, &call.placement_state, false);
     // A phase is a state, which a cluster that the template leaves has no say in. Its pods and addresses still count.
     let has_phase = matches!(name, "Pod" | "PersistentVolume" | "PersistentVolumeClaim");
-    let counts = |item: &&StatusItem| !(has_phase && call.outlook.leaving.contains(&item.cluster_name));
+    let counts = |item: &&StatusItem| !(has_phase && call.placement_state.leaving.contains(&item.cluster_name));
     let mut items: Vec<_> = merging.items.iter().filter(counts).cloned().collect();
     items.sort_by(|a, b| a.cluster_name.cmp(&b.cluster_name));
     let mut status = aggregate(template, &items, call)?;

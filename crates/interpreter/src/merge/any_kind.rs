@@ -17,7 +17,7 @@ const READY: &str = "Ready";
 pub(super) fn merge(merging: &Merging, call: &mut Call) -> Value {
     let (template, schema) = (merging.template, merging.schema);
     let declared = schema.and_then(Schema::status_schema).map_or(&Value::Null, |status| &status["properties"]);
-    let members = Members::of(merging, &call.outlook, declared["conditions"].is_object());
+    let members = Members::of(merging, &call.placement_state, declared["conditions"].is_object());
     let generations = Generations::of(template, &members).filter(|_| merging.has_generations());
     let mut status = members.worst().map(|worst| generation::unreflected(worst.status)).unwrap_or_default();
     let shown = if members.is_sound() { members.state } else { convention::shown(&template["spec"], &status).state };
@@ -95,7 +95,7 @@ fn restrain(status: &mut Value, members: &Members, shown: State, can_fail: bool,
     } else {
         restraint::deny_headlines(status, members);
     }
-    if call.outlook.may_move {
+    if call.placement_state.may_move {
         restraint::withhold_failure(status, members);
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde_json::{Value, json};
-use vitals_core::{Outlook, State, Verdict};
+use vitals_core::{PlacementState, State, Verdict};
 
 use super::{Merging, ending, message, times};
 use crate::convention::{self, SINCE};
@@ -55,18 +55,18 @@ pub(super) struct Members<'a> {
 
 impl<'a> Members<'a> {
     /// `expects_status` says that a copy with no status is known to be waiting for its controller.
-    pub(super) fn of(merging: &Merging<'a>, outlook: &Outlook, expects_status: bool) -> Self {
-        let staying = merging.items.iter().zip(merging.standings);
-        let staying = staying.filter(|(item, _)| !outlook.leaving.contains(&item.cluster_name));
+    pub(super) fn of(merging: &Merging<'a>, placement_state: &PlacementState, expects_status: bool) -> Self {
+        let staying = merging.items.iter().zip(merging.copy_verdicts);
+        let staying = staying.filter(|(item, _)| !placement_state.leaving.contains(&item.cluster_name));
         let expects_status = expects_status
             || staying.clone().any(|(item, _)| item.status.as_ref().is_some_and(|s| !convention::is_blank(s)));
         let mut all: Vec<_> = staying
-            .map(|(item, standing)| {
-                let verdict = &standing.verdict;
+            .map(|(item, copy_verdict)| {
+                let verdict = &copy_verdict.verdict;
                 let status = item.status.as_ref().filter(|s| s.is_object() && verdict.state != State::Missing);
                 let status = status.unwrap_or(&Value::Null);
                 let silent = expects_status && verdict.state == State::Unknown && convention::is_blank(status);
-                let caught_up = standing.current || !merging.has_generations();
+                let caught_up = copy_verdict.current || !merging.has_generations();
                 let current = caught_up && !silent && verdict.state != State::Missing;
                 let (state, message) = match verdict.state {
                     State::Healthy | State::Suspended if !current => {
@@ -85,13 +85,13 @@ impl<'a> Members<'a> {
         let wanted = wanted.filter(|_| template["metadata"]["labels"][RETAIN_REPLICAS] != "true");
         let gravest = all.first().map_or(State::Healthy, |member| member.state);
         // Of any other kind, it is not known what a finished status with no replicas looks like.
-        let is_idle = outlook.wants_none && template["apiVersion"] == "apps/v1";
+        let is_idle = placement_state.wants_none && template["apiVersion"] == "apps/v1";
         let waiting = if is_idle {
             None
         } else if all.is_empty() {
             Some("it is scheduled to no cluster")
         } else {
-            outlook.may_move.then_some("it may yet move to another cluster")
+            placement_state.may_move.then_some("it may yet move to another cluster")
         };
         Self {
             worst: worst(&all, &template["spec"]),

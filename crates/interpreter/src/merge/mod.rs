@@ -33,7 +33,7 @@ mod times;
 mod workload;
 
 use serde_json::Value;
-use vitals_core::{Kind, Operation, Standing, StatusItem, schema::Schema};
+use vitals_core::{CopyVerdict, Kind, Operation, StatusItem, schema::Schema};
 
 use self::workload::Workload;
 use crate::{Call, Error, Rule, builtin};
@@ -55,7 +55,7 @@ pub struct Merging<'a> {
     /// One for every scheduled cluster, with the status that its Work reflects.
     pub items: &'a [StatusItem],
     /// One for each item.
-    pub standings: &'a [Standing],
+    pub copy_verdicts: &'a [CopyVerdict],
     /// The kind's schema, if it is a custom resource.
     pub schema: Option<&'a Schema>,
     /// Whether the replicas are divided among the clusters. If not, each runs them all.
@@ -67,8 +67,8 @@ pub struct Merging<'a> {
 impl<'a> Merging<'a> {
     /// These copies of a template that has no schema, whose replicas are not divided, with Karmada out of the way.
     /// Set the other fields where that is not so.
-    pub fn new(template: &'a Value, items: &'a [StatusItem], standings: &'a [Standing]) -> Self {
-        Self { template, items, standings, schema: None, divided: false, beside_karmada: false }
+    pub fn new(template: &'a Value, items: &'a [StatusItem], copy_verdicts: &'a [CopyVerdict]) -> Self {
+        Self { template, items, copy_verdicts, schema: None, divided: false, beside_karmada: false }
     }
 
     /// Whether the template's generation counts changes of its spec alone. With no status subresource, each write of

@@ -51,7 +51,7 @@ impl Workload {
     }
 
     pub(super) fn merge(self, merging: &Merging, call: &Call) -> Value {
-        let (template, members) = (merging.template, Members::of(merging, &call.outlook, true));
+        let (template, members) = (merging.template, Members::of(merging, &call.placement_state, true));
         let counts = self.counted(&members, merging.divided);
         let count = |field: &str| counts.get(field).and_then(Value::as_i64).unwrap_or(0);
         let wanted = template["spec"]["replicas"].as_i64().unwrap_or(1);

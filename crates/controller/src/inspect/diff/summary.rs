@@ -102,7 +102,7 @@ impl<'a> Summary<'a> {
             let mut judged = forecast.outcome.judged.iter();
             let judged = judged.find(|judged| judged.cluster == work.cluster && judged.object == *object);
             let (from, to) =
-                (work.standing().map(|it| it.verdict), if kept { Some(judged?.verdict.as_ref()?) } else { None });
+                (work.copy_verdict().map(|it| it.verdict), if kept { Some(judged?.verdict.as_ref()?) } else { None });
             let state = Delta { from: from.as_ref().map(|it| it.state), to: to.map(|it| it.state) };
             let message = to.map(|it| it.message.clone()).unwrap_or_default();
             let reworded = !message.is_empty() && from.is_some_and(|from| from.message != message);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use vitals_core::{Kind, Name, Standing, Verdict, decide::Cause, schema::Schema};
+use vitals_core::{CopyVerdict, Kind, Name, Verdict, decide::Cause, schema::Schema};
 
 use super::{Judge, Judgement, kind_of, name_of, preview::Placed};
 use crate::{Error, inspect::forecast::Forecast};
@@ -79,12 +79,12 @@ fn footprint(value: &Value) -> usize {
 
 /// Each cluster's verdict as its binding would report it, with the reason and the rule that a Work does not store.
 pub(super) fn verdicts(Forecast { outcome, .. }: &Forecast<'_>) -> HashMap<String, Verdict> {
-    let behind = outcome.standings.copies.iter().filter(|standing| !standing.current);
-    let behind: HashSet<&str> = behind.map(|standing| &*standing.cluster).collect();
-    let standings = outcome.judged.iter().filter_map(|judged| {
-        Some(Standing::new(&judged.cluster, judged.verdict.clone()?, !behind.contains(&*judged.cluster)).shown())
+    let behind = outcome.copy_verdicts.copies.iter().filter(|copy_verdict| !copy_verdict.current);
+    let behind: HashSet<&str> = behind.map(|copy_verdict| &*copy_verdict.cluster).collect();
+    let copy_verdicts = outcome.judged.iter().filter_map(|judged| {
+        Some(CopyVerdict::new(&judged.cluster, judged.verdict.clone()?, !behind.contains(&*judged.cluster)).shown())
     });
-    standings.map(|standing| (standing.cluster, standing.verdict)).collect()
+    copy_verdicts.map(|copy_verdict| (copy_verdict.cluster, copy_verdict.verdict)).collect()
 }
 
 impl Judgement {

@@ -79,7 +79,7 @@ pub(super) fn decide<T>(
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use vitals_core::{Standing, Verdict};
+    use vitals_core::{CopyVerdict, Verdict};
 
     use super::*;
     use crate::inspect::Evidence;
@@ -92,9 +92,9 @@ mod tests {
             "status": status,
         });
         let template = json!({"metadata": {"generation": generation}});
-        let standing = Standing::new("east", Verdict::new(state, "", ""), true);
+        let copy_verdict = CopyVerdict::new("east", Verdict::new(state, "", ""), true);
         let copy =
-            ClusterVerdict { dated, ..ClusterVerdict::new(&standing, Evidence::Member, Some(rendered), &template) };
+            ClusterVerdict { dated, ..ClusterVerdict::new(&copy_verdict, Evidence::Member, Some(rendered), &template) };
         let binding = Binding::parse(&stored.to_string()).unwrap();
         let placement = vitals_core::decide::placement_of(&binding, None, jiff::Timestamp::UNIX_EPOCH);
         let assessed = Assessed::new((), vec![copy], Vec::new()).placed(placement);

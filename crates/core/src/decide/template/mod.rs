@@ -9,7 +9,7 @@ use serde_json::Value;
 use stage::Stage;
 
 use super::{
-    Answer, Notice, Object, Progress, Reason, Sight, Snapshot, Source,
+    Answer, Notice, Object, Presence, Progress, Reason, Snapshot, Source,
     attempt::{Attempt, Halt},
     binding::Placed,
     breaker::{Breaker, LastWrite},
@@ -75,27 +75,27 @@ pub(super) fn decide<'a>(
     memo: &mut Memo,
     preview: &mut Option<Aggregated>,
 ) -> Result<(), Halt> {
-    let Some((binding, plan, sight)) = &snapshot.binding else { return Ok(()) };
+    let Some((binding, plan, presence)) = &snapshot.binding else { return Ok(()) };
     let rules = digest_of(&(plan.rules().digest(), attempt.cx.occasion.epoch));
     let unswept = memo.swept.awaits(rules) && attempt.cx.occasion.unswept;
     let (stamp, unmerges) = (plan.stamps(unswept).aggregate, plan.unmerges && (unswept || attempt.cx.occasion.preview));
-    let unserved = stamp.is_some() && matches!(sight, Sight::Unserved(_));
+    let unserved = stamp.is_some() && matches!(presence, Presence::Unserved(_));
     let unserved = unserved.then(|| Notice::unserved("the control plane", &binding.template.kind));
     attempt.tell(&mut memo.told, Reason::VersionNotServed, unserved);
-    let (stamp, version, served) = match (stamp, sight) {
-        (Some(stamp), Sight::Present(version, _, served)) => (stamp, version, served),
-        (None, _) | (_, Sight::Absent | Sight::Unwatched) => {
+    let (stamp, version, served) = match (stamp, presence) {
+        (Some(stamp), Presence::Present(version, _, served)) => (stamp, version, served),
+        (None, _) | (_, Presence::Absent | Presence::Unwatched) => {
             *memo = Memo { swept: memo.swept, ..Memo::default() };
             return Ok(());
         }
-        (_, Sight::Listing(_)) => return Err(attempt.end(Step::at(Progress::Waiting))),
-        (_, Sight::Forbidden(message)) => {
+        (_, Presence::Listing(_)) => return Err(attempt.end(Step::at(Progress::Waiting))),
+        (_, Presence::Forbidden(message)) => {
             let reason = Reason::AggregateStatusFailed;
             attempt.tell(&mut memo.told, reason, Some(Notice::refused(reason, message)));
             memo.settled = None;
             return Err(attempt.end(Step::at(Progress::Blocked)));
         }
-        (_, Sight::Unserved(_) | Sight::Unreachable(_)) => return Err(attempt.end(Step::at(Progress::Blocked))),
+        (_, Presence::Unserved(_) | Presence::Unreachable(_)) => return Err(attempt.end(Step::at(Progress::Blocked))),
     };
     // A changed CRD may now keep or allow what it did not before.
     let rediscovered = std::mem::replace(&mut memo.discoveries, served.discoveries) != served.discoveries;

@@ -12,7 +12,7 @@ use super::{Aggregated, Baseline, Memo, NO_STATUS, unmerged};
 use crate::{
     Binding, Operation,
     decide::{
-        Answer, Notice, Object, Plan, Reason, Run, Served, Sight, Snapshot, Source, Target, Write,
+        Answer, Notice, Object, Plan, Presence, Reason, Run, Served, Snapshot, Source, Target, Write,
         attempt::{Attempt, Halt},
         binding::Placed,
         breaker::LastWrite,
@@ -155,7 +155,7 @@ impl<'a> Stage<'a, '_> {
 
     /// Runs the rule on the inputs as they are, or as `vary` has them.
     fn aggregate(&mut self, vary: impl FnOnce(Run) -> Run) -> Result<&'a Answer, Halt> {
-        let (Placed { items, outlook, .. }, cx, generation) = (self.placed, self.attempt.cx, self.generation());
+        let (Placed { items, placement_state, .. }, cx, generation) = (self.placed, self.attempt.cx, self.generation());
         let (kind, karmada_aggregates) = (&self.binding.template.kind, self.plan.rules().karmada_aggregates);
         let no_rule = self.plan.rules().of(Operation::AggregateStatus).source == Source::Default;
         if self.unmerges && (no_rule || !(karmada_aggregates || cx.settings.binding_status)) {
@@ -164,8 +164,8 @@ impl<'a> Stage<'a, '_> {
         self.attempt.run(|| {
             let run = vary(Run {
                 items: items.clone(),
-                outlook: outlook.clone(),
-                standings: self.placed.standings_at(generation),
+                placement_state: placement_state.clone(),
+                copy_verdicts: self.placed.copy_verdicts_at(generation),
                 divided: self.binding.divided,
                 ..Run::new(kind, self.served, Operation::AggregateStatus, &self.template.value, cx.clock)
             });
@@ -188,7 +188,7 @@ impl<'a> Stage<'a, '_> {
         let present = self.snapshot.works.iter().zip(&self.snapshot.manifests).find(|(_, manifests)| {
             manifests
                 .iter()
-                .any(|manifest| manifest.object == *template && matches!(manifest.sight, Sight::Present(..)))
+                .any(|manifest| manifest.object == *template && matches!(manifest.presence, Presence::Present(..)))
         });
         let reflects = self.plan.stamps(true).reflect.is_some() || self.attempt.cx.occasion.preview;
         let Some((work, _)) = present.filter(|_| reflects) else { return Ok(Echo::new(Vec::new())) };

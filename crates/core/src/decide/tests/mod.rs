@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{Binding, Health, Kind, Operation, Report, Work, json::digest, record::Entry};
+use crate::{Binding, Health, Kind, ManifestStatus, Operation, Work, json::digest, record::Entry};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -77,7 +77,7 @@ impl Scene {
         self.member = [json!({"status": status}), json!({"status": status})];
     }
 
-    fn report(&self) -> Report {
+    fn report(&self) -> ManifestStatus {
         self.work.report(0).unwrap_or_default()
     }
 
@@ -101,12 +101,12 @@ impl Scene {
             |_| Some(plan.clone()),
             |work, _| {
                 let object = if work.is_some() { &self.member[0] } else { &self.template };
-                let present = Sight::Present(
+                let present = Presence::Present(
                     stored(object).version,
                     digest(object),
                     Served::new(String::new(), self.subresource, 0),
                 );
-                if object.is_null() { Sight::Absent } else { present }
+                if object.is_null() { Presence::Absent } else { present }
             },
         );
         let context = (
@@ -222,7 +222,7 @@ fn an_absent_object_is_believed_only_after_a_while_and_a_read() {
 
     scene.member[1] = Value::Null;
     scene.after(SECOND);
-    assert_eq!(scene.report(), Report { status: Value::Null, health: Some(Health::Unhealthy) });
+    assert_eq!(scene.report(), ManifestStatus { status: Value::Null, health: Some(Health::Unhealthy) });
     assert_eq!(
         (&scene.template["status"]["ready"], &*scene.reasons),
         (&Value::Null, &[Reason::MemberObjectMissing][..])
@@ -233,7 +233,7 @@ fn an_absent_object_is_believed_only_after_a_while_and_a_read() {
 fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
     let mut scene = Scene::new(&ready(2));
     scene.after(SECOND);
-    let failed = Report { status: ready(0), health: Some(Health::Unhealthy) };
+    let failed = ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) };
     (scene.member[1], scene.work) = (json!({"status": ready(0)}), scene.work.with_report(0, &failed).into());
     assert!(scene.after(SECOND).again.is_some());
     assert_eq!(scene.report(), failed);
@@ -247,7 +247,7 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
 fn a_sweep_does_not_overwrite_what_karmada_has_collected_from_a_later_work() {
     let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
     scene.after(SECOND);
-    let later = scene.work.with_report(0, &Report { status: ready(0), health: Some(Health::Unhealthy) });
+    let later = scene.work.with_report(0, &ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) });
     let collected = scene.binding.collect_with(&[later.into()], |_, own, _| own).ok().unwrap();
     scene.binding = scene.binding.with(&collected, Timestamp::UNIX_EPOCH).into();
     scene.later_work = Some("later".into());
@@ -311,7 +311,7 @@ fn a_jobs_status_is_not_sent_until_its_bindings_write_has_succeeded() {
     let mut job = Binding::clone(&binding("first", &json!([{"name": "east"}])));
     job.template.kind = Kind::new("batch/v1", "Job");
     Arc::make_mut(&mut scene.work).manifests = vec![Some(job.template.clone())];
-    scene.work = scene.work.with_report(0, &Report { status: ready(2), health: Some(Health::Healthy) }).into();
+    scene.work = scene.work.with_report(0, &ManifestStatus { status: ready(2), health: Some(Health::Healthy) }).into();
     scene.binding = job.into();
     scene.template["status"] = Value::Null;
     scene.sent = 0;

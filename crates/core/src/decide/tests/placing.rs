@@ -5,7 +5,7 @@ use super::{
     *,
 };
 use crate::{
-    Standing, Standings, State, Verdict, condition, healthy,
+    CopyVerdict, State, TemplateVerdicts, Verdict, condition, healthy,
     outage::{History, Waits},
 };
 
@@ -104,14 +104,14 @@ fn over_time(mut binding: Binding, works: &[Arc<Work>], times: &[i64], cluster: 
     let mut verdicts = Vec::new();
     for time in times {
         let mut placing = Placing::new(&binding, works, Waits::default(), at(*time));
-        let mut standings = Standings::default();
+        let mut copy_verdicts = TemplateVerdicts::default();
         if let Some(cluster) = cluster {
-            standings.copies.push(Standing::new(cluster, placing.refused_work(&works[0], "denied"), false));
+            copy_verdicts.copies.push(CopyVerdict::new(cluster, placing.refused_work(&works[0], "denied"), false));
         } else {
-            standings.placement = placing.verdict(None, None);
+            copy_verdicts.placement = placing.verdict(None, None);
         }
-        verdicts.extend(standings.all().map(|(_, verdict)| verdict.clone()));
-        let mut conditions = healthy::of_binding(&standings, 1);
+        verdicts.extend(copy_verdicts.all().map(|(_, verdict)| verdict.clone()));
+        let mut conditions = healthy::of_binding(&copy_verdicts, 1);
         condition::date(&mut conditions, &binding.conditions, at(*time));
         binding = binding.with_conditions(conditions);
     }

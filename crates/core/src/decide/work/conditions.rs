@@ -27,7 +27,7 @@ impl Stage<'_, '_> {
         let Some(plan) = self.manifests.first().map(|manifest| &manifest.plan) else { return Ok(Vec::new()) };
         let verdict = new.as_deref().and_then(healthy::on_work).map(|(verdict, _)| verdict);
         let is_judged = if plan.health_rule.is_verdict() {
-            verdict.is_some() && judgements.iter().all(|(manifest, _)| manifest.sight.is_seen())
+            verdict.is_some() && judgements.iter().all(|(manifest, _)| manifest.presence.is_seen())
         } else {
             judgements.iter().any(|(_, judgement)| judgement.has_new_health)
         };

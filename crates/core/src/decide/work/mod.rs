@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::{
-    Judged, Notice, Progress, Reason, Reply, Request, Served, Sight, Target, Write,
+    Judged, Notice, Presence, Progress, Reason, Reply, Request, Served, Target, Write,
     attempt::{Attempt, Halt},
     dispute::Turns,
     examine::FollowUp,
@@ -186,7 +186,7 @@ impl<'a> Stage<'a, '_> {
             self.reread_before_handing_back(&judgements)?;
         }
         self.memo.is_unjudged = false;
-        let missing = judgements.iter().find(|(manifest, _)| matches!(manifest.sight, Sight::Absent));
+        let missing = judgements.iter().find(|(manifest, _)| matches!(manifest.presence, Presence::Absent));
         let missing = missing.map(|(manifest, _)| Notice::missing(&manifest.object));
         self.attempt.tell(&mut self.memo.told, Reason::MemberObjectMissing, missing);
 
@@ -231,14 +231,14 @@ impl<'a> Stage<'a, '_> {
     /// A digest of what the watches show, unless they show nothing. Not synced or not reachable is not absent.
     fn survey(&mut self) -> Option<u64> {
         let (mut digests, mut unserved) = (Vec::new(), None);
-        for Manifest { sight, object, .. } in self.manifests {
-            match sight {
-                Sight::Present(_, digest, _) => digests.push(Some(*digest)),
-                Sight::Absent => digests.push(None),
-                Sight::Listing(_) => self.attempt.step += Step::at(Progress::Waiting),
+        for Manifest { presence, object, .. } in self.manifests {
+            match presence {
+                Presence::Present(_, digest, _) => digests.push(Some(*digest)),
+                Presence::Absent => digests.push(None),
+                Presence::Listing(_) => self.attempt.step += Step::at(Progress::Waiting),
                 _ => self.attempt.step += Step::at(Progress::Blocked),
             }
-            if matches!(sight, Sight::Unserved(_)) {
+            if matches!(presence, Presence::Unserved(_)) {
                 unserved = Some(Notice::unserved(&format!("member {}", self.work.cluster), &object.kind));
             }
         }
@@ -253,12 +253,12 @@ impl<'a> Stage<'a, '_> {
     /// What one manifest should have stored, if anything is known. Of `all` its operations, only those `due` are run.
     fn judge(&mut self, manifest: &'a Manifest, all: Stamps, due: Stamps) -> Result<Option<Judgement<'a>>, Halt> {
         let (cx, work, plan, stored) = (self.attempt.cx, &**self.work, &manifest.plan, manifest.stored(self.work));
-        let mut judgement = match &manifest.sight {
-            Sight::Present(_, _, served) if due != Stamps::default() => {
+        let mut judgement = match &manifest.presence {
+            Presence::Present(_, _, served) if due != Stamps::default() => {
                 Some(self.judge_present(manifest, served, due)?)
             }
-            Sight::Present(version, ..) => Some(Judgement::keeping(stored, Some(version))),
-            Sight::Absent => self.once_believed(
+            Presence::Present(version, ..) => Some(Judgement::keeping(stored, Some(version))),
+            Presence::Absent => self.once_believed(
                 manifest,
                 Judgement::of_absence(
                     stored,
@@ -266,14 +266,14 @@ impl<'a> Stage<'a, '_> {
                     Stamps { verdict: all.verdict.filter(|_| plan.judges), ..all },
                 ),
             ),
-            Sight::Unreachable(since) | Sight::Unserved(since) if !cx.occasion.preview => {
+            Presence::Unreachable(since) | Presence::Unserved(since) if !cx.occasion.preview => {
                 self.once_stale(manifest, *since)
             }
             _ => None,
         };
         if let Some((judgement, witness)) = judgement.as_mut().zip(self.memo.witness.as_mut()) {
             witness.was_unhealthy = stored.health == Some(Health::Unhealthy);
-            if matches!(manifest.sight, Sight::Absent) {
+            if matches!(manifest.presence, Presence::Absent) {
                 witness.note_absence();
             } else if judgement.has_new_health && !plan.health_rule.is_verdict() {
                 witness.note(Finding::of_health(judgement.health));
@@ -385,7 +385,7 @@ impl<'a> Stage<'a, '_> {
         // An edit ends a dispute even if its result is the same: Karmada may accept the new script.
         let disputed = digest_of(&(whole(target, wanted_verdict), inputs.stamps));
         let (reports_differ, conditions_differ) = (target != stored, wanted_verdict != stored_verdict);
-        let is_seen = judgements.iter().any(|(manifest, _)| manifest.sight.is_seen());
+        let is_seen = judgements.iter().any(|(manifest, _)| manifest.presence.is_seen());
         let verdict_in = |conditions| healthy::on_work(conditions).map(|(verdict, _)| verdict);
         let is_worse = |new: &Verdict| verdict_in(work.conditions()).is_some_and(|stored| new.state < stored.state);
         let worse = verdict_in(conditions).filter(is_worse).map(|new| Verdict { since: None, ..new }.into());
@@ -423,7 +423,7 @@ impl<'a> Stage<'a, '_> {
         // A watch can be silent for a while before anything shows it, and whoever wrote last may have seen more.
         let overrules = reports_differ && self.memo.agreed.map_or(!cx.settings.work_status, |agreed| agreed != stored);
         for (manifest, wanted) in judgements {
-            if matches!(manifest.sight, Sight::Absent) || (overrules && wanted.seen.is_some()) {
+            if matches!(manifest.presence, Presence::Absent) || (overrules && wanted.seen.is_some()) {
                 self.check_member_is_latest(manifest, wanted)?;
             }
         }

@@ -126,7 +126,7 @@ fn aggregate(template: &Value, items: &[StatusItem], call: &mut Call) -> Result<
         return Ok(stored.clone());
     }
     // Every copy's pods count, but only these decide the times and the end.
-    let evidence = ending::evidence(items, &call.outlook, |status| Outcome::of(status) != Outcome::Running);
+    let evidence = ending::evidence(items, &call.placement_state, |status| Outcome::of(status) != Outcome::Running);
     let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, COUNTS)])?;
     draft.members = Members(&evidence);
     draft = draft.merge(&[(Merge::Earliest, &[START]), (Merge::Latest, &[COMPLETION])])?;

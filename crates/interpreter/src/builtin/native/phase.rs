@@ -21,7 +21,7 @@ pub(super) const KINDS: &[Builtin] = &[
         .with_health(|pod| Ok(judge_pod(&pod["status"])))
         .with_aggregate(|template, items, call| {
             let has_ended = |status: &Value| read::is_any(&status["phase"], &["Succeeded", "Failed"]);
-            Ok(aggregate_pod(template, &ending::evidence(items, &call.outlook, has_ended)))
+            Ok(aggregate_pod(template, &ending::evidence(items, &call.placement_state, has_ended)))
         }),
     Builtin::native("v1", "PersistentVolume")
         .with_reflect(whole_status)

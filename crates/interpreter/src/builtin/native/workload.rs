@@ -98,7 +98,7 @@ impl Workload {
 
     fn aggregate(&self, template: &Value, items: &[StatusItem], call: &Call) -> Result<Value, String> {
         let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, self.counts)])?;
-        draft.set(OBSERVED, self.tracking.of(template, items, &call.outlook).observed()?);
+        draft.set(OBSERVED, self.tracking.of(template, items, &call.placement_state).observed()?);
         Ok(draft.typed_over_stored(self.required))
     }
 }

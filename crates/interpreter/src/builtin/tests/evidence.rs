@@ -1,14 +1,15 @@
 //! Nothing final on partial evidence, for every kind that finishes or has generations.
 
 use serde_json::{Value, json};
-use vitals_core::{Outlook, State};
+use vitals_core::{PlacementState, State};
 
 use super::{Builtin, EARLY, NOW, all, holding, items, member, of_conditions, rules, template};
 use crate::Call;
 
 fn under(rules: &Builtin, stored: &Value, statuses: &Value, may_move: bool, leaving: &[&str]) -> Value {
-    let outlook = Outlook::new(may_move, leaving.iter().map(ToString::to_string).collect());
-    rules.aggregate.unwrap()(stored, &items(statuses), &mut Call::at(NOW.parse().unwrap()).under(outlook)).unwrap()
+    let placement_state = PlacementState::new(may_move, leaving.iter().map(ToString::to_string).collect());
+    rules.aggregate.unwrap()(stored, &items(statuses), &mut Call::at(NOW.parse().unwrap()).under(placement_state))
+        .unwrap()
 }
 
 /// Each kind that finishes, with a status that is running, one that succeeded and one that failed.

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use vitals_core::{
-    Outlook,
+    PlacementState,
     State::{Degraded, Healthy, Missing, Progressing, Suspended, Unknown},
     schema::Schema,
 };
@@ -250,10 +250,12 @@ fn a_run_does_not_end_while_a_copy_goes_on() {
 fn a_failure_is_not_final_while_the_template_may_move_and_is_none_once_it_leaves() {
     let failed = Fleet::widgets().with(Degraded, &ended("Failed"));
     assert_eq!(failed.merged()["phase"], "Failed");
-    let status = Fleet { outlook: Outlook::new(true, Vec::new()), ..failed.clone() }.merged();
+    let status = Fleet { placement_state: PlacementState::new(true, Vec::new()), ..failed.clone() }.merged();
     assert_eq!((&status["phase"], &status["completionTime"]), (&json!("Pending"), &Value::Null));
     assert_eq!(summary(&status), "Ready=Unknown/Progressing");
-    let moved =
-        Fleet { outlook: Outlook::new(false, vec!["east".into()]), ..failed.with(Healthy, &ended("Succeeded")) };
+    let moved = Fleet {
+        placement_state: PlacementState::new(false, vec!["east".into()]),
+        ..failed.with(Healthy, &ended("Succeeded"))
+    };
     assert_eq!(moved.merged(), ended("Succeeded"));
 }

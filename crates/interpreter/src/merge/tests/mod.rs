@@ -6,7 +6,7 @@ mod provenance;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Kind, Outlook, Standing, State, StatusItem, Verdict, schema::Schema, settle};
+use vitals_core::{CopyVerdict, Kind, PlacementState, State, StatusItem, Verdict, schema::Schema, settle};
 
 use super::{Merging, merge, merges};
 use crate::{Call, Error};
@@ -19,18 +19,18 @@ const CLUSTERS: [&str; 4] = ["east", "north", "south", "west"];
 #[derive(Clone, Debug)]
 struct Fleet {
     template: Value,
-    copies: Vec<(StatusItem, Standing)>,
+    copies: Vec<(StatusItem, CopyVerdict)>,
     schema: Option<Schema>,
     divided: bool,
     beside_karmada: bool,
-    outlook: Outlook,
+    placement_state: PlacementState,
 }
 
 impl Fleet {
     fn of(api_version: &str, kind: &str, spec: &Value) -> Self {
         let template = json!({"apiVersion": api_version, "kind": kind, "metadata": {"generation": 7}, "spec": spec});
-        let outlook = Outlook::default();
-        Self { template, copies: Vec::new(), schema: None, divided: false, beside_karmada: false, outlook }
+        let placement_state = PlacementState::default();
+        Self { template, copies: Vec::new(), schema: None, divided: false, beside_karmada: false, placement_state }
     }
 
     fn widgets() -> Self {
@@ -42,7 +42,7 @@ impl Fleet {
         let cluster = CLUSTERS[self.copies.len()];
         let status = Some(status.clone()).filter(|status| !status.is_null());
         let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
-        self.copies.push((item, Standing::new(cluster, verdict, current)));
+        self.copies.push((item, CopyVerdict::new(cluster, verdict, current)));
         self
     }
 
@@ -73,10 +73,11 @@ impl Fleet {
     }
 
     fn run(&self, now: Timestamp) -> (Result<Value, Error>, Call) {
-        let (items, standings): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
+        let (items, copy_verdicts): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
         let (schema, divided, beside_karmada) = (self.schema.as_ref(), self.divided, self.beside_karmada);
-        let merging = Merging { schema, divided, beside_karmada, ..Merging::new(&self.template, &items, &standings) };
-        let mut call = Call::at(now).under(self.outlook.clone());
+        let merging =
+            Merging { schema, divided, beside_karmada, ..Merging::new(&self.template, &items, &copy_verdicts) };
+        let mut call = Call::at(now).under(self.placement_state.clone());
         (merge(&merging, &mut call), call)
     }
 

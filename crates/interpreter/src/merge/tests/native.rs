@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use vitals_core::{
-    Outlook,
+    PlacementState,
     State::{self, Degraded, Healthy, Missing, Progressing, Suspended, Unknown},
     Verdict,
 };
@@ -39,7 +39,7 @@ fn a_sound_deployment_has_its_conditions_and_the_replicas_of_its_spec() {
 fn a_deployment_in_no_cluster_has_rolled_out_only_if_it_wants_no_replica() {
     let merged = |replicas| {
         let mut fleet = Fleet::of("apps/v1", "Deployment", &json!({"replicas": replicas}));
-        fleet.outlook.wants_none = replicas == 0;
+        fleet.placement_state.wants_none = replicas == 0;
         fleet.merged()
     };
     assert_eq!([numbers(&merged(0)), numbers(&merged(1))], [[None, None, Some(7)], [None; 3]]);
@@ -103,7 +103,7 @@ fn a_deployment_exceeds_its_deadline_only_when_the_current_spec_has_failed_for_g
         "Available=False/MinimumReplicasUnavailable Progressing=False/ProgressDeadlineExceeded"
     );
     assert_eq!(status["conditions"][1]["message"], "north: why");
-    for fleet in [failed(false), Fleet { outlook: Outlook::new(true, Vec::new()), ..failed(true) }] {
+    for fleet in [failed(false), Fleet { placement_state: PlacementState::new(true, Vec::new()), ..failed(true) }] {
         assert!(summary(&fleet.merged()).ends_with("Progressing=True/ReplicaSetUpdated"));
     }
 }

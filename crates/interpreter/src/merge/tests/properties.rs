@@ -2,7 +2,7 @@
 
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
-use vitals_core::{Outlook, State};
+use vitals_core::{PlacementState, State};
 
 use super::{EARLY, Fleet, NOW, provenance::Sources};
 use crate::convention;
@@ -71,14 +71,18 @@ fn schemas() -> impl Strategy<Value = Value> {
 fn fleet(kinds: &'static [(&str, &str)], status: fn() -> BoxedStrategy<Value>) -> impl Strategy<Value = Fleet> {
     let state = prop_oneof![Just(State::Healthy), select(State::ALL)];
     let copies = vec((state, prop::bool::weighted(0.8), status()), 0..4);
-    let outlook = (prop::bool::weighted(0.1), prop::bool::weighted(0.1))
-        .prop_map(|(may_move, leaves)| Outlook::new(may_move, leaves.then(|| "east".to_owned()).into_iter().collect()));
-    (select(kinds), copies, status(), any::<bool>(), outlook).prop_map(
-        |((version, kind), copies, stored, divided, outlook)| {
+    let placement_state = (prop::bool::weighted(0.1), prop::bool::weighted(0.1)).prop_map(|(may_move, leaves)| {
+        PlacementState::new(may_move, leaves.then(|| "east".to_owned()).into_iter().collect())
+    });
+    (select(kinds), copies, status(), any::<bool>(), placement_state).prop_map(
+        |((version, kind), copies, stored, divided, placement_state)| {
             // An API server stores only a well-formed status of its own kinds.
             let stored = if kind == "Widget" { stored } else { Value::Null };
-            let fleet =
-                Fleet { divided, outlook, ..Fleet::of(version, kind, &json!({"replicas": 2})).storing(&stored) };
+            let fleet = Fleet {
+                divided,
+                placement_state,
+                ..Fleet::of(version, kind, &json!({"replicas": 2})).storing(&stored)
+            };
             copies.iter().fold(fleet, |fleet, (state, current, status)| fleet.with_copy(*state, *current, status))
         },
     )
@@ -87,7 +91,7 @@ fn fleet(kinds: &'static [(&str, &str)], status: fn() -> BoxedStrategy<Value>) -
 /// The worst state that stays, or Progressing if a copy is behind or there is none.
 fn worst(fleet: &Fleet) -> State {
     let staying =
-        fleet.copies.iter().map(|(_, copy)| copy).filter(|copy| !fleet.outlook.leaving.contains(&copy.cluster));
+        fleet.copies.iter().map(|(_, copy)| copy).filter(|copy| !fleet.placement_state.leaving.contains(&copy.cluster));
     let states = staying.map(|copy| if copy.current { copy.verdict.state } else { State::Progressing });
     states.min().unwrap_or(State::Progressing)
 }
@@ -119,8 +123,8 @@ proptest! {
         for status in fleet.copies.iter_mut().filter_map(|(item, _)| item.status.as_mut()) {
             status.as_object_mut().unwrap().entry("replicas").or_insert(2.into());
         }
-        let Fleet { template, copies, schema, divided, outlook, .. } = &fleet;
-        let sources = Sources { template, copies, schema: schema.as_ref(), divided: *divided, outlook, now: NOW };
+        let Fleet { template, copies, schema, divided, placement_state, .. } = &fleet;
+        let sources = Sources { template, copies, schema: schema.as_ref(), divided: *divided, placement_state, now: NOW };
         let status = fleet.run(NOW.parse().unwrap()).0.unwrap();
         prop_assert_eq!(sources.invented(&status), [""; 0], "{}", status);
     }
@@ -149,7 +153,7 @@ proptest! {
             let waits = has(&status, "Reconciling", "True") || has(&status, "ReplicaFailure", "True");
             let is_rolled_out = status["conditions"][1]["reason"] == "NewReplicaSetAvailable";
             prop_assert!(waits || (fleet.template["kind"] == "Deployment" && !is_rolled_out), "{status}");
-        } else if worst(&fleet) == State::Healthy && !fleet.outlook.may_move {
+        } else if worst(&fleet) == State::Healthy && !fleet.placement_state.may_move {
             prop_assert!(count("replicas") <= 2, "{status}");
         }
     }

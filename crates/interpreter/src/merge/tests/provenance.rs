@@ -1,7 +1,7 @@
 //! Tracing each value in a merged status to its source. The conformance tests use this file too.
 
 use serde_json::Value;
-use vitals_core::{Outlook, Standing, State, StatusItem, schema::Schema};
+use vitals_core::{CopyVerdict, PlacementState, State, StatusItem, schema::Schema};
 
 /// The fields at the top of a status that hold the object's own generation.
 const OWN_GENERATIONS: &[&str] = &["observedGeneration", "lastAttemptedGeneration", "generation"];
@@ -11,10 +11,10 @@ const NOT_READY: &[&str] = &["Pending", "Failed", "Progressing", "Degraded", "Wa
 /// What a status was merged from.
 pub(crate) struct Sources<'a> {
     pub(crate) template: &'a Value,
-    pub(crate) copies: &'a [(StatusItem, Standing)],
+    pub(crate) copies: &'a [(StatusItem, CopyVerdict)],
     pub(crate) schema: Option<&'a Schema>,
     pub(crate) divided: bool,
-    pub(crate) outlook: &'a Outlook,
+    pub(crate) placement_state: &'a PlacementState,
     pub(crate) now: &'a str,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Sources<'a> {
     /// The values in `merged` that are no member's, no sum of theirs, no generation of the template, and no way to say
     /// "not ready".
     pub(crate) fn invented(&self, merged: &'a Value) -> Vec<String> {
-        let present = self.staying().filter(|(_, standing)| standing.verdict.state != State::Missing);
+        let present = self.staying().filter(|(_, copy_verdict)| copy_verdict.verdict.state != State::Missing);
         let top = Place {
             path: Vec::new(),
             of_members: present.filter_map(|(item, _)| item.status.as_ref()).collect(),
@@ -45,12 +45,14 @@ impl<'a> Sources<'a> {
         found
     }
 
-    fn staying(&self) -> impl Iterator<Item = &'a (StatusItem, Standing)> {
-        self.copies.iter().filter(|(item, _)| !self.outlook.leaving.contains(&item.cluster_name))
+    fn staying(&self) -> impl Iterator<Item = &'a (StatusItem, CopyVerdict)> {
+        self.copies.iter().filter(|(item, _)| !self.placement_state.leaving.contains(&item.cluster_name))
     }
 
     fn is_current(&self) -> bool {
-        !self.outlook.may_move && self.staying().next().is_some() && self.staying().all(|(_, copy)| copy.current)
+        !self.placement_state.may_move
+            && self.staying().next().is_some()
+            && self.staying().all(|(_, copy)| copy.current)
     }
 
     fn is_sound(&self) -> bool {

@@ -16,9 +16,9 @@ use super::{
     placement::{Placing, has_builtin_replicas},
     work,
 };
-use crate::{Applied, Binding, Standing, Standings, State, StatusItem, Verdict, Work};
+use crate::{Applied, Binding, CopyVerdict, State, StatusItem, TemplateVerdicts, Verdict, Work};
 
-/// What the standings of one binding are read from.
+/// What the verdicts of one binding are read from.
 pub(super) struct Evidence<'a> {
     pub(super) binding: &'a Binding,
     pub(super) rules: &'a RuleSet,
@@ -32,48 +32,48 @@ pub(super) struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    /// A standing for each of the `items`, whether or not the template is to stay in its cluster.
-    pub(super) fn standings(&self, placing: &mut Placing<'_>, items: &[StatusItem]) -> Standings {
+    /// A verdict for each of the `items`, whether or not the template is to stay in its cluster.
+    pub(super) fn copy_verdicts(&self, placing: &mut Placing<'_>, items: &[StatusItem]) -> TemplateVerdicts {
         let placement = placing.verdict(self.asked.and_then(|asked| asked.replicas), Some(self.rules));
         let stamp = self.works.iter().filter(|work| self.binding.owns(work)).filter_map(|work| work.rendered()).max();
-        let stored = self.binding.standings();
-        let standing = |item: &StatusItem| {
+        let stored = self.binding.copy_verdicts();
+        let copy_verdict = |item: &StatusItem| {
             let cluster = &item.cluster_name;
             let was_current = stored.iter().flat_map(|it| &it.copies).any(|it| it.cluster == *cluster && it.current);
             let is_of_template = self.asked.is_none_or(|asked| asked.is_rendered || (asked.is_unread && was_current));
-            self.standing(placing, cluster, stamp, is_of_template)
+            self.copy_verdict(placing, cluster, stamp, is_of_template)
         };
-        let copies = items.iter().map(standing).collect();
+        let copies = items.iter().map(copy_verdict).collect();
 
         // The Works can be those of a later generation than their stamp says. Once found, that stands while they are current.
         let found =
             self.asked.filter(|asked| asked.is_rendered && placement.is_none()).and_then(|asked| asked.generation);
-        let stored = stored.filter(Standings::are_current).and_then(|stored| stored.rendered);
+        let stored = stored.filter(TemplateVerdicts::are_current).and_then(|stored| stored.rendered);
         let rendered = stamp.max(found.max(stored).filter(|generation| *generation > 1));
-        Standings { copies, placement, rendered }
+        TemplateVerdicts { copies, placement, rendered }
     }
 
-    fn standing(
+    fn copy_verdict(
         &self,
         placing: &mut Placing<'_>,
         cluster: &str,
         newest_stamp: Option<i64>,
         is_of_template: bool,
-    ) -> Standing {
+    ) -> CopyVerdict {
         let pending =
-            |state, reason, message: &str| Standing::new(cluster, Verdict::new(state, reason, message), false);
+            |state, reason, message: &str| CopyVerdict::new(cluster, Verdict::new(state, reason, message), false);
         let Some(work) = work_in(self.binding, self.works, cluster) else {
             return pending(State::Progressing, Verdict::NOT_APPLIED, "there is no Work for the cluster yet");
         };
-        match (&work.applied, work.standing()) {
+        match (&work.applied, work.copy_verdict()) {
             (Applied::NotYet, _) if work.suspended => {
                 let verdict = Verdict::dispatch_suspended("the cluster has no copy yet");
-                Standing::new(cluster, Verdict { serving: false, ..verdict }, false)
+                CopyVerdict::new(cluster, Verdict { serving: false, ..verdict }, false)
             }
             (Applied::NotYet, _) => {
                 pending(State::Progressing, Verdict::NOT_APPLIED, "Karmada has not applied the Work yet")
             }
-            (Applied::No(cause), _) => Standing::new(cluster, placing.refused_work(work, cause), false),
+            (Applied::No(cause), _) => CopyVerdict::new(cluster, placing.refused_work(work, cause), false),
             (Applied::Yes, None) => {
                 // Only if the verdict is another process's to give may it never come.
                 let state = if self.will_judge(work) { State::Progressing } else { State::Unknown };
@@ -83,7 +83,7 @@ impl Evidence<'_> {
                 let is_rendered = work.rendered() >= newest_stamp && is_of_template;
                 let current = stored.current && is_rendered && self.has_its_share(work);
                 let refused = self.memo_of(work).and_then(work::Memo::refused_verdict);
-                Standing::new(cluster, refused.cloned().unwrap_or(stored.verdict), current)
+                CopyVerdict::new(cluster, refused.cloned().unwrap_or(stored.verdict), current)
             }
         }
     }
@@ -119,7 +119,11 @@ fn work_in<'a>(binding: &Binding, works: &'a [Arc<Work>], cluster: &str) -> Opti
 
 /// What to tell of the copies that have failed or recovered. `troubled` has those that failed and have not been well
 /// since, which a passing Progressing would otherwise hide.
-pub(super) fn news(stored: &Standings, now: &Standings, troubled: &mut Vec<(Box<str>, State)>) -> Vec<Notice> {
+pub(super) fn news(
+    stored: &TemplateVerdicts,
+    now: &TemplateVerdicts,
+    troubled: &mut Vec<(Box<str>, State)>,
+) -> Vec<Notice> {
     let mut earlier = std::mem::take(troubled);
     let failed = stored.all().filter(|(_, verdict)| verdict.state <= State::Missing);
     earlier.extend(failed.map(|(cluster, verdict)| (cluster.into(), verdict.state)));

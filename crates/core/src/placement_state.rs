@@ -2,7 +2,7 @@
 
 /// What an aggregation must know before it says something that cannot be taken back, such as a Job's end.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Outlook {
+pub struct PlacementState {
     /// Whether a failover may still come, or one has begun and the scheduler has yet to find another cluster.
     pub may_move: bool,
     /// The clusters that the template is evicted from. How a copy ends there says nothing of the template's end.
@@ -11,8 +11,8 @@ pub struct Outlook {
     pub wants_none: bool,
 }
 
-impl Outlook {
-    /// An outlook with these facts. The default is that of a template that stays where it is.
+impl PlacementState {
+    /// A placement state with these facts. The default is that of a template that stays where it is.
     pub fn new(may_move: bool, leaving: Vec<String>) -> Self {
         Self { may_move, leaving, wants_none: false }
     }
