@@ -16,7 +16,6 @@ use vitals_interpreter::Policy;
 
 use crate::{
     Error, Options, Role,
-    client::Seen,
     evaluate::{Evaluator, Schemas},
     fleet::{Fleet, Shared},
     index::Members,
@@ -31,6 +30,7 @@ use crate::{
     telemetry::{self, Events, Metrics},
     watch,
 };
+use vitals_client::Seen;
 
 /// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -70,12 +70,12 @@ pub fn run(options: Options) -> Result<(), Error> {
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
 async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
-    let client = options.control_plane.connect(options.qps).await?;
+    let client = options.control_plane.connect(options.qps).await.map_err(Error::new)?;
     let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
     let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
     let (events, recorder) = Events::new(writer.clone(), metrics.clone());
     let own = if let Role::Agent { cluster, member } = &options.role {
-        Some((cluster, member.connect(None).await?))
+        Some((cluster, member.connect(None).await.map_err(Error::new)?))
     } else {
         None
     };

@@ -7,26 +7,21 @@
 //!   '--------------- client ------------------'  telemetry: Events and metrics
 //! ```
 
-mod client;
 mod controller;
-mod evaluate;
-mod fleet;
-mod index;
-pub mod inspect;
-mod kinds;
-mod leader;
+pub mod evaluate;
+pub mod fleet;
+pub mod index;
+pub mod kinds;
+pub mod leader;
 mod options;
-mod pods;
-mod queue;
-mod reconcile;
-mod rollout;
-#[cfg(test)]
-mod simulation;
-mod startup;
+pub mod pods;
+pub mod queue;
+pub mod reconcile;
+pub mod rollout;
+pub mod startup;
 mod telemetry;
-mod watch;
+pub mod watch;
 
-pub use client::Kubeconfig;
 pub use controller::run;
 pub use options::{AGENT_LEASE, Election, Options, Replace, Role};
 
@@ -36,7 +31,8 @@ pub use options::{AGENT_LEASE, Election, Options, Replace, Role};
 pub struct Error(String);
 
 impl Error {
-    fn new(message: impl Into<String>) -> Self {
+    /// An error with this `message`.
+    pub fn new(message: impl Into<String>) -> Self {
         Self(message.into())
     }
 }

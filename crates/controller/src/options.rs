@@ -5,7 +5,7 @@ use std::{net::SocketAddr, time::Duration};
 use vitals_core::{Name, decide::Settings, record::Threshold};
 use vitals_interpreter::Limits;
 
-use crate::Kubeconfig;
+use vitals_client::Kubeconfig;
 
 /// Everything that a controller process needs to know.
 #[derive(Clone, Debug)]

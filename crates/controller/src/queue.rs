@@ -21,7 +21,7 @@ const BULK: usize = 64;
 
 /// Why a reconcile is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Lane {
+pub enum Lane {
     /// Something just changed.
     Live,
     /// A rule changed, a list was read, or time has passed.
@@ -29,7 +29,7 @@ pub(crate) enum Lane {
 }
 
 impl Lane {
-    pub(crate) const BOTH: [Self; 2] = [Self::Live, Self::Sweep];
+    pub const BOTH: [Self; 2] = [Self::Live, Self::Sweep];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -41,11 +41,11 @@ impl Lane {
 
 /// A key that has been handed out. It is not handed out again until it is [`Queue::finish`]ed.
 #[derive(Clone, Debug)]
-pub(crate) struct Job {
-    pub(crate) key: Arc<Key>,
-    pub(crate) kind: Kind,
+pub struct Job {
+    pub key: Arc<Key>,
+    pub kind: Kind,
     pub(crate) lane: Lane,
-    pub(crate) since: Instant,
+    pub since: Instant,
     /// Whether many more wait in its line, so that their objects are best read by pages.
     pub(crate) in_bulk: bool,
     /// Whether it is a live change, but one of very many in its member or on the control plane. Those have places of

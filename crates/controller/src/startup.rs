@@ -5,17 +5,15 @@ use std::time::Duration;
 use http::StatusCode;
 use vitals_core::Kind;
 
-use crate::{
-    Error,
-    client::{self, Client, Scope},
-};
+use crate::Error;
+use vitals_client::{self as client, Client, Scope};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For looking up names and for scrapes.
 const BLOCKING_THREADS: usize = 12;
 
 /// Runs `work` on a new runtime, and waits for no thread afterwards: one may be looking up a dead member's name.
-pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+pub fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     builder.max_blocking_threads(BLOCKING_THREADS).enable_all();
     let runtime = builder.build().map_err(cannot_start)?;
@@ -73,7 +71,7 @@ async fn obstacle(client: &Client, inputs: &[(Kind, Scope)]) -> Result<Option<St
 }
 
 /// What to do about an error from the control plane.
-pub(crate) fn unusable(client: &Client, error: &client::Error) -> Error {
+pub fn unusable(client: &Client, error: &client::Error) -> Error {
     let server = client.address();
     Error::new(match error {
         client::Error::NoSuchKind(kind) => format!(

@@ -2,7 +2,8 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use vitals_controller::{AGENT_LEASE, Kubeconfig, Replace, Role};
+use vitals_client::Kubeconfig;
+use vitals_controller::{AGENT_LEASE, Replace, Role};
 use vitals_core::execution_namespace;
 
 use crate::serve::{Placement, ServeFlags};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vitals_controller::Kubeconfig;
+use vitals_client::Kubeconfig;
 
 #[derive(clap::Args)]
 pub(crate) struct ControlPlane {

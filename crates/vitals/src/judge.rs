@@ -9,8 +9,8 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
-use vitals_controller::inspect::{Judge, Judgement, ObjectVerdict};
 use vitals_core::{Kind, State};
+use vitals_inspect::{Judge, Judgement, ObjectVerdict};
 use vitals_interpreter::Registry;
 
 use crate::{

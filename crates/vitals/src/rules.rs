@@ -9,8 +9,8 @@ use std::{
 use anyhow::Context;
 use jiff::SignedDuration;
 use serde::Serialize;
-use vitals_controller::inspect;
 use vitals_core::{Kind, Operation};
+use vitals_inspect as inspect;
 use vitals_interpreter::{Coverage, Customization, Policy, Registry, Rule, Webhook};
 
 use crate::{

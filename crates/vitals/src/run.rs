@@ -3,7 +3,8 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::ArgAction;
-use vitals_controller::{Kubeconfig, Replace, Role};
+use vitals_client::Kubeconfig;
+use vitals_controller::{Replace, Role};
 use vitals_core::record::Threshold;
 
 use crate::serve::{Placement, ServeFlags, boolean, positive};

@@ -14,19 +14,19 @@ use vitals_interpreter::{Call, Interpreter, Judging, Limits, Merging, Rule, merg
 
 use super::{Declared, Rules};
 
-pub(crate) struct Local {
+pub struct Local {
     interpreter: Interpreter,
     /// The digests of the scripts that have been warned about. One warning serves for all of a script's objects.
     warned: Mutex<HashSet<Arc<str>>>,
 }
 
 impl Local {
-    pub(crate) fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits) -> Self {
         Self { interpreter: Interpreter::new(limits), warned: Mutex::default() }
     }
 
     /// What the control plane has `declared` of the kind matters to a merge, and to a verdict with no status subresource.
-    pub(crate) fn run(&self, rules: &Rules, run: &Run, declared: &Declared) -> Answer {
+    pub fn run(&self, rules: &Rules, run: &Run, declared: &Declared) -> Answer {
         let stand_in = rules.stand_in(run.instead.as_ref());
         let rules = stand_in.as_deref().unwrap_or(rules);
         let Run { operation, object, items, .. } = run;

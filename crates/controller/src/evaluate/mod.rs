@@ -11,36 +11,32 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use local::Local;
-pub(crate) use rules::Rules;
-pub(crate) use schemas::{Declared, Schemas};
+pub use local::Local;
+pub use rules::Rules;
+pub use schemas::{Declared, Schemas};
 use vitals_core::{
     Operation,
     decide::{Answer, Failure, Reply, Run, Run as Input},
 };
 use vitals_interpreter::{Limits, Rule};
 
-use crate::{client::Client, telemetry::Metrics};
+use crate::telemetry::Metrics;
+use vitals_client::Client;
 
-pub(crate) struct Evaluator {
+pub struct Evaluator {
     local: Arc<Local>,
     webhooks: webhook::Caller,
-    pub(crate) schemas: Arc<Schemas>,
+    pub schemas: Arc<Schemas>,
     metrics: Option<Arc<Metrics>>,
 }
 
 impl Evaluator {
     /// `control_plane` is asked for the Services that webhooks name.
-    pub(crate) fn new(
-        limits: Limits,
-        control_plane: Client,
-        schemas: Arc<Schemas>,
-        metrics: Option<Arc<Metrics>>,
-    ) -> Self {
+    pub fn new(limits: Limits, control_plane: Client, schemas: Arc<Schemas>, metrics: Option<Arc<Metrics>>) -> Self {
         Self { local: Arc::new(Local::new(limits)), webhooks: webhook::Caller::new(control_plane), schemas, metrics }
     }
 
-    pub(crate) async fn run(&self, rules: &Arc<Rules>, run: Run) -> Reply {
+    pub async fn run(&self, rules: &Arc<Rules>, run: Run) -> Reply {
         let name = match run.operation {
             _ if run.instead.is_some() => None,
             _ if run.verdict => Some("Verdict"),

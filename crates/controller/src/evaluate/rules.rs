@@ -13,16 +13,16 @@ use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
 use super::pool::Share;
 use crate::kinds;
 
-pub(crate) struct Rules {
+pub struct Rules {
     /// What decisions know of them.
-    pub(crate) summary: Arc<RuleSet>,
+    pub summary: Arc<RuleSet>,
     by_operation: [Rule; 4],
-    pub(crate) coverage: Option<Coverage>,
+    pub coverage: Option<Coverage>,
     /// Whether Karmada's `bindingStatus` still runs.
     pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
     pub(super) threads: Arc<Share>,
-    pub(crate) superseded: CancellationToken,
+    pub superseded: CancellationToken,
     /// The rules that were last run instead of these.
     stand_in: Mutex<Option<(Arc<RuleSource>, Arc<Rules>)>>,
 }
@@ -83,7 +83,7 @@ fn policy(coverage: &Coverage, beside_karmada: bool) -> Option<PolicySummary> {
 }
 
 impl Rules {
-    pub(crate) fn new(registry: &Registry, kind: &Kind, beside_karmada: bool) -> Self {
+    pub fn new(registry: &Registry, kind: &Kind, beside_karmada: bool) -> Self {
         let (coverage, by_operation) =
             (registry.coverage(kind), RuleSet::OPERATIONS.map(|operation| registry.rule(kind, operation)));
         let merged = coverage.as_ref().filter(|coverage| coverage.merge && merges(kind, beside_karmada));
@@ -135,7 +135,7 @@ impl Rules {
     }
 
     /// The rule for a status operation or for Retain.
-    pub(crate) fn of(&self, operation: Operation) -> &Rule {
+    pub fn of(&self, operation: Operation) -> &Rule {
         let found = RuleSet::OPERATIONS.iter().zip(&self.by_operation).find(|(known, _)| **known == operation);
         found.map_or(&Rule::Default, |(_, rule)| rule)
     }

@@ -10,35 +10,35 @@ use vitals_core::{
     schema::{Schema, is_typed},
 };
 
-use crate::client::{Client, Error, Resource};
+use vitals_client::{Client, Error, Resource};
 
 /// Deeper than any status of Kubernetes' own. Below it, every field is taken to be kept.
 const DEEPEST_REFERENCE: usize = 8;
 
 /// What the control plane says of a kind's status.
 #[derive(Clone, Default)]
-pub(crate) struct Declared {
+pub struct Declared {
     /// `None` if it cannot be read.
-    pub(crate) schema: Option<Schema>,
+    pub schema: Option<Schema>,
     /// Whether the kind is one of Kubernetes' own. Their published schemas are not what the server checks.
-    pub(crate) native: bool,
+    pub native: bool,
 }
 
 type Cell = Arc<OnceCell<Arc<Declared>>>;
 
 /// The schemas that have been needed, each with the count of discoveries at which it was read.
-pub(crate) struct Schemas {
+pub struct Schemas {
     control_plane: Client,
     known: Mutex<HashMap<Kind, (u64, Cell)>>,
 }
 
 impl Schemas {
-    pub(crate) fn new(control_plane: Client) -> Arc<Self> {
+    pub fn new(control_plane: Client) -> Arc<Self> {
         Arc::new(Self { control_plane, known: Mutex::default() })
     }
 
     /// Reads it once, and again when the kind has been through more `discoveries`.
-    pub(crate) async fn of(&self, kind: &Kind, discoveries: u64) -> Result<Arc<Declared>, Error> {
+    pub async fn of(&self, kind: &Kind, discoveries: u64) -> Result<Arc<Declared>, Error> {
         let cell = {
             let mut known = self.known.lock();
             let (read_at, cell) = known.entry(kind.clone()).or_default();

@@ -18,7 +18,7 @@ use vitals_interpreter::{
 };
 
 use super::{Failure, Input};
-use crate::client::{self, Client, Resource, Transport, chain, proxy};
+use vitals_client::{self as client, Client, Resource, Transport, chain, proxy};
 
 /// The API server's own limit on a request, so no larger status could be stored.
 const LARGEST_REPLY: usize = 3 << 20;

@@ -12,14 +12,12 @@ use vitals_core::{Binding, Name, Version, Work, json, text::printable};
 use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
 use super::Fleet;
-use crate::{
-    client::{Change, Error, Seen, member::Cluster},
-    queue::Lane,
-};
+use crate::queue::Lane;
+use vitals_client::{Change, Error, Seen, member::Cluster};
 
 /// One of those watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Feed {
+pub enum Feed {
     Customizations,
     Webhooks,
     Policies,
@@ -50,7 +48,7 @@ pub(super) struct Configuration {
 
 impl Fleet {
     /// Whether every feed is current.
-    pub(crate) fn is_current(&self) -> bool {
+    pub fn is_current(&self) -> bool {
         self.lagging.is_empty()
     }
 
@@ -74,7 +72,7 @@ impl Fleet {
         }
     }
 
-    pub(crate) fn take_in(&mut self, feed: Feed, change: &Change<'_>) {
+    pub fn take_in(&mut self, feed: Feed, change: &Change<'_>) {
         // Policies are optional: their CRD need not be installed, nor the right to read them granted.
         match change {
             Change::Failed(Error::NoSuchKind(_)) if feed == Feed::Policies => {

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use intake::Feed;
+pub use intake::Feed;
 use jiff::Timestamp;
 pub(crate) use shared::Shared;
 use vitals_core::{
@@ -23,7 +23,6 @@ use vitals_core::{
 use vitals_interpreter::Rule;
 
 use crate::{
-    client::Change,
     evaluate::Rules,
     index::{Index, Members, Objects, Source, Woken},
     pods,
@@ -31,12 +30,13 @@ use crate::{
     rollout::{OfKind, Rollouts},
     telemetry::{Figures, KindFigures},
 };
+use vitals_client::Change;
 
-pub(crate) struct Fleet {
-    pub(crate) index: Index,
-    pub(crate) rollouts: Rollouts,
-    pub(crate) pods: pods::Requests,
-    pub(crate) now: Instant,
+pub struct Fleet {
+    pub index: Index,
+    pub rollouts: Rollouts,
+    pub pods: pods::Requests,
+    pub now: Instant,
     settings: Arc<Settings>,
     /// `None` while this process is not the leader.
     queue: Option<Queue>,
@@ -50,13 +50,13 @@ pub(crate) struct Fleet {
 /// What a change asks of the world outside.
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "each wakes a task of its own")]
-pub(crate) struct Outbox {
-    pub(crate) events: Vec<Event>,
+pub struct Outbox {
+    pub events: Vec<Event>,
     swept: Vec<(Kind, Duration)>,
     /// Other watches may be needed.
-    pub(crate) demand: bool,
+    pub demand: bool,
     /// The record of kinds, or a policy's status, may have changed.
-    pub(crate) record: bool,
+    pub record: bool,
     /// There may be a job or a count to start.
     queued: bool,
     /// A member's pods are to be read.
@@ -67,14 +67,14 @@ pub(crate) struct Outbox {
 pub(crate) type Begun = (Reconcile, Vec<Arc<Rules>>);
 
 /// A job, with the sweeps that are to hear how it ends.
-pub(crate) struct Claimed {
+pub struct Claimed {
     pub(crate) job: Job,
     sweeps: Vec<(Kind, u64)>,
 }
 
 impl Fleet {
     /// A fleet of which nothing is known until all its `feeds` have synced.
-    pub(crate) fn new(settings: Settings, members: Members, feeds: &[Feed], now: Instant) -> Self {
+    pub fn new(settings: Settings, members: Members, feeds: &[Feed], now: Instant) -> Self {
         let (settings, lagging) = (Arc::new(settings), feeds.iter().copied().collect());
         let (index, rollouts, (queue, configuration)) =
             (Index::new(members), Rollouts::new(settings.clone()), Default::default());
@@ -92,7 +92,7 @@ impl Fleet {
     }
 
     /// Passes on what the index and the rollouts have to say to each other and to the queue.
-    pub(crate) fn settle(&mut self) -> Outbox {
+    pub fn settle(&mut self) -> Outbox {
         self.index.time_agents(self.now);
         let ((demand, losses), changes) = (self.index.members.take_changes(), self.index.take_changes());
         let mut outbox = Outbox {
@@ -125,12 +125,12 @@ impl Fleet {
     }
 
     /// Takes in what the watch of `source` reports.
-    pub(crate) fn observe(&mut self, source: &Source, change: Change<'_>) {
+    pub fn observe(&mut self, source: &Source, change: Change<'_>) {
         self.index.observe(source, change, self.now);
     }
 
     /// Whether only their status matters of the objects of `source`: no user's rule reads them.
-    pub(crate) fn is_unscripted(&self, source: &Source) -> bool {
+    pub fn is_unscripted(&self, source: &Source) -> bool {
         let reads: &[_] = if source.cluster.is_some() {
             &[Operation::InterpretStatus, Operation::InterpretHealth]
         } else {
@@ -144,7 +144,7 @@ impl Fleet {
     }
 
     /// The sources that reconciles need to read.
-    pub(crate) fn wanted_sources(&self) -> impl Iterator<Item = Source> {
+    pub fn wanted_sources(&self) -> impl Iterator<Item = Source> {
         self.rollouts.iter().flat_map(|(kind, rollout)| {
             self.index.sources(kind).filter(|source| match &source.cluster {
                 Some(cluster) => rollout.plan().reads_members() && self.index.members.serves(cluster),
@@ -154,7 +154,7 @@ impl Fleet {
     }
 
     /// Begins to lead: looks at every object once, in order, so that each start spends its Events on the same ones.
-    pub(crate) fn lead(&mut self, record: &Record, concurrency: usize) {
+    pub fn lead(&mut self, record: &Record, concurrency: usize) {
         self.queue = Some(Queue::new(concurrency));
         self.index.retell_members();
         self.rollouts.lead(record, &self.index, self.now);
@@ -174,7 +174,7 @@ impl Fleet {
     }
 
     /// Begins the next reconcile, or tells when one is due if nothing changes.
-    pub(crate) fn begin(&mut self, clock: Timestamp) -> Result<(Claimed, Begun), Option<Instant>> {
+    pub fn begin(&mut self, clock: Timestamp) -> Result<(Claimed, Begun), Option<Instant>> {
         let queue = self.queue.as_mut().filter(|_| !self.lagging.iter().any(|feed| feed.is_vital())).ok_or(None)?;
         let (index, now) = (&self.index, self.now);
         let job = queue.pop(
@@ -225,7 +225,7 @@ impl Fleet {
     }
 
     /// Takes the outcome of a job, and returns what it has to tell.
-    pub(crate) fn end(&mut self, Claimed { job, sweeps }: &Claimed, outcome: Outcome) -> Vec<Event> {
+    pub fn end(&mut self, Claimed { job, sweeps }: &Claimed, outcome: Outcome) -> Vec<Event> {
         let Some(queue) = &mut self.queue else { return Vec::new() };
         if job.lane == Lane::Live && outcome.writes.any() {
             queue.make_way(self.now);

@@ -16,7 +16,7 @@ use vitals_core::{
 };
 
 use super::{Id, Source};
-use crate::client::Seen;
+use vitals_client::Seen;
 
 const BUDGET: usize = 8 << 20;
 /// About what it takes to file one object.
@@ -48,7 +48,7 @@ impl Mark {
 
 /// One whole object. Cheap to clone.
 #[derive(Clone)]
-pub(crate) struct Cached {
+pub struct Cached {
     pub(super) mark: Mark,
     compressed: Arc<[u8]>,
     /// The text that it was compressed against.
@@ -56,7 +56,7 @@ pub(crate) struct Cached {
 }
 
 impl Cached {
-    pub(crate) fn new(seen: &Seen<'_>) -> Self {
+    pub fn new(seen: &Seen<'_>) -> Self {
         Self::marked(Mark::new(seen), seen, Arc::default())
     }
 
@@ -69,19 +69,19 @@ impl Cached {
     }
 
     /// What it shows as a template, or as the member object of `work`.
-    pub(crate) fn presence(object: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Presence {
+    pub fn presence(object: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Presence {
         Mark::presence(object.map(|object| &object.mark), work, served)
     }
 
     /// The whole object, as one of `kind`.
-    pub(crate) fn parse(&self, kind: &Kind) -> Option<Object> {
+    pub fn parse(&self, kind: &Kind) -> Option<Object> {
         let text = decompress_size_prepended_with_dict(&self.compressed, &self.sample).ok()?;
         parse(self.mark.version.clone(), &text, kind)
     }
 }
 
 /// The object with this JSON `text`, as one of `kind`.
-pub(crate) fn parse(version: Version, text: &[u8], kind: &Kind) -> Option<Object> {
+pub fn parse(version: Version, text: &[u8], kind: &Kind) -> Option<Object> {
     let mut object: serde_json::Map<String, serde_json::Value> = serde_json::from_slice(text).ok()?;
     // Items of a list may lack these, and an object's metadata alone comes as another kind.
     object.insert("apiVersion".into(), kind.api_version().into());

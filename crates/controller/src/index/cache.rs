@@ -13,10 +13,8 @@ use vitals_core::{
 };
 
 use super::{Cached, Id, Index, bodies::Mark};
-use crate::{
-    client::{Change, Client, Error, Resource, Seen},
-    queue::Lane,
-};
+use crate::queue::Lane;
+use vitals_client::{Change, Client, Error, Resource, Seen};
 
 /// Lists that bring nothing for this long no longer hold a sweep back.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
@@ -25,9 +23,9 @@ const LARGE_OBJECT: u64 = 32 << 10;
 
 /// The objects of one kind in one member, or with no cluster, its templates on the control plane.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Source {
-    pub(crate) kind: Kind,
-    pub(crate) cluster: Option<Arc<str>>,
+pub struct Source {
+    pub kind: Kind,
+    pub cluster: Option<Arc<str>>,
 }
 
 pub(super) struct Cache {
@@ -56,7 +54,7 @@ enum State {
 
 impl Index {
     /// What is seen of the member object of `work`, or with none, of a template.
-    pub(crate) fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
+    pub fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
         let cluster = work.map(|work| &work.cluster);
         let unseen = |since: Instant| self.reading_since.map_or(since, |reading| reading.max(since));
         if let Some(work) = work.filter(|work| !self.members.serves(&work.cluster)) {
@@ -86,7 +84,7 @@ impl Index {
     }
 
     /// The whole object, if it is kept.
-    pub(crate) fn object(&self, source: &Source, name: &Name) -> Option<Cached> {
+    pub fn object(&self, source: &Source, name: &Name) -> Option<Cached> {
         self.bodies.get(source, Id::of(name)).filter(|object| self.is_latest(source, name, object)).cloned()
     }
 
@@ -138,11 +136,11 @@ impl Index {
     }
 
     /// How the server of `source` last served its kind.
-    pub(crate) fn resource(&self, source: &Source) -> Option<Arc<Resource>> {
+    pub fn resource(&self, source: &Source) -> Option<Arc<Resource>> {
         Some(self.caches.get(source)?.resource.as_ref()?.0.clone())
     }
 
-    pub(crate) fn open_cache(&mut self, source: &Source, now: Instant) {
+    pub fn open_cache(&mut self, source: &Source, now: Instant) {
         self.caches.insert(
             source.clone(),
             Cache {
@@ -157,7 +155,7 @@ impl Index {
         self.listing.0.insert(source.kind.clone());
     }
 
-    pub(crate) fn close_cache(&mut self, source: &Source) {
+    pub fn close_cache(&mut self, source: &Source) {
         self.caches.remove(source);
         self.bodies.forget(source);
         self.note_listing();
@@ -213,7 +211,7 @@ impl Index {
     }
 
     /// Takes in what the watch of `source` reports.
-    pub(crate) fn observe(&mut self, source: &Source, change: Change<'_>, now: Instant) {
+    pub fn observe(&mut self, source: &Source, change: Change<'_>, now: Instant) {
         let Some(cache) = self.caches.get_mut(source) else { return };
         let (kind, cluster) = (&source.kind, source.cluster.as_deref());
         let state = match change {

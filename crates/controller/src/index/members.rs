@@ -11,13 +11,11 @@ use vitals_core::{
     decide::{Event, Notice},
 };
 
-use crate::{
-    client::{Client, member::Cluster},
-    kinds,
-};
+use crate::kinds;
+use vitals_client::{Client, member::Cluster};
 
 #[derive(Default)]
-pub(crate) struct Members {
+pub struct Members {
     /// The one member of an agent.
     own: Option<Arc<str>>,
     clusters: HashMap<Arc<str>, Cluster>,
@@ -37,7 +35,7 @@ pub(crate) struct Members {
 }
 
 impl Members {
-    pub(crate) fn new(own: Option<&str>, selects: bool) -> Self {
+    pub fn new(own: Option<&str>, selects: bool) -> Self {
         Self { own: own.map(Into::into), selected: selects.then(HashSet::new), ..Self::default() }
     }
 
@@ -47,7 +45,7 @@ impl Members {
     }
 
     /// Whether this process runs the Work stage for `cluster`.
-    pub(crate) fn serves(&self, cluster: &str) -> bool {
+    pub fn serves(&self, cluster: &str) -> bool {
         let central = || {
             self.clusters.get(cluster).is_some_and(Cluster::is_push)
                 && self.selected.as_ref().is_none_or(|selected| selected.contains(cluster))
@@ -56,15 +54,15 @@ impl Members {
     }
 
     /// The Clusters that this process watches, or with `served` false, those that it leaves to agents.
-    pub(crate) fn clusters(&self, served: bool) -> impl Iterator<Item = (&Arc<str>, &Cluster)> {
+    pub fn clusters(&self, served: bool) -> impl Iterator<Item = (&Arc<str>, &Cluster)> {
         self.clusters.iter().filter(move |(name, _)| self.serves(name) == served)
     }
 
-    pub(crate) fn agents(&self) -> &HashMap<Arc<str>, bool> {
+    pub fn agents(&self) -> &HashMap<Arc<str>, bool> {
         &self.agents
     }
 
-    pub(crate) fn client(&self, cluster: &str) -> Option<Client> {
+    pub fn client(&self, cluster: &str) -> Option<Client> {
         self.clients.get(cluster)?.as_ref().ok().cloned()
     }
 
@@ -87,7 +85,7 @@ impl Members {
         self.changed = true;
     }
 
-    pub(crate) fn select(&mut self, change: impl FnOnce(&mut HashSet<Arc<str>>)) {
+    pub fn select(&mut self, change: impl FnOnce(&mut HashSet<Arc<str>>)) {
         change(self.selected.get_or_insert_default());
         self.changed = true;
     }
@@ -112,7 +110,7 @@ impl Members {
     }
 
     /// Sets which of the members that are left to agents have one. Where that is not certain, the last finding stands.
-    pub(crate) fn set_agents<'a>(&mut self, found: impl Iterator<Item = (&'a Arc<str>, Option<bool>)>) {
+    pub fn set_agents<'a>(&mut self, found: impl Iterator<Item = (&'a Arc<str>, Option<bool>)>) {
         let last = std::mem::take(&mut self.agents);
         for (cluster, present) in found {
             let before = last.get(cluster).copied();

@@ -20,16 +20,17 @@ use std::{
 };
 
 use bodies::Bodies;
-pub(crate) use bodies::{Cached, parse};
-pub(crate) use cache::Source;
+pub use bodies::{Cached, parse};
+pub use cache::Source;
 pub(crate) use groups::{Group, Harm, Objects};
-pub(crate) use members::Members;
+pub use members::Members;
 use vitals_core::{
     Binding, Damaged, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 
-use crate::{client::Seen, queue::Lane};
+use crate::queue::Lane;
+use vitals_client::Seen;
 
 /// Stands for a name in a fifth of the room. The hash has a secret key, so nobody can choose names that collide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,8 +43,8 @@ impl Id {
     }
 }
 
-pub(crate) struct Index {
-    pub(crate) members: Members,
+pub struct Index {
+    pub members: Members,
     groups: groups::Groups,
     /// The key and the version of each Work, and of each binding.
     works: HashMap<Id, (Arc<Key>, Version)>,
@@ -60,19 +61,19 @@ pub(crate) struct Index {
 
 /// What has changed since it was last asked.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub struct Changes {
     pub(crate) woken: Vec<Woken>,
     /// Kinds that have come into use, or gone out of it, in some cluster.
-    pub(crate) kinds: Vec<Kind>,
+    pub kinds: Vec<Kind>,
 }
 
 /// A key that is to be reconciled.
 pub(crate) struct Woken {
-    pub(crate) key: Arc<Key>,
-    pub(crate) kind: Kind,
+    pub key: Arc<Key>,
+    pub kind: Kind,
     pub(crate) lane: Lane,
     /// The member in which something has changed, if it is one member.
-    pub(crate) cluster: Option<Arc<str>>,
+    pub cluster: Option<Arc<str>>,
 }
 
 /// Where one kind is propagated, and how it fares by what its bindings have stored.
@@ -87,23 +88,22 @@ struct Usage {
 /// under a cluster with no name.
 #[derive(Clone, Default)]
 pub(crate) struct Placements {
-    pub(crate) healths: HashMap<Health, usize>,
-    pub(crate) states: HashMap<(String, State), usize>,
+    pub healths: HashMap<Health, usize>,
+    pub states: HashMap<(String, State), usize>,
     /// By cluster, how many have failed and do not serve.
-    pub(crate) down: HashMap<String, usize>,
+    pub down: HashMap<String, usize>,
     /// By cluster, how many are Unknown because no one has seen it lately.
-    pub(crate) unseen: HashMap<String, usize>,
+    pub unseen: HashMap<String, usize>,
 }
 
 impl Index {
-    pub(crate) fn new(members: Members) -> Self {
+    pub fn new(members: Members) -> Self {
         let (groups, works, bindings, kinds, caches, bodies, listing, changes) = Default::default();
         Self { members, groups, works, bindings, kinds, caches, bodies, listing, reading_since: None, changes }
     }
 
     /// Sets how many bytes of whole objects are kept.
-    #[cfg(test)]
-    pub(crate) fn set_budget(&mut self, bytes: usize) {
+    pub fn set_budget(&mut self, bytes: usize) {
         self.bodies.budget = bytes;
     }
 
@@ -116,7 +116,7 @@ impl Index {
     }
 
     /// The binding and the Works of `key`. `None` once anything in the index has been found damaged.
-    pub(crate) fn objects(&mut self, key: &Key) -> Option<Objects> {
+    pub fn objects(&mut self, key: &Key) -> Option<Objects> {
         match self.group(key).map(Group::objects).transpose() {
             Ok(objects) => Some(objects.unwrap_or_default()).filter(|_| self.groups.damage.is_none()),
             Err(damage) => {
@@ -139,7 +139,7 @@ impl Index {
         self.kinds.iter().filter(|(_, usage)| !usage.readers.is_empty()).map(|(kind, usage)| (kind, &usage.placements))
     }
 
-    pub(crate) fn remember(&mut self, key: &Key, memo: Memo) {
+    pub fn remember(&mut self, key: &Key, memo: Memo) {
         if let Some(group) = self.groups.all.get_mut(key) {
             group.memo = Some(memo.into());
         }
@@ -253,7 +253,7 @@ impl Index {
 
     /// Stores an object that was `written` or fetched, unless the watch has already brought something later. The reply
     /// to a write of a Work or a binding has only its metadata.
-    pub(crate) fn refresh(
+    pub fn refresh(
         &mut self,
         kind: &Kind,
         seen: &Seen<'_>,

@@ -15,11 +15,8 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout, timeout_at};
 use vitals_core::Name;
 
-use crate::{
-    Election,
-    client::{Body, Client, Error, Reply, Resource},
-    kinds,
-};
+use crate::{Election, kinds};
+use vitals_client::{Body, Client, Error, Reply, Resource};
 
 /// How a process that runs without an election renews the Lease.
 const UNELECTED: Election = Election {

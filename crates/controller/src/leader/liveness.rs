@@ -7,22 +7,20 @@ use serde_json::Value;
 use vitals_core::Name;
 
 use super::lease::{holder, leases};
-use crate::{
-    AGENT_LEASE,
-    client::{Client, Error, Scope},
-};
+use crate::AGENT_LEASE;
+use vitals_client::{Client, Error, Scope};
 
 /// The API server gives its times to the second, and its replicas' clocks differ a little.
 const MARGIN_SECONDS: i64 = 2;
 
 /// Whether the Lease of this name is held, and has not run out.
-pub(crate) async fn is_alive(client: &Client, name: &Name) -> Result<bool, Error> {
+pub async fn is_alive(client: &Client, name: &Name) -> Result<bool, Error> {
     let lease: Option<Value> = client.find(&leases().object(name)).await?;
     Ok(lease.is_some_and(|lease| is_live(&lease, server_time(client))))
 }
 
 /// The execution namespaces in which an agent holds a live Lease.
-pub(crate) async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, Error> {
+pub async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>, Error> {
     let mut found = HashSet::new();
     let scope = Scope { name: AGENT_LEASE.into(), ..Scope::default() };
     let resource = leases();

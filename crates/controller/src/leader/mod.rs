@@ -5,12 +5,12 @@ mod liveness;
 
 use bytes::Bytes;
 pub(crate) use lease::{Candidate, Fence, without_election};
-pub(crate) use liveness::{is_alive, namespaces_with_agents};
+pub use liveness::{is_alive, namespaces_with_agents};
 
-use crate::client::{Body, Client, Error, Reply};
+use vitals_client::{Body, Client, Error, Reply};
 
 pub(crate) struct Writer {
-    pub(crate) client: Client,
+    pub client: Client,
     pub(crate) fence: Fence,
 }
 

@@ -10,6 +10,6 @@ mod read;
 mod requests;
 mod rounds;
 
-pub(crate) use read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
+pub use read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
 pub(crate) use requests::Requests;
 pub(crate) use rounds::serve;

@@ -11,15 +11,15 @@ use vitals_core::{
     outage::{Inventory, PodRead, Query, Reach, Surroundings, Unread},
 };
 
-use crate::client::{Client, Error, Resource, Scope};
+use vitals_client::{Client, Error, Resource, Scope};
 
 /// With copies to look into in more namespaces than this, one list of the whole member takes fewer requests.
-pub(crate) const MOST_NAMESPACES: usize = 32;
+pub const MOST_NAMESPACES: usize = 32;
 /// How many pods make a page of about the usual size.
 const FIRST_PAGE: usize = 250;
 
 /// Reads from one member, one request at a time.
-pub(crate) struct Reader {
+pub struct Reader {
     client: Client,
     /// The pause after each request.
     pause: Duration,
@@ -29,21 +29,21 @@ pub(crate) struct Reader {
 
 /// What one read has found.
 #[derive(Default)]
-pub(crate) struct Listed {
+pub struct Listed {
     inventory: Inventory,
     pods: Option<Unread>,
     jobs: Option<Unread>,
 }
 
 /// The namespace to read for a copy; empty for all.
-pub(crate) fn namespace_of(query: &Query) -> &str {
+pub fn namespace_of(query: &Query) -> &str {
     // That is where the Events of an object at cluster scope are.
     if query.namespace.is_empty() && query.reach == Reach::Events { "default" } else { &query.namespace }
 }
 
 impl Listed {
     /// What it shows of one copy. `clock` is the member's time, if the times that it reports are to count.
-    pub(crate) fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> PodRead {
+    pub fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> PodRead {
         let unread = if query.reach == Reach::Jobs { self.jobs } else { self.pods };
         match unread.filter(|_| query.reach != Reach::Events) {
             Some(why) => PodRead::Failed(why),
@@ -59,13 +59,13 @@ impl From<Inventory> for Listed {
 }
 
 impl Reader {
-    pub(crate) fn new(client: &Client, pause: Duration, patience: Duration) -> Self {
+    pub fn new(client: &Client, pause: Duration, patience: Duration) -> Self {
         Self { client: client.with_patience(patience), pause, is_silent: false }
     }
 
     /// Reads what `queries` need of a `namespace`, or with none of the whole member. With `every_job`, pods are read
     /// whatever those Jobs say, so that the result serves any copy with the same reach.
-    pub(crate) async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Listed {
+    pub async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Listed {
         let mut listed = Listed::default();
         let inventory = &mut listed.inventory;
         let scope = Scope { namespace: namespace.into(), first_page: Some(FIRST_PAGE), ..Scope::default() };

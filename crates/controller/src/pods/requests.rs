@@ -18,7 +18,7 @@ const ANSWER_LASTS: Duration = Duration::from_mins(2);
 const ANSWER_IS_FRESH: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
-pub(crate) struct Requests {
+pub struct Requests {
     members: HashMap<Arc<str>, Member>,
     /// The members that have come to need a reader.
     unserved: Vec<Arc<str>>,

@@ -27,10 +27,7 @@ use crate::{
 const OPEN_REQUESTS: usize = 8;
 
 /// Runs a reconcile to its end, with `serve` replying to its requests.
-pub(crate) async fn drive<F: Future<Output = Reply>>(
-    mut reconcile: Reconcile,
-    serve: impl Fn(Request) -> F,
-) -> Outcome {
+pub async fn drive<F: Future<Output = Reply>>(mut reconcile: Reconcile, serve: impl Fn(Request) -> F) -> Outcome {
     let mut open = FuturesUnordered::new();
     loop {
         while open.len() < OPEN_REQUESTS

@@ -11,10 +11,8 @@ use std::{
 use parking_lot::Mutex;
 use vitals_core::Name;
 
-use crate::{
-    client::{Client, Resource, Scope},
-    index::{Cached, Source},
-};
+use crate::index::{Cached, Source};
+use vitals_client::{Client, Resource, Scope};
 
 /// How many objects all the sources together read ahead, and the bounds for each.
 const AHEAD: usize = 8000;

@@ -10,12 +10,12 @@ use vitals_core::{
 
 use super::pages::Pages;
 use crate::{
-    client::{Client, Error, Resource, Scope, Seen},
     fleet::Shared,
     index::{Cached, Source, parse},
     queue::Lane,
     watch::MANAGED,
 };
+use vitals_client::{Client, Error, Resource, Scope, Seen};
 
 /// A server that is silent for longer is given up, so that it holds no place in its kind's line.
 const READ_PATIENCE: Duration = Duration::from_secs(3);

@@ -12,12 +12,8 @@ use vitals_core::{
 };
 
 use super::read;
-use crate::{
-    client::{self, Body, Error, Seen},
-    fleet::Shared,
-    leader::Writer,
-    queue::Lane,
-};
+use crate::{fleet::Shared, leader::Writer, queue::Lane};
+use vitals_client::{self as client, Body, Error, Seen};
 
 /// Bounds the status writes in flight for each kind and lane, so that a kind whose writes hang holds up no other.
 pub(super) struct Slots {

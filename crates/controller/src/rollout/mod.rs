@@ -1,7 +1,7 @@
 //! The rules in force for each kind, and the sweeps and holds that their changes start.
 
-pub(crate) mod policies;
-pub(crate) mod record;
+pub mod policies;
+pub mod record;
 
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
@@ -19,7 +19,7 @@ use crate::{
     kinds,
 };
 
-pub(crate) struct Rollouts {
+pub struct Rollouts {
     settings: Arc<Settings>,
     registry: Registry,
     /// Every kind that is propagated, scripted or recorded.
@@ -48,7 +48,7 @@ impl Objects for OfKind<'_> {
 }
 
 impl Rollouts {
-    pub(crate) fn new(settings: Arc<Settings>) -> Self {
+    pub fn new(settings: Arc<Settings>) -> Self {
         Self {
             settings,
             registry: Registry::default(),
@@ -59,11 +59,11 @@ impl Rollouts {
         }
     }
 
-    pub(crate) fn get(&self, kind: &Kind) -> Option<&(Arc<Rules>, Rollout)> {
+    pub fn get(&self, kind: &Kind) -> Option<&(Arc<Rules>, Rollout)> {
         self.kinds.get(kind)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Kind, &Rollout)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Kind, &Rollout)> {
         self.kinds.iter().map(|(kind, (_, rollout))| (kind, rollout))
     }
 
@@ -72,7 +72,7 @@ impl Rollouts {
     }
 
     /// Changes the rollout of one kind, if it has one.
-    pub(crate) fn update(&mut self, kind: &Kind, change: impl FnOnce(&mut Rollout)) {
+    pub fn update(&mut self, kind: &Kind, change: impl FnOnce(&mut Rollout)) {
         if let Some((_, rollout)) = self.kinds.get_mut(kind) {
             change(rollout);
             self.effects.push((kind.clone(), rollout.take_effects()));
@@ -110,7 +110,7 @@ impl Rollouts {
     }
 
     /// Begins to lead, and sweeps the rules that differ from the record's.
-    pub(crate) fn lead(&mut self, record: &Record, index: &Index, now: Instant) {
+    pub fn lead(&mut self, record: &Record, index: &Index, now: Instant) {
         for kind in record.keys() {
             self.take_on(kind, index, now);
         }
@@ -122,12 +122,12 @@ impl Rollouts {
     }
 
     /// The kinds whose health rule is held.
-    pub(crate) fn held(&self) -> Vec<Kind> {
+    pub fn held(&self) -> Vec<Kind> {
         self.iter().filter(|(_, rollout)| rollout.is_held()).map(|(kind, _)| kind.clone()).collect()
     }
 
     /// Looks at each hold again, with the tokens that the record's `ConfigMap` is annotated with.
-    pub(crate) fn recheck_holds(&mut self, tokens: &[String], index: &Index, now: Instant) {
+    pub fn recheck_holds(&mut self, tokens: &[String], index: &Index, now: Instant) {
         for kind in self.held() {
             self.update(&kind, |rollout| rollout.recheck_hold(tokens, &OfKind(index, &kind), now));
         }
@@ -139,7 +139,7 @@ impl Rollouts {
     }
 
     /// What there is to say in the status of `policy`.
-    pub(crate) fn report(&self, policy: &Policy, index: &Index) -> PolicyReport {
+    pub fn report(&self, policy: &Policy, index: &Index) -> PolicyReport {
         let mut report = PolicyReport::new(Vec::new(), None, !self.settings.binding_status, Vec::new());
         for (kind, (rules, rollout)) in &self.kinds {
             if !policy.covers(kind) || index.sources(kind).next().is_none() {
@@ -159,7 +159,7 @@ impl Rollouts {
     }
 
     /// What must outlive this process.
-    pub(crate) fn record(&self) -> (Record, Notes) {
+    pub fn record(&self) -> (Record, Notes) {
         let (mut record, mut notes) = (Record::new(), Notes::default());
         notes.leader = Some(self.settings.noted()).filter(|noted| *noted != Settings::default());
         for (kind, rollout) in self.iter() {

@@ -8,10 +8,8 @@ use serde_json::{Value, json};
 use vitals_core::{Name, Version};
 use vitals_interpreter::Policy;
 
-use crate::{
-    client::{Body, Error, Reply, Resource},
-    leader::Writer,
-};
+use crate::leader::Writer;
+use vitals_client::{Body, Error, Reply, Resource};
 
 /// The pause after a write that failed.
 pub(crate) const RETRY: Duration = Duration::from_secs(5);

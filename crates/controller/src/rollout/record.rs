@@ -11,11 +11,8 @@ use vitals_core::{
     rollout::{TOKEN_ANNOTATION, annotation_on_record},
 };
 
-use crate::{
-    Error,
-    client::{self, Body, Client, Reply, Resource},
-    leader::Writer,
-};
+use crate::{Error, leader::Writer};
+use vitals_client::{self as client, Body, Client, Reply, Resource};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
@@ -24,7 +21,7 @@ fn config_maps() -> Resource {
 }
 
 /// What the `ConfigMap` holds; nothing if there is none.
-pub(crate) async fn read(client: &Client, name: &Name) -> Result<Result<(Record, Notes), Unreadable>, client::Error> {
+pub async fn read(client: &Client, name: &Name) -> Result<Result<(Record, Notes), Unreadable>, client::Error> {
     let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
     let Some(data) = stored.map(|stored| stored.data.unwrap_or_default()) else { return Ok(Ok(Default::default())) };
     Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
@@ -41,7 +38,7 @@ pub(crate) async fn tokens(client: &Client, name: &Name) -> Result<Vec<String>, 
 pub(crate) struct Store<'a> {
     writer: &'a Writer,
     name: Name,
-    pub(crate) stored: (Record, Notes),
+    pub stored: (Record, Notes),
 }
 
 impl<'a> Store<'a> {

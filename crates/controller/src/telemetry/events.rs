@@ -20,10 +20,8 @@ use vitals_core::{
 };
 
 use super::Metrics;
-use crate::{
-    client::{self, Body, Reply, Resource},
-    leader::Writer,
-};
+use crate::leader::Writer;
+use vitals_client::{self as client, Body, Reply, Resource};
 
 const LONGEST_MESSAGE: usize = 1024;
 const BACKLOG: usize = 256;

@@ -52,7 +52,7 @@ pub(crate) struct KindFigures {
     pub(crate) memos: Vec<Arc<Memo>>,
 }
 
-pub(crate) struct Metrics {
+pub struct Metrics {
     registry: Registry,
     evaluations: IntCounterVec,
     evaluation_seconds: HistogramVec,

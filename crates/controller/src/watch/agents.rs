@@ -4,7 +4,8 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use vitals_core::execution_namespace;
 
-use crate::{client::Client, fleet::Shared, leader::namespaces_with_agents};
+use crate::{fleet::Shared, leader::namespaces_with_agents};
+use vitals_client::Client;
 
 const EVERY: Duration = Duration::from_secs(3);
 

@@ -9,10 +9,10 @@ use vitals_interpreter::Policy;
 
 use crate::{
     Role,
-    client::{Change, Client, Error, Resource, Scope},
     fleet::{Feed, Shared},
     kinds,
 };
+use vitals_client::{Change, Client, Error, Resource, Scope};
 
 /// The watches that a process needs before it may lead, each with its objects.
 pub(crate) fn feeds(role: &Role) -> (Vec<Feed>, Vec<(Kind, Scope)>) {

@@ -12,18 +12,18 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use crate::{
-    client::{
-        Change, Client, Error, Resource, Scope,
-        member::{Cluster, Credentials},
-    },
     evaluate::Schemas,
     fleet::{Fleet, Shared},
     index::Source,
     kinds,
 };
+use vitals_client::{
+    Change, Client, Error, Resource, Scope,
+    member::{Cluster, Credentials},
+};
 
 /// Karmada puts this label on every object that it applies.
-pub(crate) const MANAGED: &str = "karmada.io/managed=true";
+pub const MANAGED: &str = "karmada.io/managed=true";
 
 /// A server that is silent for longer gets the full watch, which reports its trouble.
 const DISCOVERY_PATIENCE: Duration = Duration::from_secs(3);

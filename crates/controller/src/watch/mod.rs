@@ -6,4 +6,5 @@ mod demand;
 
 pub(crate) use agents::look_for_agents;
 pub(crate) use control_plane::{feed, feeds};
-pub(crate) use demand::{MANAGED, on_demand};
+pub use demand::MANAGED;
+pub(crate) use demand::on_demand;

@@ -1,7 +1,7 @@
 //! The part of `explain` that says what is not Healthy and why. Clusters with the same cause are told together.
 
-use vitals_controller::inspect::{Assessed, ClusterVerdict};
 use vitals_core::{State, Verdict};
+use vitals_inspect::{Assessed, ClusterVerdict};
 
 use super::{Page, cells, verdict};
 use crate::output;

@@ -6,10 +6,8 @@ use anyhow::{Context, ensure};
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 use serde_json::Value;
-use vitals_controller::inspect::{
-    Change, Delta, Effect, Held, KindPrediction, Problem, RuleChange, Transition, VerdictChange,
-};
 use vitals_core::State;
+use vitals_inspect::{Change, Delta, Effect, Held, KindPrediction, Problem, RuleChange, Transition, VerdictChange};
 use vitals_interpreter::{Customization, Interpreter, Policy, Webhook};
 
 use super::{FleetFlags, OutputFlag, Page, counted, explain::status_diff, kind_and_name};

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use serde_json::{Value, json};
-use vitals_controller::inspect::{Aggregate, Assessed, ClusterVerdict, Explanation, Placement, Stale};
 use vitals_core::{Health, Operation, json::same};
+use vitals_inspect::{Aggregate, Assessed, ClusterVerdict, Explanation, Placement, Stale};
 
 use super::{FleetFlags, OutputFlag, Page, causes, cells, counted, kind_and_name, verdict};
 use crate::output;

@@ -13,11 +13,9 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::builder::styling::AnsiColor;
 use progress::Progress;
-use vitals_controller::{
-    Error,
-    inspect::{Finding, Inspection},
-};
+use vitals_controller::Error;
 use vitals_core::{Kind, Name, text::printable};
+use vitals_inspect::{Finding, Inspection};
 
 use crate::{
     control_plane::ControlPlane,

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use vitals_controller::inspect::Observer;
+use vitals_inspect::Observer;
 
 use crate::output;
 

@@ -1,7 +1,7 @@
 //! How a cluster's verdict is worded.
 
-use vitals_controller::inspect::{ClusterVerdict, Evidence};
 use vitals_core::Verdict;
+use vitals_inspect::{ClusterVerdict, Evidence};
 
 /// The state, with whatever qualifies it.
 pub(super) fn state(copy: &ClusterVerdict) -> String {

@@ -4,8 +4,8 @@ use std::{collections::HashMap, path::PathBuf, process::ExitCode, time::Duration
 
 use anyhow::{Context, bail, ensure};
 use serde_json::json;
-use vitals_controller::inspect::{Assessed, Awaited, Selection, is_propagated};
 use vitals_core::{Name, State};
+use vitals_inspect::{Assessed, Awaited, Selection, is_propagated};
 
 use super::{FleetFlags, OutputFlag, kind_and_name, progress::Progress, spelling, verdict};
 use crate::{input, limits::duration, output};

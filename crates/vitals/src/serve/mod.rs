@@ -9,7 +9,8 @@ use std::{
 };
 
 use clap::{ArgAction, error::ErrorKind};
-use vitals_controller::{Election, Kubeconfig, Options, Replace, Role};
+use vitals_client::Kubeconfig;
+use vitals_controller::{Election, Options, Replace, Role};
 
 use crate::limits::{ScriptLimits, duration};
 

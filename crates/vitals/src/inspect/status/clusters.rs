@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde::Serialize;
-use vitals_controller::inspect::{Assessed, Summary};
 use vitals_core::State;
+use vitals_inspect::{Assessed, Summary};
 
 use crate::output;
 

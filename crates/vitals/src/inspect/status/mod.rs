@@ -11,8 +11,8 @@ use std::{
 };
 
 use serde::Serialize;
-use vitals_controller::inspect::{Assessed, Selection, Summary};
 use vitals_core::State;
+use vitals_inspect::{Assessed, Selection, Summary};
 
 use super::{FleetFlags, progress::Progress};
 use crate::output::{self, Format};

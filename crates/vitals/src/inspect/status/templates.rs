@@ -1,7 +1,7 @@
 //! The table with a row for each template.
 
-use vitals_controller::inspect::{Assessed, ClusterVerdict, Summary};
 use vitals_core::text::shortened;
+use vitals_inspect::{Assessed, ClusterVerdict, Summary};
 
 use crate::{
     inspect::{cells, spelling, verdict},

@@ -1,0 +1,39 @@
+//! Talking to Kubernetes API servers, in JSON text.
+//!
+//! ```text
+//! watch (kube-runtime's watcher), list, discovery --> Client --> kube::Client --> credentials, TLS, proxy
+//! ```
+//!
+//! Requests go through `kube::Client::send`, since its typed calls log a body that they cannot decode.
+
+mod connection;
+mod error;
+mod kubeconfig;
+mod list;
+mod location;
+pub mod member;
+pub mod proxy;
+mod raw;
+mod resource;
+#[cfg(test)]
+mod tests;
+mod tls;
+mod traffic;
+mod transport;
+mod watch;
+
+use std::time::Duration;
+
+pub use connection::{Body, Client, Reply};
+pub use error::{Error, chain};
+pub use list::Seen;
+pub use location::Kubeconfig;
+pub use resource::{Resource, Scope};
+pub use tls::authorities;
+pub use transport::{Server, Transport};
+pub use watch::Change;
+
+/// The pause after `failures` failures in a row: doubling from a tenth of a second, with jitter.
+pub fn backoff(failures: u32, longest: Duration) -> Duration {
+    (Duration::from_millis(100) * (1 << failures.min(16))).min(longest).mul_f64(0.75 + fastrand::f64() / 4.0)
+}

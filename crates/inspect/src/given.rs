@@ -1,0 +1,83 @@
+//! A fleet that is given in memory, in place of one that is read from servers.
+
+use std::{collections::HashMap, sync::Arc};
+
+use jiff::Timestamp;
+use serde_json::json;
+use tokio::sync::OnceCell;
+use vitals_core::{
+    Binding, Kind, Version, Work,
+    decide::{Object, Reply, Request, Served, Target, Write},
+    schema::Schema,
+};
+
+use super::{
+    forecast::{Forecast, Questions, Reading},
+    groups::Group,
+    members::{Gap, Member, Members},
+    objects::Objects,
+    templates::Templates,
+};
+use vitals_client::{Resource, Seen};
+use vitals_controller::{
+    evaluate::{Declared, Local},
+    index::Cached,
+    pods,
+};
+
+/// The objects of one kind.
+pub struct Given<'a> {
+    pub kind: &'a Kind,
+    /// With none, each Work stands alone.
+    pub bindings: Vec<Binding>,
+    pub works: Vec<Work>,
+    pub templates: Vec<Seen<'a>>,
+    /// By cluster, its objects; `None` for one that cannot be reached.
+    pub members: Vec<(Arc<str>, Option<Vec<Seen<'a>>>)>,
+    /// Without it a template's status is taken to be writable, and no verdict may count on the kind having a status.
+    pub schema: Option<Schema>,
+    pub rules: &'a Local,
+    /// The pods and Events of all the members.
+    pub pods: &'a pods::Listed,
+}
+
+fn objects(seen: &[Seen<'_>]) -> Objects {
+    seen.iter().map(|seen| (seen.name.clone(), Cached::new(seen))).collect()
+}
+
+impl Given<'_> {
+    /// Hands over each group's forecast in turn.
+    pub(super) fn forecast(&self, questions: &Questions, mut take: impl FnMut(&Forecast<'_>)) {
+        let subresource = self.schema.as_ref().map(Schema::has_status_subresource);
+        let resource = Resource { has_status: subresource.unwrap_or(true), ..Resource::known(self.kind.clone()) };
+        let served = Served::new(resource.to_string(), subresource.unwrap_or(false), 0);
+        let member = |(cluster, seen): &(Arc<str>, Option<Vec<Seen<'_>>>)| {
+            let read =
+                seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
+            (cluster.clone(), read.map(|kinds| Member { kinds, pods: None }).ok_or(Gap::Unreachable(String::new())))
+        };
+        let aggregated = questions.get(self.kind).is_some_and(|question| question.plan.aggregates());
+        let templates = Templates::new(objects(&self.templates), resource, OnceCell::new());
+        let templates = aggregated.then_some((self.kind, Ok(templates))).into_iter().collect();
+        let reading = Reading { questions, templates, members: Members(self.members.iter().map(member).collect()) };
+        let declared = Declared { schema: self.schema.clone(), native: false };
+        let serve = |request| match request {
+            // No server has shown how it spells empty values, so the schema alone says what is kept.
+            Request::Write(Write { target: Target::Template(_, _, status), .. }) => {
+                let kept = self.schema.as_ref().map(|schema| schema.stored_status(&status)).unwrap_or(status);
+                Reply::Object(Object::new(Version::default(), json!({"status": kept}).into()))
+            }
+            Request::Pods(_, query) => Reply::Pods(self.pods.evidence(&query, Some(Timestamp::now()))),
+            request => reading
+                .reply(request)
+                .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),
+        };
+        for group in Group::all(self.bindings.clone(), self.works.clone(), self.bindings.is_empty()) {
+            let mut preview = reading.preview(&group, Timestamp::now());
+            while let Some((ticket, request)) = preview.poll() {
+                preview.reply(ticket, serve(request));
+            }
+            take(&reading.forecast(&group, preview.finish()));
+        }
+    }
+}

@@ -1,0 +1,369 @@
+//! A process of Vitals with no I/O: the real fleet, decisions and rules, stepped one small move at a time.
+
+use std::{
+    collections::BTreeMap,
+    rc::Rc,
+    sync::{Arc, LazyLock},
+    time::Instant,
+};
+
+use serde_json::Value;
+use vitals_core::{
+    Reference,
+    decide::{Event, Object, Reconcile, Refusal, Reply, Request, Target, Ticket, Write},
+    outage::PodRead,
+    record::{self, Notes, Record},
+};
+use vitals_interpreter::Limits;
+
+use super::{
+    clock::Clock,
+    network::Network,
+    servers::{Cluster, Collection, Id, Placement, Servers},
+    setup::Setup,
+    watch::Watch,
+};
+use vitals_client::Seen;
+use vitals_controller::{
+    evaluate::{Declared, Local, Rules},
+    fleet::{Claimed, Feed, Fleet},
+    index::{self, Members, Source},
+    queue::Lane,
+};
+
+pub(crate) static INTERPRETER: LazyLock<Local> = LazyLock::new(|| Local::new(Limits::default()));
+
+/// The data of the `ConfigMap` that holds the record of kinds.
+pub(crate) type StoredRecord = BTreeMap<String, String>;
+
+/// All that a process has to do with.
+pub(crate) struct Environment {
+    pub(super) servers: Servers,
+    pub(super) network: Network,
+    pub(super) random: fastrand::Rng,
+    /// The confirmation that the record's `ConfigMap` is annotated with.
+    pub(super) token_on_record: Option<String>,
+}
+
+/// For each collection that a process watches, the version up to which it has been told of every change.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct View(BTreeMap<Collection, usize>);
+
+impl View {
+    pub(super) fn of(&self, collection: Collection) -> usize {
+        self.0.get(&collection).copied().unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Move {
+    Deliver,
+    Begin,
+    Serve,
+    PollHolds,
+}
+
+/// A reconcile that is under way.
+struct Running {
+    claimed: Claimed,
+    reconcile: Reconcile,
+    rules: Vec<Arc<Rules>>,
+    open: Vec<(Ticket, Request)>,
+    /// What the watches had delivered when it began.
+    view: Rc<View>,
+}
+
+pub(crate) struct Process {
+    setup: Setup,
+    /// The member, if this is an agent.
+    agent_of: Option<Cluster>,
+    fleet: Fleet,
+    watches: BTreeMap<Collection, Watch>,
+    /// The watches that began while no user's rule read their objects. They start over once one does.
+    unscripted: Vec<Collection>,
+    running: Vec<Running>,
+    /// When it last looked for a token on the record, and which it found.
+    polled: Option<(Instant, Option<String>)>,
+    /// Whether it has been asked to store its record.
+    record_is_due: bool,
+    /// When the queue's next timer is due.
+    pub(super) timer: Option<Instant>,
+    /// The Events that it has sent, until someone takes them.
+    pub(super) events: Vec<Event>,
+    /// If its last move was a write, the view of the reconcile that made it.
+    pub(super) wrote_from: Option<Rc<View>>,
+}
+
+fn feed(collection: Collection) -> Option<Feed> {
+    match collection {
+        Collection::Bindings => Some(Feed::Bindings { cluster_scoped: false }),
+        Collection::Works => Some(Feed::Works),
+        Collection::Clusters => Some(Feed::Clusters),
+        Collection::Customizations => Some(Feed::Customizations),
+        Collection::Policies => Some(Feed::Policies),
+        Collection::Templates | Collection::Members(_) => None,
+    }
+}
+
+pub(crate) fn decode(stored: &StoredRecord) -> (Record, Notes) {
+    if stored.is_empty() { Default::default() } else { (record::decode(stored).unwrap(), Notes::decode(stored)) }
+}
+
+impl Process {
+    /// Lists the control plane, and leads from the `record`.
+    pub(super) fn start(
+        setup: Setup,
+        agent_of: Option<Cluster>,
+        release: u32,
+        record: &StoredRecord,
+        env: &Environment,
+    ) -> Self {
+        let mut collections = vec![Collection::Works, Collection::Customizations, Collection::Policies];
+        if agent_of.is_none() {
+            collections.extend([Collection::Bindings, Collection::Clusters]);
+        }
+        let feeds: Vec<_> = collections.iter().copied().filter_map(feed).collect();
+        let members = Members::new(agent_of, false);
+        let mut process = Self {
+            setup,
+            agent_of,
+            fleet: Fleet::new(setup.settings(agent_of.is_some(), release), members, &feeds, env.servers.clock.now),
+            watches: BTreeMap::new(),
+            unscripted: Vec::new(),
+            running: Vec::new(),
+            polled: None,
+            record_is_due: true,
+            timer: None,
+            events: Vec::new(),
+            wrote_from: None,
+        };
+        process.fleet.index.set_budget(setup.budget);
+        for collection in collections {
+            process.watches.insert(collection, Watch::new(collection, agent_of));
+            process.deliver(collection, env);
+            process.settle();
+        }
+        process.fleet.lead(&decode(record).0, 2);
+        process.settle();
+        process
+    }
+
+    /// Stores its record, if it has been asked to since the last time.
+    pub(super) fn save_record(&mut self, stored: &mut StoredRecord) {
+        if std::mem::take(&mut self.record_is_due) {
+            let (record, notes) = self.fleet.rollouts.record();
+            *stored = record::encode(&record).into_iter().chain(notes.encode()).collect();
+        }
+    }
+
+    /// The version up to which its watch of `collection` has reported every change.
+    pub(super) fn delivered(&self, collection: Collection) -> usize {
+        self.watches[&collection].delivered
+    }
+
+    fn view(&self) -> View {
+        View(self.watches.iter().map(|(collection, watch)| (*collection, watch.delivered)).collect())
+    }
+
+    /// How many member objects it has whole in memory.
+    pub(super) fn objects_in_memory(&self) -> usize {
+        let is_kept = |placement: &Placement| {
+            let id = Id::Member(*placement);
+            self.fleet.index.object(&self.source(id.collection()), &id.name()).is_some()
+        };
+        self.setup.placements().filter(is_kept).count()
+    }
+
+    /// Tells it whether the agent of `cluster` holds its Lease, as its poll would.
+    pub(super) fn find_agent(&mut self, cluster: Cluster, is_alive: bool, env: &Environment) {
+        self.fleet.now = env.servers.clock.now;
+        self.fleet.index.members.set_agents([(&cluster.into(), Some(is_alive))].into_iter());
+        self.settle();
+    }
+
+    /// Has one watch report its next change, if there is one.
+    pub(super) fn hear_of(&mut self, collection: Collection, env: &Environment) -> bool {
+        let has_news = self.watches[&collection].has_news(&env.servers, &env.network);
+        if has_news {
+            self.fleet.now = env.servers.clock.now;
+            self.deliver(collection, env);
+            self.settle();
+        }
+        has_news
+    }
+
+    /// Makes one of the moves that it can make. False if there is none.
+    pub(super) fn step(&mut self, env: &mut Environment) -> bool {
+        self.fleet.now = env.servers.clock.now;
+        let mut moves = [Move::Deliver, Move::Begin, Move::Serve, Move::PollHolds];
+        env.random.shuffle(&mut moves);
+        let has_moved = moves.into_iter().any(|chosen| match chosen {
+            Move::Deliver => self.deliver_any(env),
+            Move::Begin => self.begin(&env.servers.clock),
+            Move::Serve => self.serve(env),
+            Move::PollHolds => self.poll_holds(env),
+        });
+        if has_moved {
+            self.settle();
+        }
+        has_moved
+    }
+
+    /// Carries out what the fleet asks for, as `Shared::with` does.
+    fn settle(&mut self) {
+        let outbox = self.fleet.settle();
+        self.events.extend(outbox.events);
+        self.record_is_due |= outbox.record;
+        if outbox.demand {
+            self.start_and_stop_watches();
+            self.settle();
+        }
+    }
+
+    fn source(&self, collection: Collection) -> Source {
+        Source { kind: self.setup.workload.kind(), cluster: collection.cluster().map(Into::into) }
+    }
+
+    fn start_and_stop_watches(&mut self) {
+        let wanted: Vec<_> = self.fleet.wanted_sources().collect();
+        let members = self.setup.clusters.iter().map(|cluster| Collection::Members(cluster));
+        for collection in members.chain([Collection::Templates]) {
+            let source = self.source(collection);
+            let is_wanted = wanted.contains(&source);
+            let is_unscripted = self.fleet.is_unscripted(&source);
+            let needs_more = self.unscripted.contains(&collection) && !is_unscripted;
+            if (!is_wanted || needs_more) && self.watches.remove(&collection).is_some() {
+                self.unscripted.retain(|known| *known != collection);
+                self.fleet.index.close_cache(&source);
+            }
+            if is_wanted && !self.watches.contains_key(&collection) {
+                self.watches.insert(collection, Watch::new(collection, self.agent_of));
+                self.unscripted.extend(is_unscripted.then_some(collection));
+                self.fleet.index.open_cache(&source, self.fleet.now);
+            }
+        }
+    }
+
+    fn deliver_any(&mut self, env: &mut Environment) -> bool {
+        let has_news = |(collection, watch): &(&Collection, &Watch)| {
+            env.network.stalled != Some(**collection) && watch.has_news(&env.servers, &env.network)
+        };
+        let behind: Vec<_> = self.watches.iter().filter(has_news).map(|(collection, _)| *collection).collect();
+        let Some(collection) = env.random.choice(behind) else { return false };
+        self.deliver(collection, env);
+        true
+    }
+
+    fn deliver(&mut self, collection: Collection, env: &Environment) {
+        let source = self.source(collection);
+        let watch = self.watches.get_mut(&collection).unwrap();
+        watch.step(&env.servers, &env.network, |change| match feed(collection) {
+            Some(feed) => self.fleet.take_in(feed, &change),
+            None => self.fleet.observe(&source, change),
+        });
+    }
+
+    fn begin(&mut self, clock: &Clock) -> bool {
+        match self.fleet.begin(clock.time) {
+            Ok((claimed, (reconcile, rules))) => {
+                self.running.push(Running { claimed, reconcile, rules, open: Vec::new(), view: self.view().into() });
+                true
+            }
+            Err(timer) => {
+                self.timer = timer;
+                false
+            }
+        }
+    }
+
+    /// Replies to one open request of one reconcile, or ends one that has none.
+    fn serve(&mut self, env: &mut Environment) -> bool {
+        let Some(index) = env.random.choice(0..self.running.len()) else { return false };
+        let mut running = self.running.swap_remove(index);
+        running.open.extend(std::iter::from_fn(|| running.reconcile.poll()));
+        let Some(index) = env.random.choice(0..running.open.len()) else {
+            self.events.extend(self.fleet.end(&running.claimed, running.reconcile.finish()));
+            return true;
+        };
+        let (ticket, request) = running.open.swap_remove(index);
+        let version = env.servers.version();
+        running.reconcile.reply(ticket, self.reply(request, &running.rules[0], env));
+        if env.servers.version() > version {
+            self.wrote_from = Some(running.view.clone());
+        }
+        self.running.push(running);
+        true
+    }
+
+    /// Reads the record's `ConfigMap` for a confirmation, if it or the time has changed since the last look.
+    fn poll_holds(&mut self, env: &Environment) -> bool {
+        let is_news = self.polled != Some((env.servers.clock.now, env.token_on_record.clone()));
+        if !is_news || !env.network.reaches(None) || self.fleet.rollouts.held().is_empty() {
+            return false;
+        }
+        self.polled = Some((env.servers.clock.now, env.token_on_record.clone()));
+        self.fleet.rollouts.recheck_holds(env.token_on_record.as_slice(), &self.fleet.index, env.servers.clock.now);
+        true
+    }
+
+    fn reply(&mut self, request: Request, rules: &Rules, env: &mut Environment) -> Reply {
+        match request {
+            Request::Recall(cluster, object) => self.recall(cluster, &object, env),
+            Request::Whole(cluster, object) => self.recall(cluster, &object, env),
+            Request::Fetch(cluster, object) => self.fetch(cluster.as_deref(), &object, env),
+            Request::Pods(..) => Reply::Pods(PodRead::None),
+            Request::Run(_) | Request::Write(_) if rules.superseded.is_cancelled() => Reply::Superseded,
+            Request::Run(run) => Reply::Answer(INTERPRETER.run(rules, &run, &Declared::default())),
+            Request::Write(write) => self.write(write, env),
+        }
+    }
+
+    /// Takes an object from memory, or else from its server.
+    fn recall(&mut self, cluster: Option<Arc<str>>, object: &Reference, env: &Environment) -> Reply {
+        let source = Source { kind: object.kind.clone(), cluster };
+        match self.fleet.index.object(&source, &object.name) {
+            Some(kept) => Reply::Object(kept.parse(&object.kind).unwrap()),
+            None => self.fetch(source.cluster.as_deref(), object, env),
+        }
+    }
+
+    /// Reads an object from its server. One of the control plane's goes into the index.
+    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, env: &Environment) -> Reply {
+        let id = env.servers.id_of(cluster, object);
+        if !env.network.reaches(id.collection().cluster()) {
+            return refused(None);
+        }
+        let Some(revision) = env.servers.find(id) else { return Reply::Gone };
+        let seen = Seen::parse(&revision.text).unwrap();
+        if cluster.is_none() {
+            self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
+        }
+        Reply::Object(index::parse(seen.version, revision.text.as_bytes(), &object.kind).unwrap())
+    }
+
+    fn write(&mut self, write: Write, env: &mut Environment) -> Reply {
+        let object = write.target.object();
+        let id = env.servers.id_of(None, &object);
+        if !env.network.reaches(None) {
+            return refused(None);
+        }
+        let Some(patched) = env.servers.patched(id, &write.patch) else { return refused(Some(409)) };
+        if write.dry_run {
+            return Reply::Object(Object::new("".into(), patched.into()));
+        }
+        env.servers.put(id, patched);
+        if env.network.loses_replies && env.random.u8(..3) == 0 {
+            return refused(None);
+        }
+        let revision = env.servers.find(id).unwrap();
+        let seen = Seen::parse(&revision.text).unwrap();
+        let value = if matches!(write.target, Target::Template(..)) { revision.object.clone() } else { Value::Null };
+        self.fleet.index.refresh(&object.kind, &seen, Some(write.target), None).unwrap();
+        Reply::Object(Object::new(seen.version, value.into()))
+    }
+}
+
+/// With no `code`, the server did not answer.
+fn refused(code: Option<u16>) -> Reply {
+    Reply::Refused(Refusal::new(code, String::new()))
+}

@@ -1,0 +1,91 @@
+//! `vitals diff` beside the controller.
+
+use serde_json::{Value, json};
+use vitals_core::{Binding, Work, record::Threshold};
+use vitals_interpreter::{Customization, Registry};
+
+use super::{seeds, settled};
+use crate::{
+    members::{BEST, DOWN},
+    objects::report,
+    process::{INTERPRETER, decode},
+    rules::{Rules, Scripts},
+    servers::{Collection, Id},
+    setup::{BESIDE_KARMADA, BOTH, Setup},
+    world::World,
+};
+use vitals_client::Seen;
+use vitals_inspect::{Given, KindPrediction, predict};
+
+/// What `vitals diff` says of putting `scripts` in force, and whether it cannot tell about the hold.
+fn diff(world: &World, scripts: Scripts) -> (KindPrediction, bool) {
+    let servers = &world.env.servers;
+    let texts = |collection| servers.list(collection).map(|revision| revision.text.as_str());
+    let seen = |collection| texts(collection).map(|text| Seen::parse(text).unwrap()).collect();
+    let member = |cluster: &&'static str| {
+        let objects = world.env.network.reaches(Some(cluster)).then(|| seen(Collection::Members(cluster)));
+        ((*cluster).into(), objects)
+    };
+    let given = Given {
+        kind: &world.setup.workload.kind(),
+        bindings: texts(Collection::Bindings).map(|text| Binding::parse(text).unwrap()).collect(),
+        works: texts(Collection::Works).map(|text| Work::parse(text).unwrap()).collect(),
+        templates: seen(Collection::Templates),
+        members: world.setup.clusters.iter().map(member).collect(),
+        schema: None,
+        rules: &INTERPRETER,
+        pods: &vitals_controller::pods::Listed::default(),
+    };
+    let edited = json!({"metadata": {"name": "scripts", "generation": 2}, "spec": scripts.spec(world.setup.workload)});
+    let registry = |object: &Value| Registry::new(Customization::parse(object), []);
+    let registries = [&registry(servers.get(Id::Customization)), &registry(&edited)];
+    predict(&given, registries, &decode(&world.record), Some(world.setup.threshold))
+}
+
+fn healths(world: &World) -> Vec<Value> {
+    let health = |placement| report(world.env.servers.get(Id::Work(placement)))["health"].clone();
+    world.setup.placements().map(health).collect()
+}
+
+fn totals(world: &World) -> Vec<Value> {
+    (0..world.setup.apps).map(|app| world.env.servers.get(Id::Template(app))["status"]["total"].clone()).collect()
+}
+
+#[test]
+fn diff_predicts_what_the_controller_then_does() {
+    seeds::for_each(30, |mut random| {
+        let replace = if random.bool() { BOTH } else { BESIDE_KARMADA };
+        let threshold = Threshold { placements: 3, fraction: 0.0 };
+        let setup = Setup { apps: 2, replace, threshold, ..Setup::DEFAULT };
+        let first = Scripts { least: random.bool().then_some(DOWN + 1), offset: random.bool().then_some(1) };
+        let mut world = settled(setup, Rules { scripts: first, ..Rules::default() });
+        for placement in setup.placements() {
+            world.karmada.set_score(placement, random.i64(DOWN..=BEST));
+        }
+        world.rest();
+        world.env.network.cut_off.extend(setup.clusters.iter().filter(|_| random.u8(..6) == 0));
+        world.rest();
+
+        let scripts = Scripts { least: Some(random.i64(DOWN..=BEST + 1)), offset: Some(random.i64(2..4)) };
+        let healths_before = healths(&world);
+        let totals_before = totals(&world);
+        let (prediction, unsure) = diff(&world, scripts);
+        world.edit_rules(|rules| rules.scripts = scripts);
+        world.rest();
+        assert!(unsure || prediction.held.is_some() == world.held.is_some(), "{:?}", prediction.held);
+        assert!(!unsure || !world.env.network.cut_off.is_empty(), "it can tell when every member answers");
+        world.confirm_by_generation();
+        world.rest();
+
+        let change = |app| prediction.changes.iter().find(|change| change.name == Id::Template(app).name());
+        for ((placement, before), after) in setup.placements().zip(healths_before).zip(healths(&world)) {
+            let mut copies = change(placement.app).into_iter().flat_map(|change| &change.clusters);
+            let predicted = copies.find(|copy| copy.cluster == placement.cluster).and_then(|copy| copy.health);
+            assert_eq!(predicted.map_or(before, |health| json!(health.to)), after, "{placement:?}");
+        }
+        for (app, (before, after)) in totals_before.into_iter().zip(totals(&world)).enumerate() {
+            let predicted = change(app).and_then(|change| change.status.as_ref());
+            assert_eq!(predicted.map_or(&before, |status| &status.to["total"]), &after, "the template of app{app}");
+        }
+    });
+}
