@@ -6,8 +6,9 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+pub mod annotations;
 mod binding;
-mod condition;
+pub mod condition;
 mod currency;
 pub mod decide;
 mod health_rule;

@@ -93,21 +93,6 @@ pub(crate) struct Metadata {
     pub(crate) annotations: HashMap<String, String>,
 }
 
-impl Metadata {
-    /// The label that ties a binding to its Works; the two binding kinds spell it differently.
-    pub(crate) fn permanent_id(&self, cluster_scoped: bool) -> Box<str> {
-        self.labels.get(permanent_id_label(cluster_scoped)).map(|id| id.as_str().into()).unwrap_or_default()
-    }
-}
-
-pub(crate) fn permanent_id_label(cluster_scoped: bool) -> &'static str {
-    if cluster_scoped {
-        "clusterresourcebinding.karmada.io/permanent-id"
-    } else {
-        "resourcebinding.karmada.io/permanent-id"
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,8 +8,9 @@ use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     CopyVerdict, Health, Kind, Name, Reference, RuleId, Verdict, Version,
+    annotations::{self, APPLIED_OVERRIDES},
     condition::{self, Condition},
-    currency::{self, OVERRIDE_ANNOTATIONS, Outline},
+    currency::{self, Outline},
     healthy,
     object::Metadata,
     outage::History,
@@ -169,16 +170,13 @@ impl Work {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         let Stored { metadata, spec, status } = serde_json::from_str(text)?;
         let annotation = |key: &str| metadata.annotations.get(key).map(String::as_str);
-        let binding = annotation("resourcebinding.karmada.io/namespace")
-            .zip(annotation("resourcebinding.karmada.io/name"))
-            .or_else(|| Some(("", annotation("clusterresourcebinding.karmada.io/name")?)))
-            .map(|(namespace, name)| Name::new(namespace, name));
+        let binding = annotations::binding_of_work(&metadata.annotations);
         let manifests: Vec<_> = spec.workload.manifests.into_iter().map(manifest).collect();
         let outline = manifests
             .iter()
             .flatten()
             .next()
-            .map(|(object, outline)| outline.clone().under(&object.kind, OVERRIDE_ANNOTATIONS.map(annotation)));
+            .map(|(object, outline)| outline.clone().under(&object.kind, APPLIED_OVERRIDES.map(annotation)));
         let (applied, refused_since) = match condition::find(&status.conditions, "Applied") {
             None => (Applied::NotYet, None),
             Some(applied) if applied.is_true() => (Applied::Yes, None),
@@ -190,7 +188,7 @@ impl Work {
         Ok(Self {
             name: Name::new(&metadata.namespace, &metadata.name),
             cluster: metadata.namespace.strip_prefix(EXECUTION_PREFIX).unwrap_or_default().into(),
-            binding_id: metadata.permanent_id(binding.as_ref().is_some_and(|name| name.namespace.is_empty())),
+            binding_id: annotations::permanent_id(&metadata.labels, binding.as_ref()),
             binding,
             uid: metadata.uid,
             version: metadata.resource_version,

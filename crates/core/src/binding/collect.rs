@@ -6,7 +6,11 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json, value::RawValue};
 
 use super::Binding;
-use crate::{Applied, Health, StatusItem, Work, json};
+use crate::{
+    Applied, Health, StatusItem, Work,
+    condition::{self, Conditions},
+    json,
+};
 
 /// What a binding's Works say, beside what the binding has stored.
 #[derive(Clone, Debug)]
@@ -86,10 +90,9 @@ impl Binding {
         let fully_applied = !items.is_empty()
             && items.iter().all(|item| item.applied)
             && placed.eq(self.clusters.iter().map(AsRef::as_ref));
-        let conditions = status.get("conditions").and_then(Value::as_array);
-        let condition = conditions.into_iter().flatten().find(|condition| condition["type"] == FULLY_APPLIED);
+        let condition = status.get("conditions").and_then(|all| Conditions::in_field(all).find(FULLY_APPLIED));
         let condition_changed =
-            condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored[key] != *value));
+            condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored.text(key) != *value));
         let items_changed = differ(&items, &stored);
         let collected =
             Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status };
@@ -133,17 +136,7 @@ impl Binding {
             Some(Value::Array(conditions)) => conditions,
             _ => Vec::new(),
         };
-        if !conditions.iter().any(|condition| condition["type"] == FULLY_APPLIED) {
-            conditions.push(json!({"type": FULLY_APPLIED}));
-        }
-        for condition in conditions.iter_mut().filter(|condition| condition["type"] == FULLY_APPLIED) {
-            for (key, value) in wording(collected.fully_applied) {
-                if key == "status" && condition[key] != value {
-                    condition["lastTransitionTime"] = format!("{now:.0}").into();
-                }
-                condition[key] = value.into();
-            }
-        }
+        condition::update(&mut conditions, FULLY_APPLIED, &wording(collected.fully_applied), now);
         status.insert("conditions".into(), conditions.into());
         Self { status: serde_json::to_string(&status).ok().map(Into::into), ..self.clone() }
     }

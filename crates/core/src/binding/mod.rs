@@ -10,10 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, State, StatusItem, TemplateVerdicts, Version, Work,
+    Health, Kind, Name, Reference, State, StatusItem, TemplateVerdicts, Version, Work, annotations,
     condition::{self, Condition},
     healthy,
-    object::permanent_id_label,
 };
 
 /// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
@@ -114,7 +113,7 @@ impl Binding {
 
     /// A label selector for the Works that it owns, if it has a permanent id.
     pub fn works_selector(&self) -> Option<String> {
-        let label = permanent_id_label(self.name.namespace.is_empty());
+        let label = annotations::permanent_id_key(&self.name);
         (!self.permanent_id.is_empty()).then(|| format!("{label}={}", self.permanent_id))
     }
 

@@ -7,17 +7,10 @@ use serde_json::{Value, value::RawValue};
 
 use super::{Binding, Scheduling};
 use crate::{
-    Kind, Name, Reference,
+    Kind, Name, Reference, annotations,
     condition::{self, Condition},
     object::Metadata,
 };
-
-/// The scheduler passes over a binding that has none of these labels.
-const SCHEDULED_BY: [&str; 3] = [
-    "propagationpolicy.karmada.io/permanent-id",
-    "clusterpropagationpolicy.karmada.io/permanent-id",
-    "binding.karmada.io/managed-by",
-];
 
 #[derive(Deserialize)]
 struct Stored {
@@ -107,7 +100,7 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     let shares = spec.clusters.iter().filter(|_| is_workload).map(|target| (target.name.clone(), target.replicas));
     let shares: Vec<_> = shares.collect();
     // A dependency goes where what requires it does.
-    let is_claimed = SCHEDULED_BY.iter().any(|label| metadata.labels.contains_key(*label));
+    let is_claimed = annotations::is_claimed(&metadata.labels);
     let needs_scheduler = spec.required_by.is_empty() || (spec.placement.is_some() && is_claimed);
     let seen = read.scheduler_observed_generation.filter(|_| needs_scheduler);
     // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal verdict.
@@ -136,9 +129,10 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
         .collect();
     clusters.extend(evicted.iter().filter(|(_, purged)| !purged).map(|(cluster, _)| cluster.clone()));
     let Resource { api_version, kind, name, namespace, uid } = spec.resource;
+    let own_name = Name::new(&metadata.namespace, &metadata.name);
     Ok(Binding {
-        name: Name::new(&metadata.namespace, &metadata.name),
-        permanent_id: metadata.permanent_id(metadata.namespace.is_empty()),
+        permanent_id: annotations::permanent_id(&metadata.labels, Some(&own_name)),
+        name: own_name,
         uid: metadata.uid,
         version: metadata.resource_version,
         terminating: metadata.deletion_timestamp.is_some(),

@@ -15,7 +15,7 @@ use super::{
     overrides::Overrides,
     replicas_field, retains_replicas, spec_written_at, stamp, writes,
 };
-use crate::{Kind, text::fingerprint};
+use crate::{Kind, annotations, condition::Conditions, text::fingerprint};
 
 /// The time that Karmada gets to apply a render, in case the write that seems to follow it came just before it.
 const AFTER_A_WRITE: SignedDuration = SignedDuration::from_secs(30);
@@ -106,7 +106,7 @@ impl Comparison<'_> {
     }
 
     fn writes_by_karmada(&self) -> impl Iterator<Item = &Value> {
-        writes(self.member).filter(|write| write["fieldsV1"].to_string().contains("karmada.io/"))
+        writes(self.member).filter(|write| annotations::has_karmada_key(&write["fieldsV1"].to_string()))
     }
 
     fn differences(&self, overrides: &Overrides) -> Vec<Difference<'_>> {
@@ -126,9 +126,7 @@ impl Comparison<'_> {
 
     /// When Karmada last began to dispatch the Work again. It then applies it, even if that changes nothing.
     fn resumed_at(&self) -> Option<Timestamp> {
-        let mut conditions = self.work["status"]["conditions"].as_array()?.iter();
-        let dispatching = conditions.find(|it| it["type"] == "Dispatching" && it["status"] == "True")?;
-        dispatching["lastTransitionTime"].as_str()?.parse().ok()
+        Conditions::of(&self.work["status"]).find_true("Dispatching")?.transition_time()
     }
 
     fn is_replicas(&self, path: &str) -> bool {

@@ -20,23 +20,13 @@ use serde_json::Value;
 
 pub(crate) use member::{Comparison, Past};
 pub(crate) use outline::{Outline, users_metadata};
-pub(crate) use overrides::OVERRIDE_ANNOTATIONS;
 pub(crate) use template::{Allowed, has_metadata_of, is_rendered_from};
 
-use crate::Kind;
-
-const STAMP: &str = "resourcetemplate.karmada.io/generation";
-
-/// With this label a member keeps the replicas that it has, such as those from its own autoscaler.
-const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
-
-/// The generation of the template that a manifest or a member object with this `metadata` was made from, if it says.
-pub(crate) fn stamp(metadata: &Value) -> Option<i64> {
-    metadata["annotations"][STAMP].as_str()?.parse().ok().filter(|generation| *generation > 0)
-}
+pub(crate) use crate::annotations::template_generation as stamp;
+use crate::{Kind, annotations};
 
 fn retains_replicas(kind: &Kind, member: &Value) -> bool {
-    kind.name() == "Deployment" && member["metadata"]["labels"][RETAIN_REPLICAS] == "true"
+    kind.name() == "Deployment" && annotations::retains_replicas(&member["metadata"])
 }
 
 /// Whether a label or an annotation of a template is the user's, rather than Karmada's or one that each server keeps.
@@ -49,7 +39,7 @@ fn is_users(key: &str) -> bool {
         "kubernetes.io/service-account.uid",
         "volume.kubernetes.io/selected-node",
     ];
-    !key.contains("karmada.io/") && !OF_SERVERS.contains(&key)
+    !annotations::has_karmada_key(key) && !OF_SERVERS.contains(&key)
 }
 
 /// The field of a kind's spec in which Karmada puts a cluster's share of the replicas.

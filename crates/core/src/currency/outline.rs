@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{compare::is_within, is_users, overrides::Overrides, replicas_field, retains_replicas, stamp};
-use crate::{Kind, json::digest_of};
+use crate::{Kind, annotations, json::digest_of};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -46,9 +46,8 @@ impl Outline {
 pub(crate) fn users_metadata(metadata: &Value) -> u64 {
     let mut digest: u64 = 0;
     for map in ["labels", "annotations"] {
-        let managed = metadata["annotations"][format!("resourcetemplate.karmada.io/managed-{map}")].as_str();
         for (key, value) in metadata[map].as_object().into_iter().flatten() {
-            if is_users(key) && managed.is_none_or(|managed| managed.split(',').any(|listed| listed == key)) {
+            if is_users(key) && annotations::is_managed(metadata, map, key) {
                 digest = digest.wrapping_add(digest_of(&(map, key, value.as_str())));
             }
         }

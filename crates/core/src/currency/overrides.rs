@@ -3,9 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-/// Karmada applies those of the first annotation first. It never removes either, so one may list overrides that are gone.
-pub(crate) const OVERRIDE_ANNOTATIONS: [&str; 2] =
-    ["policy.karmada.io/applied-cluster-overrides", "policy.karmada.io/applied-overrides"];
+use crate::annotations::APPLIED_OVERRIDES;
 
 #[derive(Deserialize)]
 struct Applied {
@@ -42,7 +40,7 @@ pub(super) struct Overrides(Vec<Overriders>);
 
 impl Overrides {
     pub(super) fn of(work: &Value) -> Self {
-        Self::parse(OVERRIDE_ANNOTATIONS.map(|key| work["metadata"]["annotations"][key].as_str()))
+        Self::parse(APPLIED_OVERRIDES.map(|key| work["metadata"]["annotations"][key].as_str()))
     }
 
     /// From the values of the two annotations.

@@ -2,6 +2,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::annotations::{APPLIED_OVERRIDES, TEMPLATE_GENERATION};
 
 const RENDERED: i64 = 1000;
 const IMAGE: &str = "/spec/template/spec/containers/0/image";
@@ -12,7 +13,7 @@ fn at(second: i64) -> String {
 
 fn deployment(image: &str, replicas: i64) -> Value {
     let pod = json!({"spec": {"containers": [{"name": "web", "image": image, "args": ["serve"]}]}});
-    json!({"metadata": {"annotations": {STAMP: "2"}}, "spec": {"replicas": replicas, "template": pod}})
+    json!({"metadata": {"annotations": {TEMPLATE_GENERATION: "2"}}, "spec": {"replicas": replicas, "template": pod}})
 }
 
 fn with(mut object: Value, path: &str, value: Value) -> Value {
@@ -23,7 +24,7 @@ fn with(mut object: Value, path: &str, value: Value) -> Value {
 
 fn work(manifest: &Value, overriders: &Value) -> Value {
     let applied = json!([{"policyName": "p", "overriders": overriders}]).to_string();
-    let annotations = json!({OVERRIDE_ANNOTATIONS[1]: (!overriders.is_null()).then_some(applied)});
+    let annotations = json!({APPLIED_OVERRIDES[1]: (!overriders.is_null()).then_some(applied)});
     let writes = json!([{"time": at(RENDERED), "fieldsV1": {"f:spec": {}}}]);
     json!({"metadata": {"annotations": annotations, "managedFields": writes}, "spec": {"workload": {"manifests": [manifest]}}})
 }
@@ -197,8 +198,7 @@ fn an_override_that_is_left_over_on_the_work_hides_no_edit() {
 fn policies_that_are_listed_in_another_order_than_they_were_applied_in_do_not_keep_a_work_behind() {
     let set = |image| json!({"overriders": {"plaintext": [{"path": IMAGE, "operator": "replace", "value": image}]}});
     let mut work = work(&deployment("specific", 2), &Value::Null);
-    work["metadata"]["annotations"][OVERRIDE_ANNOTATIONS[1]] =
-        json!([set("specific"), set("general")]).to_string().into();
+    work["metadata"]["annotations"][APPLIED_OVERRIDES[1]] = json!([set("specific"), set("general")]).to_string().into();
     let template = written(deployment("web:1", 2), RENDERED - 1, json!({"f:spec": {}}));
     assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, Allowed::default()));
 }

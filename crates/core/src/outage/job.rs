@@ -9,10 +9,10 @@ use super::{
     id::Metadata,
     inquiry::Inquiry,
     signs::{self, Timed},
-    subject::{condition, count, text, time},
+    subject::{count, time},
 };
 use crate::text::fingerprint;
-use crate::{State, Verdict};
+use crate::{State, Verdict, condition::Conditions};
 
 const DEFAULT_RETRIES: i64 = 6;
 
@@ -58,9 +58,10 @@ struct Spec {
 
 impl Job {
     pub(super) fn of(Stored { metadata, spec, status }: &Stored) -> Self {
-        let holding = |name| Some(condition(status, name)).filter(|found| found["status"] == "True");
+        let conditions = Conditions::of(status);
+        let holding = |name| conditions.find(name).filter(|found| found.is_true());
         let failure = holding("Failed").or(holding("FailureTarget"));
-        let failure = failure.map(|it| End::Failed(Cause::quoting(text(&it["reason"]), text(&it["message"]))));
+        let failure = failure.map(|failure| End::Failed(Cause::quoting(failure.reason(), failure.message())));
         let active = count(&status["active"]);
         Self {
             id: metadata.id("Job"),

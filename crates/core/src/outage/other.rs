@@ -6,14 +6,17 @@ use serde_json::Value;
 use super::{
     Cause, History, Surroundings,
     inquiry::Inquiry,
-    subject::{condition, count, text, time},
+    subject::{count, text},
 };
-use crate::{State, Verdict};
+use crate::{
+    State, Verdict,
+    condition::{ConditionView, Conditions},
+};
 
 /// Whether an object says that it is Available or Ready, or that its replicas are.
 pub(super) fn says_it_serves(object: &Value) -> bool {
     let status = &object["status"];
-    let holds = |name| condition(status, name)["status"] == "True";
+    let holds = |name| Conditions::of(status).find(name).is_some_and(ConditionView::is_true);
     let available = ["availableReplicas", "readyReplicas"].iter().find_map(|field| status[field].as_i64()).unwrap_or(0);
     let wanted = object["spec"]["replicas"].as_i64().unwrap_or(count(&status["replicas"]));
     let has_replicas = available > 0 && wanted.saturating_sub(available) <= (wanted / 4).max(1);
@@ -90,13 +93,13 @@ struct Lack {
 impl Autoscaler {
     pub(super) fn of(object: &Value) -> Self {
         let status = autoscaler_status(object);
-        let able = condition(&status, "AbleToScale");
-        let active = condition(&status, "ScalingActive");
-        let failure = [able, active].into_iter().find(|condition| condition["status"] == "False");
-        let lack = failure.filter(|failure| text(&failure["reason"]).starts_with("FailedGet"));
+        let able = Conditions::of(&status).find("AbleToScale");
+        let active = Conditions::of(&status).find("ScalingActive");
+        let failure = [able, active].into_iter().flatten().find(|condition| condition.is_false());
+        let lack = failure.filter(|failure| failure.reason().starts_with("FailedGet"));
         Self {
-            has_target: able["reason"] != "FailedGetScale",
-            lacking: lack.map(|lack| Lack { since: time(&lack["lastTransitionTime"]) }),
+            has_target: able.is_none_or(|able| able.reason() != "FailedGetScale"),
+            lacking: lack.map(|lack| Lack { since: lack.transition_time() }),
         }
     }
 

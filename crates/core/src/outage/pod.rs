@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Cause, Id, id::Metadata};
+use crate::condition::Condition;
 
 /// A kubelet forgets a container's crashes once it has run for this long.
 const LONG_RUN: Duration = Duration::from_mins(10);
@@ -118,16 +119,6 @@ struct Status {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Condition {
-    r#type: String,
-    status: String,
-    reason: String,
-    message: String,
-    last_transition_time: Option<Timestamp>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
 struct ContainerStatus {
     name: String,
     restart_count: i64,
@@ -213,7 +204,7 @@ impl Pod {
 
 impl Stored {
     fn condition(&self, name: &str, status: &str) -> Option<&Condition> {
-        self.status.conditions.iter().find(|condition| condition.r#type == name && condition.status == status)
+        self.status.conditions.iter().find(|condition| *condition.r#type == *name && *condition.status == *status)
     }
 
     fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
@@ -235,7 +226,7 @@ impl Stored {
                 Some(Sign::Failed(self.ending(container, Some(end), "Error")))
             });
         }
-        if let Some(refusal) = self.condition("PodScheduled", "False").filter(|it| it.reason == "Unschedulable") {
+        if let Some(refusal) = self.condition("PodScheduled", "False").filter(|it| &*it.reason == "Unschedulable") {
             let message = format!("a pod cannot be scheduled: {}", Cause::quoting("", &refusal.message).message);
             return Some(Sign::Unschedulable(Cause::new("Unschedulable", &message)));
         }
@@ -294,7 +285,7 @@ impl Stored {
     }
 
     fn is_waiting(&self) -> bool {
-        let is_gated = self.condition("PodScheduled", "False").is_some_and(|it| it.reason == "SchedulingGated");
+        let is_gated = self.condition("PodScheduled", "False").is_some_and(|it| &*it.reason == "SchedulingGated");
         let has_run = |container: &ContainerStatus| container.state.running.is_some() || container.restart_count > 0;
         self.status.phase == "Pending" && !is_gated && !self.containers().any(has_run)
     }

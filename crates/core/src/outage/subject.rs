@@ -185,12 +185,6 @@ impl Shape {
     }
 }
 
-/// A status's condition of this type; null if it has none.
-pub(super) fn condition<'a>(status: &'a Value, name: &str) -> &'a Value {
-    let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
-}
-
 /// A count, which Kubernetes leaves out at zero.
 pub(super) fn count(value: &Value) -> i64 {
     value.as_i64().unwrap_or(0).max(0)

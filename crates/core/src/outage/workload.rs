@@ -10,9 +10,12 @@ use super::{
     history::{Counts, Trouble},
     inquiry::Inquiry,
     signs::{self, Timed},
-    subject::{condition, count, text, time},
+    subject::{count, text},
 };
-use crate::{Kind, State, Verdict};
+use crate::{
+    Kind, State, Verdict,
+    condition::{ConditionView, Conditions},
+};
 
 const TIMED_OUT: &str = "ProgressDeadlineExceeded";
 /// The conditions by which a workload says that it cannot create pods.
@@ -74,12 +77,10 @@ impl Workload {
             &annotations["deployment.kubernetes.io/revision"],
             &annotations["deprecated.daemonset.template.generation"],
         ];
-        let progress = condition(status, "Progressing");
-        let refusal = CANNOT_CREATE.iter().map(|name| condition(status, name)).find(|it| it["status"] == "True");
-        let cause_of = |refusal: &Value| {
-            let reason = refusal["reason"].as_str().unwrap_or(text(&refusal["type"]));
-            Cause::quoting(reason, text(&refusal["message"]))
-        };
+        let conditions = Conditions::of(status);
+        let progress = conditions.find("Progressing").unwrap_or(ConditionView::new(&Value::Null));
+        let refusal = CANNOT_CREATE.iter().filter_map(|name| conditions.find(name)).find(|found| found.is_true());
+        let cause_of = |refusal: ConditionView| Cause::quoting(refusal.reason_or_type(), refusal.message());
         Self {
             reach: match kind.name() {
                 "Deployment" => Reach::ReplicaSets,
@@ -95,11 +96,11 @@ impl Workload {
             max_unavailable: max_unavailable(kind, spec, wanted),
             observed: count(&status["observedGeneration"]) >= count(&object["metadata"]["generation"]),
             revision: revisions.into_iter().find_map(Value::as_str).unwrap_or_default().into(),
-            progress: text(&progress["message"]).into(),
-            rolled_out: progress["reason"] == "NewReplicaSetAvailable",
+            progress: progress.message().into(),
+            rolled_out: progress.reason() == "NewReplicaSetAvailable",
             deadline: spec["progressDeadlineSeconds"].as_u64().map(Duration::from_secs),
-            timed_out: (progress["reason"] == TIMED_OUT).then(|| text(&progress["lastUpdateTime"]).to_owned()),
-            cannot_create: refusal.map(|refusal| (cause_of(refusal), time(&refusal["lastTransitionTime"]))),
+            timed_out: (progress.reason() == TIMED_OUT).then(|| progress.text("lastUpdateTime").to_owned()),
+            cannot_create: refusal.map(|refusal| (cause_of(refusal), refusal.transition_time())),
         }
     }
 
