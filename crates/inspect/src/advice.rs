@@ -5,7 +5,7 @@ use vitals_core::{
     Operation,
     decide::{RuleSet, Source},
 };
-use vitals_interpreter::merges;
+use vitals_interpreter::is_mergeable;
 
 use super::{Cause, Finding, forecast::Question};
 
@@ -26,7 +26,7 @@ pub(super) fn shortfalls(Question { rules, settings, .. }: &Question) -> Vec<Str
         }));
     }
     let unscripted = set.of(Operation::AggregateStatus).author.is_none();
-    if coverage.merge && unscripted && !set.merges() && merges(kind, false) {
+    if coverage.merge && unscripted && !set.merges() && is_mergeable(kind) {
         notes.push(format!(
             "the merged status of {kind} is not written, since Karmada's own rule would undo it: {REPLACE_BINDING_STATUS}"
         ));
@@ -36,7 +36,7 @@ pub(super) fn shortfalls(Question { rules, settings, .. }: &Question) -> Vec<Str
 
 /// A status that someone wrote and that no rule keeps true. One that the API server filled in has no manager.
 pub(super) fn unmaintained(rules: &RuleSet, template: &Value) -> Option<Finding> {
-    let abandoned = rules.of(Operation::AggregateStatus).source == Source::Default && merges(&rules.kind, false);
+    let abandoned = rules.of(Operation::AggregateStatus).source == Source::Default && is_mergeable(&rules.kind);
     template["status"].as_object().filter(|status| abandoned && !status.is_empty())?;
     let managers = template["metadata"]["managedFields"].as_array()?.iter();
     let last =

@@ -39,7 +39,15 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         let copy_verdicts: Vec<_> =
             items.iter().map(|item| CopyVerdict::new(&item.cluster_name, verdict.clone(), true)).collect();
-        let merged = || merge(&Merging::new(black_box(&object), &items, &copy_verdicts), &mut call());
+        let merging = Merging {
+            template: &object,
+            items: &items,
+            copy_verdicts: &copy_verdicts,
+            schema: None,
+            divided: false,
+            beside_karmada: false,
+        };
+        let merged = || merge(black_box(&merging), &mut call());
         merged()?;
         criterion.bench_function(&format!("merge, {members} members"), |bencher| bencher.iter(merged));
     }

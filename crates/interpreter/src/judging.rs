@@ -3,7 +3,7 @@
 use serde_json::Value;
 use vitals_core::{Kind, State, Verdict};
 
-use crate::{Check, Error, Rule, builtin, convention, facts::Facts};
+use crate::{Check, Error, Rule, builtin, facts};
 
 /// One member object, and what is known that bears on its verdict.
 #[derive(Clone, Copy, Debug)]
@@ -57,15 +57,7 @@ impl<'a> Judging<'a> {
             let verdict = builtin::find(&Kind::of(self.object)?)?.verdict(self.object)?;
             Some(verdict.unwrap_or_else(|error| failed(&error)).by("built-in"))
         };
-        let by_facts_or_convention = || {
-            let by_convention = convention::verdict(self.object, self.declares_status);
-            let by_facts = Facts::of(self.object).map(|facts| facts.verdict(self.object, self.declares_status));
-            match by_facts {
-                Some(by_facts) if by_facts != by_convention => by_facts.by("facts"),
-                _ => by_convention.by("convention"),
-            }
-        };
-        by_policy.map(by_user).or_else(built_in).unwrap_or_else(by_facts_or_convention)
+        by_policy.map(by_user).or_else(built_in).unwrap_or_else(|| facts::verdict(self.object, self.declares_status))
     }
 }
 

@@ -30,7 +30,7 @@ pub use interpreter::Interpreter;
 pub use judging::Judging;
 pub use limits::Limits;
 pub use lua::names;
-pub use merge::{Merging, merge, merges};
+pub use merge::{Merging, is_mergeable, merge, merges};
 pub use origin::{CONFIRM_ANNOTATION, Malformed, Origin};
 pub use policy::{Check, Coverage, Policy, PolicyReport};
 pub use quantity::{Quantity, QuantityError};

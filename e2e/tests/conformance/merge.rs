@@ -48,8 +48,15 @@ fn merged(interpreter: &Interpreter, model: &Case, copies: [&Case; 2]) -> Value 
         .zip(copies)
         .map(|(cluster, copy)| report(interpreter, cluster, &copy.object))
         .unzip();
-    let mut merging = Merging::new(&template, &items, &copy_verdicts);
-    merging.divided = copies.iter().any(|copy| copy.object["spec"]["replicas"] != template["spec"]["replicas"]);
+    let divided = copies.iter().any(|copy| copy.object["spec"]["replicas"] != template["spec"]["replicas"]);
+    let merging = Merging {
+        template: &template,
+        items: &items,
+        copy_verdicts: &copy_verdicts,
+        schema: None,
+        divided,
+        beside_karmada: false,
+    };
     template["status"] = merge(&merging, &mut Call::at(now())).unwrap();
     template
 }
@@ -140,8 +147,14 @@ impl Fleet {
 
     fn merged(&self, now: Timestamp) -> Value {
         let (items, copy_verdicts): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
-        let mut merging = Merging::new(&self.template, &items, &copy_verdicts);
-        (merging.schema, merging.divided) = (Some(&self.served.schema), self.divided);
+        let merging = Merging {
+            template: &self.template,
+            items: &items,
+            copy_verdicts: &copy_verdicts,
+            schema: Some(&self.served.schema),
+            divided: self.divided,
+            beside_karmada: false,
+        };
         merge(&merging, &mut Call::at(now).under(self.placement_state.clone())).unwrap()
     }
 

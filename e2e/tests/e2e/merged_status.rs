@@ -116,8 +116,14 @@ fn the_api_server_stores_each_merged_status_as_it_is() {
         for _ in 0..STEPS {
             let (items, copy_verdicts) = copies(&mut random);
             let stored = object.get();
-            let mut merging = Merging::new(&stored, &items, &copy_verdicts);
-            merging.divided = random.bool();
+            let merging = Merging {
+                template: &stored,
+                items: &items,
+                copy_verdicts: &copy_verdicts,
+                schema: None,
+                divided: random.bool(),
+                beside_karmada: false,
+            };
             assert_stored_as_it_is(&object, merge(&merging, &mut call()).unwrap());
         }
     }

@@ -43,9 +43,14 @@ impl Local {
                 Ok(observed(object).into())
             }
             (Operation::AggregateStatus, _) if rules.summary.merges() => {
-                let mut merging = Merging::new(object, items, &run.copy_verdicts);
-                merging.schema = declared.schema.as_ref().filter(|_| !declared.native);
-                (merging.divided, merging.beside_karmada) = (run.divided, rules.beside_karmada);
+                let merging = Merging {
+                    template: object,
+                    items,
+                    copy_verdicts: &run.copy_verdicts,
+                    schema: declared.schema.as_ref().filter(|_| !declared.native),
+                    divided: run.divided,
+                    beside_karmada: rules.beside_karmada,
+                };
                 merge(&merging, &mut call)
             }
             (Operation::InterpretStatus, _) => {

@@ -125,6 +125,15 @@ fn remove_from_status(object: &mut Value, name: &str) {
     }
 }
 
+/// How an object with no rule fares, by the facts about its kind and the convention. The verdict names the one that decided.
+pub(crate) fn verdict(object: &Value, declares_status: Option<bool>) -> Verdict {
+    let by_convention = convention::verdict(object, declares_status);
+    match Facts::of(object).map(|facts| facts.verdict(object, declares_status)) {
+        Some(by_facts) if by_facts != by_convention => by_facts.by("facts"),
+        _ => by_convention.by("convention"),
+    }
+}
+
 /// Whether the object's own controller has observed its `metadata.generation`, be it only to say in a condition that it
 /// failed. `None` if it reports no generation.
 pub fn observed(object: &Value) -> Option<bool> {

@@ -64,13 +64,7 @@ pub struct Merging<'a> {
     pub beside_karmada: bool,
 }
 
-impl<'a> Merging<'a> {
-    /// These copies of a template that has no schema, whose replicas are not divided, with Karmada out of the way.
-    /// Set the other fields where that is not so.
-    pub fn new(template: &'a Value, items: &'a [StatusItem], copy_verdicts: &'a [CopyVerdict]) -> Self {
-        Self { template, items, copy_verdicts, schema: None, divided: false, beside_karmada: false }
-    }
-
+impl Merging<'_> {
     /// Whether the template's generation counts changes of its spec alone. With no status subresource, each write of
     /// the status raises it too, so a status that depended on it would never settle.
     fn has_generations(&self) -> bool {
@@ -100,14 +94,18 @@ fn undated(merging: &Merging<'_>, call: &mut Call) -> Result<Value, Error> {
     Ok(any_kind::merge(merging, call))
 }
 
-/// Whether the status of this kind's templates is Vitals' to merge. It is not if a controller on the control plane
-/// owns it, or if Karmada's own aggregation would undo the write. Karmada keeps a Deployment's conditions.
+/// Whether the status of this kind's templates can be Vitals' to merge. It cannot if the control plane writes it.
+pub fn is_mergeable(kind: &Kind) -> bool {
+    match kind.group() {
+        "" => !matches!(kind.name(), "Namespace" | "ResourceQuota"),
+        group => !OWNED_GROUPS.contains(&group) && !group.ends_with(".karmada.io"),
+    }
+}
+
+/// Whether Vitals merges the status of this kind's templates. Beside Karmada's `bindingStatus` it does not where
+/// Karmada's own aggregation would undo the write. Karmada keeps a Deployment's conditions.
 pub fn merges(kind: &Kind, beside_karmada: bool) -> bool {
-    let owned = match kind.group() {
-        "" => matches!(kind.name(), "Namespace" | "ResourceQuota"),
-        group => OWNED_GROUPS.contains(&group) || group.ends_with(".karmada.io"),
-    };
-    let undone = builtin::find(kind).is_some_and(|rules| rules.known_to_karmada(Operation::AggregateStatus))
+    let karmada_undoes = builtin::find(kind).is_some_and(|rules| rules.known_to_karmada(Operation::AggregateStatus))
         && Workload::of(kind) != Some(Workload::Deployment);
-    !(owned || (beside_karmada && undone))
+    is_mergeable(kind) && !(beside_karmada && karmada_undoes)
 }

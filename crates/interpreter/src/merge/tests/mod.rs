@@ -75,8 +75,14 @@ impl Fleet {
     fn run(&self, now: Timestamp) -> (Result<Value, Error>, Call) {
         let (items, copy_verdicts): (Vec<_>, Vec<_>) = self.copies.iter().cloned().unzip();
         let (schema, divided, beside_karmada) = (self.schema.as_ref(), self.divided, self.beside_karmada);
-        let merging =
-            Merging { schema, divided, beside_karmada, ..Merging::new(&self.template, &items, &copy_verdicts) };
+        let merging = Merging {
+            schema,
+            divided,
+            beside_karmada,
+            template: &self.template,
+            items: &items,
+            copy_verdicts: &copy_verdicts,
+        };
         let mut call = Call::at(now).under(self.placement_state.clone());
         (merge(&merging, &mut call), call)
     }
