@@ -11,7 +11,7 @@ use crate::{
     record::Count,
 };
 
-/// An Event's reason. These names are part of Vitals' interface; docs/monitoring.md says what each means.
+/// An Event's reason. These names are part of Vitals' interface; docs/reference/monitoring.md says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is documented for users")]
 pub enum Reason {

@@ -1,5 +1,5 @@
 # The recorded cases whose result Vitals does not give, on purpose. `make conformance` counts them apart, and fails if
-# one of them passes or does not exist. docs/departures.md describes each departure.
+# one of them passes or does not exist. docs/reference/departures.md describes each departure.
 reason: The schema of daemonSetHash is text, so the API server refuses 0.
 cases:
 - "DaemonSet: aggregate status with no members"

@@ -26,7 +26,7 @@ fn shipped_text(file: &str) -> String {
 }
 
 fn manual() -> String {
-    fs::read_to_string(repository().join("docs/monitoring.md")).unwrap()
+    fs::read_to_string(repository().join("docs/reference/monitoring.md")).unwrap()
 }
 
 fn words_starting(prefix: &str, text: &str) -> BTreeSet<String> {

@@ -119,7 +119,7 @@ fn the_manual_shows_what_the_example_gives() {
     let ran =
         Desk::new().with("certificate-template.yaml", template).with("certificate-copies.yaml", copies).run(words);
     let shown = format!("$ vitals {words}\n{}```", ran.stdout);
-    assert!(include_str!("../../../../docs/verdicts.md").contains(&shown), "{ran:#?}");
+    assert!(include_str!("../../../../docs/README.md").contains(&shown), "{ran:#?}");
 }
 
 #[test]

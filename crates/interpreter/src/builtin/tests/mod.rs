@@ -76,7 +76,7 @@ impl Builtin {
 
 #[test]
 fn the_docs_list_every_kind_once_with_its_operations() {
-    let page = include_str!("../../../../../docs/builtin-rules.md");
+    let page = include_str!("../../../../../docs/reference/builtin-rules.md");
     let rows = page.lines().map(|line| line.split('|').map(str::trim).collect::<Vec<_>>());
     let mut listed = Vec::new();
     for row in rows {
