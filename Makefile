@@ -44,7 +44,7 @@ build: ## Build target/release/vitals
 	cargo build --locked --release --package vitals
 
 # Naming a test brings in the tests' features, so that `make test` does not compile the dependencies a second time.
-debug: ## Build target/debug/vitals and the demo
+debug: ## Build target/debug/vitals, the demo and the benchmarks
 	cargo build $(CARGO_FLAGS) --bins --test e2e
 
 tools: ## Put etcd, kube-apiserver and the other programs that the tests run in .tools/

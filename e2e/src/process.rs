@@ -26,11 +26,19 @@ pub fn tool(name: &str) -> PathBuf {
     found.unwrap_or_else(|| panic!("{name} is not in KUBEBUILDER_ASSETS or on PATH; `make e2e` provides it"))
 }
 
+/// Finds a program of this workspace, which Cargo has built with the profile of the running one.
+pub fn built(name: &str) -> PathBuf {
+    let running = env::current_exe().expect("the path of this program");
+    // A test program lies one folder deeper than the binaries do.
+    let found = running.ancestors().skip(1).take(2).map(|folder| folder.join(name)).find(|path| path.is_file());
+    found.unwrap_or_else(|| panic!("{name} is not built; `make e2e` builds it first"))
+}
+
 /// A temporary folder and a process group, both of which go when this is dropped or this process dies, however it dies.
 ///
 /// The group's leader is a shell that waits for a pipe from this process to close, and then kills the group. A second
 /// shell, outside the group, waits for the first in the same way and removes the folder.
-pub(crate) struct Sandbox {
+pub struct Sandbox {
     folder: PathBuf,
     leader: Child,
     janitor: Child,
@@ -38,7 +46,9 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
-    pub(crate) fn new() -> Self {
+    /// Makes the folder and starts both shells.
+    #[expect(clippy::new_without_default, reason = "a default should not start processes")]
+    pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("vitals-fleet-").tempdir().expect("a temporary folder").keep();
         let watcher = |action: &str, input: Stdio| {
             let mut shell = Command::new("sh");
@@ -51,14 +61,14 @@ impl Sandbox {
     }
 
     /// Writes a new file whose name ends in `name`.
-    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.folder.join(format!("{}-{name}", self.files.fetch_add(1, Ordering::Relaxed)));
         fs::write(&path, content).unwrap_or_else(|error| panic!("writing {}: {error}", path.display()));
         path
     }
 
     /// The environment is emptied, so that nothing finds the user's own kubeconfig or HTTP proxy.
-    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", &self.folder).env("PATH", env::var_os("PATH").unwrap_or_default());
         command.current_dir(&self.folder).stdin(Stdio::null());
@@ -66,7 +76,8 @@ impl Sandbox {
         command
     }
 
-    pub(crate) fn spawn(&self, command: &mut Command) -> Process {
+    /// Starts a [`Self::command`] in the background, and collects its output.
+    pub fn spawn(&self, command: &mut Command) -> Process {
         let log = self.write("output.log", "");
         let output = || File::options().append(true).open(&log).expect("the log file");
         let child = command.stdout(output()).stderr(output()).spawn();
@@ -101,7 +112,7 @@ impl Process {
     }
 
     /// The end of the log, for a failure message.
-    pub(crate) fn last_words(&self) -> String {
+    pub fn last_words(&self) -> String {
         let log = self.log();
         let lines: Vec<_> = log.lines().collect();
         lines[lines.len().saturating_sub(60)..].join("\n")

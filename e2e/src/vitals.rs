@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::{
     fleet::{Fleet, execution_namespace},
     net::{self, Address},
-    process::Process,
+    process::{Process, built},
     proxy::Proxy,
     rbac::{self, Account},
     stack::ADMIN_TOKEN,
@@ -27,12 +27,8 @@ const TOKEN_PREFIX: &str = "eyJhbGciOi";
 
 /// `VITALS_BIN`, else the binary that Cargo built beside this one.
 pub fn binary() -> PathBuf {
-    let built = || {
-        let own = env::current_exe().ok()?;
-        own.ancestors().skip(1).take(2).map(|folder| folder.join("vitals")).find(|path| path.is_file())
-    };
     let given = env::var_os("VITALS_BIN").and_then(|path| std::path::absolute(path).ok());
-    given.or_else(built).expect("vitals is not built; `make e2e` builds it first")
+    given.unwrap_or_else(|| built("vitals"))
 }
 
 impl Fleet {

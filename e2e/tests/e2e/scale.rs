@@ -8,7 +8,7 @@ use crate::scene::assert_mentions;
 
 /// Runs a scenario, which must pass its own checks, and gives its report.
 fn report_of(arguments: &[&str]) -> String {
-    let output = Output::of(Command::new(env!("CARGO_BIN_EXE_scale")).args(arguments));
+    let output = Output::of(Command::new(built("scale")).args(arguments));
     assert_eq!(output.code, 0, "{}\n{}", output.stdout, output.stderr);
     output.stdout
 }

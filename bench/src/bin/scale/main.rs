@@ -10,6 +10,7 @@
 mod api;
 mod generator;
 mod scenario;
+mod standalone;
 
 use std::thread;
 

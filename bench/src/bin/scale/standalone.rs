@@ -1,19 +1,17 @@
-//! The built `vitals` binary, run against a server that is not part of a [`Fleet`](crate::Fleet).
+//! The built `vitals` binary, run against a server that is not part of a [`Fleet`](vitals_e2e::Fleet).
 
 use std::{ops::Deref, path::PathBuf, thread};
 
 use serde_json::json;
-
-use crate::{
+use vitals_e2e::{
+    Process, Sandbox, binary,
     net::{self, Address},
-    process::{Process, Sandbox},
     tls,
-    vitals::binary,
 };
 
 /// A running `vitals run`. Dropping it kills it, and a panic prints the end of its log.
 #[must_use = "dropping it kills the process"]
-pub struct Standalone {
+pub(crate) struct Standalone {
     process: Process,
     metrics: Address,
     probes: Address,
@@ -23,7 +21,7 @@ pub struct Standalone {
 
 impl Standalone {
     /// Starts it, and does not wait. The server at `url` has a certificate from [`tls`], and takes any token.
-    pub fn spawn(url: &str, flags: &[String]) -> Self {
+    pub(crate) fn spawn(url: &str, flags: &[String]) -> Self {
         let (sandbox, metrics, probes) = (Sandbox::new(), Address::reserve(), Address::reserve());
         let kubeconfig = json!({
             "clusters": [{"name": "only", "cluster": {"server": url, "certificate-authority-data": tls::ca_bundle()}}],
@@ -39,22 +37,22 @@ impl Standalone {
     }
 
     /// Starts another subcommand against the same server.
-    pub fn command(&self, arguments: &[&str]) -> Process {
+    pub(crate) fn command(&self, arguments: &[&str]) -> Process {
         self.sandbox.spawn(self.sandbox.command(binary()).args(arguments).env("KUBECONFIG", &self.kubeconfig))
     }
 
     /// Whether `/readyz` passes.
-    pub fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         matches!(net::get(&format!("http://{}/readyz", self.probes)), Ok((200, _)))
     }
 
     /// Where `/metrics` is served.
-    pub fn metrics_address(&self) -> &Address {
+    pub(crate) fn metrics_address(&self) -> &Address {
         &self.metrics
     }
 
     /// The text of `/metrics`, which is empty if nothing answers.
-    pub fn metrics(&self) -> String {
+    pub(crate) fn metrics(&self) -> String {
         net::get(&format!("http://{}/metrics", self.metrics)).unwrap_or_default().1
     }
 }

@@ -5,10 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use vitals_e2e::Standalone;
-
 use super::{Setup, row, stage::Stage};
-use crate::api::{Tally, Verb};
+use crate::{
+    api::{Tally, Verb},
+    standalone::Standalone,
+};
 
 const POLL: Duration = Duration::from_millis(200);
 /// More CPU than this in one poll is work, and not the upkeep of watches.
