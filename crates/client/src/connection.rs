@@ -22,7 +22,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, Server, Transport, chain, traffic::Traffic};
+use super::{Error, Server, Transport, traffic::Traffic, with_causes};
 
 /// The encoding of a reply that is not compressed.
 pub(super) const PLAIN: &str = "identity";
@@ -124,7 +124,7 @@ pub enum Body {
 
 /// How much of the written object to ask for in return.
 #[derive(Clone, Copy)]
-pub enum Reply {
+pub enum Returning {
     Whole,
     Metadata,
 }
@@ -161,12 +161,12 @@ impl Client {
         &self.inner.namespace
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn ptr_eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.inner, &other.inner)
     }
 
     /// Whether the server's last answer was 401.
-    pub fn is_refused(&self) -> bool {
+    pub fn is_unauthorized(&self) -> bool {
         self.inner.refused.load(Ordering::Relaxed)
     }
 
@@ -186,7 +186,7 @@ impl Client {
     }
 
     /// Waits until `--kube-api-qps` and the last 429 allow another request.
-    pub async fn turn(&self) {
+    pub async fn wait_for_turn(&self) {
         if let Some(interval) = self.inner.interval {
             let turn = {
                 let mut next = self.inner.next_turn.lock();
@@ -253,14 +253,14 @@ impl Client {
     }
 
     /// Writes, once. A write is never repeated here, since what to write may have changed meanwhile.
-    pub async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, Error> {
+    pub async fn write(&self, path: &str, body: Body, returning: Returning) -> Result<Bytes, Error> {
         let (method, content_type, text) = match body {
             Body::Create(object) => (Method::POST, JSON, object.to_string()),
             Body::Replace(object) => (Method::PUT, JSON, object.to_string()),
             Body::MergePatch(edit) => (Method::PATCH, "application/merge-patch+json", edit.to_string()),
             Body::JsonPatch(edit) => (Method::PATCH, "application/json-patch+json", edit),
         };
-        let accept = if matches!(reply, Reply::Whole) { JSON } else { METADATA };
+        let accept = if matches!(returning, Returning::Whole) { JSON } else { METADATA };
         let request = Request::builder().method(method).uri(path);
         let request = request.header(header::CONTENT_TYPE, content_type).header(header::ACCEPT, accept);
         let link = self.link();
@@ -284,7 +284,7 @@ impl Client {
         request: http::request::Builder,
         body: Bytes,
     ) -> Result<kube::client::Body, Error> {
-        let request = request.body(body.into()).map_err(|error| Error::Unreachable(chain(&error)))?;
+        let request = request.body(body.into()).map_err(|error| Error::Unreachable(with_causes(&error)))?;
         let answer = timeout(ANSWER_WITHIN, pool.send(request)).await.map_err(|_| Error::timed_out(ANSWER_WITHIN));
         let (head, body) = answer.and_then(|sent| Ok(sent?)).inspect_err(|_| link.doubted.notify_one())?.into_parts();
         self.inner.refused.store(head.status == StatusCode::UNAUTHORIZED, Ordering::Relaxed);

@@ -52,7 +52,7 @@ impl Error {
     }
 
     /// Whether the same request may succeed later with nothing else changed.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         match self {
             Self::Refused { code, .. } => code.is_server_error() || *code == StatusCode::TOO_MANY_REQUESTS,
             Self::Unreachable(_) | Self::Garbled { .. } => true,
@@ -79,14 +79,14 @@ impl From<kube::Error> for Error {
     fn from(error: kube::Error) -> Self {
         Self::Unreachable(match error {
             kube::Error::Service(error) if error.is::<AuthError>() => NO_CREDENTIALS.into(),
-            kube::Error::Service(error) => chain(error.source().unwrap_or(&*error)),
-            other => chain(&other),
+            kube::Error::Service(error) => with_causes(error.source().unwrap_or(&*error)),
+            other => with_causes(&other),
         })
     }
 }
 
 /// An error and its causes on one line.
-pub fn chain(error: &(dyn std::error::Error + 'static)) -> String {
+pub fn with_causes(error: &(dyn std::error::Error + 'static)) -> String {
     let mut text = error.to_string();
     for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
         if !text.contains(&cause) {

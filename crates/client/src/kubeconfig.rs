@@ -8,22 +8,29 @@ use std::{
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use kube::config::{self, AuthInfo, ExecAuthCluster, KubeconfigError};
+use kube::config::{self, AuthInfo, ExecAuthCluster};
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{sleep, timeout};
 
-use super::{Client, Kubeconfig, Server, authorities, backoff, chain, connection::Link, location::Environment, proxy};
+use super::{
+    Client, Kubeconfig, Server, authorities, backoff, connection::Link, location::Environment, proxy, with_causes,
+};
 
 const REREAD: Duration = Duration::from_secs(10);
+
+/// Why a kubeconfig gives no client, and what to do about it. It quotes no credential.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct KubeconfigError(String);
 
 impl Kubeconfig {
     /// A client for the server, limited to `qps` requests a second. It follows later changes to the kubeconfig.
     #[expect(clippy::unused_async, reason = "it starts a task, so it must be called in a runtime")]
-    pub async fn connect(&self, qps: Option<f64>) -> Result<Client, String> {
-        let located = self.locate(&Environment::of_process())?;
-        let (server, context) = located.load(None)?;
-        let client = Client::new(&server, qps).map_err(|reason| unusable(&located.files, &reason))?;
+    pub async fn connect(&self, qps: Option<f64>) -> Result<Client, KubeconfigError> {
+        let located = self.locate(&Environment::of_process()).map_err(KubeconfigError)?;
+        let (server, context) = located.load(None).map_err(KubeconfigError)?;
+        let client = Client::new(&server, qps).map_err(|reason| KubeconfigError(unusable(&located.files, &reason)))?;
         tokio::spawn(located.follow(client.slot(), server, context));
         Ok(client)
     }
@@ -131,7 +138,7 @@ fn select(file: config::Kubeconfig, context: Option<&str>) -> Result<kube::Confi
     let context = file.contexts.into_iter().find(|context| context.name == name).and_then(|named| named.context);
     let context = context.ok_or_else(|| format!("it has no context {name:?}; choose one with --context"))?;
     let cluster = file.clusters.into_iter().find(|named| named.name == context.cluster).and_then(|named| named.cluster);
-    let cluster = cluster.ok_or(KubeconfigError::LoadClusterOfContext(context.cluster));
+    let cluster = cluster.ok_or(config::KubeconfigError::LoadClusterOfContext(context.cluster));
     let cluster = cluster.and_then(|cluster| ExecAuthCluster::try_from(&cluster)).map_err(|error| explain(&error))?;
     let user = file.auth_infos.into_iter().find(|user| Some(&user.name) == context.user.as_ref());
 
@@ -189,14 +196,14 @@ fn is_same(one: &Server, other: &Server) -> bool {
     one == other
 }
 
-fn explain(error: &KubeconfigError) -> String {
+fn explain(error: &config::KubeconfigError) -> String {
     let cause = match error {
         // The parser quotes the lines around the fault, and those hold credentials.
-        KubeconfigError::Parse(error) => {
+        config::KubeconfigError::Parse(error) => {
             let line = error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
             format!("it does not parse{line}")
         }
-        other => chain(other),
+        other => with_causes(other),
     };
     format!("{cause}; pass --kubeconfig a file that kubectl accepts")
 }

@@ -12,7 +12,7 @@ mod kubeconfig;
 mod list;
 mod location;
 pub mod member;
-pub mod proxy;
+mod proxy;
 mod raw;
 mod resource;
 #[cfg(test)]
@@ -21,16 +21,18 @@ mod tls;
 mod traffic;
 mod transport;
 mod watch;
+pub mod webhook;
 
 use std::time::Duration;
 
-pub use connection::{Body, Client, Reply};
-pub use error::{Error, chain};
-pub use list::Seen;
+pub use connection::{Body, Client, Returning};
+pub use error::{Error, with_causes};
+pub use kubeconfig::KubeconfigError;
+pub use list::RawObject;
 pub use location::Kubeconfig;
 pub use resource::{Resource, Scope};
-pub use tls::authorities;
-pub use transport::{Server, Transport};
+use tls::authorities;
+use transport::{Server, Transport};
 pub use watch::Change;
 
 /// The pause after `failures` failures in a row: doubling from a tenth of a second, with jitter.

@@ -63,7 +63,7 @@ impl Turn {
 }
 
 /// One object from a list, a watch or the reply to a write.
-pub struct Seen<'a> {
+pub struct RawObject<'a> {
     pub name: Name,
     pub version: Version,
     /// On a member object, the Work that it came from.
@@ -90,7 +90,7 @@ struct WorkName {
     name: Option<Arc<str>>,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> RawObject<'a> {
     pub fn parse(json: &'a str) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Object {
@@ -117,7 +117,12 @@ impl<'a> Seen<'a> {
 
 impl Client {
     /// Lists the objects in `scope`, a page at a time.
-    pub async fn list(&self, resource: &Resource, scope: &Scope, mut each: impl FnMut(Seen<'_>)) -> Result<(), Error> {
+    pub async fn list(
+        &self,
+        resource: &Resource,
+        scope: &Scope,
+        mut each: impl FnMut(RawObject<'_>),
+    ) -> Result<(), Error> {
         let mut token = self.page(resource, scope, "", &mut each).await?;
         while !token.is_empty() {
             token = self.page(resource, scope, &token, &mut each).await?;
@@ -131,7 +136,7 @@ impl Client {
         resource: &Resource,
         scope: &Scope,
         token: &str,
-        each: impl FnMut(Seen<'_>),
+        each: impl FnMut(RawObject<'_>),
     ) -> Result<String, Error> {
         #[derive(Deserialize)]
         struct Page<'a> {
@@ -142,9 +147,9 @@ impl Client {
         // Our token is the page's length, and then the server's token.
         let (limit, token) = token.split_once(' ').unwrap_or_default();
         let mut limit = limit.parse().unwrap_or(scope.first_page.unwrap_or(FIRST_ITEMS));
-        let body = self.fetch(&resource.query(scope, &[("continue", token)]), scope, &mut limit).await?;
+        let body = self.fetch(&resource.list_path(scope, &[("continue", token)]), scope, &mut limit).await?;
         let Page { metadata, items } = serde_json::from_slice(&body)?;
-        items.into_iter().flatten().filter_map(Seen::or_skip).for_each(each);
+        items.into_iter().flatten().filter_map(RawObject::or_skip).for_each(each);
         Ok(if metadata.r#continue.is_empty() { String::new() } else { format!("{limit} {}", metadata.r#continue) })
     }
 
@@ -177,8 +182,8 @@ impl Client {
 
     /// The version that the server has reached. Labels are left out, since they could make it read every object.
     pub(super) async fn newest(&self, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
-        let query = resource.query(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
-        Ok(Seen::in_reply(&collect(self.start_read(&query, METADATA_LIST, PLAIN).await?).await?)?.version)
+        let query = resource.list_path(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
+        Ok(RawObject::in_reply(&collect(self.start_read(&query, METADATA_LIST, PLAIN).await?).await?)?.version)
     }
 }
 

@@ -19,7 +19,7 @@ use rustls::ClientConfig;
 use tokio::net::TcpStream;
 use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
-use super::chain;
+use super::with_causes;
 
 pub(super) type Dialer = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
 
@@ -73,7 +73,7 @@ pub(super) fn dialer(proxy: Option<&Uri>, headers: &HeaderMap, tls: &ClientConfi
             let mut tunnel = Tunnel::new(proxy.clone(), to_proxy.wrap_connector(tcp)).with_headers(headers.clone());
             if let Some((user, password)) = login {
                 let basic = format!("Basic {}", STANDARD.encode(format!("{user}:{password}")));
-                tunnel = tunnel.with_auth(HeaderValue::try_from(basic).map_err(|error| chain(&error))?);
+                tunnel = tunnel.with_auth(HeaderValue::try_from(basic).map_err(|error| with_causes(&error))?);
             }
             Ok(Dialer::new(tunnel.map_err(BoxError::from)))
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use vitals_core::Name;
 
-use super::{Resource, Seen};
+use super::{RawObject, Resource};
 
 #[derive(Clone, Debug)]
 pub(super) struct Raw {
@@ -19,16 +19,16 @@ pub(super) struct Raw {
 }
 
 impl Raw {
-    pub(super) fn seen(&mut self) -> Option<Seen<'_>> {
+    pub(super) fn seen(&mut self) -> Option<RawObject<'_>> {
         let (name, work) = self.names.take()?;
-        Some(Seen { name, work, version: self.meta.resource_version.as_deref()?.into(), json: self.json.get() })
+        Some(RawObject { name, work, version: self.meta.resource_version.as_deref()?.into(), json: self.json.get() })
     }
 }
 
 impl<'de> Deserialize<'de> for Raw {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Box::<RawValue>::deserialize(deserializer)?;
-        let seen = Seen::or_skip(&json);
+        let seen = RawObject::or_skip(&json);
         let resource_version = seen.as_ref().map(|seen| seen.version.as_str().into());
         let names = seen.map(|seen| (seen.name, seen.work));
         Ok(Self { meta: ObjectMeta { resource_version, ..ObjectMeta::default() }, names, json })
@@ -56,7 +56,7 @@ impl kube::Resource for Raw {
     }
 
     fn url_path(resource: &Resource, namespace: Option<&str>) -> String {
-        resource.collection(namespace.unwrap_or_default())
+        resource.collection_path(namespace.unwrap_or_default())
     }
 
     fn meta(&self) -> &ObjectMeta {

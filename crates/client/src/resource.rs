@@ -69,7 +69,7 @@ impl Resource {
     }
 
     /// The path of the objects in `namespace`, or of all objects if that is empty.
-    pub fn collection(&self, namespace: &str) -> String {
+    pub fn collection_path(&self, namespace: &str) -> String {
         let mut path = root(&self.kind);
         if self.namespaced && !namespace.is_empty() {
             _ = write!(path, "/namespaces/{}", segment(namespace));
@@ -79,30 +79,30 @@ impl Resource {
     }
 
     /// The path of the list of resources in its group and version.
-    pub fn discovery(&self) -> String {
+    pub fn discovery_path(&self) -> String {
         root(&self.kind)
     }
 
     /// The path of their schemas.
-    pub fn openapi(&self) -> String {
+    pub fn openapi_path(&self) -> String {
         format!("/openapi/v3{}", root(&self.kind))
     }
 
-    pub fn object(&self, name: &Name) -> String {
-        format!("{}/{}", self.collection(&name.namespace), segment(&name.name))
+    pub fn object_path(&self, name: &Name) -> String {
+        format!("{}/{}", self.collection_path(&name.namespace), segment(&name.name))
     }
 
     /// The path and query for `scope`, with `more` parameters; those with no value are left out.
-    pub fn query(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
+    pub fn list_path(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
         let fields = scope.fields().unwrap_or_default();
         let selectors = [("labelSelector", scope.labels.as_str()), ("fieldSelector", &fields)];
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.extend_pairs(selectors.iter().chain(more).filter(|(_, value)| !value.is_empty()));
-        format!("{}?{}", self.collection(&scope.namespace), query.finish())
+        format!("{}?{}", self.collection_path(&scope.namespace), query.finish())
     }
 
     /// The RBAC rule that allows `verbs` on this resource or on one of its subresources.
-    pub fn rule(&self, subresource: &str, verbs: &str) -> String {
+    pub fn rbac_rule(&self, subresource: &str, verbs: &str) -> String {
         format!("{{apiGroups: [{:?}], resources: [{}{subresource}], verbs: [{verbs}]}}", self.kind.group(), self.plural)
     }
 }
@@ -168,6 +168,6 @@ mod tests {
     #[test]
     fn a_name_cannot_change_the_path_or_the_query() {
         let pods = Resource::known(Kind::new("v1", "Pod"));
-        assert_eq!(pods.object(&Name::new("a", "../b?c")), "/api/v1/namespaces/a/pods/..%2Fb%3Fc");
+        assert_eq!(pods.object_path(&Name::new("a", "../b?c")), "/api/v1/namespaces/a/pods/..%2Fb%3Fc");
     }
 }

@@ -16,7 +16,7 @@ use rustls::{
     sign::{CertifiedKey, SingleCertAndKey},
 };
 
-use super::chain;
+use super::with_causes;
 
 const USABLE_KEYS: &str = "RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519";
 
@@ -43,7 +43,7 @@ pub(super) fn client_config(config: &kube::Config, identity: Option<&[Vec<u8>; 2
         kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(cause)) => {
             format!("its plugin must give an X.509 v3 certificate and its key, of {USABLE_KEYS} ({cause})")
         }
-        other => chain(&other),
+        other => with_causes(&other),
     })?;
     if let Some(identity) = identity {
         tls.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(certified(identity, tls.crypto_provider())?));
@@ -53,7 +53,7 @@ pub(super) fn client_config(config: &kube::Config, identity: Option<&[Vec<u8>; 2
         store.add_parsable_certificates(roots.iter().map(|der| CertificateDer::from(der.as_slice())));
         let chains = WebPkiServerVerifier::builder_with_provider(store.into(), tls.crypto_provider().clone())
             .build()
-            .map_err(|error| chain(&error))?;
+            .map_err(|error| with_causes(&error))?;
         tls.dangerous().set_certificate_verifier(Arc::new(Verifier { roots, chains }));
     }
     Ok(tls)

@@ -9,7 +9,7 @@ use kube::client::{ConfigExt, middleware};
 use rustls::{ClientConfig, pki_types::ServerName};
 use tower::{BoxError, ServiceBuilder};
 
-use super::{chain, error::NO_CREDENTIALS, proxy, tls};
+use super::{error::NO_CREDENTIALS, proxy, tls, with_causes};
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 /// An HTTP/2 connection on which nothing arrives for this long is pinged, and is given up after as long again.
@@ -53,7 +53,7 @@ impl Transport {
             server_name: server_name.map_err(|error| format!("the TLS server name: {error}"))?,
             base: config.base_uri_layer(),
             credentials: config.auth_layer().map_err(|_| NO_CREDENTIALS)?,
-            headers: config.extra_headers_layer().map_err(|error| chain(&error))?,
+            headers: config.extra_headers_layer().map_err(|error| with_causes(&error))?,
         })
     }
 

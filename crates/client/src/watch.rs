@@ -19,10 +19,11 @@ use tracing::Instrument;
 use vitals_core::{Kind, Name, Version};
 
 use super::{
-    Client, Error, Resource, Scope, Seen, backoff, chain,
+    Client, Error, RawObject, Resource, Scope, backoff,
     connection::{Chunks, JSON, METADATA, PLAIN},
     list::FIRST_ITEMS,
     raw::Raw,
+    with_causes,
 };
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
@@ -43,11 +44,11 @@ pub enum Change<'a> {
     /// its watches when a CRD changes.
     Served(&'a Arc<Resource>),
     /// An object of the list. After a restore of the server, its version may be lower than one seen before.
-    Listed(Seen<'a>),
+    Listed(RawObject<'a>),
     /// The list is complete, and any object that is not among these is gone.
     Synced(&'a HashSet<Name>),
-    Updated(Seen<'a>),
-    Deleted(Seen<'a>),
+    Updated(RawObject<'a>),
+    Deleted(RawObject<'a>),
     /// Nothing is known until the next `Resumed` or `Synced`.
     Failed(&'a Error),
     /// After `Failed`: the changes that were missed have been reported, with no new list.
@@ -151,7 +152,7 @@ impl<R: FnMut(Change<'_>)> Watch<'_, R> {
             Err(watcher::Error::WatchError(status)) => self.fail(&Error::refused(status.code, &status, None)),
             Err(watcher::Error::WatchFailed(kube::Error::ReadEvents(cause))) => {
                 let cause = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
-                let error = Error::Unreachable(cause.last().map(chain).unwrap_or_default());
+                let error = Error::Unreachable(cause.last().map(with_causes).unwrap_or_default());
                 let keeps_breaking = self.failures > 1 && self.since.elapsed() < STEADY;
                 match self.state {
                     State::Current if !keeps_breaking => self.state = State::Broken(error),

@@ -30,7 +30,7 @@ use crate::{
     telemetry::{self, Events, Metrics},
     watch,
 };
-use vitals_client::Seen;
+use vitals_client::RawObject;
 
 /// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -70,12 +70,12 @@ pub fn run(options: Options) -> Result<(), Error> {
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
 async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
-    let client = options.control_plane.connect(options.qps).await.map_err(Error::new)?;
+    let client = options.control_plane.connect(options.qps).await?;
     let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
     let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
     let (events, recorder) = Events::new(writer.clone(), metrics.clone());
     let own = if let Role::Agent { cluster, member } = &options.role {
-        Some((cluster, member.connect(None).await.map_err(Error::new)?))
+        Some((cluster, member.connect(None).await?))
     } else {
         None
     };
@@ -92,7 +92,7 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
     let scrape = move || scraped.metrics.scrape(&scraped.with(|fleet| fleet.figures()), fenced.fence.is_open());
     // A later outage does not take readiness away: that would hide the metrics that report it.
     let unready = move || {
-        let refused = probed.is_refused().then_some("the control plane refuses the kubeconfig's credentials\n");
+        let refused = probed.is_unauthorized().then_some("the control plane refuses the kubeconfig's credentials\n");
         refused.or((!ready.is_cancelled()).then_some("the control plane's watches have not synced\n"))
     };
     telemetry::serve(&options, scrape, unready, tasks).await?;
@@ -161,7 +161,7 @@ impl Controller {
             let mut failed = false;
             for stale in self.fleet.with(|fleet| fleet.stale_policies(jiff::Timestamp::now())) {
                 let written = policies::write_status(&self.writer, stale).await;
-                match written.as_deref().map(Seen::in_reply) {
+                match written.as_deref().map(RawObject::in_reply) {
                     Ok(Ok(seen)) => self.fleet.with(|fleet| fleet.policy_written(seen)),
                     _ => failed = true,
                 }

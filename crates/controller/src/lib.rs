@@ -36,3 +36,9 @@ impl Error {
         Self(message.into())
     }
 }
+
+impl From<vitals_client::KubeconfigError> for Error {
+    fn from(error: vitals_client::KubeconfigError) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -44,8 +44,8 @@ async fn obstacle(client: &Client, inputs: &[(Kind, Scope)]) -> Result<Option<St
     let (mut rules, mut refusal) = (Vec::new(), None);
     for (kind, scope) in inputs {
         let listed = match client.discover(kind).await {
-            Ok(resource) => client.read(&resource.query(scope, &[("limit", "1")])).await.inspect_err(|_| {
-                rules.push(resource.rule("", "get, list, watch"));
+            Ok(resource) => client.read(&resource.list_path(scope, &[("limit", "1")])).await.inspect_err(|_| {
+                rules.push(resource.rbac_rule("", "get, list, watch"));
             }),
             Err(error) => Err(error),
         };
@@ -55,7 +55,7 @@ async fn obstacle(client: &Client, inputs: &[(Kind, Scope)]) -> Result<Option<St
             Err(error) if error.is(StatusCode::BAD_REQUEST) && !scope.labels.is_empty() => {
                 return Err(Error::new(format!("--cluster-selector is not a label selector: {error}")));
             }
-            Err(error) if error.is_passing() => {
+            Err(error) if error.is_transient() => {
                 return Ok(Some(format!(
                     "cannot read {kind} from {server}: {error}; check the kubeconfig's server and CA. Still trying"
                 )));

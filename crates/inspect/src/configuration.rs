@@ -44,7 +44,7 @@ impl Configuration {
         ] {
             let listed = async {
                 let resource = client.discover(&kind).await?;
-                let keep = |seen: client::Seen<'_>| {
+                let keep = |seen: client::RawObject<'_>| {
                     let key = (name.to_owned(), seen.name.name.to_string());
                     objects.extend(serde_json::from_str(seen.json).ok().map(|object| (key, object)));
                 };

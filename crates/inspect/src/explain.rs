@@ -191,7 +191,7 @@ impl Session<'_> {
             if let Some(binding) = self.binding_of(&object).await? {
                 return Ok(Located::Bound(binding.into()));
             }
-            let found = self.client.find::<serde::de::IgnoredAny>(&resource.object(&object.name)).await;
+            let found = self.client.find::<serde::de::IgnoredAny>(&resource.object_path(&object.name)).await;
             if found.map_err(|error| unreadable(&self.client, &error))?.is_some() {
                 return Ok(Located::Unbound(object));
             }
@@ -238,7 +238,7 @@ impl Session<'_> {
         let Some(position) = explanation.findings.iter().position(waiting) else { return };
         let scope = Scope { namespace: explanation.name.namespace.to_string(), ..Scope::default() };
         let about = format!("involvedObject.uid={uid},type=Warning");
-        let path = Resource::known(Kind::new("v1", "Event")).query(&scope, &[("fieldSelector", &about)]);
+        let path = Resource::known(Kind::new("v1", "Event")).list_path(&scope, &[("fieldSelector", &about)]);
         let events = self.client.find::<Value>(&path).await.ok().flatten().unwrap_or_default();
         let refusals = events["items"]
             .as_array()

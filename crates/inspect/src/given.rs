@@ -18,7 +18,7 @@ use super::{
     objects::Objects,
     templates::Templates,
 };
-use vitals_client::{Resource, Seen};
+use vitals_client::{RawObject, Resource};
 use vitals_controller::{
     evaluate::{Declared, Local},
     index::Cached,
@@ -31,9 +31,9 @@ pub struct Given<'a> {
     /// With none, each Work stands alone.
     pub bindings: Vec<Binding>,
     pub works: Vec<Work>,
-    pub templates: Vec<Seen<'a>>,
+    pub templates: Vec<RawObject<'a>>,
     /// By cluster, its objects; `None` for one that cannot be reached.
-    pub members: Vec<(Arc<str>, Option<Vec<Seen<'a>>>)>,
+    pub members: Vec<(Arc<str>, Option<Vec<RawObject<'a>>>)>,
     /// Without it a template's status is taken to be writable, and no verdict may count on the kind having a status.
     pub schema: Option<Schema>,
     pub rules: &'a Local,
@@ -41,7 +41,7 @@ pub struct Given<'a> {
     pub pods: &'a pods::Listed,
 }
 
-fn objects(seen: &[Seen<'_>]) -> Objects {
+fn objects(seen: &[RawObject<'_>]) -> Objects {
     seen.iter().map(|seen| (seen.name.clone(), Cached::new(seen))).collect()
 }
 
@@ -51,7 +51,7 @@ impl Given<'_> {
         let subresource = self.schema.as_ref().map(Schema::has_status_subresource);
         let resource = Resource { has_status: subresource.unwrap_or(true), ..Resource::known(self.kind.clone()) };
         let served = Served::new(resource.to_string(), subresource.unwrap_or(false), 0);
-        let member = |(cluster, seen): &(Arc<str>, Option<Vec<Seen<'_>>>)| {
+        let member = |(cluster, seen): &(Arc<str>, Option<Vec<RawObject<'_>>>)| {
             let read =
                 seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
             (cluster.clone(), read.map(|kinds| Member { kinds, pods: None }).ok_or(Gap::Unreachable(String::new())))

@@ -12,7 +12,7 @@ use vitals_core::{
 };
 
 use super::{Session, unreadable};
-use vitals_client::{self as client, Resource, Scope, Seen};
+use vitals_client::{self as client, RawObject, Resource, Scope};
 use vitals_controller::{Error, index::Cached};
 
 /// Up to this many bindings, their Works are asked for by label.
@@ -78,7 +78,7 @@ impl Session<'_> {
         let wanted: HashSet<_> = bindings.iter().map(|binding| &binding.name).collect();
         let mut works = Vec::new();
         self.whole_works.borrow_mut().clear();
-        let keep = |work: Work, seen: &Seen<'_>| {
+        let keep = |work: Work, seen: &RawObject<'_>| {
             if with_strays || work.binding.as_ref().is_some_and(|name| wanted.contains(name)) {
                 if work.may_be_needed_whole() {
                     self.whole_works.borrow_mut().insert(work.name.clone(), Cached::new(seen));
@@ -96,7 +96,7 @@ impl Session<'_> {
         if let Some(work) = listed {
             return Reply::Object(work);
         }
-        match self.client.find::<Value>(&Resource::known(Work::kind()).object(name)).await {
+        match self.client.find::<Value>(&Resource::known(Work::kind()).object_path(name)).await {
             Ok(Some(work)) => Reply::Object(Object::new(Version::default(), work.into())),
             Ok(None) => Reply::Gone,
             Err(error) => Reply::Refused(Refusal::new(error.code(), error.to_string())),
@@ -108,7 +108,7 @@ impl Session<'_> {
         kind: Kind,
         scope: &Scope,
         parse: fn(&str) -> serde_json::Result<T>,
-        mut take: impl FnMut(T, &Seen<'_>),
+        mut take: impl FnMut(T, &RawObject<'_>),
     ) -> Result<(), client::Error> {
         self.inspection.observer.reading(&format!("{}s", kind.name()));
         let resource = Resource::known(kind);

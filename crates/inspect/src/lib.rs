@@ -101,15 +101,13 @@ pub fn registry(control_plane: &Kubeconfig) -> Result<Registry, Error> {
 
 /// The same, with a word to `warn` if the policies may not be listed and are left out.
 pub fn registry_with_warnings(control_plane: &Kubeconfig, warn: impl Fn(&str)) -> Result<Registry, Error> {
-    startup::block_on(async {
-        Ok(Configuration::read(&control_plane.connect(None).await.map_err(Error::new)?, warn).await?.registry())
-    })
+    startup::block_on(async { Ok(Configuration::read(&control_plane.connect(None).await?, warn).await?.registry()) })
 }
 
 impl Inspection<'_> {
     fn run<T>(&self, work: impl AsyncFnOnce(&Session<'_>) -> Result<T, Error>) -> Result<T, Error> {
         startup::block_on(async {
-            let client = self.control_plane.connect(None).await.map_err(Error::new)?;
+            let client = self.control_plane.connect(None).await?;
             let evaluator = Evaluator::new(self.limits, client.clone(), Schemas::new(client.clone()), None);
             work(&Session {
                 inspection: self,

@@ -81,7 +81,7 @@ impl Session<'_> {
         let versions = ["v1"].into_iter().chain(versions.filter_map(|version| version["groupVersion"].as_str()));
 
         let list = async |api_version: &str| {
-            let path = Resource::known(Kind::new(api_version, "")).discovery();
+            let path = Resource::known(Kind::new(api_version, "")).discovery_path();
             tokio::time::timeout(PATIENCE, self.client.find::<Listing>(&path)).await.ok()?.ok()?
         };
         let mut listings = stream::iter(versions.filter(|api_version| qualifies(qualifier, api_version)))

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use http::StatusCode;
 use vitals_core::Name;
 
-use vitals_client::{self as client, Client, Resource, Scope, Seen};
+use vitals_client::{self as client, Client, RawObject, Resource, Scope};
 use vitals_controller::index::Cached;
 
 pub(super) type Objects = HashMap<Name, Cached>;
@@ -25,7 +25,7 @@ pub(super) async fn read(
         labels: labels.into(),
         ..Scope::default()
     };
-    let mut keep = |seen: Seen<'_>| {
+    let mut keep = |seen: RawObject<'_>| {
         if wanted.contains(&seen.name) {
             objects.insert(seen.name.clone(), Cached::new(&seen));
         }
@@ -33,9 +33,9 @@ pub(super) async fn read(
     match client.list(resource, &scope, &mut keep).await {
         // Someone who may not list may still be allowed to get.
         Err(error) if error.is(StatusCode::FORBIDDEN) && first == last => {
-            match client.read(&resource.object(first)).await {
+            match client.read(&resource.object_path(first)).await {
                 Err(error) if error.is(StatusCode::NOT_FOUND) => {}
-                body => keep(Seen::in_reply(&body?)?),
+                body => keep(RawObject::in_reply(&body?)?),
             }
         }
         listed => listed?,

@@ -163,7 +163,7 @@ impl Upkeep {
         let resource = Resource::known(kinds::cluster());
         let mut clusters = HashMap::new();
         let mut push = HashSet::new();
-        let note = |seen: client::Seen<'_>| {
+        let note = |seen: client::RawObject<'_>| {
             if Cluster::parse(seen.json).is_ok_and(|cluster| cluster.is_push()) {
                 push.insert(seen.name.name.clone());
             }

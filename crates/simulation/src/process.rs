@@ -23,7 +23,7 @@ use super::{
     setup::Setup,
     watch::Watch,
 };
-use vitals_client::Seen;
+use vitals_client::RawObject;
 use vitals_controller::{
     evaluate::{Declared, Local, Rules},
     fleet::{Claimed, Feed, Fleet},
@@ -334,7 +334,7 @@ impl Process {
             return refused(None);
         }
         let Some(revision) = env.servers.find(id) else { return Reply::Gone };
-        let seen = Seen::parse(&revision.text).unwrap();
+        let seen = RawObject::parse(&revision.text).unwrap();
         if cluster.is_none() {
             self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
         }
@@ -356,7 +356,7 @@ impl Process {
             return refused(None);
         }
         let revision = env.servers.find(id).unwrap();
-        let seen = Seen::parse(&revision.text).unwrap();
+        let seen = RawObject::parse(&revision.text).unwrap();
         let value = if matches!(write.target, Target::Template(..)) { revision.object.clone() } else { Value::Null };
         self.fleet.index.refresh(&object.kind, &seen, Some(write.target), None).unwrap();
         Reply::Object(Object::new(seen.version, value.into()))

@@ -6,7 +6,7 @@ use super::{
     network::Network,
     servers::{Cluster, Collection, Id, Revision, Servers},
 };
-use vitals_client::{Change, Error, Resource, Seen};
+use vitals_client::{Change, Error, RawObject, Resource};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -69,7 +69,7 @@ impl Watch {
                 report(Change::Served(&resource()));
                 let mut present = HashSet::new();
                 for revision in servers.list(self.collection).filter(|revision| self.covers(revision)) {
-                    let seen = Seen::parse(&revision.text).unwrap();
+                    let seen = RawObject::parse(&revision.text).unwrap();
                     present.insert(seen.name.clone());
                     report(Change::Listed(seen));
                 }
@@ -82,7 +82,7 @@ impl Watch {
                     self.state = State::Current;
                     return report(Change::Resumed);
                 };
-                let seen = Seen::parse(&change.text).unwrap();
+                let seen = RawObject::parse(&change.text).unwrap();
                 report(if change.object.is_null() { Change::Deleted(seen) } else { Change::Updated(seen) });
                 self.delivered = change.version;
             }

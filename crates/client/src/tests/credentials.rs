@@ -80,15 +80,15 @@ async fn assert_renews(user: impl Fn(&Files) -> Value, holding: fn(&str) -> Stri
     let client = files.kubeconfig().connect(None).await.unwrap();
     let reports = Reports::of(&client, Scope::default());
     eventually("a watch", || fake.state().watch.is_some()).await;
-    assert!(!client.is_refused());
+    assert!(!client.is_unauthorized());
 
     fake.state().token = Some("new");
     fake.reset().await;
     reports.until("Failed Unauthorized").await;
-    assert!(client.is_refused());
+    assert!(client.is_unauthorized());
     files.write("token", &holding("new"));
     assert!(!reports.until("Resumed").await.contains(&"Listing".into()));
-    assert!(!client.is_refused());
+    assert!(!client.is_unauthorized());
 }
 
 #[tokio::test]
@@ -97,7 +97,7 @@ async fn a_token_file_that_changes_is_read_again() {
 }
 
 #[tokio::test]
-async fn a_plugin_whose_credential_is_refused_is_run_again() {
+async fn a_plugin_whose_credential_is_unauthorized_is_run_again() {
     let plugin = |files: &Files| json!({"exec": {"command": "cat", "args": [files.0.path().join("token")]}});
     assert_renews(plugin, |token| json!({"status": {"token": token}}).to_string()).await;
 }

@@ -14,7 +14,7 @@ async fn limits(sizes: &[(usize, usize)]) -> Vec<String> {
     let item = |(name, bytes)| format!(r#"{{"metadata":{{"name":"{name}"}},"data":"{}"}}"#, "x".repeat(bytes));
     fake.state().items = sizes.enumerate().map(item).collect();
     let (count, mut names) = (fake.state().items.len(), Vec::new());
-    let each = |seen: crate::Seen<'_>| names.push(seen.name.name.parse::<usize>().unwrap());
+    let each = |seen: crate::RawObject<'_>| names.push(seen.name.name.parse::<usize>().unwrap());
     fake.client().list(&Resource::known(widget()), &Scope::default(), each).await.unwrap();
     assert!(names.into_iter().eq(0..count));
 

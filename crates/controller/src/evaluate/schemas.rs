@@ -62,20 +62,20 @@ impl Schemas {
     async fn read(&self, kind: &Kind) -> Result<Declared, Error> {
         let client = &self.control_plane;
         let find = async |path: String| match client.find::<Value>(&path).await {
-            Err(error) if !error.is_passing() => Ok(None),
+            Err(error) if !error.is_transient() => Ok(None),
             found => found,
         };
         let resource = match client.discover(kind).await {
-            Err(error) if !error.is_passing() => return Ok(Declared::default()),
+            Err(error) if !error.is_transient() => return Ok(Declared::default()),
             found => found?,
         };
         if !is_typed(kind) {
             let definitions = Resource::known(Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition"));
-            if let Some(definition) = find(definitions.object(&Name::new("", &resource.to_string()))).await? {
+            if let Some(definition) = find(definitions.object_path(&Name::new("", &resource.to_string()))).await? {
                 return Ok(Declared { schema: Schema::of(&definition, kind.version()), native: false });
             }
         }
-        let document = find(resource.openapi()).await?;
+        let document = find(resource.openapi_path()).await?;
         Ok(Declared {
             schema: document.and_then(|all| published(&all["components"]["schemas"], &resource)),
             native: is_typed(kind),

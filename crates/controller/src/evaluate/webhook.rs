@@ -6,8 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use base64::{Engine, engine::general_purpose::STANDARD};
-use http::{Request, StatusCode, Uri, header};
+use http::{Request, StatusCode, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -18,7 +17,11 @@ use vitals_interpreter::{
 };
 
 use super::{Failure, Input};
-use vitals_client::{self as client, Client, Resource, Transport, chain, proxy};
+use vitals_client::{
+    self as client, Client, Resource,
+    webhook::{Connection, connect},
+    with_causes,
+};
 
 /// The API server's own limit on a request, so no larger status could be stored.
 const LARGEST_REPLY: usize = 3 << 20;
@@ -33,8 +36,7 @@ pub(super) struct Caller {
 
 #[derive(Clone)]
 struct Endpoint {
-    pool: kube::Client,
-    path: String,
+    connection: Connection,
     resolved: Instant,
 }
 
@@ -61,13 +63,13 @@ impl Caller {
     }
 
     async fn ask(&self, webhook: &Webhook, review: &Review<'_>) -> Result<Value, Failure> {
-        let Endpoint { pool, path, .. } = self.endpoint(webhook).await?;
-        let request = Request::post(path).header(header::CONTENT_TYPE, "application/json");
+        let connection = self.endpoint(webhook).await?.connection;
+        let request = Request::post(connection.path).header(header::CONTENT_TYPE, "application/json");
         let request = request.header(header::ACCEPT, "application/json");
         let request = request
             .body(review.request().to_string().into_bytes().into())
-            .map_err(|error| Failure::Unanswered(chain(&error)))?;
-        let response = pool.send(request).await.map_err(client::Error::from);
+            .map_err(|error| Failure::Unanswered(with_causes(&error)))?;
+        let response = connection.client.send(request).await.map_err(client::Error::from);
         let response = response.map_err(|error| Failure::Unanswered(error.to_string()))?;
         let code = response.status();
         if !code.is_success() {
@@ -79,7 +81,7 @@ impl Caller {
             if error.is::<LengthLimitError>() {
                 Failure::Rejected(format!("the reply is larger than {} MiB", LARGEST_REPLY >> 20))
             } else {
-                Failure::Unanswered(chain(&*error))
+                Failure::Unanswered(with_causes(&*error))
             }
         })?;
         review.answer(&body.to_bytes()).map_err(Failure::Rejected)
@@ -100,7 +102,9 @@ impl Caller {
             }
             (None, None) => return Err(Failure::Unanswered("clientConfig needs a url or a service".into())),
         };
-        let endpoint = connect(&url, server_name, webhook.client.ca_bundle.as_deref()).map_err(Failure::Unanswered)?;
+        let connection =
+            connect(&url, server_name, webhook.client.ca_bundle.as_deref()).map_err(Failure::Unanswered)?;
+        let endpoint = Endpoint { connection, resolved: Instant::now() };
         let mut endpoints = self.endpoints.lock();
         endpoints.retain(|_, endpoint| fresh(endpoint));
         endpoints.insert(webhook.digest.clone(), endpoint.clone());
@@ -111,7 +115,7 @@ impl Caller {
     async fn host(&self, address: &ServiceAddress) -> Result<Option<String>, Failure> {
         let name = Name::new(&address.namespace, &address.name);
         let service =
-            self.control_plane.find::<Value>(&Resource::known(Kind::new("v1", "Service")).object(&name)).await;
+            self.control_plane.find::<Value>(&Resource::known(Kind::new("v1", "Service")).object_path(&name)).await;
         let service =
             service.map_err(|error| Failure::Unanswered(format!("cannot read the Service {name}: {error}")))?;
         let Some(service) = service else { return Ok(None) };
@@ -128,19 +132,4 @@ impl Caller {
             Some(ip) => Ok(Some(ip.into())),
         }
     }
-}
-
-fn connect(url: &str, server_name: Option<String>, ca_bundle: Option<&str>) -> Result<Endpoint, String> {
-    let url = url.parse::<Uri>().ok().filter(|url| url.scheme_str() == Some("https"));
-    let origin = url.as_ref().and_then(|url| format!("https://{}", url.authority()?).parse().ok());
-    let (url, origin) = url.zip(origin).ok_or("clientConfig does not give an https URL")?;
-    let mut config = kube::Config::new(origin);
-    // `NO_PROXY` may exempt a Service by its name, as it does for Karmada, or by the address that stands for it.
-    let by_name = server_name.as_ref().and_then(|name| format!("https://{name}:{}", url.port_u16()?).parse().ok());
-    config.proxy_url = proxy::from_env(by_name.as_ref().unwrap_or(&url))?.and(proxy::from_env(&url)?);
-    config.tls_server_name = server_name;
-    let bundle = STANDARD.decode(ca_bundle.unwrap_or_default()).map_err(|_| "its caBundle is not base64")?;
-    config.root_cert = client::authorities(&bundle)?;
-    let pool = Transport::new(&config.into())?.pool(false);
-    Ok(Endpoint { pool, path: url.path_and_query().map_or("/", |path| path.as_str()).into(), resolved: Instant::now() })
 }

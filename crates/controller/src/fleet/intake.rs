@@ -13,7 +13,7 @@ use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
 use super::Fleet;
 use crate::queue::Lane;
-use vitals_client::{Change, Error, Seen, member::Cluster};
+use vitals_client::{Change, Error, RawObject, member::Cluster};
 
 /// One of those watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +66,7 @@ impl Fleet {
     }
 
     /// Takes in the reply to a write of a policy's status. The watch may have reported the policy's deletion first.
-    pub(crate) fn policy_written(&mut self, seen: Seen<'_>) {
+    pub(crate) fn policy_written(&mut self, seen: RawObject<'_>) {
         if self.configuration.policies.contains_key(&seen.name) {
             self.take_in(Feed::Policies, &Change::Updated(seen));
         }
@@ -97,7 +97,7 @@ impl Fleet {
                     );
                 }
             }
-            Change::Deleted(Seen { name, .. }) => match feed {
+            Change::Deleted(RawObject { name, .. }) => match feed {
                 Feed::Customizations => _ = rules.customizations.remove(name),
                 Feed::Webhooks => _ = rules.webhooks.remove(name),
                 Feed::Policies => _ = rules.policies.remove(name),
@@ -143,8 +143,8 @@ impl Fleet {
         }
     }
 
-    fn store(&mut self, feed: Feed, seen: &Seen<'_>, listed: bool) -> Result<(), Box<dyn std::error::Error>> {
-        let (Seen { name, json, .. }, index, rules) = (seen, &mut self.index, &mut self.configuration);
+    fn store(&mut self, feed: Feed, seen: &RawObject<'_>, listed: bool) -> Result<(), Box<dyn std::error::Error>> {
+        let (RawObject { name, json, .. }, index, rules) = (seen, &mut self.index, &mut self.configuration);
         // A watch echoes Vitals' own writes, which are stored already. A list is believed even if it goes back in time,
         // as it does after etcd is restored.
         let lane = |known: Option<&Version>| match known {
@@ -199,12 +199,12 @@ mod tests {
     fn a_late_reply_to_a_status_write_does_not_bring_a_deleted_policy_back() {
         let mut fleet = Fleet::new(Settings::default(), Members::default(), &[Feed::Policies], Instant::now());
         let [created, written, deleted] = ["1", "2", "3"].map(policy);
-        fleet.take_in(Feed::Policies, &Change::Updated(Seen::parse(&created).unwrap()));
-        fleet.policy_written(Seen::parse(&written).unwrap());
+        fleet.take_in(Feed::Policies, &Change::Updated(RawObject::parse(&created).unwrap()));
+        fleet.policy_written(RawObject::parse(&written).unwrap());
         assert_eq!(fleet.stale_policies(Timestamp::now())[0].1, Version::from("2"));
 
-        fleet.take_in(Feed::Policies, &Change::Deleted(Seen::parse(&deleted).unwrap()));
-        fleet.policy_written(Seen::parse(&written).unwrap());
+        fleet.take_in(Feed::Policies, &Change::Deleted(RawObject::parse(&deleted).unwrap()));
+        fleet.policy_written(RawObject::parse(&written).unwrap());
         assert_eq!(fleet.stale_policies(Timestamp::now()), []);
     }
 }

@@ -16,7 +16,7 @@ use vitals_core::{
 };
 
 use super::{Id, Source};
-use vitals_client::Seen;
+use vitals_client::RawObject;
 
 const BUDGET: usize = 8 << 20;
 /// About what it takes to file one object.
@@ -35,7 +35,7 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    pub(super) fn new(seen: &Seen<'_>) -> Self {
+    pub(super) fn new(seen: &RawObject<'_>) -> Self {
         Self { version: seen.version.clone(), digest: digest_of(&seen.json), work: seen.work.as_ref().map(Id::of) }
     }
 
@@ -56,11 +56,11 @@ pub struct Cached {
 }
 
 impl Cached {
-    pub fn new(seen: &Seen<'_>) -> Self {
+    pub fn new(seen: &RawObject<'_>) -> Self {
         Self::marked(Mark::new(seen), seen, Arc::default())
     }
 
-    fn marked(mark: Mark, seen: &Seen<'_>, sample: Arc<[u8]>) -> Self {
+    fn marked(mark: Mark, seen: &RawObject<'_>, sample: Arc<[u8]>) -> Self {
         Self { mark, compressed: compress_prepend_size_with_dict(seen.json.as_bytes(), &sample).into(), sample }
     }
 
@@ -111,7 +111,7 @@ impl Bodies {
     }
 
     /// Keeps an object if there is room. For one that has just changed or been needed, the oldest make room.
-    pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &Seen<'_>, makes_room: bool) {
+    pub(super) fn keep(&mut self, (source, id): (&Source, Id), mark: &Mark, seen: &RawObject<'_>, makes_room: bool) {
         let (place, text) = ((digest_of(source), id), seen.json.as_bytes());
         if self.bytes + text.len() > self.budget && !makes_room && !self.held.contains_key(&place) {
             return;
@@ -153,7 +153,7 @@ mod tests {
         for name in ["first", "second"] {
             let object = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec});
             let text = object.to_string();
-            let seen = Seen::parse(&text).unwrap();
+            let seen = RawObject::parse(&text).unwrap();
             bodies.keep((&source, Id::of(&seen.name)), &Mark::new(&seen), &seen, false);
             let kept = bodies.get(&source, Id::of(&seen.name)).unwrap();
             assert_eq!(*kept.parse(&source.kind).unwrap().value, object);

@@ -14,7 +14,7 @@ use vitals_core::{
 
 use super::{Cached, Id, Index, bodies::Mark};
 use crate::queue::Lane;
-use vitals_client::{Change, Client, Error, Resource, Seen};
+use vitals_client::{Change, Client, Error, RawObject, Resource};
 
 /// Lists that bring nothing for this long no longer hold a sweep back.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
@@ -39,7 +39,7 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    fn measure(&mut self, seen: &Seen<'_>) {
+    fn measure(&mut self, seen: &RawObject<'_>) {
         self.brought += 1;
         self.brought_bytes += seen.json.len() as u64;
     }
@@ -73,8 +73,8 @@ impl Index {
             (State::Synced | State::Failed(.., Some(false)), ..) => Presence::Absent,
             (State::Failed(_, since, Some(true)), ..) => Presence::Unserved(unseen(*since)),
             (State::Failed(error, ..), _, Some((resource, _))) if work.is_none() && error.is(StatusCode::FORBIDDEN) => {
-                let written = resource.rule(if resource.has_status { "/status" } else { "" }, "patch");
-                let read = resource.rule("", "get, list, watch");
+                let written = resource.rbac_rule(if resource.has_status { "/status" } else { "" }, "patch");
+                let read = resource.rbac_rule("", "get, list, watch");
                 Presence::Forbidden(format!(
                     "Vitals may not read this kind; add {read} and {written} to its ClusterRole"
                 ))
@@ -101,7 +101,7 @@ impl Index {
     }
 
     /// Keeps a large object that had to be read again, since a copy that is not sound is soon looked at once more.
-    pub(crate) fn keep_if_large(&mut self, source: &Source, seen: &Seen<'_>) {
+    pub(crate) fn keep_if_large(&mut self, source: &Source, seen: &RawObject<'_>) {
         let id = Id::of(&seen.name);
         let known = self.caches.get(source).and_then(|cache| cache.objects.get(&id));
         if let Some(mark) = known
@@ -188,7 +188,7 @@ impl Index {
         }
     }
 
-    pub(super) fn refresh_template(&mut self, kind: &Kind, seen: &Seen<'_>, is_own_write: bool) {
+    pub(super) fn refresh_template(&mut self, kind: &Kind, seen: &RawObject<'_>, is_own_write: bool) {
         let (source, id) = (Source { kind: kind.clone(), cluster: None }, Id::of(&seen.name));
         let known = self.caches.get_mut(&source).and_then(|cache| cache.objects.get_mut(&id));
         if let Some(known) = known.filter(|known| known.version < seen.version) {
@@ -339,7 +339,7 @@ mod tests {
         index.open_cache(&source(), Instant::now());
         for (number, bytes) in sizes.iter().enumerate() {
             let text = text(number, "1", *bytes);
-            index.observe(&source(), Change::Listed(Seen::parse(&text).unwrap()), Instant::now());
+            index.observe(&source(), Change::Listed(RawObject::parse(&text).unwrap()), Instant::now());
         }
         index
     }
@@ -357,7 +357,7 @@ mod tests {
             let mut index = listed(&[bytes]);
             index.set_budget(1 << 20);
             let text = text(0, version, bytes);
-            let seen = Seen::parse(&text).unwrap();
+            let seen = RawObject::parse(&text).unwrap();
             index.keep_if_large(&source(), &seen);
             assert_eq!(index.object(&source(), &seen.name).is_some(), is_kept, "version {version}, {bytes} bytes");
         }

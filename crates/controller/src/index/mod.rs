@@ -30,7 +30,7 @@ use vitals_core::{
 };
 
 use crate::queue::Lane;
-use vitals_client::Seen;
+use vitals_client::RawObject;
 
 /// Stands for a name in a fifth of the room. The hash has a secret key, so nobody can choose names that collide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -256,7 +256,7 @@ impl Index {
     pub fn refresh(
         &mut self,
         kind: &Kind,
-        seen: &Seen<'_>,
+        seen: &RawObject<'_>,
         written: Option<Target>,
         lane: Option<Lane>,
     ) -> serde_json::Result<()> {

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout, timeout_at};
 use vitals_core::Name;
 
 use crate::{Election, kinds};
-use vitals_client::{Body, Client, Error, Reply, Resource};
+use vitals_client::{Body, Client, Error, Resource, Returning};
 
 /// How a process that runs without an election renews the Lease.
 const UNELECTED: Election = Election {
@@ -146,7 +146,7 @@ impl<'a> Candidate<'a> {
         match &result {
             Err(error) if self.last_error.as_ref() == Some(error) || error.is(StatusCode::CONFLICT) => {}
             Err(error) if error.is(StatusCode::FORBIDDEN) => {
-                let rule = leases().rule("", "get, create, update");
+                let rule = leases().rbac_rule("", "get, create, update");
                 tracing::error!(
                     "cannot hold the Lease: {error}; add {rule} to Vitals' Role in {}",
                     self.name.namespace
@@ -189,7 +189,7 @@ impl<'a> Candidate<'a> {
     }
 
     async fn observe(&mut self) -> Result<(), Error> {
-        let lease: Option<Value> = self.client.find(&leases().object(&self.name)).await?;
+        let lease: Option<Value> = self.client.find(&leases().object_path(&self.name)).await?;
         if lease.as_ref() != self.lease() {
             self.seen = lease.map(|lease| (lease, Instant::now()));
         }
@@ -198,10 +198,10 @@ impl<'a> Candidate<'a> {
 
     async fn store(&mut self, lease: Value) -> Result<(), Error> {
         let (path, body) = match self.seen {
-            Some(_) => (leases().object(&self.name), Body::Replace(lease)),
-            None => (leases().collection(&self.name.namespace), Body::Create(lease)),
+            Some(_) => (leases().object_path(&self.name), Body::Replace(lease)),
+            None => (leases().collection_path(&self.name.namespace), Body::Create(lease)),
         };
-        let reply = self.client.write(&path, body, Reply::Whole).await?;
+        let reply = self.client.write(&path, body, Returning::Whole).await?;
         self.seen = Some((serde_json::from_slice(&reply)?, Instant::now()));
         Ok(())
     }

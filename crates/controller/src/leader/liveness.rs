@@ -15,7 +15,7 @@ const MARGIN_SECONDS: i64 = 2;
 
 /// Whether the Lease of this name is held, and has not run out.
 pub async fn is_alive(client: &Client, name: &Name) -> Result<bool, Error> {
-    let lease: Option<Value> = client.find(&leases().object(name)).await?;
+    let lease: Option<Value> = client.find(&leases().object_path(name)).await?;
     Ok(lease.is_some_and(|lease| is_live(&lease, server_time(client))))
 }
 

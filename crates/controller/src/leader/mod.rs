@@ -7,7 +7,7 @@ use bytes::Bytes;
 pub(crate) use lease::{Candidate, Fence, without_election};
 pub use liveness::{is_alive, namespaces_with_agents};
 
-use vitals_client::{Body, Client, Error, Reply};
+use vitals_client::{Body, Client, Error, Returning};
 
 pub(crate) struct Writer {
     pub client: Client,
@@ -16,11 +16,11 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Writes, unless the Lease may have passed on.
-    pub(crate) async fn write(&self, path: &str, body: Body, reply: Reply) -> Result<Bytes, Error> {
-        self.client.turn().await;
+    pub(crate) async fn write(&self, path: &str, body: Body, returning: Returning) -> Result<Bytes, Error> {
+        self.client.wait_for_turn().await;
         if !self.fence.is_open() {
             return Err(Error::Unreachable("this process is not the leader".into()));
         }
-        self.client.write(path, body, reply).await
+        self.client.write(path, body, returning).await
     }
 }

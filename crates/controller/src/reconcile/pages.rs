@@ -81,7 +81,7 @@ impl Pages {
                 Err(error) => {
                     cursor.failed = Some(Instant::now());
                     // The token stays good through a passing fault, which spares reading the earlier pages again.
-                    if !error.is_passing() {
+                    if !error.is_transient() {
                         cursor.position = None;
                     }
                     return None;

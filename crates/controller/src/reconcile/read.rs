@@ -15,7 +15,7 @@ use crate::{
     queue::Lane,
     watch::MANAGED,
 };
-use vitals_client::{Client, Error, Resource, Scope, Seen};
+use vitals_client::{Client, Error, RawObject, Resource, Scope};
 
 /// A server that is silent for longer is given up, so that it holds no place in its kind's line.
 const READ_PATIENCE: Duration = Duration::from_secs(3);
@@ -139,8 +139,8 @@ impl Reader<'_> {
 
     /// Reads a Work, a binding or a template, and puts it in the index.
     async fn fetch_from_control_plane(&self, object: &Reference) -> Result<Option<Object>, Error> {
-        let body = self.control_plane.read(&resource(self.fleet, object).object(&object.name)).await?;
-        let seen = Seen::in_reply(&body)?;
+        let body = self.control_plane.read(&resource(self.fleet, object).object_path(&object.name)).await?;
+        let seen = RawObject::in_reply(&body)?;
         self.fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(self.lane)))?;
         Ok(parse(seen.version, &body, &object.kind))
     }

@@ -13,7 +13,7 @@ use vitals_core::{
 
 use super::read;
 use crate::{fleet::Shared, leader::Writer, queue::Lane};
-use vitals_client::{self as client, Body, Error, Seen};
+use vitals_client::{self as client, Body, Error, RawObject};
 
 /// Bounds the status writes in flight for each kind and lane, so that a kind whose writes hang holds up no other.
 pub(super) struct Slots {
@@ -39,7 +39,7 @@ impl Slots {
 pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch, dry_run, .. }: Write) -> Reply {
     let (object, wanted) = (
         target.object(),
-        if matches!(target, Target::Template(..)) { client::Reply::Whole } else { client::Reply::Metadata },
+        if matches!(target, Target::Template(..)) { client::Returning::Whole } else { client::Returning::Metadata },
     );
     let (stage, cluster) = match &target {
         Target::Work(work) => ("work", Some(work.cluster.clone())),
@@ -49,7 +49,7 @@ pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch,
     let resource = read::resource(fleet, &object);
     let (subresource, query) =
         (if resource.has_status { "/status" } else { "" }, if dry_run { "&dryRun=All" } else { "" });
-    let path = format!("{}{subresource}?fieldManager=vitals{query}", resource.object(&object.name));
+    let path = format!("{}{subresource}?fieldManager=vitals{query}", resource.object_path(&object.name));
     let span = tracing::info_span!("write", object = stage, cluster = cluster.as_deref());
 
     let result = writer.write(&path, Body::JsonPatch(patch), wanted).instrument(span.clone()).await;
@@ -58,7 +58,7 @@ pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch,
         fleet.metrics.write(stage, result.as_ref().map_or_else(failure, |_| "ok"));
     }
     let stored = result.and_then(|body| {
-        let seen = Seen::in_reply(&body)?;
+        let seen = RawObject::in_reply(&body)?;
         let value = if matches!(target, Target::Template(..)) {
             serde_json::from_slice(&body)?
         } else {
@@ -75,7 +75,7 @@ pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch,
             let message = if error.is(StatusCode::FORBIDDEN) {
                 format!(
                     "Vitals may not write this status; add {} to its ClusterRole: {error}",
-                    resource.rule(subresource, "patch")
+                    resource.rbac_rule(subresource, "patch")
                 )
             } else {
                 format!("the API server refuses this status: {error}")

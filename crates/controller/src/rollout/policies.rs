@@ -9,7 +9,7 @@ use vitals_core::{Name, Version};
 use vitals_interpreter::Policy;
 
 use crate::leader::Writer;
-use vitals_client::{Body, Error, Reply, Resource};
+use vitals_client::{Body, Error, Resource, Returning};
 
 /// The pause after a write that failed.
 pub(crate) const RETRY: Duration = Duration::from_secs(5);
@@ -24,10 +24,13 @@ pub(crate) async fn write_status(
         {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
         {"op": "add", "path": "/status", "value": status},
     ]);
-    let url = format!("{}/status?fieldManager=vitals", resource.object(&name));
-    writer.write(&url, Body::JsonPatch(patch.to_string()), Reply::Whole).await.inspect_err(|error| {
+    let url = format!("{}/status?fieldManager=vitals", resource.object_path(&name));
+    writer.write(&url, Body::JsonPatch(patch.to_string()), Returning::Whole).await.inspect_err(|error| {
         if error.is(StatusCode::FORBIDDEN) {
-            tracing::error!("missing permission: {error}; add {} to Vitals' role", resource.rule("/status", "patch"));
+            tracing::error!(
+                "missing permission: {error}; add {} to Vitals' role",
+                resource.rbac_rule("/status", "patch")
+            );
         } else if !error.is(StatusCode::CONFLICT) && !error.is(StatusCode::NOT_FOUND) {
             tracing::warn!("cannot write the status of policy {name}: {error}");
         }

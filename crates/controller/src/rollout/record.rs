@@ -12,7 +12,7 @@ use vitals_core::{
 };
 
 use crate::{Error, leader::Writer};
-use vitals_client::{self as client, Body, Client, Reply, Resource};
+use vitals_client::{self as client, Body, Client, Resource, Returning};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
@@ -22,14 +22,14 @@ fn config_maps() -> Resource {
 
 /// What the `ConfigMap` holds; nothing if there is none.
 pub async fn read(client: &Client, name: &Name) -> Result<Result<(Record, Notes), Unreadable>, client::Error> {
-    let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
+    let stored: Option<ConfigMap> = client.find(&config_maps().object_path(name)).await?;
     let Some(data) = stored.map(|stored| stored.data.unwrap_or_default()) else { return Ok(Ok(Default::default())) };
     Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
 }
 
 /// The tokens that the `ConfigMap` is annotated with, to confirm rules that have no object of their own.
 pub(crate) async fn tokens(client: &Client, name: &Name) -> Result<Vec<String>, client::Error> {
-    let stored: Option<ConfigMap> = client.find(&config_maps().object(name)).await?;
+    let stored: Option<ConfigMap> = client.find(&config_maps().object_path(name)).await?;
     let annotations = stored.and_then(|stored| stored.metadata.annotations).unwrap_or_default();
     Ok(annotations.into_iter().filter(|(key, _)| key.starts_with(TOKEN_ANNOTATION)).map(|(_, token)| token).collect())
 }
@@ -59,7 +59,7 @@ impl<'a> Store<'a> {
         }
         let Self { writer, name, .. } = &*self;
         let store = async || {
-            let existing: Option<ConfigMap> = writer.client.find(&config_maps().object(name)).await?;
+            let existing: Option<ConfigMap> = writer.client.find(&config_maps().object_path(name)).await?;
             let (exists, mut map, (record, notes)) = (existing.is_some(), existing.unwrap_or_default(), latest());
             map.metadata.name = Some(name.name.to_string());
             // A token that has been used must not confirm the same change when that is made again.
@@ -70,11 +70,11 @@ impl<'a> Store<'a> {
             }
             map.data = Some(record::encode(&record).into_iter().chain(notes.encode()).collect());
             let (path, body) = if exists {
-                (config_maps().object(name), Body::Replace(json!(map)))
+                (config_maps().object_path(name), Body::Replace(json!(map)))
             } else {
-                (config_maps().collection(&name.namespace), Body::Create(json!(map)))
+                (config_maps().collection_path(&name.namespace), Body::Create(json!(map)))
             };
-            writer.write(&path, body, Reply::Metadata).await.map(|_| (record, notes))
+            writer.write(&path, body, Returning::Metadata).await.map(|_| (record, notes))
         };
         self.stored = persevere(name, store).await;
     }
@@ -89,7 +89,7 @@ async fn persevere<T>(name: &Name, attempt: impl AsyncFn() -> Result<T, client::
         };
         if last_error.as_ref() == Some(&error) {
         } else if error.is(StatusCode::FORBIDDEN) {
-            let rule = config_maps().rule("", "get, create, update");
+            let rule = config_maps().rbac_rule("", "get, create, update");
             tracing::error!("missing permission: {error}; add {rule} to Vitals' Role in {}", name.namespace);
         } else {
             tracing::warn!("cannot keep the ConfigMap {name}: {error}");

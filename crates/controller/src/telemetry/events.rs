@@ -21,7 +21,7 @@ use vitals_core::{
 
 use super::Metrics;
 use crate::leader::Writer;
-use vitals_client::{self as client, Body, Reply, Resource};
+use vitals_client::{self as client, Body, Resource, Returning};
 
 const LONGEST_MESSAGE: usize = 1024;
 const BACKLOG: usize = 256;
@@ -107,11 +107,14 @@ async fn record(
     let name = Name::new(namespace, &format!("{stem}.{:016x}", digest_of(&(uid, &reason, notice.identity))));
     let (events, now) = (Resource::known(Kind::new("v1", "Event")), format!("{:.0}", Timestamp::now()));
 
-    let (path, body) = match writer.client.find::<core::Event>(&events.object(&name)).await? {
+    let (path, body) = match writer.client.find::<core::Event>(&events.object_path(&name)).await? {
         Some(_) if !news => return Ok(()),
         Some(event) => {
             let count = event.count.unwrap_or(1).saturating_add(1);
-            (events.object(&name), Body::MergePatch(json!({"count": count, "lastTimestamp": now, "message": message})))
+            (
+                events.object_path(&name),
+                Body::MergePatch(json!({"count": count, "lastTimestamp": now, "message": message})),
+            )
         }
         None => {
             let event = json!({
@@ -134,8 +137,8 @@ async fn record(
                 "firstTimestamp": now,
                 "lastTimestamp": now,
             });
-            (events.collection(namespace), Body::Create(event))
+            (events.collection_path(namespace), Body::Create(event))
         }
     };
-    writer.write(&path, body, Reply::Metadata).await.map(drop)
+    writer.write(&path, body, Returning::Metadata).await.map(drop)
 }

@@ -62,7 +62,7 @@ pub(crate) async fn feed(
             Change::Failed(Error::NoSuchKind(_)) if feed == Feed::Policies => {}
             Change::Failed(error) if last_error.replace(error.clone()).as_ref() == Some(error) => {}
             Change::Failed(error) if error.is(StatusCode::FORBIDDEN) => {
-                let rule = Resource::known(kind.clone()).rule("", "get, list, watch");
+                let rule = Resource::known(kind.clone()).rbac_rule("", "get, list, watch");
                 tracing::error!("missing permission: {error}; add {rule} to Vitals' role");
             }
             Change::Failed(error) => tracing::warn!(%kind, "cannot watch: {error}"),

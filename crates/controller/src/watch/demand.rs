@@ -57,7 +57,7 @@ pub(crate) async fn on_demand(control_plane: Client, shared: Arc<Shared>, schema
             let stopped: Vec<_> = watches
                 .extract_if(|source, (client, unscripted, _)| {
                     let needs_more = *unscripted && !fleet.is_unscripted(source);
-                    needs_more || !wanted.get(source).is_some_and(|now| now.is(client))
+                    needs_more || !wanted.get(source).is_some_and(|now| now.ptr_eq(client))
                 })
                 .collect();
             for (source, _) in stopped {
@@ -140,7 +140,7 @@ async fn connect(control_plane: Client, fleet: Arc<Shared>, name: Arc<str>, clus
             Change::Deleted(_) => missing(),
             // Credentials that were read once stay good while the control plane is away.
             Change::Failed(error) if !matches!(known, Some(Ok(_))) => {
-                let rule = Resource::known(kinds::secret()).rule("", "list, watch");
+                let rule = Resource::known(kinds::secret()).rbac_rule("", "list, watch");
                 let cure = format!("; add {rule} to a Role for Vitals in {}", secret.namespace);
                 let cure = if error.is(StatusCode::FORBIDDEN) { cure.as_str() } else { "" };
                 Err(format!("its Secret {secret} cannot be read: {error}{cure}"))

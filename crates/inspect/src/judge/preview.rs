@@ -15,7 +15,7 @@ use crate::{
     forecast::{Forecast, Question, Questions},
     given::Given,
 };
-use vitals_client::Seen;
+use vitals_client::RawObject;
 use vitals_controller::{Error, evaluate::Local, pods};
 
 const GENERATION: &str = "resourcetemplate.karmada.io/generation";
@@ -91,7 +91,7 @@ impl Preview {
         let works: Vec<_> = works.collect::<Result<_, _>>().map_err(unreadable)?;
         let binding = template.map(|template| binding(kind, template, copies)).transpose().map_err(unreadable)?;
         let template_text = template.map(Value::to_string);
-        let seen = |json, work| Seen { name: Name::new("", FILED), version: Version::default(), work, json };
+        let seen = |json, work| RawObject { name: Name::new("", FILED), version: Version::default(), work, json };
         let members = works.iter().zip(copies);
         let given = Given {
             kind,

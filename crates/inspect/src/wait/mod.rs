@@ -93,7 +93,7 @@ impl Session<'_> {
         let failed = |error: client::Error| unreadable(&self.client, &error);
         for (resource, name) in targets {
             let reference = Reference { kind: resource.kind.clone(), name: name.clone() };
-            let template = self.client.find::<Value>(&resource.object(name)).await.map_err(failed)?;
+            let template = self.client.find::<Value>(&resource.object_path(name)).await.map_err(failed)?;
             let Some(template) = template.filter(|it| it["metadata"]["deletionTimestamp"].is_null()) else {
                 return Ok(Look::Deleted(reference));
             };
@@ -109,7 +109,7 @@ impl Session<'_> {
         .await?;
         for (has_works, binding, template, mut assessed) in cases {
             let stored =
-                self.client.find::<Value>(&Resource::known(binding.reference().kind).object(&binding.name)).await;
+                self.client.find::<Value>(&Resource::known(binding.reference().kind).object_path(&binding.name)).await;
             let stored = stored.map_err(failed)?.unwrap_or_default();
             if !has_works {
                 noted::check(self, (&binding, &stored), &template, &mut assessed).await.map_err(failed)?;

@@ -47,10 +47,10 @@ async fn has_noted(
     let Name { namespace, name } = &binding.template.name;
     let scope = Scope { namespace: namespace.to_string(), name: name.to_string(), ..Scope::default() };
     let resource = session.client.discover(&binding.template.kind).await?;
-    let path = resource.query(&scope, &[("resourceVersion", noted), ("resourceVersionMatch", "Exact")]);
+    let path = resource.list_path(&scope, &[("resourceVersion", noted), ("resourceVersionMatch", "Exact")]);
     match session.client.find::<Value>(&path).await {
         Ok(then) => Ok(then.is_some_and(|then| same(&content(&then["items"][0]), &content(template)))),
-        Err(error) if error.is_passing() => Err(error),
+        Err(error) if error.is_transient() => Err(error),
         // That version has been compacted.
         Err(_) => Ok(noted_since_edit(stored, template)),
     }

@@ -14,14 +14,14 @@ use crate::{
     setup::{BESIDE_KARMADA, BOTH, Setup},
     world::World,
 };
-use vitals_client::Seen;
+use vitals_client::RawObject;
 use vitals_inspect::{Given, KindPrediction, predict};
 
 /// What `vitals diff` says of putting `scripts` in force, and whether it cannot tell about the hold.
 fn diff(world: &World, scripts: Scripts) -> (KindPrediction, bool) {
     let servers = &world.env.servers;
     let texts = |collection| servers.list(collection).map(|revision| revision.text.as_str());
-    let seen = |collection| texts(collection).map(|text| Seen::parse(text).unwrap()).collect();
+    let seen = |collection| texts(collection).map(|text| RawObject::parse(text).unwrap()).collect();
     let member = |cluster: &&'static str| {
         let objects = world.env.network.reaches(Some(cluster)).then(|| seen(Collection::Members(cluster)));
         ((*cluster).into(), objects)
