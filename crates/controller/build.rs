@@ -5,9 +5,12 @@ use std::{fs, io, path::Path};
 
 use sha2::{Digest, Sha256};
 
+/// The source of every crate that has a say in a verdict.
+const FOLDERS: [&str; 3] = ["../core/src", "../interpreter/src", "../lua/src"];
+
 fn main() -> io::Result<()> {
     let mut digest = Sha256::new();
-    for folder in ["../core/src", "../interpreter/src"] {
+    for folder in FOLDERS {
         println!("cargo::rerun-if-changed={folder}");
         add(Path::new(folder), &mut digest)?;
     }
@@ -16,6 +19,7 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
+/// Adds a file to the digest, or every file under a folder in the order of their paths.
 fn add(path: &Path, digest: &mut Sha256) -> io::Result<()> {
     if !path.is_dir() {
         digest.update(fs::read(path)?);
@@ -23,5 +27,8 @@ fn add(path: &Path, digest: &mut Sha256) -> io::Result<()> {
     }
     let mut paths = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
-    paths.iter().try_for_each(|path| add(path, digest))
+    for path in &paths {
+        add(path, digest)?;
+    }
+    Ok(())
 }

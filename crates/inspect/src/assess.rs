@@ -151,7 +151,8 @@ impl Session<'_> {
             let template = template.map(|it| it.value).filter(|it| binding.schedules(it)).unwrap_or_default();
             let has_status = read.as_ref().is_ok_and(|all| all.served.has_status).then_some(true);
             let judge = &|object: &Value| {
-                interpreter.verdict(&Judging::new(object, has_status, None, None), &mut Call::at(Timestamp::now()))
+                let judging = Judging { object, declares_status: has_status, check: None, hook_answer: None };
+                interpreter.verdict(&judging, &mut Call::at(Timestamp::now()))
             };
             let karmada_judges = builtin.karmada_has_hook(kind, Operation::InterpretHealth);
             let assessed = Stored { binding, template: &template, karmada_judges, judge }.assess();

@@ -12,8 +12,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let interpreter = Interpreter::new(Limits::default());
     let object = member_object();
     let call = || Call::at(Timestamp::UNIX_EPOCH);
-    let (health, reflection, aggregation) =
-        (rule(Operation::InterpretHealth)?, rule(Operation::InterpretStatus)?, rule(Operation::AggregateStatus)?);
+    let health = rule(Operation::InterpretHealth)?;
+    let reflection = rule(Operation::InterpretStatus)?;
+    let aggregation = rule(Operation::AggregateStatus)?;
 
     // Each is called once first, so that a script that fails is not timed as a fast one.
     let mut criterion = Criterion::default().configure_from_args();
@@ -27,7 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let status = reflect()?;
     criterion.bench_function("reflect", |bencher| bencher.iter(reflect));
 
-    let convention = || interpreter.verdict(&Judging::new(black_box(&object), Some(true), None, None), &mut call());
+    let judging = Judging { object: &object, declares_status: Some(true), check: None, hook_answer: None };
+    let convention = || interpreter.verdict(black_box(&judging), &mut call());
     let verdict = convention();
     criterion.bench_function("convention", |bencher| bencher.iter(convention));
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use vitals_core::{Kind, Operation};
 
-use crate::origin::{Malformed, Origin, fingerprint};
+use crate::{Malformed, Origin, Script, origin::fingerprint};
 
 /// The annotation of a customization that is there only to give Karmada a hook. Vitals passes over it.
 pub const PLACEHOLDER_ANNOTATION: &str = "vitals/placeholder";
@@ -29,19 +29,6 @@ pub struct Customization {
     pub target: Kind,
     /// Its non-empty scripts.
     pub scripts: Vec<Arc<Script>>,
-}
-
-/// The Lua source for one operation.
-#[derive(Debug)]
-pub struct Script {
-    /// The customization that holds it.
-    pub origin: Arc<Origin>,
-    /// The operation that it performs.
-    pub operation: Operation,
-    /// The source, as written.
-    pub source: String,
-    /// SHA-256 of the source, in hex; after a mark if the customization is a placeholder.
-    pub digest: Arc<str>,
 }
 
 impl Customization {

@@ -6,8 +6,9 @@ use vitals_core::{
     Operation,
     text::{printable, shortened},
 };
+use vitals_lua::ScriptError;
 
-use crate::{Origin, Rule, Script};
+use crate::Origin;
 
 /// A script chooses its own error text, so only this much of it is kept.
 const MESSAGE_LIMIT: usize = 800;
@@ -22,11 +23,12 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn in_script(script: &Script, line: Option<usize>, message: &str) -> Self {
-        Self::new(&format!("customization {}: {}", script.origin.name, script.operation.function()), line, message)
+    pub(crate) fn in_customization(customization: &Origin, operation: Operation, error: &ScriptError) -> Self {
+        let place = format!("customization {}: {}", customization.name, operation.function());
+        Self::new(&place, error.line, &error.message)
     }
 
-    pub(crate) fn in_rule(rule: &Rule, operation: Operation, message: &str) -> Self {
+    pub(crate) fn in_rule(rule: &impl fmt::Display, operation: Operation, message: &str) -> Self {
         Self::new(&format!("{rule}: {operation}"), None, message)
     }
 

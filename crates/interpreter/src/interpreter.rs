@@ -1,15 +1,21 @@
-//! The eight operations, whichever rule performs them.
+//! Karmada's eight operations and the verdict, whichever rule performs them.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use serde_json::Value;
-use vitals_core::{Operation, StatusItem, Verdict};
-
-use crate::{
-    Call, Check, Error, Judging, Limits, Rule, Script,
-    api::{self, dependency},
-    lua::{Argument, Sandbox},
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use vitals_core::{
+    Operation, StatusItem, Verdict,
+    decide::Answer,
+    json::Path,
+    settle::{self, Moving},
 };
+use vitals_lua::{Argument, Limits, Replicas, Returned, Sandbox};
+
+use crate::{Call, Check, Error, Judging, Rule, Script};
+
+/// The error for a [`Rule::Webhook`]. This crate makes no requests.
+const NOT_LOCAL: &str = "only the controller calls webhooks";
 
 /// Runs rules. Clones share their compiled scripts, and any number of threads may call at once.
 #[derive(Clone, Debug)]
@@ -17,6 +23,7 @@ pub struct Interpreter {
     sandbox: Arc<Sandbox>,
 }
 
+#[expect(clippy::redundant_closure_for_method_calls, reason = "a path to a method of `Returned` fixes its lifetime")]
 impl Interpreter {
     /// An interpreter whose scripts run within these limits.
     pub fn new(limits: Limits) -> Self {
@@ -25,15 +32,13 @@ impl Interpreter {
 
     /// Checks a script's syntax, without running it.
     pub fn compile(&self, script: &Script) -> Result<(), Error> {
-        self.sandbox.compile(script)
+        script.compile(&self.sandbox)
     }
 
     /// The status that a member object reports to its Work, if any.
     pub fn reflect(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<Option<Value>, Error> {
         let outcome = match rule {
-            Rule::Script(script) => {
-                return self.sandbox.run(script, &[Argument::Json(object)], call, |result| result.table().map(Some));
-            }
+            Rule::Script(script) => return self.run_on(script, object, call, |result| result.table().map(Some)),
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
             Rule::Builtin(builtin) => builtin.reflect.unwrap_or(whole_status)(object),
             Rule::Default => whole_status(object),
@@ -44,9 +49,7 @@ impl Interpreter {
     /// Whether a member object is healthy.
     pub fn health(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<bool, Error> {
         let outcome = match rule {
-            Rule::Script(script) => {
-                return self.sandbox.run(script, &[Argument::Json(object)], call, |result| result.boolean());
-            }
+            Rule::Script(script) => return self.run_on(script, object, call, |result| result.boolean()),
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
             Rule::Builtin(builtin) => builtin.is_healthy(object),
             Rule::Default => Ok(true),
@@ -56,15 +59,15 @@ impl Interpreter {
 
     /// How a member object fares, by the one precedence: customization, webhook, policy, built-in, convention.
     pub fn verdict(&self, judging: &Judging<'_>, call: &mut Call) -> Verdict {
-        judging.verdict(|check| self.check(check, judging.object, call))
+        judging.verdict(&self.sandbox, call)
     }
 
-    /// What a policy's own rule makes of a member object. With no state, it leaves that to the next rule.
+    /// What a policy's own rule makes of a member object. `None` leaves the verdict to the next rule.
     pub fn check(&self, check: &Check, object: &Value, call: &mut Call) -> Result<Option<Verdict>, Error> {
         check.run(&self.sandbox, object, call)
     }
 
-    /// The template's new status; null for none. The rest of a script's result is not converted.
+    /// The template's new status, or null for none. The rest of a script's result is not converted.
     pub fn aggregate_status(
         &self,
         rule: &Rule,
@@ -74,19 +77,37 @@ impl Interpreter {
     ) -> Result<Value, Error> {
         let unchanged = || Ok(template["status"].clone());
         let outcome = match rule {
-            Rule::Script(script) => {
-                let arguments = [Argument::Json(template), Argument::Items(items)];
-                let (status, blind) = self.sandbox.run(script, &arguments, call, |result| {
-                    Ok((result.status()?, ["status", "metadata"].iter().all(|part| result.ignores(&template[part]))))
-                })?;
-                call.repeats = blind && status.is_object() && !call.read_clock();
-                return Ok(status);
-            }
+            Rule::Script(script) => return self.aggregate_status_by_script(script, template, items, call),
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
             Rule::Builtin(builtin) => builtin.aggregate.map_or_else(unchanged, |merge| merge(template, items, call)),
             Rule::Default => unchanged(),
         };
         outcome.map_err(|message| Error::in_rule(rule, Operation::AggregateStatus, &message))
+    }
+
+    /// Also notes in `call` whether the script [repeats](Call::repeats) its result.
+    fn aggregate_status_by_script(
+        &self,
+        script: &Script,
+        template: &Value,
+        items: &[StatusItem],
+        call: &mut Call,
+    ) -> Result<Value, Error> {
+        struct Aggregated {
+            status: Value,
+            /// Whether the script left unread the two parts of the template that a write of the status changes.
+            is_blind_to_writes: bool,
+        }
+
+        let read = |result: &mut Returned| {
+            let status = result.status()?;
+            let is_blind_to_writes =
+                result.is_untouched(&template["status"]) && result.is_untouched(&template["metadata"]);
+            Ok(Aggregated { status, is_blind_to_writes })
+        };
+        let aggregated = script.run(&self.sandbox, &[Argument::Json(template), Argument::Items(items)], call, read)?;
+        call.repeats = aggregated.is_blind_to_writes && aggregated.status.is_object() && !call.read_clock();
+        Ok(aggregated.status)
     }
 
     /// The whole template with its new status.
@@ -99,7 +120,7 @@ impl Interpreter {
     ) -> Result<Value, Error> {
         if let Rule::Script(script) = rule {
             let arguments = [Argument::Json(template), Argument::Items(items)];
-            return self.sandbox.run(script, &arguments, call, |result| result.object(&[]));
+            return script.run(&self.sandbox, &arguments, call, |result| result.object(&[]));
         }
         let mut object = template.as_object().cloned().unwrap_or_default();
         match self.aggregate_status(rule, template, items, call)? {
@@ -114,22 +135,48 @@ impl Interpreter {
     pub fn aggregate_over_empty_list(&self, rule: &Rule, template: &Value, call: &mut Call) -> Result<Value, Error> {
         let Rule::Script(script) = rule else { return self.aggregate(rule, template, &[], call) };
         let arguments = [Argument::Json(template), Argument::Json(&Value::Array(Vec::new()))];
-        self.sandbox.run(script, &arguments, call, |result| result.object(&[]))
+        script.run(&self.sandbox, &arguments, call, |result| result.object(&[]))
+    }
+
+    /// The fields under `status` that an aggregation changes again when it is run on its own output, or as the clock runs.
+    pub fn moving_fields(
+        &self,
+        rule: &Rule,
+        template: &Value,
+        items: &[StatusItem],
+        now: Timestamp,
+    ) -> Result<Vec<Path>, Error> {
+        let first = self.aggregate_status(rule, template, items, &mut Call::at(now))?;
+        let written = settle::after_write(template, &first, false);
+        let rerun = |_, at| {
+            let mut call = Call::at(at);
+            self.aggregate_status(rule, &written, items, &mut call)
+                .map(|status| Answer::new(Ok(status), call.read_clock()))
+        };
+        Ok(Moving::probe(&first, now, 1, rerun)?.paths().to_vec())
     }
 
     /// The manifest to apply, with what it keeps of the member object.
     pub fn retain(&self, script: &Script, desired: &Value, observed: &Value, call: &mut Call) -> Result<Value, Error> {
         let arguments = [Argument::Json(desired), Argument::Json(observed)];
-        self.sandbox.run(script, &arguments, call, |result| result.object(&[desired, observed]))
+        script.run(&self.sandbox, &arguments, call, |result| result.object(&[desired, observed]))
+    }
+
+    /// Whether a Retain script may keep a member's status. Only a script that never mentions the status, and that drops
+    /// it from a copy of `template`, is known not to.
+    pub fn may_retain_status(&self, script: &Script, template: &Value) -> bool {
+        if script.source.contains("status") {
+            return true;
+        }
+        let observed = settle::after_write(template, &json!({"present": true}), false);
+        let desired = settle::after_write(template, &Value::Null, false);
+        let retained = self.retain(script, &desired, &observed, &mut Call::at(Timestamp::UNIX_EPOCH));
+        retained.is_ok_and(|object| object["status"].is_object())
     }
 
     /// A template's replica count, and what each replica needs.
-    pub fn replicas(&self, script: &Script, object: &Value, call: &mut Call) -> Result<(i32, Option<Value>), Error> {
-        self.sandbox.run(script, &[Argument::Json(object)], call, |result| {
-            let count = result.count()?;
-            let requirements = result.second().table_or_nil()?;
-            Ok((count, requirements.map(|value| api::REQUIREMENTS.read(&value)).transpose()?))
-        })
+    pub fn replicas(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Replicas, Error> {
+        self.run_on(script, object, call, |result| result.replicas())
     }
 
     /// The manifest with this replica count.
@@ -142,14 +189,12 @@ impl Interpreter {
     ) -> Result<Value, Error> {
         let replicas = Value::from(replicas);
         let arguments = [Argument::Json(object), Argument::Json(&replicas)];
-        self.sandbox.run(script, &arguments, call, |result| result.object(&[object]))
+        script.run(&self.sandbox, &arguments, call, |result| result.object(&[object]))
     }
 
     /// The components of a template that has several pod templates.
     pub fn components(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Vec<Value>, Error> {
-        self.sandbox.run(script, &[Argument::Json(object)], call, |result| {
-            result.table_or_nil()?.map_or(Ok(Vec::new()), |list| api::COMPONENT.read_each(&list))
-        })
+        self.run_on(script, object, call, |result| result.components())
     }
 
     /// What all these scripts say that a template depends on, sorted and without repeats.
@@ -159,21 +204,38 @@ impl Interpreter {
         object: &Value,
         call: &mut Call,
     ) -> Result<Vec<Value>, Error> {
-        let mut all = Vec::new();
+        let mut references = BTreeMap::new();
         for script in scripts {
-            let arguments = [Argument::Json(object)];
-            all.extend(self.sandbox.run(script, &arguments, call, |result| dependency::read(&result.table()?))?);
+            for reference in self.run_on(script, object, call, |result| result.dependencies())? {
+                references.insert(sort_key(&reference), reference);
+            }
         }
-        Ok(dependency::united(all))
+        Ok(references.into_values().collect())
+    }
+
+    /// Runs a script whose function takes one object.
+    fn run_on<T>(
+        &self,
+        script: &Script,
+        object: &Value,
+        call: &mut Call,
+        read: impl Fn(&mut Returned) -> Result<T, String>,
+    ) -> Result<T, Error> {
+        script.run(&self.sandbox, &[Argument::Json(object)], call, read)
     }
 }
 
-const NOT_LOCAL: &str = "only the controller calls webhooks";
-
+/// What an object reflects if no rule says otherwise.
 fn whole_status(object: &Value) -> Result<Option<Value>, String> {
     match &object["status"] {
         Value::Null => Ok(None),
         status @ Value::Object(_) => Ok(Some(status.clone())),
         _ => Err("the object's status is not a map".to_owned()),
     }
+}
+
+/// Puts references to dependencies in Karmada's order. Two references with the same key name the same objects.
+fn sort_key(reference: &Value) -> [String; 5] {
+    let text = |field: &str| reference[field].as_str().unwrap_or_default().to_owned();
+    [text("apiVersion"), text("kind"), text("namespace"), text("name"), reference["labelSelector"].to_string()]
 }

@@ -1,6 +1,18 @@
-//! Karmada's resource interpreter: JSON in, JSON out, synchronous.
+//! Karmada's resource interpreter, with the rules that Vitals adds to it: JSON in, JSON out, synchronous.
+//!
+//! ```text
+//! Customization   Webhook   Policy          what users configure
+//!            \       |       /
+//!                 Registry                  which rule applies to a kind
+//!                    |
+//!                Interpreter                runs the rule
+//!            /       |       \
+//!       script    builtin    judging        a verdict: by a policy, builtin, or convention and facts
+//! ```
+//!
+//! [`merge()`] gives a template a status where no rule aggregates one. Lua runs in the sandbox of `vitals_lua`. A webhook
+//! is only described here, and the controller calls it.
 
-mod api;
 mod builtin;
 mod call;
 mod convention;
@@ -9,30 +21,25 @@ mod error;
 mod facts;
 mod interpreter;
 mod judging;
-mod limits;
-mod lua;
 mod merge;
 mod origin;
 mod policy;
-mod quantity;
 mod registry;
+mod script;
 mod secret;
-mod settle;
-mod stopwatch;
 pub mod webhook;
 
 pub use builtin::Builtin;
 pub use call::Call;
-pub use customization::{Customization, PLACEHOLDER_ANNOTATION, Script};
+pub use customization::{Customization, PLACEHOLDER_ANNOTATION};
 pub use error::Error;
 pub use facts::observed;
 pub use interpreter::Interpreter;
-pub use judging::Judging;
-pub use limits::Limits;
-pub use lua::names;
+pub use judging::{HookAnswer, Judging};
 pub use merge::{Merging, is_mergeable, merge, merges};
 pub use origin::{CONFIRM_ANNOTATION, Malformed, Origin};
-pub use policy::{Check, Coverage, Policy, PolicyReport};
-pub use quantity::{Quantity, QuantityError};
+pub use policy::{Check, Coverage, HeldChange, Policy, PolicyReport, Target};
 pub use registry::{Registry, Rule};
+pub use script::Script;
+pub use vitals_lua::{Limits, Quantity, Replicas, names};
 pub use webhook::Webhook;

@@ -157,7 +157,9 @@ impl Review<'_> {
 
     /// The answer in a reply: a boolean for health, and otherwise the status.
     pub fn answer(&self, reply: &[u8]) -> Result<Value, String> {
-        self.read(reply).map_err(|error| secret::error_about(self.object, error))
+        // A webhook cannot be run again on a masked copy, so no error about a Secret is shown.
+        self.read(reply)
+            .map_err(|error| if secret::is_secret(self.object) { secret::WITHHELD.to_owned() } else { error })
     }
 
     fn read(&self, reply: &[u8]) -> Result<Value, String> {

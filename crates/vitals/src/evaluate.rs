@@ -84,7 +84,7 @@ impl Request {
             }
             (Operation::InterpretReplica, Rule::Script(script)) => interpreter
                 .replicas(script, object, call)
-                .map(|(count, needs)| vec![("replica", count.into()), ("requires", needs.into())]),
+                .map(|replicas| vec![("replica", replicas.count.into()), ("requires", replicas.requirements.into())]),
             (Operation::InterpretComponent, Rule::Script(script)) => {
                 interpreter.components(script, object, call).map(Value::from).map(one("components"))
             }

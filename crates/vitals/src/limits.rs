@@ -40,32 +40,15 @@ impl ScriptLimits {
 
 /// Reads a duration as Go writes it, such as `1m30s`, `1.5s` or `0`.
 pub(crate) fn duration(text: &str) -> Result<Duration, String> {
-    const UNITS: [(&str, u32, u32); 7] = [
-        ("ns", 1, 1_000_000_000),
-        ("us", 1, 1_000_000),
-        ("µs", 1, 1_000_000),
-        ("ms", 1, 1000),
-        ("s", 1, 1),
-        ("m", 60, 1),
-        ("h", 3600, 1),
-    ];
     // Go's own bound, about 292 years, which is safe to add to any instant.
     const LONGEST: Duration = Duration::from_nanos(i64::MAX.unsigned_abs());
 
-    let is_numeral = |c: char| c.is_ascii_digit() || c == '.';
-    let parse = || {
-        let (mut rest, mut total) = (text, Duration::ZERO);
-        while !rest.is_empty() {
-            let (number, after) = rest.split_at(rest.find(|c| !is_numeral(c))?);
-            let (unit, after) = after.split_at(after.find(is_numeral).unwrap_or(after.len()));
-            let &(_, times, per) = UNITS.iter().find(|(name, ..)| *name == unit)?;
-            let seconds = number.parse::<f64>().ok()? * f64::from(times) / f64::from(per);
-            (rest, total) = (after, total.checked_add(Duration::try_from_secs_f64(seconds).ok()?)?);
-        }
-        (!text.is_empty() && total <= LONGEST).then_some(total)
-    };
-    let parsed = if text == "0" { Some(Duration::ZERO) } else { parse() };
-    parsed.ok_or_else(|| "expected a duration such as 500ms, 15s or 1m30s".to_owned())
+    // kube's parser also takes a sign, an empty text and a last `0` with no unit.
+    let is_plain = text == "0" || (!text.starts_with(['+', '-']) && text.ends_with(char::is_alphabetic));
+    match text.parse::<kube::core::Duration>().map(Duration::from) {
+        Ok(duration) if is_plain && duration <= LONGEST => Ok(duration),
+        _ => Err("expected a duration such as 500ms, 15s or 1m30s".to_owned()),
+    }
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
@@ -110,7 +93,7 @@ mod tests {
         for (text, millis) in [("0", 0), ("300ms", 300), ("1.5s", 1500), ("1h2m3s", 3_723_000), ("2000us", 2)] {
             assert_eq!(duration(text), Ok(Duration::from_millis(millis)), "{text}");
         }
-        for text in ["", "15", "s", "-1s", "1d", "1s2", "1 s", "1.2.3s", "9999999h"] {
+        for text in ["", "15", "s", "-1s", "+1s", "1d", "1s2", "1s0", "1 s", "1.2.3s", "9999999h"] {
             assert!(duration(text).is_err(), "{text}");
         }
     }

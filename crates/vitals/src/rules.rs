@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use vitals_core::{Kind, Operation};
 use vitals_inspect as inspect;
-use vitals_interpreter::{Coverage, Customization, Policy, Registry, Rule, Webhook};
+use vitals_interpreter::{Coverage, Customization, Policy, Registry, Rule, Target, Webhook};
 
 use crate::{
     control_plane::ControlPlane,
@@ -74,7 +74,7 @@ impl Args {
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());
         // A policy is for every version, and its wildcards match themselves.
-        let covered = registry.policies().flat_map(|policy| policy.targets()).map(|(group, kind)| {
+        let covered = registry.policies().flat_map(|policy| policy.targets()).map(|Target { group, kind }| {
             Kind::new(&if group.is_empty() { "v1".to_owned() } else { format!("{group}/*") }, kind)
         });
         let kinds: BTreeSet<_> = Registry::builtin_kinds().chain(targets).chain(named).chain(covered).collect();

@@ -125,7 +125,8 @@ fn argo_cds_cases_of_built_in_kinds_get_their_state() {
         cases.filter(|case| Kind::of(&case["object"]).is_some_and(|kind| built.contains(&kind))).collect();
     assert!(!cases.is_empty(), "no case is of a built-in kind");
     for case in cases {
-        let verdict = interpreter.verdict(&Judging::new(&case["object"], None, None, None), &mut call());
+        let judging = Judging { object: &case["object"], declares_status: None, check: None, hook_answer: None };
+        let verdict = interpreter.verdict(&judging, &mut call());
         // Argo CD calls a suspended CronJob Healthy, to get round a fault of its own.
         let suspended = case["object"]["spec"]["suspend"] == true;
         // It says the same of one that has run and never succeeded, which its users report as a fault.

@@ -10,7 +10,8 @@ use crate::cases::{self, Case, score};
 fn by_convention(interpreter: &Interpreter, case: &Case) -> State {
     let mut object = case.object.clone();
     object["kind"] = "Unnamed".into();
-    let verdict = interpreter.verdict(&Judging::new(&object, None, None, None), &mut Call::at(Timestamp::UNIX_EPOCH));
+    let judging = Judging { object: &object, declares_status: None, check: None, hook_answer: None };
+    let verdict = interpreter.verdict(&judging, &mut Call::at(Timestamp::UNIX_EPOCH));
     assert_eq!(verdict.rule, "convention");
     verdict.state
 }

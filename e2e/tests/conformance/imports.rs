@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::{Kind, State, Verdict};
 use vitals_e2e::{Crd, Fleet, Output, binary, documents, repository, tool};
-use vitals_interpreter::{Call, Interpreter, Judging, Limits, Policy, PolicyReport, Registry};
+use vitals_interpreter::{Call, HeldChange, Interpreter, Judging, Limits, Policy, PolicyReport, Registry};
 
 use crate::shared;
 
@@ -29,8 +29,8 @@ fn judge(imported: &Output) -> impl Fn(&Value) -> Verdict {
             .coverage(&kind)
             .and_then(|coverage| coverage.check)
             .unwrap_or_else(|| panic!("no rule for {kind}"));
-        let verdict =
-            interpreter.verdict(&Judging::new(object, None, Some(&check), None), &mut Call::at(Timestamp::now()));
+        let judging = Judging { object, declares_status: None, check: Some(&check), hook_answer: None };
+        let verdict = interpreter.verdict(&judging, &mut Call::at(Timestamp::now()));
         assert_eq!(verdict.rule, check.to_string());
         verdict
     }
@@ -122,8 +122,8 @@ fn a_real_api_server_stores_the_imported_policies_and_their_status_unchanged() {
     assert_eq!(applied.code, 0, "{}", applied.stderr);
 
     let kinds = vec![Kind::new("example.com/v1", "Widget")];
-    let held = (vitals_core::record::Count::default(), "kubectl annotate".to_owned());
-    let report = PolicyReport::new(kinds.clone(), Some(held), true, kinds);
+    let held = HeldChange { count: vitals_core::record::Count::default(), confirm: "kubectl annotate".to_owned() };
+    let report = PolicyReport { kinds: kinds.clone(), held: Some(held), lacks_replace: true, lack_placeholder: kinds };
     for printed in documents(&both) {
         let path =
             format!("/apis/vitals.dev/v1alpha1/statuspolicies/{}", printed["metadata"]["name"].as_str().unwrap());

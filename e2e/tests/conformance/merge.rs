@@ -33,7 +33,8 @@ fn report(interpreter: &Interpreter, cluster: &str, object: &Value) -> (StatusIt
     object["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"] = GENERATION.to_string().into();
     let rule = Registry::default().rule(&Kind::of(&object).unwrap(), Operation::InterpretStatus);
     let status = interpreter.reflect(&rule, &object, &mut Call::at(now())).unwrap();
-    let verdict = interpreter.verdict(&Judging::new(&object, None, None, None), &mut Call::at(now()));
+    let judging = Judging { object: &object, declares_status: None, check: None, hook_answer: None };
+    let verdict = interpreter.verdict(&judging, &mut Call::at(now()));
     let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
     (item, CopyVerdict::new(cluster, verdict, observed(&object) != Some(false)))
 }
@@ -202,8 +203,9 @@ fn under_real_schemas_the_merge_fits_settles_ignores_order_and_is_never_ready_ea
                 continue;
             }
             other.template["kind"] = "Unnamed".into();
-            let read =
-                interpreter.verdict(&Judging::new(&other.template, Some(true), None, None), &mut Call::at(now()));
+            let judging =
+                Judging { object: &other.template, declares_status: Some(true), check: None, hook_answer: None };
+            let read = interpreter.verdict(&judging, &mut Call::at(now()));
             assert_ne!(read.state, State::Healthy, "{context}");
             let waited_for = ["Ready", "Available", "Succeeded", "Complete"];
             let mut conditions = status["conditions"].as_array().into_iter().flatten();

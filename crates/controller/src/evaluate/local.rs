@@ -10,7 +10,7 @@ use vitals_core::{
     schema::Schema,
     text::printable,
 };
-use vitals_interpreter::{Call, Interpreter, Judging, Limits, Merging, Rule, merge, observed};
+use vitals_interpreter::{Call, HookAnswer, Interpreter, Judging, Limits, Merging, Rule, merge, observed};
 
 use super::{Declared, Rules};
 
@@ -38,8 +38,12 @@ impl Local {
                 let has_status =
                     run.served.has_status.then_some(true).or(declared.schema.as_ref().map(Schema::declares_status));
                 let check = rules.coverage.as_ref().and_then(|coverage| coverage.check.as_deref());
-                let word = run.ruled.as_ref().map(|said| (rule, said.as_ref().copied().map_err(String::as_str)));
-                verdict = Some(interpreter.verdict(&Judging::new(object, has_status, check, word), &mut call));
+                let hook_answer = run
+                    .ruled
+                    .as_ref()
+                    .map(|said| HookAnswer { rule, healthy: said.as_ref().copied().map_err(String::as_str) });
+                let judging = Judging { object, declares_status: has_status, check, hook_answer };
+                verdict = Some(interpreter.verdict(&judging, &mut call));
                 Ok(observed(object).into())
             }
             (Operation::AggregateStatus, _) if rules.summary.merges() => {

@@ -11,7 +11,7 @@ use vitals_core::{
     record::{Entry, Notes, Record},
     rollout::{Effects, Objects, Rollout},
 };
-use vitals_interpreter::{Policy, PolicyReport, Registry};
+use vitals_interpreter::{HeldChange, Policy, PolicyReport, Registry};
 
 use crate::{
     evaluate::Rules,
@@ -140,7 +140,7 @@ impl Rollouts {
 
     /// What there is to say in the status of `policy`.
     pub fn report(&self, policy: &Policy, index: &Index) -> PolicyReport {
-        let mut report = PolicyReport::new(Vec::new(), None, !self.settings.binding_status, Vec::new());
+        let mut report = PolicyReport { lacks_replace: !self.settings.binding_status, ..PolicyReport::default() };
         for (kind, (rules, rollout)) in &self.kinds {
             if !policy.covers(kind) || index.sources(kind).next().is_none() {
                 continue;
@@ -153,7 +153,8 @@ impl Rollouts {
             let subject = kinds::subject(&policy.origin);
             let is_author = rules.summary.health_authors().iter().any(|author| author.subject == subject);
             let count = rollout.entry().hold.as_ref().and_then(|hold| hold.count).filter(|_| is_author);
-            report.held = report.held.or_else(|| Some((count?, rollout.change().confirmation())));
+            report.held =
+                report.held.or_else(|| Some(HeldChange { count: count?, confirm: rollout.change().confirmation() }));
         }
         report
     }

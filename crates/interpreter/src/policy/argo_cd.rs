@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use vitals_core::{State, Verdict};
+use vitals_lua::{Argument, EntryPoint, Program, Sandbox, ScriptError};
 
 use super::{check::Fault, spec::ArgoCd};
-use crate::{
-    Call,
-    lua::{self, Argument, Entry, Failure, Sandbox, Source},
-    secret,
-};
+use crate::{Call, secret};
 
 /// An object that waits for this finalizer is a finished hook, and is judged although it is being deleted.
 const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
@@ -18,7 +15,7 @@ const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
 const CLOSED_LIBRARY: [&str; 4] = ["global 'string'", "global 'math'", "global 'os'", "(a string value)"];
 
 pub(super) fn compile(script: &ArgoCd) -> Result<(), Fault> {
-    lua::check_syntax(&script.lua).map_err(fault)
+    vitals_lua::check_syntax(&script.lua).map_err(fault)
 }
 
 pub(super) fn verdict(
@@ -28,7 +25,7 @@ pub(super) fn verdict(
     object: &Value,
     call: &mut Call,
 ) -> Result<Option<Verdict>, Fault> {
-    secret::guard(object, call, |object, call| run(script, digest, sandbox, object, call), text_of)
+    secret::guard([object], call, |view, call| run(script, digest, sandbox, &view.of(object), call), text_of)
 }
 
 fn text_of(outcome: &mut Result<Option<Verdict>, Fault>) -> Option<&mut String> {
@@ -46,9 +43,11 @@ fn run(
     call: &mut Call,
 ) -> Result<Option<Verdict>, Fault> {
     let open_libs = script.use_open_libs.unwrap_or_default();
-    let source = Source { text: &script.lua, digest, entry: Entry::Chunk { open_libs } };
+    let program = Program { source: &script.lua, digest, entry_point: EntryPoint::TopLevel { open_libs } };
     let shape = json!({"status": [], "message": []});
-    let result = sandbox.run_source(source, &[Argument::Json(object)], call, |result| result.shaped_or_nil(&shape));
+    let result = call.with_surroundings(|surroundings| {
+        sandbox.run(program, &[Argument::Json(object)], surroundings, |result| result.table_or_nil(&[&shape]))
+    });
     let result = result.map_err(|mut failure| {
         let indexes = |what: &&str| failure.message.starts_with("attempt to index") && failure.message.contains(what);
         if !open_libs && CLOSED_LIBRARY.iter().any(indexes) {
@@ -81,6 +80,6 @@ fn read(result: &Map<String, Value>) -> Option<Verdict> {
     }
 }
 
-fn fault(Failure { line, message }: Failure) -> Fault {
+fn fault(ScriptError { line, message }: ScriptError) -> Fault {
     Fault { path: "argoCD.lua", line, message }
 }

@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use serde_json::{Value, json};
 use vitals_core::Verdict;
+use vitals_lua::Sandbox;
 
 use super::{
     Policy, argo_cd,
     cel::Expressions,
     spec::{ArgoCd, Health},
 };
-use crate::{Call, Error, Origin, lua::Sandbox, origin::fingerprint};
+use crate::{Call, Error, Origin, origin::fingerprint};
 
 /// A health rule that compiles. It prints as `policy NAME`.
 #[derive(Debug)]

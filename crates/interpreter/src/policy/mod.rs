@@ -22,11 +22,16 @@ use serde::Deserialize;
 use serde_json::Value;
 use vitals_core::{Kind, outage::Waits};
 
-pub use self::{check::Check, coverage::Coverage, status::PolicyReport};
+pub use self::{
+    check::Check,
+    coverage::Coverage,
+    status::{HeldChange, PolicyReport},
+    target::Target,
+};
 use self::{
     spec::{Health, Spec},
     status::Status,
-    target::{Specificity, Target},
+    target::Specificity,
 };
 use crate::{Error, Malformed, Origin};
 
@@ -86,9 +91,9 @@ impl Policy {
         self.specificity(kind).is_some()
     }
 
-    /// Each target's group and kind, as written.
-    pub fn targets(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.targets.iter().map(|target| (&*target.group, &*target.kind))
+    /// Its targets, as written.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
     }
 
     /// Its health rule in force.

@@ -17,24 +17,21 @@ const NAMED_KINDS: usize = 10;
 pub struct PolicyReport {
     /// The kinds in the fleet that it covers, in any order.
     pub kinds: Vec<Kind>,
-    /// The count that holds its change back, if one does, and the command that lets the change through.
-    pub held: Option<(Count, String)>,
+    /// Its change, if that is held back.
+    pub held: Option<HeldChange>,
     /// Whether Vitals runs without `--replace=bindingStatus`. It matters only if the policy turns `failover` on.
     pub lacks_replace: bool,
     /// The kinds for which it turns `failover` on, but Karmada has no health hook.
     pub lack_placeholder: Vec<Kind>,
 }
 
-impl PolicyReport {
-    /// A report of these facts.
-    pub fn new(
-        kinds: Vec<Kind>,
-        held: Option<(Count, String)>,
-        lacks_replace: bool,
-        lack_placeholder: Vec<Kind>,
-    ) -> Self {
-        Self { kinds, held, lacks_replace, lack_placeholder }
-    }
+/// A change of a policy that waits to be confirmed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeldChange {
+    /// The placements that the change would turn Unhealthy.
+    pub count: Count,
+    /// The command that lets the change through.
+    pub confirm: String,
 }
 
 /// What Vitals makes of the policy.
@@ -97,7 +94,7 @@ type Finding = (bool, &'static str, String);
 impl Status {
     pub(super) fn of(policy: &Policy, report: &PolicyReport, now: Timestamp) -> Self {
         let observed_generation = policy.origin.generation;
-        let hold = report.held.clone().map(|(count, confirm)| Hold {
+        let hold = report.held.clone().map(|HeldChange { count, confirm }| Hold {
             turning: count.turning,
             healthy: count.healthy,
             confirm,
@@ -105,7 +102,7 @@ impl Status {
         let findings = [
             ("Ready", Some(ready(policy))),
             ("FailoverReady", failover(policy, report)),
-            ("Held", report.held.as_ref().map(|(count, confirm)| held(*count, confirm))),
+            ("Held", report.held.as_ref().map(|HeldChange { count, confirm }| held(*count, confirm))),
         ];
         let condition = |(name, finding): (&str, Option<Finding>)| {
             let (holds, reason, message) = finding?;

@@ -9,14 +9,16 @@ const WILDCARDS: [char; 2] = ['*', '?'];
 const LONGEST_GROUP: usize = 253;
 const LONGEST_KIND: usize = 63;
 
+/// One entry of a policy's `spec.targets`. The comments on its fields are the CRD's descriptions.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct Target {
+#[schemars(description = "")]
+pub struct Target {
     /// The API group, with no version; "" is the core group. * stands for any text, and ? for one character.
     #[schemars(length(max = LONGEST_GROUP), pattern(r"^[a-z0-9.*?-]*$"))]
-    pub(super) group: String,
+    pub group: String,
     /// The kind, such as Certificate. * stands for any text, and ? for one character.
     #[schemars(length(max = LONGEST_KIND), pattern(r"^[A-Za-z0-9*?-]+$"))]
-    pub(super) kind: String,
+    pub kind: String,
 }
 
 /// How narrow a target is. The greater is the narrower.

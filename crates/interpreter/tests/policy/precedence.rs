@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vitals_core::{Kind, State, Verdict};
-use vitals_interpreter::{Customization, Judging, Rule};
+use vitals_interpreter::{Customization, HookAnswer, Judging, Rule};
 
 use crate::{call, interpreter, policy, widget};
 
@@ -13,7 +13,8 @@ fn verdict(object: &Value, lua: Option<&str>, said: Option<Result<bool, &str>>) 
     let rule = Rule::Script(Customization::parse(&customization).unwrap().scripts.remove(0));
     let policy = lua.map(|lua| policy("p", json!({"health": {"argoCD": {"lua": lua}}})));
     let check = policy.as_ref().map(|policy| &**policy.check().unwrap());
-    interpreter().verdict(&Judging::new(object, Some(true), check, said.map(|said| (&rule, said))), &mut call())
+    let hook_answer = said.map(|healthy| HookAnswer { rule: &rule, healthy });
+    interpreter().verdict(&Judging { object, declares_status: Some(true), check, hook_answer }, &mut call())
 }
 
 fn giving(state: State) -> String {

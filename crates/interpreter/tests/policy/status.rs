@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::{Kind, record::Count};
-use vitals_interpreter::{Policy, PolicyReport};
+use vitals_interpreter::{HeldChange, Policy, PolicyReport};
 
 use crate::object;
 
@@ -21,7 +21,7 @@ fn condition<'a>(object: &'a Value, name: &str, fields: [&str; 2]) -> [&'a str; 
 #[test]
 fn a_status_is_the_same_until_a_fact_changes_and_a_time_moves_only_with_its_condition() {
     let kinds = vec![Kind::new("v1", "B"), Kind::new("v1", "A"), Kind::new("v1", "B")];
-    let report = PolicyReport::new(kinds, None, true, Vec::new());
+    let report = PolicyReport { kinds, lacks_replace: true, ..PolicyReport::default() };
     let first = written(object("p", json!({})), &report, 1);
     let ready = json!({
         "type": "Ready", "status": "True", "reason": "InForce", "message": "the policy is in force",
@@ -63,7 +63,7 @@ fn failover_says_all_that_it_lacks() {
     let of = |lacks_replace, kinds| {
         let object = written(
             object("p", json!({"failover": true})),
-            &PolicyReport::new(Vec::new(), None, lacks_replace, kinds),
+            &PolicyReport { lacks_replace, lack_placeholder: kinds, ..PolicyReport::default() },
             1,
         );
         (
@@ -85,7 +85,7 @@ fn failover_says_all_that_it_lacks() {
 fn a_hold_gives_its_count_and_the_command_that_confirms_it() {
     let confirm = "kubectl annotate --overwrite statuspolicy p vitals/confirm=0123456789ab";
     let count = Count { turning: 12, healthy: 20, unknown: 0 };
-    let report = PolicyReport::new(Vec::new(), Some((count, confirm.into())), false, Vec::new());
+    let report = PolicyReport { held: Some(HeldChange { count, confirm: confirm.into() }), ..PolicyReport::default() };
     let held = written(object("p", json!({})), &report, 1);
     assert_eq!(held["status"]["hold"], json!({"turning": 12, "healthy": 20, "confirm": confirm}));
     assert_eq!(condition(&held, "Held", ["status", "reason"]), ["True", "MassFailover"]);

@@ -7,7 +7,7 @@ use std::{
 
 use jiff::Timestamp;
 use serde_json::Value;
-use vitals_interpreter::{Call, Error, Interpreter, Policy};
+use vitals_interpreter::{Call, Error, Interpreter, Policy, Target};
 
 use super::{
     finding::{Check, Findings},
@@ -104,7 +104,7 @@ fn rivals(read: &[(&Document, Arc<Policy>)], findings: &mut Findings) {
     ruling.sort_by_key(|(_, policy)| &policy.origin.name);
     let mut first = HashMap::new();
     for (document, policy) in ruling {
-        for (group, kind) in policy.targets() {
+        for Target { group, kind } in policy.targets() {
             match first.entry((group, kind)) {
                 Entry::Vacant(slot) => _ = slot.insert((policy, document.place())),
                 Entry::Occupied(rival) if Arc::ptr_eq(rival.get().0, policy) => {}

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 use vitals_core::{Health, Kind, Operation};
-use vitals_interpreter::{Call, Interpreter, Judging, Registry};
+use vitals_interpreter::{Call, HookAnswer, Interpreter, Judging, Registry};
 
 use crate::evaluate::Results;
 
@@ -31,7 +31,12 @@ pub(super) fn decide(
     }
     let said =
         given.as_ref().map(|results| results.iter().any(|(_, healthy)| *healthy == true)).map_err(String::as_str);
-    let judging = Judging::new(object, None, check.as_deref(), Some((&rule, said)));
+    let judging = Judging {
+        object,
+        declares_status: None,
+        check: check.as_deref(),
+        hook_answer: Some(HookAnswer { rule: &rule, healthy: said }),
+    };
     let verdict = interpreter.verdict(&judging, &mut Call::at(Timestamp::now()));
     if verdict.reason == Judging::RULE_FAILED && !expects_verdict {
         return Some((verdict.rule, Err(verdict.message)));

@@ -12,9 +12,9 @@ use cel::{
         value::{CowVal, Val},
     },
 };
+use vitals_lua::Stopwatch;
 
 use super::pattern::expanded_length;
-use crate::stopwatch::Stopwatch;
 
 const COST_LIMIT: usize = 1_000_000;
 pub(super) const BYTES_PER_UNIT: usize = 16;

@@ -72,7 +72,7 @@ impl Expression {
     }
 
     pub(super) fn evaluate(&self, object: &Value, time: Duration, call: &mut Call) -> Result<Outcome, Unevaluated> {
-        secret::guard(object, call, |object, _| self.resolve(object, time), text_of)
+        secret::guard([object], call, |view, _| self.resolve(&view.of(object), time), text_of)
     }
 
     fn resolve(&self, object: &Value, time: Duration) -> Result<Outcome, Unevaluated> {
