@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use http::StatusCode;
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::JoinSet,
@@ -17,7 +18,7 @@ use vitals_interpreter::Policy;
 use crate::{
     Error, Options, Role,
     evaluate::{Evaluator, Schemas},
-    fleet::{Fleet, Shared},
+    fleet::{Activity, Fleet, Shared},
     index::Members,
     leader::{Candidate, Fence, Writer, without_election},
     pods,
@@ -95,7 +96,13 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
         let refused = probed.is_unauthorized().then_some("the control plane refuses the kubeconfig's credentials\n");
         refused.or((!ready.is_cancelled()).then_some("the control plane's watches have not synced\n"))
     };
-    telemetry::serve(&options, scrape, unready, tasks).await?;
+    let observed = fleet.clone();
+    let idle = move || match observed.activity() {
+        Activity::Idle => (StatusCode::OK, "idle"),
+        Activity::Standby => (StatusCode::OK, "standby"),
+        Activity::Busy(work) => (StatusCode::SERVICE_UNAVAILABLE, work),
+    };
+    telemetry::serve(&options, scrape, unready, idle, tasks).await?;
     let required: Vec<_> = objects.iter().filter(|(kind, _)| *kind != Policy::kind()).cloned().collect();
     startup::wait_for_access(&client, &required).await?;
     announce(&options, client.address());
@@ -201,7 +208,9 @@ impl Controller {
         let mut reconciles = JoinSet::new();
         let keep_record = async {
             loop {
+                let saving = self.fleet.saving_record.token();
                 store.save(latest).await;
+                drop(saving);
                 self.fleet.record.notified().await;
             }
         };

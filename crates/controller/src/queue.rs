@@ -225,6 +225,11 @@ impl Queue {
         self.timers.first().map(|(due, _)| *due)
     }
 
+    /// Whether any key waits or runs.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.slots.values().any(|slot| slot.running || slot.wanted.is_some())
+    }
+
     /// How many keys wait in a lane, and for how long the oldest has.
     pub(crate) fn backlog(&self, lane: Lane, now: Instant) -> (usize, Duration) {
         let wanted = self.slots.values().filter_map(|slot| slot.wanted).filter(|wanted| wanted.0 == lane);
@@ -343,6 +348,18 @@ mod tests {
         change("elsewhere", "west");
         assert_eq!([take(queue, "0").in_flood, take(queue, "elsewhere").in_flood], [true, false]);
         assert!(pop(queue).is_none());
+    }
+
+    #[test]
+    fn it_is_busy_from_a_push_until_that_job_is_finished() {
+        let queue = &mut Queue::new(1);
+        assert!(!queue.is_busy());
+        push(queue, "a", "K", Lane::Live);
+        assert!(queue.is_busy());
+        let job = take(queue, "a");
+        assert!(queue.is_busy());
+        queue.finish(&job, None);
+        assert!(!queue.is_busy());
     }
 
     #[test]

@@ -32,6 +32,21 @@ use crate::{
 };
 use vitals_client::Change;
 
+/// A timer that is due within this counts as work. That covers Karmada's grace, the first retries and the wait for an
+/// absent object, and leaves out the timers that come round for ever, such as that of a rule that reads the clock.
+const DUE_SOON: Duration = Duration::from_secs(10);
+
+/// Whether a process may write with no further change to its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    /// It leads, and has nothing queued, in flight or due.
+    Idle,
+    /// Its watches are current, and it does not lead.
+    Standby,
+    /// It has work, which this names.
+    Busy(&'static str),
+}
+
 pub struct Fleet {
     pub index: Index,
     pub rollouts: Rollouts,
@@ -244,6 +259,29 @@ impl Fleet {
         }
         self.index.remember(&job.key, outcome.memo);
         outcome.events
+    }
+
+    /// The first work that is left, if there is any.
+    fn activity(&self) -> Activity {
+        if !self.is_current() || self.wanted_sources().any(|source| self.index.is_catching_up(&source)) {
+            return Activity::Busy("a watch is not current");
+        }
+        let Some(queue) = &self.queue else { return Activity::Standby };
+        if queue.is_busy() {
+            Activity::Busy("a reconcile is queued or running")
+        } else if queue.next_timer().is_some_and(|due| due <= self.now + DUE_SOON) {
+            Activity::Busy("a reconcile is due")
+        } else if self.pods.is_busy() {
+            Activity::Busy("pods are being read")
+        } else if !self.rollouts.held().is_empty() {
+            Activity::Busy("a hold is polled for its confirmation")
+        } else if self.index.members.awaits_an_agent() {
+            Activity::Busy("a member is polled for its agent")
+        } else if !self.settings.agent && !self.stale_policies(Timestamp::now()).is_empty() {
+            Activity::Busy("a policy's status is to be written")
+        } else {
+            Activity::Idle
+        }
     }
 
     /// The state for the metrics.

@@ -120,6 +120,15 @@ impl Index {
         self.caches.entry(source.clone()).and_modify(|cache| cache.only_metadata = only_metadata);
     }
 
+    /// Whether the watch of `source` is yet to start, is listing, or is to be tried again. A member that has no usable
+    /// credentials is not tried until they change.
+    pub(crate) fn is_catching_up(&self, source: &Source) -> bool {
+        match self.caches.get(source) {
+            Some(cache) => !matches!(cache.state, State::Synced),
+            None => source.cluster.as_ref().is_none_or(|cluster| self.members.unusable_since(cluster).is_none()),
+        }
+    }
+
     /// How many sources are watched.
     pub(crate) fn watched(&self) -> usize {
         self.caches.len()

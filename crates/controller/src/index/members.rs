@@ -62,6 +62,11 @@ impl Members {
         &self.agents
     }
 
+    /// Whether a member that is left to an agent is not known to have one.
+    pub(crate) fn awaits_an_agent(&self) -> bool {
+        self.clusters(false).any(|(name, _)| self.agents.get(name) != Some(&true))
+    }
+
     pub fn client(&self, cluster: &str) -> Option<Client> {
         self.clients.get(cluster)?.as_ref().ok().cloned()
     }

@@ -69,6 +69,11 @@ impl Requests {
         PodRead::None
     }
 
+    /// Whether any copy waits for its pods to be read.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.members.values().any(|member| !member.waiting.is_empty())
+    }
+
     pub(crate) fn needs_readers(&self) -> bool {
         !self.unserved.is_empty()
     }

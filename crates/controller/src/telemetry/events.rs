@@ -12,6 +12,7 @@ use k8s_openapi::api::core::v1 as core;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::mpsc;
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 use vitals_core::{
     Kind, Name, Reference,
     decide::{Event, Reason},
@@ -39,8 +40,17 @@ fn is_normal(reason: Reason) -> bool {
     matches!(reason, Reason::Reevaluated | Reason::PlacementRecovered)
 }
 
+/// An Event that is yet to be written.
+struct Queued {
+    event: Event,
+    message: String,
+    /// Counts the Event as unsent until it is dropped.
+    token: TaskTrackerToken,
+}
+
 pub(crate) struct Events {
-    sender: mpsc::Sender<(Event, String)>,
+    sender: mpsc::Sender<Queued>,
+    unsent: TaskTracker,
     /// For each kind and reason, when its allowance will be whole again.
     refilled: Mutex<HashMap<(Kind, Reason), Instant>>,
     metrics: Arc<Metrics>,
@@ -50,16 +60,17 @@ impl Events {
     /// The Events, and the task that writes them one at a time.
     pub(crate) fn new(writer: Arc<Writer>, metrics: Arc<Metrics>) -> (Self, impl Future<Output = ()>) {
         let (sender, mut queued) = mpsc::channel(BACKLOG);
-        let events = Self { sender, refilled: Mutex::default(), metrics: metrics.clone() };
+        let events = Self { sender, unsent: TaskTracker::new(), refilled: Mutex::default(), metrics: metrics.clone() };
         (events, async move {
             let mut last_error = None;
-            while let Some((event, message)) = queued.recv().await {
+            while let Some(Queued { event, message, token }) = queued.recv().await {
                 let error = record(&writer, &event, message).await.err();
                 metrics.event(event.notice.reason, if error.is_none() { "ok" } else { "error" });
                 if let Some(error) = error.as_ref().filter(|error| last_error.as_ref() != Some(*error)) {
                     tracing::warn!("cannot record an Event: {error}");
                 }
                 last_error = error;
+                drop(token);
             }
         })
     }
@@ -78,9 +89,14 @@ impl Events {
         } else {
             tracing::warn!(?reason, %object, cluster, "{message}");
         }
-        if self.sender.try_send((event, message)).is_err() {
+        if self.sender.try_send(Queued { event, message, token: self.unsent.token() }).is_err() {
             self.metrics.event(reason, "dropped");
         }
+    }
+
+    /// Whether an Event is queued or being written.
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.unsent.is_empty()
     }
 
     fn allowed(&self, kind: &Kind, reason: Reason) -> bool {

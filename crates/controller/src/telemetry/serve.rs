@@ -9,11 +9,13 @@ use tokio::{net::TcpListener, task::JoinSet};
 use crate::{Error, Options};
 
 /// Binds the listeners, and serves them from `tasks`. The two sets of paths may share an address. `unready` gives the
-/// reason why the process is not ready, if it is not.
+/// reason why the process is not ready, if it is not. `idle` gives the reply of `/idlez`, which is for tests and is
+/// no promise to users.
 pub(crate) async fn serve(
     options: &Options,
     scrape: impl Fn() -> prometheus::Result<String> + Clone + Send + Sync + 'static,
     unready: impl Fn() -> Option<&'static str> + Clone + Send + Sync + 'static,
+    idle: impl Fn() -> (StatusCode, &'static str) + Clone + Send + Sync + 'static,
     tasks: &mut JoinSet<()>,
 ) -> Result<(), Error> {
     let metrics = async move || match tokio::task::spawn_blocking(scrape).await {
@@ -25,6 +27,7 @@ pub(crate) async fn serve(
     };
     let metrics = Router::new().route("/metrics", get(metrics));
     let probes = Router::new().route("/healthz", get("ok\n")).route("/readyz", get(ready));
+    let probes = probes.route("/idlez", get(move || std::future::ready(idle())));
     let servers = if options.metrics == options.probes {
         vec![(options.metrics, "--metrics-bind-address", metrics.merge(probes))]
     } else {
