@@ -1,20 +1,31 @@
 -- Runs one call in globals of its own. A script shares nothing with other calls but functions, which it cannot change:
 -- each library is a copy, made when it is first read.
+--
+-- The globals here are Lua 5.2's own, which no script can reach.
 local tables, host, libraries, unavailable = ...
 
-local error, next, pcall, select, tonumber, type, xpcall = error, next, pcall, select, tonumber, type, xpcall
-local fmod, log, modf, pi = math.fmod, math.log, math.modf, math.pi
-local construct, copy_when_read, expect = tables.construct, tables.copy_when_read, tables.expect
-local caught, locate, match_from, number_text = host.caught, host.locate, host.match_from, host.number_text
+local fmod = math.fmod
+local log = math.log
+local modf = math.modf
+local pi = math.pi
+local construct = tables.construct
+local copy_when_read = tables.copy_when_read
+local expect = tables.expect
+local caught = host.caught
+local locate = host.locate
+local gmatch_step = host.gmatch
+local number_text = host.number_text
 local string_metatable = getmetatable("")
 
 -- The operators that `translate.rs` replaces.
 
+-- `written` is the source of the operand, or empty if that is too long to quote.
 local function text(value, written)
   local kind = type(value)
   if kind == "string" then return value end
   if kind == "number" then return number_text(value) end
-  error("attempt to concatenate " .. (written == "" and "" or written .. ", which is ") .. "a " .. kind .. " value", 2)
+  local subject = written == "" and "" or written .. ", which is "
+  error("attempt to concatenate " .. subject .. "a " .. kind .. " value", 2)
 end
 
 local function operand(value)
@@ -23,7 +34,8 @@ end
 
 local function modulo(dividend, divisor)
   if type(dividend) ~= "number" or type(divisor) ~= "number" then
-    dividend, divisor = operand(dividend), operand(divisor)
+    dividend = operand(dividend)
+    divisor = operand(divisor)
   end
   local rest = fmod(dividend, divisor)
   if divisor > 0 and rest < 0 or divisor < 0 and rest > 0 then return rest + divisor end
@@ -39,10 +51,15 @@ end
 local base = libraries._G
 libraries._G = nil
 for name, value in next, tables.base do base[name] = value end
-base._VERSION, base.assert, base.error, base.select, base.type = "Lua 5.1", assert, error, select, type
+base._VERSION = "Lua 5.1"
+base.assert = assert
+base.error = error
+base.select = select
+base.type = type
 
+-- Turns the results of the real `pcall` into those that a script gets.
 -- `caught` raises the error again if it is a broken limit, so that no script can carry on past one.
-local function settle(handler, ok, ...)
+local function finish_pcall(handler, ok, ...)
   if ok then return true, ... end
   local problem = caught((...))
   if handler then
@@ -53,12 +70,12 @@ local function settle(handler, ok, ...)
 end
 
 function base.pcall(...)
-  return settle(nil, pcall(...))
+  return finish_pcall(nil, pcall(...))
 end
 
 -- The handler runs after the stack has unwound: Lua would run it with the time limit's hook turned off.
 function base.xpcall(body, handler)
-  return settle(expect("function", handler, 2, "xpcall"), pcall(body))
+  return finish_pcall(expect("function", handler, 2, "xpcall"), pcall(body))
 end
 
 -- Libraries.
@@ -66,15 +83,16 @@ end
 libraries.table = tables.library
 libraries.package = {}
 
-local function advance(cursor, following, ...)
-  cursor.from = following
+-- Keeps the first result of `gmatch_step` for the next step, and passes the captures on.
+local function advance(cursor, next_from, ...)
+  cursor.from = next_from
   return ...
 end
 
 function libraries.string.gmatch(subject, pattern)
   local cursor = { from = 0 }
-  match_from(subject, pattern)
-  return function() return advance(cursor, match_from(subject, pattern, cursor.from)) end
+  gmatch_step(subject, pattern) -- This only checks the arguments.
+  return function() return advance(cursor, gmatch_step(subject, pattern, cursor.from)) end
 end
 
 libraries.string.gfind = libraries.string.gmatch
@@ -95,7 +113,8 @@ function maths.log(x) return log(x) end
 function maths.log10(x) return log(x) * 0.4342944819032518 end
 
 -- Lehmer's generator, whose products are exact in a double. Every call starts it from the same seed.
-local MODULUS, FIRST_SEED = 2147483647, 1234567891
+local MODULUS = 2147483647
+local FIRST_SEED = 1234567891
 local seed
 
 function maths.randomseed(value)
@@ -106,12 +125,17 @@ function maths.random(low, high)
   seed = seed * 48271 % MODULUS
   local fraction = (seed - 1) / (MODULUS - 1)
   if low == nil then return fraction end
-  if high == nil then low, high = 1, low end
-  low, high = modf(expect("number", low, 1, "random")), modf(expect("number", high, 2, "random"))
+  if high == nil then
+    high = low
+    low = 1
+  end
+  low = modf(expect("number", low, 1, "random"))
+  high = modf(expect("number", high, 2, "random"))
   if low > high then error("bad argument to 'random' (interval is empty)", 2) end
   return low + modf(fraction * (high - low + 1))
 end
 
+-- Functions that exist only to raise an error.
 for _, name in next, unavailable do
   local library, member = name:match("^(%a+)%.(%a+)$")
   local home = library and libraries[library] or base
@@ -134,7 +158,8 @@ local ARGO_CLOSED = { open = { table = libraries.table }, module = "os" }
 -- Gives a script that can look names up at run time all of them, and the modules.
 local function add_everything(globals, strings, dialect)
   for name, value in next, base do globals[name] = value end
-  local loaded, module = { _G = globals, string = strings }, dialect.module
+  local loaded = { _G = globals, string = strings }
+  local module = dialect.module
   for name, library in next, dialect.open do loaded[name] = loaded[name] or copy_when_read(library) end
   for name, library in next, loaded do globals[name] = library end
   local preload = construct({ [module] = function() return copy_when_read(libraries[module]) end })
@@ -142,21 +167,32 @@ local function add_everything(globals, strings, dialect)
 
   function globals.require(name)
     if not loaded[expect("string", name, 1, "require")] then
-      local loader = preload[name] or error("module '" .. name .. "' not found; the only module is '" .. module .. "'", 2)
+      local loader = preload[name]
+      if not loader then error("module '" .. name .. "' not found; the only module is '" .. module .. "'", 2) end
       loaded[name] = loader(name) or loaded[name] or true
     end
     return loaded[name]
   end
 end
 
+-- The value of one predefined global, for a script that names it.
+local function predefined(name, strings, dialect)
+  if base[name] then return base[name] end
+  if name == "string" then return strings end
+  return dialect.open[name] and copy_when_read(dialect.open[name])
+end
+
+-- `mentioned` lists the predefined globals that the script names. It is nil if the script may use any.
 local function fresh_globals(mentioned, dialect)
-  local globals, open = {}, dialect.open
-  local strings = open.string and copy_when_read(libraries.string)
-  string_metatable.__index, seed = strings, FIRST_SEED
+  local globals = {}
+  -- The global `string` and the methods of strings are one table, so that a script can add a method.
+  local strings = dialect.open.string and copy_when_read(libraries.string)
+  string_metatable.__index = strings
+  seed = FIRST_SEED
   if mentioned then
     for index = 1, #mentioned do
       local name = mentioned[index]
-      globals[name] = base[name] or name == "string" and strings or open[name] and copy_when_read(open[name])
+      globals[name] = predefined(name, strings, dialect)
     end
   else
     add_everything(globals, strings, dialect)
@@ -177,16 +213,19 @@ local function call_function(chunk, mentioned, entry, ...)
   return found(...)
 end
 
+-- Argo CD takes the last of the values that a script returns.
 local function last(...)
   if select("#", ...) > 0 then return (select(-1, ...)) end
 end
 
 local function call_top_level(chunk, mentioned, open_libs, object)
   local globals = fresh_globals(mentioned, open_libs and ARGO_OPEN or ARGO_CLOSED)
-  globals.obj, globals.actionParams = object, construct({})
+  globals.obj = object
+  globals.actionParams = construct({})
   return last(chunk(globals, text, modulo, construct, pack_arg)())
 end
 
+-- Makes a function that returns as `xpcall` does. Its `fill` fills this call's unread inputs.
 local function guarded(call)
   return function(fill, ...)
     tables.fill_inputs_with(fill)

@@ -11,7 +11,7 @@ pub struct Limits {
     pub memory: usize,
     /// Nested function calls.
     pub call_depth: usize,
-    /// Nested tables in a result. More than [`Limits::MAX_RESULT_DEPTH`] counts as that.
+    /// Nested tables in a result. More than 256 counts as 256.
     pub result_depth: usize,
     /// Bytes of a result as JSON. A table counts each time that it appears.
     pub result_size: usize,
@@ -19,7 +19,7 @@ pub struct Limits {
 
 impl Limits {
     /// Results are walked recursively, so their depth has a ceiling that no setting lifts.
-    pub const MAX_RESULT_DEPTH: usize = 256;
+    pub(crate) const MAX_RESULT_DEPTH: usize = 256;
 }
 
 /// Time and call depth are Karmada's. The size is that of the largest request that an API server takes.

@@ -101,7 +101,7 @@ impl<'a> Returned<'a> {
     }
 
     fn encode(&mut self, table: &Table, originals: &[&Json]) -> Result<Json, String> {
-        self.encoder.root(table, Some(&Empties::of(originals))).map_err(|error| error.about(ROOT))
+        self.encoder.root(table, &Empties::of(originals)).map_err(|error| error.about(ROOT))
     }
 }
 

@@ -4,30 +4,32 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-/// Must be read on the thread that started it.
-#[derive(Clone, Copy)]
+/// A limit on a thread's running time. It must be read on the thread that started it.
+#[derive(Clone, Copy, Debug)]
 pub struct Stopwatch {
     limit: Duration,
     /// The thread's running time at the start.
-    origin: Duration,
-    /// When the thread's clock was last read, and how much of the limit was left then.
-    looked: Instant,
+    started_at: Duration,
+    /// When the thread's clock was last read.
+    checked_at: Instant,
+    /// How much of the limit was left at `checked_at`.
     left: Duration,
 }
 
 impl Stopwatch {
     /// Starts to count against `limit`.
     pub fn start(limit: Duration) -> Self {
-        Self { limit, origin: running_time(), looked: Instant::now(), left: limit }
+        Self { limit, started_at: running_time(), checked_at: Instant::now(), left: limit }
     }
 
-    /// The thread's clock costs a system call and is never ahead of the wall's, so it is read only when it may be up.
+    /// Whether the thread has run for the whole limit.
     pub fn is_up(&mut self) -> bool {
-        if self.looked.elapsed() < self.left {
+        // The thread's clock costs a system call and never runs faster than the wall's, so the wall's is asked first.
+        if self.checked_at.elapsed() < self.left {
             return false;
         }
-        self.looked = Instant::now();
-        self.left = self.limit.saturating_sub(running_time().saturating_sub(self.origin));
+        self.checked_at = Instant::now();
+        self.left = self.limit.saturating_sub(running_time().saturating_sub(self.started_at));
         self.left.is_zero()
     }
 }
@@ -47,6 +49,6 @@ mod tests {
         std::thread::sleep(limit * 2);
         assert!(!stopwatch.is_up());
         while !stopwatch.is_up() {}
-        assert!(running_time() >= stopwatch.origin + limit);
+        assert!(running_time() >= stopwatch.started_at + limit);
     }
 }

@@ -7,9 +7,20 @@
 --   t[SOURCE]  while a table is still unread, what to fill it from: a library, or the number of an input
 local TOP, KEYS, SOURCE, number_text = ...
 
-local error, next, rawget, rawset, select, setmetatable, type = error, next, rawget, rawset, select, setmetatable, type
-local insert, join, remove, sort, unpack = table.insert, table.concat, table.remove, table.sort, table.unpack
-local max, min, modf = math.max, math.min, math.modf
+-- Every write to a table uses these, and a local is faster than a global.
+local next = next
+local rawget = rawget
+local rawset = rawset
+local setmetatable = setmetatable
+local type = type
+local insert = table.insert
+local join = table.concat
+local remove = table.remove
+local sort = table.sort
+local unpack = table.unpack
+local max = math.max
+local min = math.min
+local modf = math.modf
 
 -- From here up, Karmada treats a whole number as any other key.
 local INDEX_LIMIT = 2 ^ 26
@@ -18,6 +29,7 @@ local function is_index(key)
   return type(key) == "number" and key >= 1 and key < INDEX_LIMIT and key % 1 == 0
 end
 
+-- Checks the type of an argument of the function `name`, and blames that function's caller.
 local function expect(wanted, value, position, name)
   if type(value) ~= wanted then
     error("bad argument #" .. position .. " to '" .. name .. "' (" .. wanted .. " expected, got " .. type(value) .. ")", 3)
@@ -25,6 +37,7 @@ local function expect(wanted, value, position, name)
   return value
 end
 
+-- Gives `t[TOP]`, and works it out if it is not recorded yet.
 local function top_of(t)
   local top = t[TOP]
   if not top then
@@ -37,7 +50,7 @@ local function top_of(t)
   return top
 end
 
--- A table with no record of its keys has only those that it was filled with, which are taken in sorted order.
+-- Gives `t[KEYS]`. A table with no such record has only the keys that it was filled with, which are taken in sorted order.
 local function keys_of(t)
   local keys = t[KEYS]
   if not keys then
@@ -68,6 +81,7 @@ end
 -- A script that has no way to `pairs` or `next` cannot see the order of keys, so its calls do not record it.
 local keeping_order = true
 
+-- The metatable of a table that holds its contents.
 local Ordered = { __len = length }
 
 function Ordered.__newindex(t, key, value)
@@ -79,14 +93,17 @@ function Ordered.__newindex(t, key, value)
     local keys = t[KEYS] or keys_of(t)
     if not keys[key] then
       local position = #keys + 1
-      keys[position], keys[key] = key, position
+      keys[position] = key
+      keys[key] = position
     end
   end
   rawset(t, key, value)
 end
 
+-- The running call's function that fills a table from an input.
 local fill_input
 
+-- Fills an unread table, which from then on is an ordinary one.
 local function read(t)
   local source = rawget(t, SOURCE)
   if type(source) == "number" then
@@ -98,34 +115,45 @@ local function read(t)
   return setmetatable(t, Ordered)
 end
 
+-- The metatable of a table that is filled when it is first used.
 local Unread = {
   __index = function(t, key) return read(t)[key] end,
   __newindex = function(t, key, value) read(t)[key] = value end,
   __len = function(t) return length(read(t)) end,
 }
 
--- Finishes a table constructor. `written` lists its keys, with `false` for each computed one; those are still in the
--- table as `{position, key}`.
+-- In a table that is being constructed, each computed key is still a box: `{position, key}`. This puts each box at its
+-- position in `written`.
+local function place_boxes(t, written)
+  for box in next, t do
+    if type(box) == "table" then written[box[1]] = box end
+  end
+end
+
+-- Moves a value from its box to the key in that box, and returns the key.
+local function unbox(t, box)
+  local key = box[2]
+  local value = t[box]
+  t[box] = nil
+  t[key] = value
+  return key
+end
+
+-- Finishes a table constructor. `written` lists its keys in order, with `false` for each computed one.
 local function construct(t, written, any_computed)
+  if any_computed then place_boxes(t, written) end
   if any_computed or written and keeping_order then
-    if any_computed then
-      for box in next, t do
-        if type(box) == "table" then written[box[1]] = box end
-      end
-    end
-    local keys, count = {}, 0
+    local keys = {}
+    local count = 0
     for position = 1, #written do
       local key = written[position]
+      -- A key that is still `false` was given `nil`, which left no box.
       if key then
-        if any_computed and type(key) == "table" then
-          local box, value = key, t[key]
-          key = box[2]
-          t[box] = nil
-          t[key] = value
-        end
+        if any_computed and type(key) == "table" then key = unbox(t, key) end
         if t[key] ~= nil and not (any_computed and is_index(key)) and not keys[key] then
           count = count + 1
-          keys[count], keys[key] = key, count
+          keys[count] = key
+          keys[key] = count
         end
       end
     end
@@ -134,8 +162,10 @@ local function construct(t, written, any_computed)
   return setmetatable(t, Ordered)
 end
 
+-- Karmada's `next`.
 local function successor(t, key)
-  local keys, position = t[KEYS] or keys_of(t), 0
+  local keys = t[KEYS] or keys_of(t)
+  local position = 0
   if key == nil or is_index(key) then
     for index = (key or 0) + 1, t[TOP] or top_of(t) do
       local value = t[index]
@@ -156,7 +186,9 @@ local function next_index(t, index)
   if value ~= nil then return index + 1, value end
 end
 
-local base, library = {}, {}
+-- The global functions on tables, and the library `table`.
+local base = {}
+local library = {}
 
 function base.next(t, key)
   return successor(expect("table", t, 1, "next"), key)
@@ -182,10 +214,13 @@ end
 library.maxn = library.getn
 
 function library.insert(t, ...)
-  local count, given, position, value = #expect("table", t, 1, "insert"), select("#", ...), ...
+  local count = #expect("table", t, 1, "insert")
+  local given = select("#", ...)
+  local position, value = ...
   if given == 0 then error("wrong number of arguments to 'insert'", 2) end
   if given == 1 then
-    position, value = count + 1, position
+    value = position
+    position = count + 1
   else
     position = modf(expect("number", position, 2, "insert"))
     if position >= 1 and position <= count then
@@ -206,12 +241,14 @@ function library.remove(t, position)
 end
 
 function library.concat(t, separator, first, last)
-  local count, parts = #expect("table", t, 1, "concat"), {}
+  local count = #expect("table", t, 1, "concat")
+  local parts = {}
   if type(separator) == "number" then separator = number_text(separator) end
   first = first == nil and 1 or modf(expect("number", first, 3, "concat"))
   if last == nil and (first < 1 or first > count) then return "" end
   last = last == nil and count or modf(expect("number", last, 4, "concat"))
-  first, last = max(min(first, count), 1), min(last, count)
+  first = max(min(first, count), 1)
+  last = min(last, count)
   for index = first, last do
     local value = t[index]
     if type(value) == "number" then
@@ -229,7 +266,8 @@ local function ascending(a, b)
   return a < b
 end
 
--- Stable, and in Lua so that the time limit applies. Karmada also sorts up to 12 elements by insertion.
+-- A stable merge sort, written in Lua so that the time limit applies. Like Karmada, it sorts up to 12 elements by
+-- insertion. `spare` holds the left half while the halves are merged.
 local function sort_range(t, first, last, before, spare)
   if last - first < 12 then
     for unsorted = first + 1, last do
@@ -244,13 +282,16 @@ local function sort_range(t, first, last, before, spare)
   sort_range(t, first, middle, before, spare)
   sort_range(t, middle + 1, last, before, spare)
   for index = first, middle do spare[index] = t[index] end
-  local left, right = first, middle + 1
+  local left = first
+  local right = middle + 1
   while left <= middle do
     local index = left + right - middle - 1
     if right <= last and before(t[right], spare[left]) then
-      t[index], right = t[right], right + 1
+      t[index] = t[right]
+      right = right + 1
     else
-      t[index], left = spare[left], left + 1
+      t[index] = spare[left]
+      left = left + 1
     end
   end
 end

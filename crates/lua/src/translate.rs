@@ -10,11 +10,13 @@
 
 use std::borrow::Cow;
 
-use super::lexer::{Token, quoted};
+use crate::lexer::{Token, quoted};
 
 /// The chunk takes a call's globals and the functions above, and returns the script's top level.
 const OPENING: &str = "local _ENV, __text, __mod, __table, __arg = ... return function(...) ";
-const CONCAT: (u8, u8) = (5, 4);
+/// A precedence below that of every operator.
+const LOOSEST: u8 = 0;
+/// The precedence of `not`, `#` and a leading `-`.
 const UNARY: u8 = 8;
 /// The most tokens of an operand that an error message quotes.
 const QUOTED_TOKENS: usize = 24;
@@ -31,9 +33,10 @@ pub(crate) fn translated(tokens: &[Token]) -> String {
     format!("{OPENING}{} end", translator.render())
 }
 
+/// The changes to one token.
 #[derive(Clone, Default)]
 struct Edit {
-    /// Innermost first.
+    /// The text to put before it, innermost first.
     before: Vec<&'static str>,
     instead: Option<Cow<'static, str>>,
     after: String,
@@ -46,9 +49,19 @@ struct Mentions {
     dots: bool,
 }
 
+/// What is known of an expression's type without running it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Inferred {
+    String,
+    Unknown,
+}
+
+/// Walks the tokens by Lua's grammar, and notes edits to them. It builds no tree.
 struct Translator<'a> {
     tokens: &'a [Token<'a>],
+    /// One for each token.
     edits: Vec<Edit>,
+    /// The position of the next token.
     at: usize,
     mentions: Mentions,
 }
@@ -62,7 +75,7 @@ impl<'a> Translator<'a> {
         let mut chunk = String::new();
         let mut line = 1;
         for (token, edit) in self.tokens.iter().zip(&self.edits) {
-            chunk.extend((line..token.line).map(|_| '\n'));
+            chunk.push_str(&"\n".repeat(token.line - line));
             line = token.line;
             chunk.extend(edit.before.iter().rev().copied());
             chunk.extend([edit.instead.as_deref().unwrap_or(&token.text), &edit.after, " "]);
@@ -70,7 +83,7 @@ impl<'a> Translator<'a> {
         chunk
     }
 
-    /// The text of a token; empty past the end.
+    /// The text of a token. It is empty past the end.
     fn text(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| &token.text)
     }
@@ -84,88 +97,127 @@ impl<'a> Translator<'a> {
         self.text(self.at - 1)
     }
 
+    /// Skips the next token if it is `text`, and says whether it did.
     fn skip(&mut self, text: &str) -> bool {
         let found = self.peek() == text;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
-    fn edit(&mut self, at: usize, change: impl FnOnce(&mut Edit)) {
-        self.edits.get_mut(at).map(change);
+    /// Replaces the last token that was taken.
+    fn replace_last(&mut self, text: impl Into<Cow<'static, str>>) {
+        if let Some(edit) = self.edits.get_mut(self.at - 1) {
+            edit.instead = Some(text.into());
+        }
     }
 
-    /// Surrounds the tokens from `start` to the last one taken.
+    fn insert_after(&mut self, position: usize, text: &str) {
+        if let Some(edit) = self.edits.get_mut(position) {
+            edit.after.push_str(text);
+        }
+    }
+
+    /// Surrounds the tokens from `start` to the last one that was taken.
     fn wrap(&mut self, start: usize, before: &'static str, after: &str) {
-        self.edit(start, |edit| edit.before.push(before));
-        self.edit(self.at - 1, |edit| edit.after.push_str(after));
+        if let Some(edit) = self.edits.get_mut(start) {
+            edit.before.push(before);
+        }
+        self.insert_after(self.at - 1, after);
     }
 
     /// Reads statements up to the `end` that closes this block. Only expressions matter, and valid statements are
     /// nothing but expressions between keywords and punctuation.
     fn block(&mut self) {
-        let mut open = 0_usize;
+        let mut inner_blocks = 0_usize;
         loop {
             match self.peek() {
                 "" => return,
-                "end" if open == 0 => return,
-                "end" => open -= 1,
-                "do" | "if" => open += 1,
-                "::" => self.at += 2,
-                "goto" => self.at += 1,
+                "end" if inner_blocks == 0 => return,
+                "end" => {
+                    inner_blocks -= 1;
+                    self.at += 1;
+                }
+                "do" | "if" => {
+                    inner_blocks += 1;
+                    self.at += 1;
+                }
+                // The name in `::label::` and in `goto label` is no expression.
+                "::" => self.at += 3,
+                "goto" => self.at += 2,
                 "break" | "else" | "elseif" | "for" | "in" | "local" | "repeat" | "return" | "then" | "until"
-                | "while" | "=" | "," | ";" => {}
+                | "while" | "=" | "," | ";" => self.at += 1,
                 _ => {
-                    self.expression(0);
+                    self.expression(LOOSEST);
                     // What now ends in `)` must not call a following statement that starts with `(`.
                     if self.peek() == "(" {
-                        self.edit(self.at - 1, |edit| edit.after.push(';'));
+                        self.insert_after(self.at - 1, ";");
                     }
-                    continue;
                 }
             }
-            self.at += 1;
         }
     }
 
-    /// Reads an expression whose operators bind tighter than `limit`. Returns whether it is known to be a string.
-    fn expression(&mut self, limit: u8) -> bool {
+    /// Reads an expression whose operators bind tighter than `limit`.
+    fn expression(&mut self, limit: u8) -> Inferred {
         let start = self.at;
-        let mut is_text = self.operand();
-        while let Some((_, right)) = precedence(self.peek()).filter(|(left, _)| *left > limit) {
-            let operator = self.peek();
-            if operator == ".." && !is_text {
-                self.convert_to_text(start);
-            }
-            if operator == "%" {
-                self.edit(self.at, |edit| edit.instead = Some(",".into()));
-            }
-            self.at += 1;
-            let second = self.at;
-            let second_is_text = self.expression(right);
-            match operator {
-                ".." if !second_is_text => self.convert_to_text(second),
-                "%" => self.wrap(start, "(__mod(", "))"),
-                _ => {}
-            }
-            is_text = operator == "..";
+        let mut inferred = self.operand();
+        while let Some(precedence) = Precedence::of(self.peek())
+            && precedence.left > limit
+        {
+            inferred = match self.peek() {
+                ".." => self.concatenation(start, inferred, precedence),
+                "%" => self.remainder(start, precedence),
+                _ => {
+                    self.at += 1;
+                    self.expression(precedence.right);
+                    Inferred::Unknown
+                }
+            };
         }
-        is_text
+        inferred
     }
 
+    /// Reads `..` and its right operand. The left operand begins at `start`.
+    fn concatenation(&mut self, start: usize, left: Inferred, precedence: Precedence) -> Inferred {
+        if left != Inferred::String {
+            self.convert_to_text(start);
+        }
+        self.at += 1;
+        let right_start = self.at;
+        if self.expression(precedence.right) != Inferred::String {
+            self.convert_to_text(right_start);
+        }
+        Inferred::String
+    }
+
+    /// Reads `%` and its right operand. The left operand begins at `start`.
+    fn remainder(&mut self, start: usize, precedence: Precedence) -> Inferred {
+        self.at += 1;
+        self.replace_last(",");
+        self.expression(precedence.right);
+        self.wrap(start, "(__mod(", "))");
+        Inferred::Unknown
+    }
+
+    /// Wraps the operand that begins at `start` in `__text`, together with its source for an error to quote.
     fn convert_to_text(&mut self, start: usize) {
         let tokens = self.tokens.get(start..self.at).filter(|tokens| tokens.len() <= QUOTED_TOKENS);
         let mut written = String::new();
         for token in tokens.unwrap_or_default() {
-            let spaced = matches!(&*token.text, "and" | "or" | "not");
-            written.extend(if spaced { [" ", &token.text, " "] } else { ["", &token.text, ""] });
+            let space = if matches!(&*token.text, "and" | "or" | "not") { " " } else { "" };
+            written.extend([space, &token.text, space]);
         }
         self.wrap(start, "__text(", &format!(",{})", quoted(written.as_bytes())));
     }
 
-    fn operand(&mut self) -> bool {
-        let Some(token) = self.tokens.get(self.at) else { return false };
+    fn operand(&mut self) -> Inferred {
+        let Some(token) = self.tokens.get(self.at) else { return Inferred::Unknown };
         match self.take() {
-            "not" | "-" | "#" => _ = self.expression(UNARY),
+            "not" | "-" | "#" => {
+                self.expression(UNARY);
+            }
             "{" => self.constructor(),
             "function" => self.function(),
             "..." => self.mentions.dots = true,
@@ -178,11 +230,13 @@ impl<'a> Translator<'a> {
                 self.mentions.arg |= name == "arg";
                 self.suffixes();
             }
-            _ => return token.is_string(),
+            _ if token.is_string() => return Inferred::String,
+            _ => {}
         }
-        false
+        Inferred::Unknown
     }
 
+    /// Reads the fields, indexes and calls that follow a name or a parenthesis.
     fn suffixes(&mut self) {
         loop {
             if self.skip(".") || self.skip(":") || self.peek().starts_with('"') {
@@ -201,60 +255,84 @@ impl<'a> Translator<'a> {
 
     fn expressions_until(&mut self, closing: &str) {
         while !self.skip(closing) && !self.peek().is_empty() {
-            self.expression(0);
+            self.expression(LOOSEST);
             self.skip(",");
         }
     }
 
-    /// Reads from just after `{`. The outer parentheses make `f{}` a call still, and `return {}` no tail call.
+    /// Reads from just after `{`. `construct` in `tables.lua` says what `__table` takes.
     fn constructor(&mut self) {
         let start = self.at - 1;
         let mut keys = Vec::new();
-        let mut computed = false;
+        let mut has_computed_key = false;
         while !self.skip("}") && !self.peek().is_empty() {
             if self.skip("[") {
                 keys.push("false".to_owned());
-                computed = true;
-                self.edit(self.at - 1, |edit| edit.instead = Some(format!("[{{{},(", keys.len()).into()));
-                self.expressions_until("]");
-                self.edit(self.at - 1, |edit| edit.instead = Some(")}]".into()));
-                self.skip("=");
+                has_computed_key = true;
+                self.computed_key(keys.len());
             } else if self.text(self.at + 1) == "=" {
                 keys.push(quoted(self.take().as_bytes()));
                 self.skip("=");
             }
-            self.expression(0);
-            _ = self.skip(",") || self.skip(";");
+            self.expression(LOOSEST);
+            if matches!(self.peek(), "," | ";") {
+                self.at += 1;
+            }
         }
-        let order = if keys.is_empty() { String::new() } else { format!(",{{{}}},{computed}", keys.join(",")) };
+        let order = if keys.is_empty() { String::new() } else { format!(",{{{}}},{has_computed_key}", keys.join(",")) };
+        // The outer parentheses make `f{}` a call still, and `return {}` no tail call.
         self.wrap(start, "(__table(", &format!("{order}))"));
+    }
+
+    /// Reads from just after the `[` of `[key] =`, and makes that `[{position, (key)}] =`.
+    fn computed_key(&mut self, position: usize) {
+        self.replace_last(format!("[{{{position},("));
+        self.expressions_until("]");
+        self.replace_last(")}]");
+        self.skip("=");
     }
 
     /// Reads from just after `function`, with or without a name.
     fn function(&mut self) {
-        while !matches!(self.take(), ")" | "") {}
-        let parameters_end = self.at - 1;
+        while !matches!(self.peek(), ")" | "") {
+            self.at += 1;
+        }
+        let parameters_end = self.at;
+        let is_variadic = self.text(parameters_end - 1) == "...";
+        self.at += 1;
+
         let outer = std::mem::take(&mut self.mentions);
         self.block();
         self.skip("end");
-        let is_variadic = self.text(parameters_end - 1) == "...";
-        if is_variadic && self.mentions.arg && !self.mentions.dots {
-            self.edit(parameters_end, |edit| edit.after.push_str(" local arg = __arg(...);"));
+        let inner = self.mentions;
+        if is_variadic && inner.arg && !inner.dots {
+            self.insert_after(parameters_end, " local arg = __arg(...);");
         }
-        self.mentions = Mentions { arg: outer.arg || self.mentions.arg, ..outer };
+        // The `arg` of an inner function may be the outer function's, but its `...` is always its own.
+        self.mentions = Mentions { arg: outer.arg || inner.arg, dots: outer.dots };
     }
 }
 
-/// How tightly an operator binds to its left and to its right.
-fn precedence(operator: &str) -> Option<(u8, u8)> {
-    Some(match operator {
-        "or" => (1, 1),
-        "and" => (2, 2),
-        "<" | ">" | "<=" | ">=" | "~=" | "==" => (3, 3),
-        ".." => CONCAT,
-        "+" | "-" => (6, 6),
-        "*" | "/" | "%" => (7, 7),
-        "^" => (10, 9),
-        _ => return None,
-    })
+/// How tightly a binary operator binds to each side. These are the numbers of Lua's own parser.
+#[derive(Clone, Copy)]
+struct Precedence {
+    left: u8,
+    right: u8,
+}
+
+impl Precedence {
+    fn of(operator: &str) -> Option<Self> {
+        let left = match operator {
+            "or" => 1,
+            "and" => 2,
+            "<" | ">" | "<=" | ">=" | "~=" | "==" => 3,
+            ".." => 5,
+            "+" | "-" => 6,
+            "*" | "/" | "%" => 7,
+            "^" => 10,
+            _ => return None,
+        };
+        let is_right_associative = matches!(operator, ".." | "^");
+        Some(Self { left, right: if is_right_associative { left - 1 } else { left } })
+    }
 }

@@ -3,9 +3,12 @@
 use serde_json::Value;
 
 use super::{
-    EXPRESSIONS, LABELS,
-    Type::{self, Struct, Text},
-    elements, entries, text,
+    decode::{
+        Type::{self, Struct, Text},
+        elements, entries, text,
+    },
+    label,
+    types::{EXPRESSIONS, LABELS},
 };
 
 const REFERENCE: Type = Struct(&[
@@ -20,7 +23,7 @@ const REFERENCE: Type = Struct(&[
 pub(crate) fn read(list: &Value) -> Result<Vec<Value>, String> {
     let references = REFERENCE.read_each(list)?;
     for (reference, index) in references.iter().zip(1..) {
-        check(reference).map_err(|fault| format!("dependency {index} {fault}"))?;
+        check(reference).map_err(|problem| format!("dependency {index} {problem}"))?;
     }
     Ok(references)
 }
@@ -38,36 +41,25 @@ fn check(reference: &Value) -> Result<(), String> {
     }
     for expression in elements(&selector["matchExpressions"]) {
         check_label(text(&expression["key"]), elements(&expression["values"]))?;
-        match (text(&expression["operator"]), expression["values"].is_null()) {
-            ("In" | "NotIn", false) | ("Exists" | "DoesNotExist", true) => {}
-            _ => return Err("needs In or NotIn with values, or Exists or DoesNotExist without".to_owned()),
+        let has_values = !expression["values"].is_null();
+        let is_valid = match text(&expression["operator"]) {
+            "In" | "NotIn" => has_values,
+            "Exists" | "DoesNotExist" => !has_values,
+            _ => false,
+        };
+        if !is_valid {
+            return Err("needs In or NotIn with values, or Exists or DoesNotExist without".to_owned());
         }
     }
     Ok(())
 }
 
 fn check_label<'a>(key: &str, values: impl IntoIterator<Item = &'a Value>) -> Result<(), String> {
-    if !is_qualified_name(key) {
+    if !label::is_qualified_name(key) {
         return Err(format!("selects on {key:?}, which is not a label key"));
     }
-    match values.into_iter().map(text).find(|value| !value.is_empty() && !is_name(value)) {
+    match values.into_iter().map(text).find(|value| !label::is_value(value)) {
         Some(value) => Err(format!("selects on {value:?}, which is not a label value")),
         None => Ok(()),
     }
-}
-
-/// Whether this is a name with an optional DNS prefix, as label keys and resource names are.
-pub(super) fn is_qualified_name(key: &str) -> bool {
-    let Some((prefix, name)) = key.split_once('/') else { return is_name(key) };
-    let is_label = |label: &str| is_word(label, "-") && !label.contains(|c: char| c.is_ascii_uppercase());
-    prefix.len() <= 253 && prefix.split('.').all(is_label) && is_name(name)
-}
-
-fn is_name(name: &str) -> bool {
-    name.len() <= 63 && is_word(name, "-_.")
-}
-
-fn is_word(word: &str, inside: &str) -> bool {
-    let plain = |c: char| c.is_ascii_alphanumeric();
-    word.starts_with(plain) && word.ends_with(plain) && word.chars().all(|c| plain(c) || inside.contains(c))
 }

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::{
-    LABELS, NODE_SELECTOR, RESOURCES, TOLERATIONS,
-    Type::{self, List, Struct, Text},
-    dependency::is_qualified_name,
-    elements, entries, text,
+    decode::{
+        Type::{self, List, Struct, Text},
+        elements, entries, text,
+    },
+    label::is_qualified_name,
+    types::{LABELS, NODE_SELECTOR, RESOURCES, TOLERATIONS},
 };
 use crate::quantity::{Notation, Quantity};
 
@@ -27,21 +29,28 @@ const TEMPLATE: Type = Struct(&[(
     ]),
 )]);
 
-/// Where a pod's spec names other objects, by kind. A path goes through every element of a list, and `containers`
-/// stands for all three sorts.
-const REFERENCES: [(&str, &[&str]); 4] = [
-    (
-        "ConfigMap",
-        &[
+/// Where a pod's spec names objects of one kind.
+struct References {
+    kind: &'static str,
+    /// A path goes through every element of a list, and `containers` stands for all of [`CONTAINER_LISTS`].
+    paths: &'static [&'static str],
+}
+
+const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+const REFERENCES: [References; 4] = [
+    References {
+        kind: "ConfigMap",
+        paths: &[
             "containers.envFrom.configMapRef.name",
             "containers.env.valueFrom.configMapKeyRef.name",
             "volumes.configMap.name",
             "volumes.projected.sources.configMap.name",
         ],
-    ),
-    (
-        "Secret",
-        &[
+    },
+    References {
+        kind: "Secret",
+        paths: &[
             "imagePullSecrets.name",
             "containers.envFrom.secretRef.name",
             "containers.env.valueFrom.secretKeyRef.name",
@@ -57,79 +66,115 @@ const REFERENCES: [(&str, &[&str]); 4] = [
             "volumes.scaleIO.secretRef.name",
             "volumes.storageos.secretRef.name",
         ],
-    ),
-    ("ServiceAccount", &["serviceAccountName"]),
-    ("PersistentVolumeClaim", &["volumes.persistentVolumeClaim.claimName"]),
+    },
+    References { kind: "ServiceAccount", paths: &["serviceAccountName"] },
+    References { kind: "PersistentVolumeClaim", paths: &["volumes.persistentVolumeClaim.claimName"] },
 ];
 
-/// A template's node claim and resource request; null if it has neither.
+/// A template's node claim and resource request, or null if it has neither.
 pub(crate) fn requirements(template: &Value) -> Result<Value, String> {
     let spec = &TEMPLATE.read(template)?["spec"];
-    let claim = present([
+    let claim = without_nulls([
         ("hardNodeAffinity", spec["affinity"]["nodeAffinity"][REQUIRED].clone()),
         ("nodeSelector", spec["nodeSelector"].clone()),
         ("tolerations", spec["tolerations"].clone()),
     ]);
-    Ok(present([("nodeClaim", claim), ("resourceRequest", request(spec)?)]))
+    Ok(without_nulls([("nodeClaim", claim), ("resourceRequest", request(spec)?)]))
 }
 
-/// References to the objects that a template needs; null if there are none.
+/// References to the objects that a template needs, or null if there are none.
 pub(crate) fn dependencies(template: &Value, namespace: &str) -> Value {
     let mut references = Vec::new();
-    for (kind, paths) in REFERENCES {
-        let found = paths.iter().flat_map(|path| path.split('.').fold(vec![&template["spec"]], descend));
-        let names: BTreeSet<_> = found.map(text).collect();
-        let wanted = |name: &&str| !name.is_empty() && (kind, *name) != ("ServiceAccount", "default");
-        references.extend(names.into_iter().filter(wanted).map(|name| {
+    for References { kind, paths } in REFERENCES {
+        let found = paths.iter().flat_map(|path| values_at(&template["spec"], path));
+        let names: BTreeSet<&str> = found.map(text).collect();
+        for name in names {
+            // Every namespace has this account already.
+            let is_default_account = kind == "ServiceAccount" && name == "default";
+            if name.is_empty() || is_default_account {
+                continue;
+            }
             let mut reference = json!({"apiVersion": "v1", "kind": kind, "name": name});
             if !namespace.is_empty() {
                 reference["namespace"] = namespace.into();
             }
-            reference
-        }));
+            references.push(reference);
+        }
     }
     if references.is_empty() { Value::Null } else { references.into() }
 }
 
-fn descend<'a>(from: Vec<&'a Value>, key: &str) -> Vec<&'a Value> {
-    let keys = if key == "containers" { &["containers", "initContainers", "ephemeralContainers"] } else { &[key][..] };
-    let children = from.into_iter().flat_map(|value| keys.iter().filter_map(|key| value.get(key)));
-    children.flat_map(|child| child.as_array().map_or(std::slice::from_ref(child), Vec::as_slice)).collect()
+/// The values at one of the paths of [`References`].
+fn values_at<'a>(spec: &'a Value, path: &str) -> Vec<&'a Value> {
+    let mut values = vec![spec];
+    for step in path.split('.') {
+        let keys: &[&str] = if step == "containers" { &CONTAINER_LISTS } else { &[step] };
+        let children = values.into_iter().flat_map(|value| keys.iter().filter_map(|key| value.get(key)));
+        values = children.flat_map(elements_or_itself).collect();
+    }
+    values
 }
 
-fn present<K: Into<String>>(fields: impl IntoIterator<Item = (K, Value)>) -> Value {
-    let fields: Map<_, _> = fields.into_iter().filter(|(_, v)| !v.is_null()).map(|(k, v)| (k.into(), v)).collect();
+fn elements_or_itself(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(elements) => elements,
+        _ => std::slice::from_ref(value),
+    }
+}
+
+/// A map of the fields that are not null, or null if there are none.
+fn without_nulls<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let present = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let fields: Map<_, _> = present.map(|(key, value)| (key.to_owned(), value)).collect();
     if fields.is_empty() { Value::Null } else { fields.into() }
 }
 
 /// For each resource, the containers' sum or the largest init container if that is more, plus the overhead.
 fn request(spec: &Value) -> Result<Value, String> {
-    let mut totals = BTreeMap::<&str, i128>::new();
-    let mut count = |name, amount: &Value, combine: fn(i128, i128) -> i128| {
-        if is_scheduled(name) {
-            let units = text(amount).parse::<Quantity>().and_then(|amount| amount.rounded_up(unit(name)));
-            let total = totals.entry(name).or_default();
-            *total = combine(*total, units.map_err(|error| format!("{name}: {error}"))?);
-        }
-        Ok::<_, String>(())
-    };
+    let mut totals = Totals::default();
     for (name, amount) in elements(&spec["containers"]).flat_map(requested) {
-        count(name, amount, i128::saturating_add)?;
+        totals.combine(name, amount, i128::saturating_add)?;
     }
     for (name, amount) in elements(&spec["initContainers"]).flat_map(requested) {
-        count(name, amount, i128::max)?;
+        totals.combine(name, amount, i128::max)?;
     }
     for (name, amount) in entries(&spec["overhead"]) {
-        count(name, amount, i128::saturating_add)?;
+        totals.combine(name, amount, i128::saturating_add)?;
     }
-    Ok(present(totals.into_iter().filter(|(_, total)| *total > 0).map(|(name, total)| {
-        let in_bytes = matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
-        let notation = if in_bytes { Notation::Binary } else { Notation::Decimal };
-        (name, Quantity::new(total, unit(name), notation).to_string().into())
-    })))
+    Ok(totals.into_json())
 }
 
-/// A limit stands in for a missing request.
+/// How much a pod needs of each resource that the scheduler counts, in that resource's [`unit`].
+#[derive(Default)]
+struct Totals<'a>(BTreeMap<&'a str, i128>);
+
+impl<'a> Totals<'a> {
+    fn combine(&mut self, name: &'a str, amount: &Value, with: fn(i128, i128) -> i128) -> Result<(), String> {
+        if !is_scheduled(name) {
+            return Ok(());
+        }
+        let units = text(amount).parse::<Quantity>().and_then(|amount| amount.rounded_up(unit(name)));
+        let units = units.map_err(|error| format!("{name}: {error}"))?;
+        let total = self.0.entry(name).or_default();
+        *total = with(*total, units);
+        Ok(())
+    }
+
+    fn into_json(self) -> Value {
+        let positive = self.0.into_iter().filter(|(_, total)| *total > 0);
+        without_nulls(positive.map(|(name, total)| {
+            let quantity = Quantity::new(total, unit(name), notation(name));
+            (name, quantity.to_string().into())
+        }))
+    }
+}
+
+fn notation(name: &str) -> Notation {
+    let is_in_bytes = matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
+    if is_in_bytes { Notation::Binary } else { Notation::Decimal }
+}
+
+/// What a container requests of each resource. A limit stands in for a missing request.
 fn requested(container: &Value) -> BTreeMap<&str, &Value> {
     let given = ["limits", "requests"].into_iter().flat_map(|part| entries(&container["resources"][part]));
     given.map(|(name, amount)| (name.as_str(), amount)).collect()
@@ -140,6 +185,7 @@ fn unit(name: &str) -> i32 {
     if name == "cpu" { -3 } else { 0 }
 }
 
+/// Whether the scheduler counts a resource.
 fn is_scheduled(name: &str) -> bool {
     matches!(name, "cpu" | "memory" | "ephemeral-storage" | "pods")
         || name.starts_with("hugepages-")

@@ -9,6 +9,7 @@ const LONG_TEXT: usize = 16 << 10;
 
 pub(super) struct Arguments<'a> {
     pub(super) lua: &'a Lua,
+    /// The function's name.
     pub(super) name: &'static str,
     pub(super) values: MultiValue,
 }
@@ -18,6 +19,7 @@ impl Arguments<'_> {
         self.values.len()
     }
 
+    /// An argument, unless it is absent or `nil`.
     pub(super) fn get(&self, position: usize) -> Option<&Value> {
         self.values.get(position - 1).filter(|value| !value.is_nil())
     }
@@ -37,6 +39,7 @@ impl Arguments<'_> {
         Ok(bytes)
     }
 
+    /// A number, less any fraction.
     pub(super) fn integer(&self, position: usize) -> mlua::Result<i64> {
         self.get(position).and_then(number::of).map(number::truncated).ok_or_else(|| self.mismatch(position, "number"))
     }
@@ -49,10 +52,12 @@ impl Arguments<'_> {
         self.get(position).and_then(Value::as_table).ok_or_else(|| self.mismatch(position, "table"))
     }
 
+    /// The error for an argument that is not of the `wanted` type.
     pub(super) fn mismatch(&self, position: usize, wanted: &str) -> mlua::Error {
         self.bad(position, format!("{wanted} expected, got {}", self.get(position).map_or("nil", type_of)))
     }
 
+    /// An error about one argument, in Lua's usual words.
     pub(super) fn bad(&self, position: usize, problem: impl std::fmt::Display) -> mlua::Error {
         mlua::Error::runtime(format!("bad argument #{position} to '{}' ({problem})", self.name))
     }

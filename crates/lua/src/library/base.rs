@@ -1,9 +1,9 @@
 //! `tostring`, `tonumber` and `print`.
 
-use mlua::{Lua, Value};
+use mlua::{Lua, LuaString, Value};
 use vitals_core::text::shortened;
 
-use super::{Arguments, Library};
+use super::{arguments::Arguments, builder::Library};
 use crate::{
     meter::Meter,
     number,
@@ -16,19 +16,25 @@ const PRINT_LIMIT: usize = 64 << 10;
 pub(super) fn define(library: &Library) -> mlua::Result<()> {
     library.add("print", print)?;
     library.add("tonumber", tonumber)?;
-    library.add("tostring", |arguments| match arguments.get(1) {
-        Some(Value::String(text)) => Ok(text.clone()),
-        other => arguments.lua.create_string(display(arguments.lua, other.unwrap_or(&Value::Nil))?),
-    })
+    library.add("tostring", tostring)
+}
+
+fn tostring(arguments: &Arguments) -> mlua::Result<LuaString> {
+    match arguments.get(1).unwrap_or(&Value::Nil) {
+        Value::String(text) => Ok(text.clone()),
+        other => arguments.lua.create_string(display(arguments.lua, other)?),
+    }
 }
 
 /// What `tostring` makes of a value.
 pub(super) fn display(lua: &Lua, value: &Value) -> mlua::Result<Vec<u8>> {
-    Ok(match (value, number::of(value)) {
-        (_, Some(double)) => number::text(double).into(),
-        (Value::String(text), _) => text.as_bytes().to_vec(),
-        (Value::Nil, _) => "nil".into(),
-        (Value::Boolean(value), _) => value.to_string().into(),
+    if let Some(double) = number::of(value) {
+        return Ok(number::text(double).into());
+    }
+    Ok(match value {
+        Value::String(text) => text.as_bytes().to_vec(),
+        Value::Nil => "nil".into(),
+        Value::Boolean(truth) => truth.to_string().into(),
         _ => format!("{}: {:#010x}", type_of(value), Meter::of(lua)?.serial_number(value)).into(),
     })
 }
@@ -45,10 +51,14 @@ fn print(arguments: &Arguments) -> mlua::Result<()> {
     let Some(room) = PRINT_LIMIT.checked_sub(Meter::of(arguments.lua)?.printed_bytes) else { return Ok(()) };
     let mut line = Vec::new();
     for (index, value) in arguments.values.iter().enumerate() {
-        if line.len() <= room {
-            line.extend((index > 0).then_some(b'\t'));
-            line.extend(display(arguments.lua, value)?.into_iter().take(room + 1));
+        if line.len() > room {
+            break;
         }
+        if index > 0 {
+            line.push(b'\t');
+        }
+        // One byte more than there is room for shows that the line must be cut.
+        line.extend(display(arguments.lua, value)?.into_iter().take(room + 1));
     }
     let mut meter = Meter::of(arguments.lua)?;
     meter.printed_bytes += line.len() + 1;

@@ -1,10 +1,20 @@
-//! The `kube` module.
+//! The `kube` module, which Karmada's scripts get from `require`.
 
 use mlua::Value;
 use serde_json::Value as Json;
 
-use super::{Arguments, Library};
-use crate::{Quantity, api::pod, input, meter::Meter, output::Encoder, value::decoded};
+use super::{arguments::Arguments, builder::Library};
+use crate::{
+    Quantity,
+    api::pod,
+    input,
+    meter::Meter,
+    output::{Empties, Encoder},
+    value::decoded,
+};
+
+/// The namespace is copied into every reference, so its length is bounded.
+const LONGEST_NAMESPACE: usize = 253;
 
 pub(super) fn define(library: &Library) -> mlua::Result<()> {
     library.add("accuratePodRequirements", pod_requirements)?;
@@ -14,10 +24,11 @@ pub(super) fn define(library: &Library) -> mlua::Result<()> {
 }
 
 fn resource_add(arguments: &Arguments) -> mlua::Result<String> {
-    let sum = (1..=arguments.count()).try_fold(Quantity::default(), |sum, position| {
-        sum.plus(quantity(arguments, position)?).map_err(|error| arguments.bad(position, error))
-    });
-    Ok(sum?.to_string())
+    let mut sum = Quantity::default();
+    for position in 1..=arguments.count() {
+        sum = sum.plus(quantity(arguments, position)?).map_err(|error| arguments.bad(position, error))?;
+    }
+    Ok(sum.to_string())
 }
 
 fn resource_quantity(arguments: &Arguments) -> mlua::Result<f64> {
@@ -32,16 +43,16 @@ fn resource_quantity(arguments: &Arguments) -> mlua::Result<f64> {
 fn pod_requirements(arguments: &Arguments) -> mlua::Result<Value> {
     expect_count(arguments, 1, "a pod template")?;
     let requirements = pod::requirements(&template(arguments)?).map_err(|problem| arguments.bad(1, problem))?;
-    input::whole(arguments.lua, &requirements)
+    input::convert(arguments.lua, &requirements)
 }
 
 fn pod_dependencies(arguments: &Arguments) -> mlua::Result<Value> {
     expect_count(arguments, 2, "a pod template and a namespace")?;
     let namespace = if arguments.get(2).is_some() { decoded(&arguments.text(2)?) } else { "default".to_owned() };
-    if namespace.len() > 253 {
+    if namespace.len() > LONGEST_NAMESPACE {
         return Err(arguments.bad(2, "too long for a namespace"));
     }
-    input::whole(arguments.lua, &pod::dependencies(&template(arguments)?, &namespace))
+    input::convert(arguments.lua, &pod::dependencies(&template(arguments)?, &namespace))
 }
 
 fn expect_count(arguments: &Arguments, count: usize, wanted: &str) -> mlua::Result<()> {
@@ -51,6 +62,7 @@ fn expect_count(arguments: &Arguments, count: usize, wanted: &str) -> mlua::Resu
     Err(mlua::Error::runtime(format!("kube.{} takes {wanted}, and nothing else", arguments.name)))
 }
 
+/// An argument as a quantity, with `nil` for zero.
 fn quantity(arguments: &Arguments, position: usize) -> mlua::Result<Quantity> {
     match arguments.get(position) {
         None => Ok(Quantity::default()),
@@ -59,8 +71,9 @@ fn quantity(arguments: &Arguments, position: usize) -> mlua::Result<Quantity> {
     }
 }
 
+/// The first argument, a pod template, as JSON.
 fn template(arguments: &Arguments) -> mlua::Result<Json> {
     let limits = Meter::of(arguments.lua)?.limits;
-    let template = Encoder::new(arguments.lua, None, limits).root(arguments.table(1)?, None);
-    template.map_err(|fault| arguments.bad(1, fault.about("template")))
+    let template = Encoder::new(arguments.lua, None, limits).root(arguments.table(1)?, &Empties::default());
+    template.map_err(|error| arguments.bad(1, error.about("template")))
 }
