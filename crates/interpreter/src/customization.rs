@@ -8,8 +8,8 @@ use vitals_core::{Kind, Operation};
 use crate::{Malformed, Origin, Script, origin::fingerprint};
 
 /// The annotation of a customization that is there only to give Karmada a hook. Vitals passes over it.
-pub const PLACEHOLDER_ANNOTATION: &str = "vitals/placeholder";
-/// Starts the digest of each script of a placeholder.
+const PLACEHOLDER_ANNOTATION: &str = "vitals/placeholder";
+/// Starts the digest of each script of a placeholder, so that adding or removing the annotation is a change of script.
 const PLACEHOLDER_MARK: &str = "placeholder-";
 
 /// Karmada's `workStatus` runs this. True is what Karmada assumes of a kind with no hook, and starts no failover.
@@ -44,28 +44,17 @@ impl Customization {
         let mark = if is_placeholder { PLACEHOLDER_MARK } else { "" };
         let mut scripts = Vec::new();
         for operation in Operation::ALL {
-            let key = operation.key();
-            let source = match &object["spec"]["customizations"][key] {
-                Value::Null => continue,
-                Value::Object(rule) => rule.get("luaScript").unwrap_or(&Value::Null),
-                _ => return Err(origin.malformed(format!("spec.customizations.{key} must be a map with luaScript"))),
-            };
-            match source {
-                Value::String(source) if !source.is_empty() => scripts.push(Arc::new(Script {
-                    origin: origin.clone(),
-                    operation,
-                    source: source.clone(),
-                    digest: format!("{mark}{}", fingerprint(source.as_bytes())).into(),
-                })),
-                Value::String(_) | Value::Null => {}
-                _ => return Err(origin.malformed(format!("spec.customizations.{key}.luaScript must be a string"))),
+            let source = source_of(object, operation).map_err(|reason| origin.malformed(reason))?;
+            if !source.is_empty() {
+                let digest = format!("{mark}{}", fingerprint(source.as_bytes())).into();
+                scripts.push(Arc::new(Script { origin: origin.clone(), operation, source: source.to_owned(), digest }));
             }
         }
         Ok(Self { origin, target, scripts })
     }
 
     /// Whether it has scripts, and [`PLACEHOLDER_ANNOTATION`] says that they are for Karmada alone.
-    pub fn is_placeholder(&self) -> bool {
+    pub(crate) fn is_placeholder(&self) -> bool {
         self.scripts.iter().any(|script| script.digest.starts_with(PLACEHOLDER_MARK))
     }
 
@@ -82,5 +71,19 @@ impl Customization {
                 "customizations": {Operation::InterpretHealth.key(): {"luaScript": PLACEHOLDER_SCRIPT}},
             },
         })
+    }
+}
+
+/// A customization's Lua for an operation, which is empty if it has none.
+fn source_of(customization: &Value, operation: Operation) -> Result<&str, String> {
+    let key = operation.key();
+    let rule = &customization["spec"]["customizations"][key];
+    if !rule.is_null() && !rule.is_object() {
+        return Err(format!("spec.customizations.{key} must be a map with luaScript"));
+    }
+    match &rule["luaScript"] {
+        Value::Null => Ok(""),
+        Value::String(source) => Ok(source),
+        _ => Err(format!("spec.customizations.{key}.luaScript must be a string")),
     }
 }

@@ -13,10 +13,13 @@ use crate::Origin;
 /// A script chooses its own error text, so only this much of it is kept.
 const MESSAGE_LIMIT: usize = 800;
 
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// A failed call. It prints as one line that is safe for a terminal: `customization NAME: FUNCTION, line N: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    source: String,
+    /// The rule, and the function or field within it.
+    place: String,
     field: Option<&'static str>,
     line: Option<usize>,
     message: String,
@@ -32,14 +35,16 @@ impl Error {
         Self::new(&format!("{rule}: {operation}"), None, message)
     }
 
-    /// An error in the field `path` of a policy's `spec.health`.
-    pub(crate) fn in_policy(policy: &Origin, path: &'static str, line: Option<usize>, message: &str) -> Self {
-        Self { field: Some(path), ..Self::new(&format!("policy {}: health.{path}", policy.name), line, message) }
+    /// An error in one field of a policy's `spec.health`.
+    pub(crate) fn in_policy(policy: &Origin, field: &'static str, line: Option<usize>, message: &str) -> Self {
+        Self { field: Some(field), ..Self::new(&format!("policy {}: health.{field}", policy.name), line, message) }
     }
 
-    fn new(source: &str, line: Option<usize>, message: &str) -> Self {
-        let message = shortened(&printable(&shortened(message, MESSAGE_LIMIT)), MESSAGE_LIMIT).into_owned();
-        Self { source: printable(source).into_owned(), field: None, line, message }
+    fn new(place: &str, line: Option<usize>, message: &str) -> Self {
+        // Escaping lengthens a text, so it is cut both before, to bound the work, and after.
+        let cut = shortened(message, MESSAGE_LIMIT);
+        let message = shortened(&printable(&cut), MESSAGE_LIMIT).into_owned();
+        Self { place: printable(place).into_owned(), field: None, line, message }
     }
 
     /// For a policy's rule, the field under `spec.health`, such as `cel.failed`.
@@ -61,8 +66,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => write!(f, "{}, line {line}: {}", self.source, self.message),
-            None => write!(f, "{}: {}", self.source, self.message),
+            Some(line) => write!(f, "{}, line {line}: {}", self.place, self.message),
+            None => write!(f, "{}: {}", self.place, self.message),
         }
     }
 }

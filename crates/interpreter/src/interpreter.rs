@@ -12,7 +12,7 @@ use vitals_core::{
 };
 use vitals_lua::{Argument, Limits, Replicas, Returned, Sandbox};
 
-use crate::{Call, Check, Error, Judging, Rule, Script};
+use crate::{Call, Check, Error, Judging, Rule, Script, error::Result};
 
 /// The error for a [`Rule::Webhook`]. This crate makes no requests.
 const NOT_LOCAL: &str = "only the controller calls webhooks";
@@ -31,12 +31,12 @@ impl Interpreter {
     }
 
     /// Checks a script's syntax, without running it.
-    pub fn compile(&self, script: &Script) -> Result<(), Error> {
+    pub fn compile(&self, script: &Script) -> Result<()> {
         script.compile(&self.sandbox)
     }
 
     /// The status that a member object reports to its Work, if any.
-    pub fn reflect(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<Option<Value>, Error> {
+    pub fn reflect(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<Option<Value>> {
         let outcome = match rule {
             Rule::Script(script) => return self.run_on(script, object, call, |result| result.table().map(Some)),
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
@@ -47,7 +47,7 @@ impl Interpreter {
     }
 
     /// Whether a member object is healthy.
-    pub fn health(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<bool, Error> {
+    pub fn health(&self, rule: &Rule, object: &Value, call: &mut Call) -> Result<bool> {
         let outcome = match rule {
             Rule::Script(script) => return self.run_on(script, object, call, |result| result.boolean()),
             Rule::Webhook(_) => Err(NOT_LOCAL.to_owned()),
@@ -63,7 +63,7 @@ impl Interpreter {
     }
 
     /// What a policy's own rule makes of a member object. `None` leaves the verdict to the next rule.
-    pub fn check(&self, check: &Check, object: &Value, call: &mut Call) -> Result<Option<Verdict>, Error> {
+    pub fn check(&self, check: &Check, object: &Value, call: &mut Call) -> Result<Option<Verdict>> {
         check.run(&self.sandbox, object, call)
     }
 
@@ -74,7 +74,7 @@ impl Interpreter {
         template: &Value,
         items: &[StatusItem],
         call: &mut Call,
-    ) -> Result<Value, Error> {
+    ) -> Result<Value> {
         let unchanged = || Ok(template["status"].clone());
         let outcome = match rule {
             Rule::Script(script) => return self.aggregate_status_by_script(script, template, items, call),
@@ -92,7 +92,7 @@ impl Interpreter {
         template: &Value,
         items: &[StatusItem],
         call: &mut Call,
-    ) -> Result<Value, Error> {
+    ) -> Result<Value> {
         struct Aggregated {
             status: Value,
             /// Whether the script left unread the two parts of the template that a write of the status changes.
@@ -111,13 +111,7 @@ impl Interpreter {
     }
 
     /// The whole template with its new status.
-    pub fn aggregate(
-        &self,
-        rule: &Rule,
-        template: &Value,
-        items: &[StatusItem],
-        call: &mut Call,
-    ) -> Result<Value, Error> {
+    pub fn aggregate(&self, rule: &Rule, template: &Value, items: &[StatusItem], call: &mut Call) -> Result<Value> {
         if let Rule::Script(script) = rule {
             let arguments = [Argument::Json(template), Argument::Items(items)];
             return script.run(&self.sandbox, &arguments, call, |result| result.object(&[]));
@@ -132,7 +126,7 @@ impl Interpreter {
 
     /// As [`Self::aggregate`] with no items, but a script gets an empty table instead of `nil`. Karmada passes either,
     /// and its test cases ask for this one with `statusItems: []`.
-    pub fn aggregate_over_empty_list(&self, rule: &Rule, template: &Value, call: &mut Call) -> Result<Value, Error> {
+    pub fn aggregate_over_empty_list(&self, rule: &Rule, template: &Value, call: &mut Call) -> Result<Value> {
         let Rule::Script(script) = rule else { return self.aggregate(rule, template, &[], call) };
         let arguments = [Argument::Json(template), Argument::Json(&Value::Array(Vec::new()))];
         script.run(&self.sandbox, &arguments, call, |result| result.object(&[]))
@@ -145,7 +139,7 @@ impl Interpreter {
         template: &Value,
         items: &[StatusItem],
         now: Timestamp,
-    ) -> Result<Vec<Path>, Error> {
+    ) -> Result<Vec<Path>> {
         let first = self.aggregate_status(rule, template, items, &mut Call::at(now))?;
         let written = settle::after_write(template, &first, false);
         let rerun = |_, at| {
@@ -157,7 +151,7 @@ impl Interpreter {
     }
 
     /// The manifest to apply, with what it keeps of the member object.
-    pub fn retain(&self, script: &Script, desired: &Value, observed: &Value, call: &mut Call) -> Result<Value, Error> {
+    pub fn retain(&self, script: &Script, desired: &Value, observed: &Value, call: &mut Call) -> Result<Value> {
         let arguments = [Argument::Json(desired), Argument::Json(observed)];
         script.run(&self.sandbox, &arguments, call, |result| result.object(&[desired, observed]))
     }
@@ -175,25 +169,19 @@ impl Interpreter {
     }
 
     /// A template's replica count, and what each replica needs.
-    pub fn replicas(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Replicas, Error> {
+    pub fn replicas(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Replicas> {
         self.run_on(script, object, call, |result| result.replicas())
     }
 
     /// The manifest with this replica count.
-    pub fn revise_replica(
-        &self,
-        script: &Script,
-        object: &Value,
-        replicas: i64,
-        call: &mut Call,
-    ) -> Result<Value, Error> {
+    pub fn revise_replica(&self, script: &Script, object: &Value, replicas: i64, call: &mut Call) -> Result<Value> {
         let replicas = Value::from(replicas);
         let arguments = [Argument::Json(object), Argument::Json(&replicas)];
         script.run(&self.sandbox, &arguments, call, |result| result.object(&[object]))
     }
 
     /// The components of a template that has several pod templates.
-    pub fn components(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Vec<Value>, Error> {
+    pub fn components(&self, script: &Script, object: &Value, call: &mut Call) -> Result<Vec<Value>> {
         self.run_on(script, object, call, |result| result.components())
     }
 
@@ -203,7 +191,7 @@ impl Interpreter {
         scripts: impl IntoIterator<Item = &'a Arc<Script>>,
         object: &Value,
         call: &mut Call,
-    ) -> Result<Vec<Value>, Error> {
+    ) -> Result<Vec<Value>> {
         let mut references = BTreeMap::new();
         for script in scripts {
             for reference in self.run_on(script, object, call, |result| result.dependencies())? {
@@ -220,7 +208,7 @@ impl Interpreter {
         object: &Value,
         call: &mut Call,
         read: impl Fn(&mut Returned) -> Result<T, String>,
-    ) -> Result<T, Error> {
+    ) -> Result<T> {
         script.run(&self.sandbox, &[Argument::Json(object)], call, read)
     }
 }

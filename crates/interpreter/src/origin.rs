@@ -40,9 +40,16 @@ impl Origin {
         let metadata = &object["metadata"];
         let text = |key: &str| metadata[key].as_str().unwrap_or_default().to_owned();
         let generation = metadata["generation"].as_i64().unwrap_or(0);
-        let confirmed = metadata["annotations"][CONFIRM_ANNOTATION].as_str().and_then(|text| text.trim().parse().ok());
-        let token = metadata["annotations"][TOKEN_ANNOTATION].as_str().map(|token| token.trim().to_owned());
-        Self { kind, name: text("name"), uid: text("uid"), generation, confirmed: confirmed == Some(generation), token }
+        let annotation = |key: &str| metadata["annotations"][key].as_str().map(str::trim);
+        let confirmed_generation = annotation(CONFIRM_ANNOTATION).and_then(|text| text.parse().ok());
+        Self {
+            kind,
+            name: text("name"),
+            uid: text("uid"),
+            generation,
+            confirmed: confirmed_generation == Some(generation),
+            token: annotation(TOKEN_ANNOTATION).map(str::to_owned),
+        }
     }
 
     /// If this generation is confirmed, a name for that confirmation. The record of kinds stores these.
@@ -56,7 +63,7 @@ impl Origin {
     }
 }
 
-/// The record of kinds stores these, so the function must never change.
+/// A rule's digest. The record of kinds stores these, so the function must never change.
 pub(crate) fn fingerprint(bytes: &[u8]) -> Arc<str> {
     hex::encode(Sha256::digest(bytes)).into()
 }

@@ -1,63 +1,16 @@
 //! Which rule performs an operation for a kind.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::json;
 use vitals_core::{Kind, Operation, RuleSource};
 
-use crate::{
-    Coverage, Customization, Origin, Policy, Script, Webhook,
-    builtin::{self, Builtin},
-};
-
-/// What performs one operation for one kind.
-#[derive(Clone, Debug)]
-pub enum Rule {
-    /// A customization's script.
-    Script(Arc<Script>),
-    /// An interpreter webhook.
-    Webhook(Arc<Webhook>),
-    /// A rule that ships with Vitals.
-    Builtin(&'static Builtin),
-    /// No rule: the whole status is reflected, the object is healthy, and the template is left alone.
-    Default,
-}
-
-impl Rule {
-    /// The configuration object behind a script or a webhook.
-    pub fn origin(&self) -> Option<&Arc<Origin>> {
-        match self {
-            Self::Script(script) => Some(&script.origin),
-            Self::Webhook(webhook) => Some(&webhook.origin),
-            Self::Builtin(_) | Self::Default => None,
-        }
-    }
-
-    /// A digest that changes when a script or a webhook does. Other rules change only with Vitals, and have none.
-    pub fn digest(&self) -> Option<&Arc<str>> {
-        match self {
-            Self::Script(script) => Some(&script.digest),
-            Self::Webhook(webhook) => Some(&webhook.digest),
-            Self::Builtin(_) | Self::Default => None,
-        }
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Script(script) => write!(f, "customization {}", script.origin.name),
-            Self::Webhook(webhook) => write!(f, "webhook {}", webhook.name),
-            Self::Builtin(builtin) if builtin.is_native() => f.write_str("built-in (native)"),
-            Self::Builtin(_) => f.write_str("built-in (third-party)"),
-            Self::Default => f.write_str("default"),
-        }
-    }
-}
+use crate::{Coverage, Customization, Origin, Policy, Rule, Script, Webhook, builtin};
 
 /// The customizations, webhooks and policies in force at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct Registry {
+    /// The customizations that are no placeholders, by their target. Every list but `placeholders` is sorted by name.
     by_target: BTreeMap<Kind, Vec<Customization>>,
     placeholders: Vec<Customization>,
     webhooks: Vec<Arc<Webhook>>,
@@ -95,10 +48,16 @@ impl Registry {
 
     /// The one precedence rule: customization, webhook, built-in. No kind has both a third-party and a native rule.
     pub fn rule(&self, kind: &Kind, operation: Operation) -> Rule {
-        let script = self.scripts(kind, operation).next().cloned().map(Rule::Script);
-        let webhook = || self.webhooks.iter().find(|hook| hook.matches(kind, operation)).cloned().map(Rule::Webhook);
-        let builtin = || builtin::find(kind).filter(|builtin| builtin.performs(operation)).map(Rule::Builtin);
-        script.or_else(webhook).or_else(builtin).unwrap_or(Rule::Default)
+        if let Some(script) = self.scripts(kind, operation).next() {
+            return Rule::Script(script.clone());
+        }
+        if let Some(webhook) = self.matching_webhooks(kind, operation).next() {
+            return Rule::Webhook(webhook.clone());
+        }
+        match builtin::find(kind) {
+            Some(builtin) if builtin.performs(operation) => Rule::Builtin(builtin),
+            _ => Rule::Default,
+        }
     }
 
     /// Every script for an operation, in the order of their customizations' names. Only `InterpretDependency` runs
@@ -106,6 +65,10 @@ impl Registry {
     pub fn scripts(&self, kind: &Kind, operation: Operation) -> impl Iterator<Item = &Arc<Script>> {
         let scripts = self.by_target.get(kind).into_iter().flatten().flat_map(|customization| &customization.scripts);
         scripts.filter(move |script| script.operation == operation)
+    }
+
+    fn matching_webhooks(&self, kind: &Kind, operation: Operation) -> impl Iterator<Item = &Arc<Webhook>> {
+        self.webhooks.iter().filter(move |webhook| webhook.matches(kind, operation))
     }
 
     /// What the policies ask for a kind, if any takes it on.
@@ -116,7 +79,8 @@ impl Registry {
     /// Whether Karmada's own interpreter has a hook for an operation. It fails over only kinds that have one for health.
     pub fn karmada_has_hook(&self, kind: &Kind, operation: Operation) -> bool {
         let placeholders = self.placeholders.iter().filter(|placeholder| placeholder.target == *kind);
-        placeholders.flat_map(|placeholder| &placeholder.scripts).any(|script| script.operation == operation)
+        let mut placeholder_scripts = placeholders.flat_map(|placeholder| &placeholder.scripts);
+        placeholder_scripts.any(|script| script.operation == operation)
             || self.rule(kind, operation).origin().is_some()
             || builtin::find(kind).is_some_and(|builtin| builtin.known_to_karmada(operation))
     }
@@ -124,19 +88,22 @@ impl Registry {
     /// Every object that could give a kind its health rule, whether or not another goes before it.
     pub fn health_origins(&self, kind: &Kind) -> impl Iterator<Item = &Arc<Origin>> {
         let scripts = self.scripts(kind, Operation::InterpretHealth).map(|script| &script.origin);
-        let webhooks = self.webhooks.iter().filter(|hook| hook.matches(kind, Operation::InterpretHealth));
-        let policies = self.policies.iter().filter(|policy| policy.covers(kind));
-        scripts.chain(webhooks.map(|hook| &hook.origin)).chain(policies.map(|policy| &policy.origin))
+        let webhooks = self.matching_webhooks(kind, Operation::InterpretHealth).map(|webhook| &webhook.origin);
+        let policies = self.policies.iter().filter(|policy| policy.covers(kind)).map(|policy| &policy.origin);
+        scripts.chain(webhooks).chain(policies)
     }
 
-    /// The registry in which `kind` has the health rule in `source`, and nothing else has any.
+    /// A registry with only the health rule that was stored in `source`, for running the last accepted rule of `kind`.
     pub fn of_source(kind: &Kind, source: &RuleSource) -> Self {
+        // Errors then speak of the "customization that was last accepted".
         let metadata = json!({"name": "that was last accepted"});
         let scripts = json!({Operation::InterpretHealth.key(): {"luaScript": source.script}});
         let customization = json!({"metadata": metadata, "spec": {"target": kind, "customizations": scripts}});
         let targets = json!([{"group": "*", "kind": "*"}]);
         let policy = json!({"metadata": metadata, "spec": {"targets": targets, "health": source.health}});
-        Self::new(Customization::parse(&customization), []).with_policies(Policy::parse(&policy).map(Arc::new))
+        let customization = Customization::parse(&customization).ok();
+        let policy = Policy::parse(&policy).ok().map(Arc::new);
+        Self::new(customization, []).with_policies(policy)
     }
 
     /// Every policy, by name.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use vitals_core::{State, Verdict};
 use vitals_lua::{Argument, EntryPoint, Program, Sandbox, ScriptError};
 
-use super::{check::Fault, spec::ArgoCd};
+use super::{field_error::FieldError, spec::ArgoCd};
 use crate::{Call, secret};
 
 /// An object that waits for this finalizer is a finished hook, and is judged although it is being deleted.
@@ -14,72 +14,98 @@ const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
 /// How Lua words the use of a library that is closed.
 const CLOSED_LIBRARY: [&str; 4] = ["global 'string'", "global 'math'", "global 'os'", "(a string value)"];
 
-pub(super) fn compile(script: &ArgoCd) -> Result<(), Fault> {
-    vitals_lua::check_syntax(&script.lua).map_err(fault)
+/// What a script makes of an object. `None` leaves the verdict to the next rule.
+type Judged = Result<Option<Verdict>, FieldError>;
+
+/// A health script whose syntax is valid.
+#[derive(Debug)]
+pub(super) struct ArgoCdScript {
+    source: String,
+    digest: Arc<str>,
+    open_libs: bool,
+    /// Whether it is run on an object that is being deleted. Argo CD does that only in its own tests.
+    pub(super) judges_deletion: bool,
 }
 
-pub(super) fn verdict(
-    script: &ArgoCd,
-    digest: &Arc<str>,
-    sandbox: &Sandbox,
-    object: &Value,
-    call: &mut Call,
-) -> Result<Option<Verdict>, Fault> {
-    secret::guard([object], call, |view, call| run(script, digest, sandbox, &view.of(object), call), text_of)
+impl ArgoCdScript {
+    pub(super) fn compile(spec: &ArgoCd, digest: &Arc<str>) -> Result<Self, FieldError> {
+        vitals_lua::check_syntax(&spec.lua).map_err(in_field)?;
+        let open_libs = spec.use_open_libs.unwrap_or_default();
+        Ok(Self { source: spec.lua.clone(), digest: digest.clone(), open_libs, judges_deletion: false })
+    }
+
+    pub(super) fn verdict(&self, sandbox: &Sandbox, object: &Value, call: &mut Call) -> Judged {
+        if !self.judges_deletion && is_pending_deletion(object) {
+            return Ok(Some(Verdict::new(State::Progressing, "Deleting", "Pending deletion")));
+        }
+        secret::guard([object], call, |view, call| self.run(sandbox, &view.of(object), call), text_of)
+    }
+
+    fn run(&self, sandbox: &Sandbox, object: &Value, call: &mut Call) -> Judged {
+        let entry_point = EntryPoint::TopLevel { open_libs: self.open_libs };
+        let program = Program { source: &self.source, digest: &self.digest, entry_point };
+        // An empty table in either field is of the wrong type, so it must not be dropped as if it were absent.
+        let kept_empties = json!({"status": [], "message": []});
+        let result = call.with_surroundings(|surroundings| {
+            sandbox
+                .run(program, &[Argument::Json(object)], surroundings, |result| result.table_or_nil(&[&kept_empties]))
+        });
+        match result {
+            Ok(Some(Value::Object(fields))) => Ok(read_verdict(&fields)),
+            Ok(_) => Ok(None),
+            Err(error) => Err(in_field(self.with_cure(error))),
+        }
+    }
+
+    fn with_cure(&self, mut error: ScriptError) -> ScriptError {
+        let used_closed_library = !self.open_libs
+            && error.message.starts_with("attempt to index")
+            && CLOSED_LIBRARY.iter().any(|words| error.message.contains(words));
+        if used_closed_library {
+            error.message.push_str("; string, math and os need useOpenLibs: true");
+        }
+        error
+    }
 }
 
-fn text_of(outcome: &mut Result<Option<Verdict>, Fault>) -> Option<&mut String> {
+fn is_pending_deletion(object: &Value) -> bool {
+    let metadata = &object["metadata"];
+    let is_deleted = metadata["deletionTimestamp"].as_str().is_some_and(|time| !time.is_empty());
+    let is_hook = metadata["finalizers"].as_array().into_iter().flatten().any(|name| name == HOOK_FINALIZER);
+    is_deleted && !is_hook
+}
+
+fn read_verdict(result: &Map<String, Value>) -> Option<Verdict> {
+    if result.is_empty() {
+        return None;
+    }
+    let status = read_text(result, "status")?;
+    let message = read_text(result, "message")?;
+    Some(match State::parse(status) {
+        Some(state) => Verdict::new(state, "", message),
+        None => Verdict::new(State::Unknown, "InvalidStatus", "Lua returned an invalid health status"),
+    })
+}
+
+/// Decodes a string field as Go does: keys match in any case, and the last one wins. It is empty if the field is absent,
+/// and `None` if a value is of another type, which spoils the whole result.
+fn read_text<'a>(result: &'a Map<String, Value>, field: &str) -> Option<&'a str> {
+    let mut text = "";
+    for (key, value) in result {
+        if key.eq_ignore_ascii_case(field) {
+            text = value.as_str()?;
+        }
+    }
+    Some(text)
+}
+
+fn text_of(outcome: &mut Judged) -> Option<&mut String> {
     match outcome {
         Ok(verdict) => verdict.as_mut().map(|verdict| &mut verdict.message),
-        Err(fault) => Some(&mut fault.message),
+        Err(error) => Some(&mut error.message),
     }
 }
 
-fn run(
-    script: &ArgoCd,
-    digest: &Arc<str>,
-    sandbox: &Sandbox,
-    object: &Value,
-    call: &mut Call,
-) -> Result<Option<Verdict>, Fault> {
-    let open_libs = script.use_open_libs.unwrap_or_default();
-    let program = Program { source: &script.lua, digest, entry_point: EntryPoint::TopLevel { open_libs } };
-    let shape = json!({"status": [], "message": []});
-    let result = call.with_surroundings(|surroundings| {
-        sandbox.run(program, &[Argument::Json(object)], surroundings, |result| result.table_or_nil(&[&shape]))
-    });
-    let result = result.map_err(|mut failure| {
-        let indexes = |what: &&str| failure.message.starts_with("attempt to index") && failure.message.contains(what);
-        if !open_libs && CLOSED_LIBRARY.iter().any(indexes) {
-            failure.message.push_str("; string, math and os need useOpenLibs: true");
-        }
-        fault(failure)
-    })?;
-    Ok(result.as_ref().and_then(Value::as_object).and_then(read))
-}
-
-/// The verdict that Argo CD gives without running the script, if it does.
-pub(super) fn pending_deletion(object: &Value) -> Option<Verdict> {
-    let metadata = &object["metadata"];
-    let is_hook = || metadata["finalizers"].as_array().into_iter().flatten().any(|name| name == HOOK_FINALIZER);
-    let is_pending = metadata["deletionTimestamp"].as_str().is_some_and(|time| !time.is_empty()) && !is_hook();
-    is_pending.then(|| Verdict::new(State::Progressing, "Deleting", "Pending deletion"))
-}
-
-/// Argo CD decodes the table as Go does: keys match in any case, the last one wins, and a wrong type spoils the whole.
-fn read(result: &Map<String, Value>) -> Option<Verdict> {
-    let text = |name: &str| {
-        let mut matching = result.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
-        matching.try_fold("", |_, (_, value)| value.as_str())
-    };
-    let (status, message) = (text("status")?, text("message")?);
-    match State::parse(status) {
-        Some(state) => Some(Verdict::new(state, "", message)),
-        None if result.is_empty() => None,
-        None => Some(Verdict::new(State::Unknown, "InvalidStatus", "Lua returned an invalid health status")),
-    }
-}
-
-fn fault(ScriptError { line, message }: ScriptError) -> Fault {
-    Fault { path: "argoCD.lua", line, message }
+fn in_field(error: ScriptError) -> FieldError {
+    FieldError { field: "argoCD.lua", line: error.line, message: error.message }
 }

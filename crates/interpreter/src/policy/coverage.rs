@@ -28,37 +28,77 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// `policies` are in the order of their names.
+    /// What `policies` ask for a kind, if any of them covers it. They must be in the order of their names, which
+    /// decides between those that are equally specific.
     pub(crate) fn of(kind: &Kind, policies: &[Arc<Policy>]) -> Option<Self> {
-        let mut matching: Vec<_> =
-            policies.iter().filter_map(|policy| Some((policy.specificity(kind)?, policy))).collect();
-        matching.sort_by_key(|(specificity, _)| Reverse(*specificity));
-        let (mut origins, mut check, mut merge, mut failover, mut stale_after) = (Vec::new(), None, None, None, None);
-        let mut waits = Waits::default();
-        for (_, policy) in matching {
-            let contributed = [
-                fill(&mut check, policy.check.clone()),
-                fill(&mut merge, policy.merge),
-                fill(&mut failover, policy.failover().map(|on| on.then(|| policy.origin.clone()))),
-                fill(&mut stale_after, policy.stale_after),
-                fill(&mut waits.degraded_after, policy.waits.degraded_after),
-                fill(&mut waits.progress_deadline, policy.waits.progress_deadline),
-            ];
-            if origins.is_empty() || contributed.contains(&true) {
+        let mut covering: Vec<_> = policies.iter().filter(|policy| policy.covers(kind)).collect();
+        if covering.is_empty() {
+            return None;
+        }
+        covering.sort_by_cached_key(|policy| Reverse(policy.specificity(kind)));
+
+        let mut chosen = Chosen::default();
+        let mut origins = Vec::new();
+        for policy in covering {
+            let contributes = chosen.fill_from(policy);
+            if contributes || origins.is_empty() {
                 origins.push(policy.origin.clone());
             }
         }
-        origins.first()?;
-        let (merge, failover) = (merge.unwrap_or(true), failover.flatten());
-        // The record of kinds stores the digest, so this form must never change.
+
+        let mut coverage = Self {
+            origins,
+            check: chosen.check,
+            merge: chosen.merge.unwrap_or(true),
+            failover: chosen.failover.filter(|failover| failover.is_on).map(|failover| failover.policy),
+            stale_after: chosen.stale_after,
+            waits: chosen.waits,
+            digest: Arc::default(),
+        };
+        coverage.digest = coverage.digest_of_settings();
+        Some(coverage)
+    }
+
+    /// The record of kinds stores this digest, so the form that it is taken of must never change. A new setting may add
+    /// to that form only where the setting is set, as the waits do.
+    fn digest_of_settings(&self) -> Arc<str> {
         let settings = json!([
-            check.as_ref().map(|check| &check.digest),
-            merge,
-            failover.is_some(),
-            stale_after.as_ref().map(Duration::as_secs_f64),
+            self.check.as_ref().map(|check| &check.digest),
+            self.merge,
+            self.failover.is_some(),
+            self.stale_after.as_ref().map(Duration::as_secs_f64),
         ]);
-        let digest = fingerprint(format!("{settings}{}", waits.suffix()).as_bytes());
-        Some(Self { origins, check, merge, failover, stale_after, waits, digest })
+        fingerprint(format!("{settings}{}", self.waits.suffix()).as_bytes())
+    }
+}
+
+/// Each setting, from the first policy that sets it.
+#[derive(Default)]
+struct Chosen {
+    check: Option<Arc<Check>>,
+    merge: Option<bool>,
+    failover: Option<FailoverSetting>,
+    stale_after: Option<Duration>,
+    waits: Waits,
+}
+
+struct FailoverSetting {
+    is_on: bool,
+    policy: Arc<Origin>,
+}
+
+impl Chosen {
+    /// Takes the policy's settings that no earlier policy has set, and says whether there were any.
+    fn fill_from(&mut self, policy: &Policy) -> bool {
+        let settings = &policy.settings;
+        let failover = policy.failover_in_force().map(|is_on| FailoverSetting { is_on, policy: policy.origin.clone() });
+        let mut took_any = fill(&mut self.check, policy.check().cloned());
+        took_any |= fill(&mut self.merge, settings.merge);
+        took_any |= fill(&mut self.failover, failover);
+        took_any |= fill(&mut self.stale_after, settings.stale_after);
+        took_any |= fill(&mut self.waits.degraded_after, settings.waits.degraded_after);
+        took_any |= fill(&mut self.waits.progress_deadline, settings.waits.progress_deadline);
+        took_any
     }
 }
 

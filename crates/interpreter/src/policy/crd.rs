@@ -3,14 +3,13 @@
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Value, json};
 
-use super::{Policy, spec::Spec, status::Status};
+use super::{
+    spec::{self, Spec},
+    status::PolicyStatus,
+};
 
 pub(super) fn definition() -> Value {
-    let kind = Policy::kind();
-    let column = |name: &str, r#type: &str, path: &str| json!({"name": name, "type": r#type, "jsonPath": path});
-    let condition = |name: &str, field: &str| format!(".status.conditions[?(@.type==\"{name}\")].{field}");
-    let mut message = column("Message", "string", &condition("Ready", "message"));
-    message["priority"] = 1.into();
+    let kind = spec::kind();
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -29,14 +28,7 @@ pub(super) fn definition() -> Value {
                 "served": true,
                 "storage": true,
                 "subresources": {"status": {}},
-                "additionalPrinterColumns": [
-                    column("Ready", "string", &condition("Ready", "status")),
-                    column("Kinds", "integer", ".status.kindCount"),
-                    column("Failover", "string", &condition("FailoverReady", "reason")),
-                    column("Held", "string", &condition("Held", "status")),
-                    column("Age", "date", ".metadata.creationTimestamp"),
-                    message,
-                ],
+                "additionalPrinterColumns": printer_columns(),
                 "schema": {"openAPIV3Schema": {
                     "description": "A StatusPolicy has Vitals write verdicts and a merged status for some kinds.",
                     "type": "object",
@@ -46,12 +38,25 @@ pub(super) fn definition() -> Value {
                         "kind": {"type": "string"},
                         "metadata": {"type": "object"},
                         "spec": schema::<Spec>(),
-                        "status": schema::<Status>(),
+                        "status": schema::<PolicyStatus>(),
                     },
                 }},
             }],
         },
     })
+}
+
+/// What `kubectl get` shows. It shows the message only with `-o wide`.
+fn printer_columns() -> Value {
+    let condition = |r#type: &str, field: &str| format!(".status.conditions[?(@.type==\"{type}\")].{field}");
+    json!([
+        {"name": "Ready", "type": "string", "jsonPath": condition("Ready", "status")},
+        {"name": "Kinds", "type": "integer", "jsonPath": ".status.kindCount"},
+        {"name": "Failover", "type": "string", "jsonPath": condition("FailoverReady", "reason")},
+        {"name": "Held", "type": "string", "jsonPath": condition("Held", "status")},
+        {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+        {"name": "Message", "type": "string", "jsonPath": condition("Ready", "message"), "priority": 1},
+    ])
 }
 
 fn schema<T: JsonSchema>() -> Schema {
@@ -62,7 +67,8 @@ fn schema<T: JsonSchema>() -> Schema {
     settings.with_transform(RecursiveTransform(for_kubernetes)).into_generator().into_root_schema_for::<T>()
 }
 
-/// Without `nullable` and `default`, the API server drops a null and adds nothing, so an unset field is absent.
+/// Makes one node of a schema what a CRD needs. Without `nullable` and `default`, the API server drops a null and adds
+/// nothing, so a field that is unset stays absent.
 fn for_kubernetes(schema: &mut Schema) {
     for key in ["title", "nullable", "default"] {
         schema.remove(key);

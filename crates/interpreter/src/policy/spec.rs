@@ -1,4 +1,4 @@
-//! A policy's spec. The comments on these types are the CRD's descriptions.
+//! A policy's spec. The comments on the types that derive `JsonSchema` are the CRD's descriptions.
 
 use std::time::Duration;
 
@@ -6,11 +6,18 @@ use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use vitals_core::outage::Waits;
+use vitals_core::{Kind, outage::Waits};
 
 use super::target::Target;
 
-const LENGTH_OF_TIME: &str = r"^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$";
+pub(super) const KIND: &str = "StatusPolicy";
+
+pub(super) fn kind() -> Kind {
+    Kind::new("vitals.dev/v1alpha1", KIND)
+}
+
+/// The durations that the API server accepts in a policy.
+const DURATION_PATTERN: &str = r"^([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$";
 
 /// The kinds to take on, and how. Where several policies match a kind, each field comes from the most specific one that
 /// sets it, then from the first by name.
@@ -24,21 +31,21 @@ pub(super) struct Spec {
     /// A health rule of your own. Without one, a built-in rule or the convention decides.
     pub(super) health: Option<Health>,
     /// Whether to write the members' merged status to the template. On unless a policy turns it off.
-    pub(super) merge: Option<bool>,
+    merge: Option<bool>,
     /// Whether the verdict sets Karmada's health, so that a copy that has failed and does not serve can start a failover. Off unless a
     /// policy turns it on.
-    pub(super) failover: Option<bool>,
+    failover: Option<bool>,
     /// How long a member or its agent may be out of reach before its verdicts turn Unknown, such as 90s, 10m or 1h30m. A
     /// Degraded or Missing one stays. If no policy sets it, 2m.
-    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
+    #[schemars(length(min = 2), pattern(DURATION_PATTERN))]
     stale_after: Option<String>,
     /// How long a pod may keep crashing, or fail to pull its image, before its workload is Degraded. The longer waits,
     /// such as that for a pod that cannot be scheduled, are multiples of it. If no policy sets it, 1m.
-    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
+    #[schemars(length(min = 2), pattern(DURATION_PATTERN))]
     degraded_after: Option<String>,
     /// How long a workload with no progressDeadlineSeconds may make no progress before it is Degraded; if no policy
     /// sets it, 10m. If one does, also how long a kind other than a workload or a Job may be Progressing.
-    #[schemars(length(min = 2), pattern(LENGTH_OF_TIME))]
+    #[schemars(length(min = 2), pattern(DURATION_PATTERN))]
     progress_deadline: Option<String>,
 }
 
@@ -80,8 +87,17 @@ pub(super) struct ArgoCd {
     pub(super) use_open_libs: Option<bool>,
 }
 
+/// A spec's settings apart from its health rule, with the durations parsed. `None` leaves a setting to other policies.
+#[derive(Debug)]
+pub(super) struct Settings {
+    pub(super) merge: Option<bool>,
+    pub(super) failover: Option<bool>,
+    pub(super) stale_after: Option<Duration>,
+    pub(super) waits: Waits,
+}
+
 impl Spec {
-    /// Field by field, so that an error can name its place.
+    /// Reads a spec one field at a time, so that an error can name its place.
     pub(super) fn read(spec: &Value) -> Result<Self, String> {
         let spec = Self {
             targets: field(spec, "targets")?.unwrap_or_default(),
@@ -104,28 +120,33 @@ impl Spec {
         Ok(spec)
     }
 
-    pub(super) fn stale_after(&self) -> Result<Option<Duration>, String> {
-        length_of_time("staleAfter", self.stale_after.as_deref())
-    }
-
-    pub(super) fn waits(&self) -> Result<Waits, String> {
-        let wait = |key, text: &Option<String>| match length_of_time(key, text.as_deref())? {
-            Some(length) if length < Duration::from_secs(1) => Err(format!("spec.{key} must be at least 1s")),
-            length => Ok(length),
-        };
-        Ok(Waits {
-            degraded_after: wait("degradedAfter", &self.degraded_after)?,
-            progress_deadline: wait("progressDeadline", &self.progress_deadline)?,
+    pub(super) fn settings(&self) -> Result<Settings, String> {
+        Ok(Settings {
+            merge: self.merge,
+            failover: self.failover,
+            stale_after: duration("staleAfter", self.stale_after.as_deref())?,
+            waits: Waits {
+                degraded_after: wait("degradedAfter", self.degraded_after.as_deref())?,
+                progress_deadline: wait("progressDeadline", self.progress_deadline.as_deref())?,
+            },
         })
     }
 }
 
-fn length_of_time(key: &str, text: Option<&str>) -> Result<Option<Duration>, String> {
-    let parse = |text: &str| {
-        let length = text.parse::<SignedDuration>().ok().and_then(|length| length.try_into().ok());
-        length.ok_or_else(|| format!("spec.{key} must be a length of time, such as 90s, 10m or 1h30m"))
-    };
-    text.map(parse).transpose()
+fn wait(key: &str, text: Option<&str>) -> Result<Option<Duration>, String> {
+    let wait = duration(key, text)?;
+    if wait.is_some_and(|wait| wait < Duration::from_secs(1)) {
+        return Err(format!("spec.{key} must be at least 1s"));
+    }
+    Ok(wait)
+}
+
+fn duration(key: &str, text: Option<&str>) -> Result<Option<Duration>, String> {
+    let Some(text) = text else { return Ok(None) };
+    match text.parse::<SignedDuration>().and_then(Duration::try_from) {
+        Ok(duration) => Ok(Some(duration)),
+        Err(_) => Err(format!("spec.{key} must be a length of time, such as 90s, 10m or 1h30m")),
+    }
 }
 
 fn field<T: DeserializeOwned>(spec: &Value, key: &str) -> Result<Option<T>, String> {

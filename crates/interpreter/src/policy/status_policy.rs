@@ -1,36 +1,20 @@
-//! A `StatusPolicy`: the kinds that Vitals takes on, and how it judges them.
-//!
-//! ```text
-//! spec, status, crd   the object, and the CRD that is generated from it
-//! target, coverage    which policies take a kind on, and what they ask together
-//! check               a health rule: argo_cd or cel/
-//! ```
+//! One policy, as it is read from its object.
 
-mod argo_cd;
-mod cel;
-mod check;
-mod coverage;
-mod crd;
-mod spec;
-mod status;
-mod target;
-
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::Value;
-use vitals_core::{Kind, outage::Waits};
-
-pub use self::{
-    check::Check,
-    coverage::Coverage,
-    status::{HeldChange, PolicyReport},
-    target::Target,
+use serde_json::{Value, json};
+use vitals_core::{
+    Kind,
+    condition::{self, Condition},
 };
-use self::{
-    spec::{Health, Spec},
-    status::Status,
+
+use super::{
+    Check, PolicyReport, Target, conditions, crd,
+    health_rule::HealthRule,
+    spec::{self, Settings, Spec},
+    status::{CoveredKind, HoldStatus, PolicyStatus},
     target::Specificity,
 };
 use crate::{Error, Malformed, Origin};
@@ -41,22 +25,19 @@ pub struct Policy {
     /// The object that it was read from.
     pub origin: Arc<Origin>,
     targets: Vec<Target>,
-    check: Option<Arc<Check>>,
-    error: Option<Error>,
-    merge: Option<bool>,
-    failover: Option<bool>,
-    stale_after: Option<Duration>,
-    waits: Waits,
-    stored: Status,
+    health: HealthRule,
+    pub(super) settings: Settings,
+    /// The conditions in its status, whose times are kept until their statuses change.
+    stored_conditions: Vec<Condition>,
 }
 
 impl Policy {
     /// The kind of the objects that [`Policy::parse`] reads.
-    pub const KIND: &str = "StatusPolicy";
+    pub const KIND: &str = spec::KIND;
 
     /// That kind, with its API version.
     pub fn kind() -> Kind {
-        Kind::new("vitals.dev/v1alpha1", Self::KIND)
+        spec::kind()
     }
 
     /// The `CustomResourceDefinition` of policies.
@@ -64,21 +45,15 @@ impl Policy {
         crd::definition()
     }
 
-    /// Reads a policy. If its health rule does not compile, [`Policy::error`] says so, and the last one that did, which
-    /// its status keeps, stands in.
+    /// Reads a policy. If its health rule does not compile, [`Policy::error`] says so, and the last rule that did
+    /// compile stands in. The policy's status keeps that rule.
     pub fn parse(object: &Value) -> Result<Self, Malformed> {
         let origin = Arc::new(Origin::of(Self::KIND, object));
         let spec = Spec::read(&object["spec"]).map_err(|reason| origin.malformed(reason))?;
-        let stale_after = spec.stale_after().map_err(|reason| origin.malformed(reason))?;
-        let waits = spec.waits().map_err(|reason| origin.malformed(reason))?;
-        let stored = Status::deserialize(&object["status"]).unwrap_or_default();
-        let compile = |health: &Health| Check::compile(&origin, health).map(Arc::new);
-        let (check, error) = match spec.health.as_ref().map(compile).transpose() {
-            Ok(check) => (check, None),
-            Err(error) => (stored.last_good_health.as_ref().and_then(|health| compile(health).ok()), Some(error)),
-        };
-        let Spec { targets, merge, failover, .. } = spec;
-        Ok(Self { origin, targets, check, error, merge, failover, stale_after, waits, stored })
+        let settings = spec.settings().map_err(|reason| origin.malformed(reason))?;
+        let stored = PolicyStatus::deserialize(&object["status"]).unwrap_or_default();
+        let health = HealthRule::compile(&origin, spec.health.as_ref(), stored.last_good_health.as_ref());
+        Ok(Self { origin, targets: spec.targets, health, settings, stored_conditions: stored.conditions })
     }
 
     /// Whether a target may have this group and this kind.
@@ -98,25 +73,51 @@ impl Policy {
 
     /// Its health rule in force.
     pub fn check(&self) -> Option<&Arc<Check>> {
-        self.check.as_ref()
+        self.health.in_force.as_ref()
     }
 
     /// Why the health rule in its spec does not compile.
     pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
+        self.health.error.as_ref()
     }
 
-    /// Its whole status. Given the same report again, once that is stored, it is the same.
+    /// Its whole status. Once that is stored, the same report gives the same status, whatever the time.
     pub fn status(&self, report: &PolicyReport, now: Timestamp) -> Value {
-        serde_json::json!(Status::of(self, report, now))
+        let kinds: BTreeSet<&Kind> = report.kinds.iter().collect();
+        json!(PolicyStatus {
+            observed_generation: self.origin.generation,
+            conditions: self.conditions(report, now),
+            kind_count: kinds.len(),
+            kinds: kinds.into_iter().map(CoveredKind::from).collect(),
+            hold: report.held.as_ref().map(HoldStatus::from),
+            last_good_health: self.check().map(|check| check.health.clone()),
+        })
     }
 
-    fn specificity(&self, kind: &Kind) -> Option<Specificity> {
+    fn conditions(&self, report: &PolicyReport, now: Timestamp) -> Vec<Condition> {
+        let generation = self.origin.generation;
+        let mut wanted = vec![conditions::ready(&self.health, generation)];
+        if self.settings.failover == Some(true) {
+            wanted.push(conditions::failover_ready(&self.health, report, generation));
+        }
+        if let Some(change) = &report.held {
+            wanted.push(conditions::held(change, generation));
+        }
+        condition::date(&mut wanted, &self.stored_conditions, now);
+        wanted
+    }
+
+    /// How narrow its narrowest target that matches a kind is, if any matches.
+    pub(super) fn specificity(&self, kind: &Kind) -> Option<Specificity> {
         self.targets.iter().filter(|target| target.matches(kind)).map(Target::specificity).max()
     }
 
-    /// Its `failover`. Without the rule that it was meant for, some other rule would move applications, so it is unset.
-    fn failover(&self) -> Option<bool> {
-        self.failover.filter(|on| !on || self.error.is_none() || self.check.is_some())
+    /// Its `failover`, as far as that is in force. Without the health rule that failover was turned on for, some other
+    /// rule would move applications, so the setting then counts as unset.
+    pub(super) fn failover_in_force(&self) -> Option<bool> {
+        match self.settings.failover {
+            Some(true) if self.health.is_missing() => None,
+            failover => failover,
+        }
     }
 }

@@ -21,7 +21,7 @@ pub struct Target {
     pub kind: String,
 }
 
-/// How narrow a target is. The greater is the narrower.
+/// How narrow a target is. The narrower compares as the greater, by these fields in their order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Specificity {
     names_group: bool,
@@ -30,14 +30,14 @@ pub(super) struct Specificity {
 }
 
 impl Target {
-    /// The schema's rules, for a policy that comes from a file.
+    /// Applies the schema's rules, since no API server has checked a policy that comes from a file.
     pub(super) fn validate(&self) -> Result<(), &'static str> {
-        let shared = |c: char| c.is_ascii_digit() || c == '-' || WILDCARDS.contains(&c);
-        let in_group = |c: char| shared(c) || c.is_ascii_lowercase() || c == '.';
+        let in_both = |c: char| c.is_ascii_digit() || c == '-' || WILDCARDS.contains(&c);
+        let in_group = |c: char| in_both(c) || c.is_ascii_lowercase() || c == '.';
         if self.group.len() > LONGEST_GROUP || !self.group.chars().all(in_group) {
             return Err("group must be an API group with no version, such as apps, \"\" or \"*.example.com\"");
         }
-        let in_kind = |c: char| shared(c) || c.is_ascii_alphabetic();
+        let in_kind = |c: char| in_both(c) || c.is_ascii_alphabetic();
         if !(1..=LONGEST_KIND).contains(&self.kind.len()) || !self.kind.chars().all(in_kind) {
             return Err("kind must be the name of a kind, such as Deployment or \"*\"");
         }
@@ -45,8 +45,7 @@ impl Target {
     }
 
     pub(super) fn matches(&self, kind: &Kind) -> bool {
-        let matches = |glob: &str, text| glob == text || glob.contains(WILDCARDS) && WildMatch::new(glob).matches(text);
-        matches(&self.group, kind.group()) && matches(&self.kind, kind.name())
+        glob_matches(&self.group, kind.group()) && glob_matches(&self.kind, kind.name())
     }
 
     pub(super) fn specificity(&self) -> Specificity {
@@ -57,4 +56,8 @@ impl Target {
             literal_characters: literal(&self.group) + literal(&self.kind),
         }
     }
+}
+
+fn glob_matches(glob: &str, text: &str) -> bool {
+    if glob.contains(WILDCARDS) { WildMatch::new(glob).matches(text) } else { glob == text }
 }

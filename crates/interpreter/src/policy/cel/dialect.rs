@@ -35,15 +35,18 @@ pub(super) fn rewrite(tree: &mut IdedExpr) {
                 *tree = expanded;
             }
         }
-        Expr::Select(SelectExpr { operand, field, test }) if *test || is_optional(operand) => {
-            let function = if *test { HAS } else { operators::OPT_SELECT };
+        Expr::Select(SelectExpr { operand, field, test: is_has }) if *is_has || is_optional(operand) => {
+            let function = if *is_has { HAS } else { operators::OPT_SELECT };
             *tree = call(function, vec![mem::take(operand), text(mem::take(field))]);
         }
         _ => {}
     }
-    children(tree).into_iter().for_each(rewrite);
+    for child in children(tree) {
+        rewrite(child);
+    }
 }
 
+/// Makes a call a method call or a plain one, whichever its function is declared as.
 fn match_declared_style(function: &mut CallExpr) {
     let CallExpr { func_name, target, args } = function;
     match target {
@@ -58,6 +61,7 @@ fn match_declared_style(function: &mut CallExpr) {
     }
 }
 
+/// The loop that `optMap` or `optFlatMap` stands for, if this is a call of either.
 fn optional_macro(function: &mut CallExpr) -> Option<IdedExpr> {
     let target = function.target.as_deref_mut()?;
     let [IdedExpr { expr: Expr::Ident(variable), .. }, body] = function.args.as_mut_slice() else { return None };
@@ -78,6 +82,7 @@ fn optional_macro(function: &mut CallExpr) -> Option<IdedExpr> {
     }))))
 }
 
+/// The conditional that `or` or `orValue` stands for, if this is a call of either.
 fn lazy_alternative(function: &mut CallExpr) -> Option<IdedExpr> {
     let target = function.target.as_deref_mut()?;
     let [alternative] = function.args.as_mut_slice() else { return None };

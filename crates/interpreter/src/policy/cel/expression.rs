@@ -1,12 +1,12 @@
-//! One CEL expression, within its limits.
+//! One CEL expression: compiled and evaluated, each within its limits.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use cel::{Context, ExecutionError, IdedExpr, ParseErrors, Value as Outcome, parser::PrattParser};
+use cel::{Context, ExecutionError, IdedExpr, ParseErrors, Value as CelValue, parser::PrattParser};
 use serde_json::Value;
 
-use super::{budget, dialect, library, metered, names, nesting, trap, tree};
-use crate::{Call, policy::check::Fault, secret};
+use super::{budget, dialect, empty_all, library, metered, names, nesting, tree};
+use crate::{Call, policy::field_error::FieldError, secret};
 
 /// Bytes of text.
 const LENGTH_LIMIT: usize = 8 << 10;
@@ -15,107 +15,133 @@ const NESTING_LIMIT: u16 = 40;
 
 #[derive(Debug)]
 pub(super) struct Expression {
-    pub(super) path: &'static str,
+    /// Its field under `spec.health`.
+    pub(super) field: &'static str,
     tree: IdedExpr,
-    /// The names that it leaves to the object. Only those fields of an object are converted.
-    names: BTreeSet<String>,
+    /// The names that it does not define. Only the fields of an object that have these names are converted.
+    free_names: BTreeSet<String>,
     /// Whether it is true of an object that lacks what it filters for.
-    pub(super) holds_of_nothing: bool,
+    pub(super) is_true_of_nothing: bool,
 }
 
 /// Why an expression has no value.
-pub(super) struct Unevaluated {
+pub(super) struct EvaluationError {
     pub(super) message: String,
     /// Whether it read a field that the object lacks.
     pub(super) is_absence: bool,
 }
 
+type Evaluated = Result<CelValue, EvaluationError>;
+
 impl Expression {
-    pub(super) fn compile(path: &'static str, text: &str) -> Result<Self, Fault> {
-        let refused = |message| Fault { path, line: None, message };
-        if text.len() > LENGTH_LIMIT {
-            return Err(refused(format!(
-                "the expression is longer than its length limit of {} KiB",
-                LENGTH_LIMIT >> 10
-            )));
-        }
-        let too_deep = || refused(format!("the expression is deeper than its nesting limit of {NESTING_LIMIT} levels"));
-        if !nesting::is_safe_to_parse(text) {
-            return Err(too_deep());
-        }
-        // The crate's default parser can overflow the stack before it counts the depth.
-        let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(NESTING_LIMIT);
-        let mut tree = parser.parse(text).map_err(|errors| {
-            let is_deep = errors.errors.iter().any(|error| error.msg.contains("recursion"));
-            if is_deep { too_deep() } else { syntax_fault(path, &errors) }
-        })?;
-        let holds_of_nothing = trap::holds_of_nothing(&tree);
+    pub(super) fn compile(field: &'static str, text: &str) -> Result<Self, FieldError> {
+        let mut tree = parse(field, text)?;
+        let is_true_of_nothing = empty_all::is_true_of_nothing(&tree);
+
         dialect::rewrite(&mut tree);
-        let names = names::variables(&mut tree);
+        let free_names = names::free_names(&mut tree);
         if let Some(message) = names::unknown_function(&mut tree) {
-            return Err(refused(message));
+            return Err(FieldError::unplaced(field, message));
         }
+
         metered::rewrite(&mut tree);
         if !tree::is_within(&mut tree, NESTING_LIMIT) {
-            return Err(too_deep());
+            return Err(too_deep(field));
         }
-        Ok(Self { path, tree, names, holds_of_nothing })
+        Ok(Self { field, tree, free_names, is_true_of_nothing })
     }
 
-    /// The top-level fields that it reads.
+    /// The top-level fields of an object that it reads.
     pub(super) fn variables(&self) -> Vec<&str> {
-        self.names.iter().map(String::as_str).filter(|name| !names::is_type(name)).collect()
+        self.free_names.iter().map(String::as_str).filter(|name| !names::is_type(name)).collect()
     }
 
     pub(super) fn reads_status(&self) -> bool {
-        self.names.contains("status")
+        self.free_names.contains("status")
     }
 
-    pub(super) fn evaluate(&self, object: &Value, time: Duration, call: &mut Call) -> Result<Outcome, Unevaluated> {
-        secret::guard([object], call, |view, _| self.resolve(&view.of(object), time), text_of)
+    /// Its value for an object. No text that comes of it quotes a Secret.
+    pub(super) fn evaluate(&self, object: &Value, time_limit: Duration, call: &mut Call) -> Evaluated {
+        secret::guard([object], call, |view, _| self.resolve(&view.of(object), time_limit), text_of)
     }
 
-    fn resolve(&self, object: &Value, time: Duration) -> Result<Outcome, Unevaluated> {
+    /// The error for a value that is not of the `wanted` type.
+    pub(super) fn mismatch(&self, wanted: &str, got: &CelValue) -> FieldError {
+        FieldError::unplaced(self.field, format!("must give {wanted}, but gave a value of type {}", got.type_of()))
+    }
+
+    fn resolve(&self, object: &Value, time_limit: Duration) -> Evaluated {
         let mut context = Context::with_env(library::environment());
-        for (name, value) in self.names.iter().filter_map(|name| Some((name, object.get(name)?))) {
-            context.add_variable_as_val(name, library::value(value));
+        for name in &self.free_names {
+            if let Some(value) = object.get(name) {
+                context.add_variable_as_val(name, library::value(value));
+            }
         }
-        let outcome = budget::within(time, || context.resolve(&self.tree));
-        outcome.map_err(|message| Unevaluated { message, is_absence: false })?.map_err(|error| explain(&error, object))
-    }
-
-    pub(super) fn fault(&self, message: String) -> Fault {
-        Fault { path: self.path, line: None, message }
-    }
-
-    pub(super) fn mismatch(&self, wanted: &str, got: &Outcome) -> Fault {
-        self.fault(format!("must give {wanted}, but gave a value of type {}", got.type_of()))
+        match budget::within(time_limit, || context.resolve(&self.tree)) {
+            Ok(outcome) => outcome.map_err(|error| explain(&error, object)),
+            Err(broken_limit) => Err(EvaluationError { message: broken_limit, is_absence: false }),
+        }
     }
 }
 
-fn text_of(outcome: &mut Result<Outcome, Unevaluated>) -> Option<&mut String> {
+fn parse(field: &'static str, text: &str) -> Result<IdedExpr, FieldError> {
+    if text.len() > LENGTH_LIMIT {
+        let message = format!("the expression is longer than its length limit of {} KiB", LENGTH_LIMIT >> 10);
+        return Err(FieldError::unplaced(field, message));
+    }
+    if !nesting::is_safe_to_parse(text) {
+        return Err(too_deep(field));
+    }
+    // The crate's default parser can overflow the stack before it counts the depth.
+    let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(NESTING_LIMIT);
+    parser.parse(text).map_err(|errors| syntax_error(field, &errors))
+}
+
+fn too_deep(field: &'static str) -> FieldError {
+    FieldError::unplaced(field, format!("the expression is deeper than its nesting limit of {NESTING_LIMIT} levels"))
+}
+
+/// The first of the parser's errors that has a position, or else the first of all.
+fn syntax_error(field: &'static str, errors: &ParseErrors) -> FieldError {
+    if errors.errors.iter().any(|error| error.msg.contains("recursion")) {
+        return too_deep(field);
+    }
+    let words = |message: &str| message.trim_start_matches("Syntax error: ").to_owned();
+    for error in &errors.errors {
+        let (line, column) = error.pos;
+        if line > 0 {
+            let message = format!("{} (column {column})", words(&error.msg));
+            return FieldError { field, line: line.try_into().ok(), message };
+        }
+    }
+    let message = errors.errors.first().map_or_else(|| errors.to_string(), |first| words(&first.msg));
+    FieldError::unplaced(field, message)
+}
+
+fn text_of(outcome: &mut Evaluated) -> Option<&mut String> {
     match outcome {
-        Ok(Outcome::String(text)) => Some(Arc::make_mut(text)),
+        Ok(CelValue::String(text)) => Some(Arc::make_mut(text)),
         Ok(_) => None,
         Err(error) => Some(&mut error.message),
     }
 }
 
-fn explain(error: &ExecutionError, object: &Value) -> Unevaluated {
-    match error {
-        ExecutionError::NoSuchKey(key) => Unevaluated { message: format!("no such key: {key}"), is_absence: true },
-        ExecutionError::UndeclaredReference(name) => {
-            Unevaluated { message: format!("the object has no field {name}"), is_absence: **name == "status" }
-        }
-        other => {
-            Unevaluated { message: without_values(other), is_absence: object.get("status").is_some_and(Value::is_null) }
-        }
-    }
+fn explain(error: &ExecutionError, object: &Value) -> EvaluationError {
+    let is_absence = match error {
+        ExecutionError::NoSuchKey(_) => true,
+        ExecutionError::UndeclaredReference(name) => **name == "status",
+        // Selecting a field of `status: null` fails as an error of types.
+        _ => object.get("status").is_some_and(Value::is_null),
+    };
+    EvaluationError { message: message_of(error), is_absence }
 }
 
-/// The crate prints whole values, maps in no fixed order, and a message must repeat.
-fn without_values(error: &ExecutionError) -> String {
+/// An error in words that name types and not values. The crate prints whole values, with maps in no fixed order, and a
+/// message that changed from run to run would be written again and again.
+fn message_of(error: &ExecutionError) -> String {
     match error {
+        ExecutionError::NoSuchKey(key) => format!("no such key: {key}"),
+        ExecutionError::UndeclaredReference(name) => format!("the object has no field {name}"),
         ExecutionError::UnsupportedBinaryOperator(operator, a, b) => {
             format!("no operator {operator} for {} and {}", a.type_of(), b.type_of())
         }
@@ -129,14 +155,4 @@ fn without_values(error: &ExecutionError) -> String {
         }
         other => other.to_string(),
     }
-}
-
-fn syntax_fault(path: &'static str, errors: &ParseErrors) -> Fault {
-    let placed = errors.errors.iter().find(|error| error.pos.0 > 0);
-    let Some(first) = placed.or(errors.errors.first()) else {
-        return Fault { path, line: None, message: errors.to_string() };
-    };
-    let (words, (line, column)) = (first.msg.trim_start_matches("Syntax error: "), first.pos);
-    let message = if placed.is_some() { format!("{words} (column {column})") } else { words.to_owned() };
-    Fault { path, line: placed.and_then(|_| line.try_into().ok()), message }
 }

@@ -20,13 +20,15 @@ use cel::{
 use serde_json::Value;
 
 use super::{
-    budget::{self, Paid},
+    budget,
+    function::{Arguments, FunctionResult, take_last},
     optional,
 };
 
 /// The first parts of the names of functions, such as `sets.contains`, which look like variables.
 pub(super) const NAMESPACES: [&str; 4] = ["base64", "optional", "sets", "strings"];
 
+/// `@utc(timestamp)` is the same moment in UTC. No expression can spell this name.
 pub(super) const UTC: &str = "@utc";
 
 /// A declaration fails only if it repeats another. Nothing could be evaluated then, as every test would show.
@@ -42,30 +44,37 @@ fn declare() -> Result<Env, DeclarationError> {
     env.add_extension(extensions::encoders)?;
     env.add_extension(optional::declare)?;
     env.add_overload("int", "duration_to_int64", vec![DURATION_TYPE], nanoseconds)?;
-    let sets: [(&str, Function); 3] = [
-        ("sets.contains", |lists| compare(&lists, includes)),
-        ("sets.equivalent", |lists| compare(&lists, |a, b| includes(a, b) && includes(b, a))),
-        ("sets.intersects", |lists| compare(&lists, |a, b| b.iter().any(|element| a.contains(element)))),
-    ];
-    for (name, function) in sets {
-        env.add_overload(name, name, vec![LIST_TYPE, LIST_TYPE], function)?;
-    }
+    env.add_extension(declare_sets)?;
+    env.add_extension(declare_metering)?;
+    Ok(env)
+}
+
+fn declare_sets(env: &mut Env) -> Result<(), DeclarationError> {
+    let mut declare =
+        |name: &str, function: Function| env.add_overload(name, name, vec![LIST_TYPE, LIST_TYPE], function);
+    declare("sets.contains", |lists| compare(&lists, includes))?;
+    declare("sets.equivalent", |lists| compare(&lists, |a, b| includes(a, b) && includes(b, a)))?;
+    declare("sets.intersects", |lists| compare(&lists, |a, b| b.iter().any(|element| a.contains(element))))
+}
+
+/// The functions that `metered` rewrites expressions to call.
+fn declare_metering(env: &mut Env) -> Result<(), DeclarationError> {
     env.add_overload(budget::VALUE, budget::VALUE, vec![DYN_TYPE], budget::value)?;
     env.add_overload(budget::LOOP, budget::LOOP, vec![DYN_TYPE, DYN_TYPE], budget::range)?;
     env.add_overload(budget::PRODUCT, budget::PRODUCT, vec![DYN_TYPE], budget::product)?;
     env.add_overload(budget::SEARCH, budget::SEARCH, vec![DYN_TYPE], budget::search)?;
-    env.add_overload(UTC, UTC, vec![DYN_TYPE], in_utc)?;
-    Ok(env)
+    env.add_overload(UTC, UTC, vec![DYN_TYPE], in_utc)
 }
 
-fn in_utc<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let moment = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+fn in_utc<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let moment = take_last(&mut arguments)?;
     let moved = moment.downcast_ref::<CelTimestamp>().map(|moment| moment.inner().to_utc().fixed_offset());
     Ok(moved.map_or(moment, |moved| CowVal::owned(CelTimestamp::from(moved))))
 }
 
-fn nanoseconds<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let duration = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+/// `int(duration)`.
+fn nanoseconds<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let duration = take_last(&mut arguments)?;
     let count = duration.downcast_ref::<CelDuration>().and_then(|duration| duration.inner().num_nanoseconds());
     let count = count.ok_or_else(|| ExecutionError::function_error("int", "the duration is too long"))?;
     Ok(CowVal::owned(CelInt::from(count)))
@@ -77,9 +86,15 @@ fn includes<'v>(all: &Elements<'v>, some: &Elements<'v>) -> bool {
     some.iter().all(|element| all.contains(element))
 }
 
-fn compare<'b, 'v>(lists: &[CowVal<'b, 'v>], holds: fn(&Elements<'v>, &Elements<'v>) -> bool) -> Paid<'b, 'v> {
+/// Whether a relation `holds` between two lists. Each element of one may be compared with all of the other, and is paid
+/// for as if it were.
+fn compare<'b, 'v>(
+    lists: &[CowVal<'b, 'v>],
+    holds: fn(&Elements<'v>, &Elements<'v>) -> bool,
+) -> FunctionResult<'b, 'v> {
     let list = |index: usize| lists.get(index).and_then(|list| list.downcast_ref::<CelList>());
-    let (a, b) = list(0).zip(list(1)).ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let a = list(0).ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let b = list(1).ok_or(ExecutionError::MissingArgumentOrTarget)?;
     budget::charge(|| budget::weight(a).saturating_mul(b.inner().len()))?;
     Ok(CowVal::owned(CelBool::from(holds(a.inner(), b.inner()))))
 }

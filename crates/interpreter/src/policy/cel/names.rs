@@ -17,20 +17,20 @@ const MACROS: [&str; 9] = ["all", "exists", "existsOne", "exists_one", "filter",
 /// The namespaces of cel-go's extensions that Flux does not enable.
 const ABSENT_NAMESPACES: [&str; 5] = ["cel", "lists", "math", "proto", "regex"];
 
-/// The names that no loop defines, and so the object must.
-pub(super) fn variables(tree: &mut IdedExpr) -> BTreeSet<String> {
+/// The names that no loop defines. Each is a type, or must be a field of the object.
+pub(super) fn free_names(tree: &mut IdedExpr) -> BTreeSet<String> {
     match &mut tree.expr {
         Expr::Ident(name) if name.starts_with('@') => BTreeSet::new(),
         Expr::Ident(name) => BTreeSet::from([name.trim_start_matches('.').to_owned()]),
         Expr::Comprehension(comprehension) => {
-            let mut found = variables(&mut comprehension.loop_step);
+            let mut found = free_names(&mut comprehension.loop_step);
             found.remove(&comprehension.iter_var);
             for outside in [&mut comprehension.iter_range, &mut comprehension.accu_init, &mut comprehension.result] {
-                found.extend(variables(outside));
+                found.extend(free_names(outside));
             }
             found
         }
-        _ => children(tree).into_iter().flat_map(variables).collect(),
+        _ => children(tree).into_iter().flat_map(free_names).collect(),
     }
 }
 
@@ -41,21 +41,32 @@ pub(super) fn is_type(variable: &str) -> bool {
 
 /// What is wrong with the first call of a function that does not exist.
 pub(super) fn unknown_function(tree: &mut IdedExpr) -> Option<String> {
-    if let Expr::Call(CallExpr { func_name, target, .. }) = &tree.expr {
-        let is_operator = !func_name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-        let full_name =
-            match target.as_deref().and_then(|target| namespace(target).or_else(|| absent_namespace(target))) {
-                Some(namespace) => format!("{namespace}.{func_name}"),
-                None => func_name.clone(),
-            };
-        if MACROS.contains(&func_name.as_str()) {
-            return Some(format!("the macro {func_name} does not take these arguments"));
-        }
-        if !(is_operator || is_function(&full_name) || target.is_some() && is_method(func_name)) {
-            return Some(format!("there is no function {full_name}"));
-        }
+    if let Expr::Call(function) = &tree.expr
+        && let Some(problem) = problem_with(function)
+    {
+        return Some(problem);
     }
     children(tree).into_iter().find_map(unknown_function)
+}
+
+fn problem_with(function: &CallExpr) -> Option<String> {
+    let name = function.func_name.as_str();
+    if MACROS.contains(&name) {
+        return Some(format!("the macro {name} does not take these arguments"));
+    }
+    let is_operator = !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
+    let full_name = full_name(function);
+    let exists = is_operator || is_function(&full_name) || (function.target.is_some() && is_method(name));
+    if exists { None } else { Some(format!("there is no function {full_name}")) }
+}
+
+/// A function's name with its namespace, which the parser takes for the target of a method.
+fn full_name(function: &CallExpr) -> String {
+    let target = function.target.as_deref();
+    match target.and_then(|target| namespace(target).or_else(|| absent_namespace(target))) {
+        Some(namespace) => format!("{namespace}.{}", function.func_name),
+        None => function.func_name.clone(),
+    }
 }
 
 fn absent_namespace(target: &IdedExpr) -> Option<&str> {

@@ -8,7 +8,7 @@ use cel::{
     },
 };
 
-use super::budget::Paid;
+use super::function::{Arguments, FunctionResult, take_last};
 
 // What `dialect` rewrites expressions to call. No expression can spell these names.
 pub(super) const HAS: &str = "@has";
@@ -25,42 +25,41 @@ pub(super) fn declare(env: &mut Env) -> Result<(), DeclarationError> {
     env.add_overload(IS_NONE, IS_NONE, vec![DYN_TYPE], is_none)
 }
 
-fn only<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)
-}
-
 fn elements<'a, 'v>(list: &'a CowVal<'_, 'v>) -> Result<&'a [Box<dyn Val + 'v>], ExecutionError> {
     list.downcast_ref::<CelList>().map(CelList::inner).ok_or(ExecutionError::MissingArgumentOrTarget)
 }
 
-fn first<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let list = only(arguments)?;
+fn first<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let list = take_last(&mut arguments)?;
     let element: Option<Box<dyn Val + 'v>> = elements(&list)?.first().map(|element| element.clone_as_boxed());
     Ok(CowVal::owned(CelOptional::from(element)))
 }
 
-fn last<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let list = only(arguments)?;
+fn last<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let list = take_last(&mut arguments)?;
     let element: Option<Box<dyn Val + 'v>> = elements(&list)?.last().map(|element| element.clone_as_boxed());
     Ok(CowVal::owned(CelOptional::from(element)))
 }
 
-fn present_values<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let list = only(arguments)?;
+/// The values that a list of optionals holds.
+fn present_values<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let list = take_last(&mut arguments)?;
     let mut values: Vec<Box<dyn Val + 'v>> = Vec::new();
     for element in elements(&list)? {
         let Some(optional) = element.downcast_ref::<CelOptional>() else {
             return Err(ExecutionError::function_error("optional.unwrap", "an element of the list is not optional"));
         };
-        values.extend(optional.inner().map(Val::clone_as_boxed));
+        if let Some(value) = optional.inner() {
+            values.push(value.clone_as_boxed());
+        }
     }
     Ok(CowVal::owned(CelList::from(values)))
 }
 
-/// `@has(value, field)`. Only a list cannot be asked.
-fn has<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let field = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
-    let operand = only(arguments)?;
+/// `@has(value, field)` is whether the value is a map with that field. As in cel-go, only a list is an error.
+fn has<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let field = take_last(&mut arguments)?;
+    let operand = take_last(&mut arguments)?;
     let value = operand.downcast_ref::<CelOptional>().and_then(CelOptional::inner).unwrap_or(operand.as_ref());
     if value.downcast_ref::<CelList>().is_some() {
         return Err(ExecutionError::function_error("has", "a list has no fields"));
@@ -71,15 +70,16 @@ fn has<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
 }
 
 /// `@held(value)` is what an optional value holds. Any other value stands for itself.
-fn held<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let value = only(arguments)?;
+fn held<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let value = take_last(&mut arguments)?;
     let inner: Option<Box<dyn Val + 'v>> =
         value.downcast_ref::<CelOptional>().and_then(CelOptional::inner).map(Val::clone_as_boxed);
     Ok(inner.map_or(value, CowVal::Owned))
 }
 
-fn is_none<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Paid<'b, 'v> {
-    let value = only(arguments)?;
+/// `@is_none(value)` is whether the value is an optional that holds nothing.
+fn is_none<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> FunctionResult<'b, 'v> {
+    let value = take_last(&mut arguments)?;
     let is_none = value.downcast_ref::<CelOptional>().is_some_and(|optional| optional.inner().is_none());
     Ok(CowVal::owned(CelBool::from(is_none)))
 }

@@ -1,38 +1,54 @@
-//! The size of a regular expression once its counted repetitions are written out, which is what matching costs a byte.
+//! The size of a regular expression, which is what matching it costs for each byte of text.
 
+use std::{mem, str::Chars};
+
+/// How many characters and classes a pattern has once its counted repetitions, such as `a{8}`, are written out.
 pub(super) fn expanded_length(pattern: &str) -> usize {
-    // The length of the innermost group so far, of its last item, and of each group around it.
-    let (mut length, mut last, mut outer) = (0_usize, 0_usize, Vec::new());
+    let mut group_length = 0_usize;
+    let mut outer_group_lengths = Vec::new();
+    // The item that a count would repeat.
+    let mut last_item_length = 0_usize;
     let mut rest = pattern.chars();
-    while let Some(c) = rest.next() {
-        last = match c {
+    while let Some(character) = rest.next() {
+        match character {
+            '?' | '*' | '+' => continue,
             '(' => {
-                outer.push(std::mem::take(&mut length));
-                0
+                outer_group_lengths.push(mem::take(&mut group_length));
+                last_item_length = 0;
             }
-            ')' => std::mem::replace(&mut length, outer.pop().unwrap_or_default()),
+            ')' => {
+                last_item_length = group_length;
+                group_length = outer_group_lengths.pop().unwrap_or_default();
+            }
             '{' => {
-                let counts: String = rest.by_ref().take_while(|c| *c != '}').collect();
-                let most = counts.split(',').filter_map(|count| count.trim().parse::<usize>().ok()).max().unwrap_or(1);
-                length = length.saturating_sub(last);
-                last.saturating_mul(most.max(1))
+                // The repeated item replaces the single one.
+                group_length = group_length.saturating_sub(last_item_length);
+                last_item_length = last_item_length.saturating_mul(take_greatest_count(&mut rest));
             }
-            '\\' => rest.next().map_or(0, |_| 1),
+            '\\' => last_item_length = usize::from(rest.next().is_some()),
             '[' => {
                 skip_class(&mut rest);
-                1
+                last_item_length = 1;
             }
-            '?' | '*' | '+' => continue,
-            _ => 1,
-        };
-        length = length.saturating_add(last);
+            _ => last_item_length = 1,
+        }
+        group_length = group_length.saturating_add(last_item_length);
     }
-    outer.into_iter().fold(length, usize::saturating_add)
+    outer_group_lengths.into_iter().fold(group_length, usize::saturating_add)
 }
 
-fn skip_class(rest: &mut std::str::Chars<'_>) {
-    while let Some(c) = rest.next().filter(|c| *c != ']') {
-        if c == '\\' {
+/// Reads from just after the `{` of `{2,4}`. The result is at least 1.
+fn take_greatest_count(rest: &mut Chars<'_>) -> usize {
+    let counts: String = rest.take_while(|character| *character != '}').collect();
+    counts.split(',').filter_map(|count| count.trim().parse().ok()).fold(1, usize::max)
+}
+
+/// Reads from just after the `[` of a class.
+fn skip_class(rest: &mut Chars<'_>) {
+    while let Some(character) = rest.next()
+        && character != ']'
+    {
+        if character == '\\' {
             rest.next();
         }
     }

@@ -9,7 +9,7 @@ use super::library::NAMESPACES;
 
 /// Whether a tree has at most this many levels. It looks no deeper.
 pub(super) fn is_within(tree: &mut IdedExpr, levels: u16) -> bool {
-    levels.checked_sub(1).is_some_and(|levels| children(tree).into_iter().all(|child| is_within(child, levels)))
+    levels > 0 && children(tree).into_iter().all(|child| is_within(child, levels - 1))
 }
 
 /// The `sets` of `sets.contains(a, b)`, given that call's target.
@@ -20,7 +20,7 @@ pub(super) fn namespace(target: &IdedExpr) -> Option<&str> {
     }
 }
 
-/// The subexpressions. A function's namespace is none.
+/// The subexpressions. A function's namespace looks like one, and is left out.
 pub(super) fn children(tree: &mut IdedExpr) -> Vec<&mut IdedExpr> {
     match &mut tree.expr {
         Expr::Call(CallExpr { target, args, .. }) => {
