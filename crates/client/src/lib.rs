@@ -1,20 +1,45 @@
-//! Talking to Kubernetes API servers, in JSON text.
+//! Clients for Karmada's control plane, its members and interpreter webhooks.
+//!
+//! A [`Client`] talks to one API server. It comes from a [`Kubeconfig`], or from a [`member::Cluster`] and its Secret.
+//! Objects travel as JSON text ([`RawObject`]), since typed structs drop unknown fields.
 //!
 //! ```text
-//! watch (kube-runtime's watcher), list, discovery --> Client --> kube::Client --> credentials, TLS, proxy
+//! kubeconfig, member        where the server is, and with which credentials
+//!      |
+//! client                    all that other crates can ask for
+//!      |
+//! watch, list, discovery    operations that take several requests
+//!      |
+//! reader                    one read, which fails if the server falls silent
+//!      |
+//! api_server                one request, and what replies have shown of the server
+//!      |
+//! pools                     the open connections, replaced when the credentials change
+//!      |
+//! transport <-- webhook     kube::Client over TLS and a proxy
 //! ```
 //!
-//! Requests go through `kube::Client::send`, since its typed calls log a body that they cannot decode.
+//! No error and no log line may hold a credential. So requests go through `kube::Client::send`, and not through kube's
+//! typed calls, which log a body that they cannot decode.
 
-mod connection;
+mod api_server;
+mod backoff;
+mod body;
+mod client;
+mod discovery;
 mod error;
 mod kubeconfig;
 mod list;
-mod location;
 pub mod member;
+mod object;
+mod page_permit;
+mod pools;
 mod proxy;
-mod raw;
+mod rate_limit;
+mod reader;
+mod request;
 mod resource;
+mod server_config;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -23,19 +48,11 @@ mod transport;
 mod watch;
 pub mod webhook;
 
-use std::time::Duration;
-
-pub use connection::{Body, Client, Returning};
+pub use backoff::backoff;
+pub use client::Client;
 pub use error::{Error, with_causes};
-pub use kubeconfig::KubeconfigError;
-pub use list::RawObject;
-pub use location::Kubeconfig;
+pub use kubeconfig::{Kubeconfig, KubeconfigError};
+pub use object::RawObject;
+pub use request::{Body, Returning};
 pub use resource::{Resource, Scope};
-use tls::authorities;
-use transport::{Server, Transport};
 pub use watch::Change;
-
-/// The pause after `failures` failures in a row: doubling from a tenth of a second, with jitter.
-pub fn backoff(failures: u32, longest: Duration) -> Duration {
-    (Duration::from_millis(100) * (1 << failures.min(16))).min(longest).mul_f64(0.75 + fastrand::f64() / 4.0)
-}

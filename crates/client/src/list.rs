@@ -1,204 +1,153 @@
-//! Listing objects as raw JSON, in pages whose length follows the size of their items.
+//! Reading a list in pages of about a mebibyte each.
+//!
+//! A server limits a page by its number of items, and their size is not known beforehand. So the first page is short,
+//! and the size of each page sets the limit for the next.
 
-use std::{io::Read, pin::pin, sync::Arc, time::Duration};
+use std::io::Read;
 
 use bytes::Bytes;
 use flate2::read::GzDecoder;
 use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    time::{Instant, timeout_at},
-};
-use vitals_core::{Name, Version};
+use vitals_core::Version;
 
-use super::{
-    Client, Error, Resource, Scope,
-    connection::{JSON, PLAIN, collect},
+use crate::{
+    error::Error,
+    object::RawObject,
+    page_permit::PagePermit,
+    reader::Reader,
+    request::{Get, JSON, METADATA_LIST},
+    resource::{Resource, Scope},
 };
 
-const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-pub(super) const FIRST_ITEMS: usize = 8;
-const MOST_ITEMS: usize = 500;
-/// The most by which one page's length differs from the last's.
-const STEP: usize = 8;
+/// The limit for the first page, in items.
+pub(crate) const FIRST_LIMIT: usize = 8;
+const HIGHEST_LIMIT: usize = 500;
+/// The factor by which the limit may grow from one page to the next, and by which it falls after an oversized page.
+const LIMIT_FACTOR: usize = 8;
+/// The size that a page should have.
 const PAGE_BYTES: usize = 1 << 20;
 /// Large items can follow small ones. A page that passes this size is given up, and asked for again in parts.
-const MOST_PAGE_BYTES: usize = 8 * PAGE_BYTES;
+const OVERSIZED_BYTES: usize = 8 * PAGE_BYTES;
 
-/// A page is this short only if its items are large. The link is then the limit, so compressing it pays.
-const FEW_ITEMS: usize = 32;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
-/// So many items of the largest size that an API server stores.
-const MOST_PLAIN_BYTES: u64 = FEW_ITEMS as u64 * (3 << 20);
+/// After the first page, the limit is this low only if the items are large. The network is then the bottleneck, so
+/// compression pays.
+const HIGHEST_LIMIT_FOR_GZIP: usize = 32;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// The size of the largest object that an API server accepts.
+const LARGEST_OBJECT_BYTES: u64 = 3 << 20;
+const MOST_DECOMPRESSED_BYTES: u64 = HIGHEST_LIMIT_FOR_GZIP as u64 * LARGEST_OBJECT_BYTES;
 
-/// Hundreds of lists start together, and each holds a page in memory, so only a few pages are read at once.
-static READERS: Semaphore = Semaphore::const_new(3);
-/// A server that is quiet for this long gives up its turn, and goes on without.
-const QUIET_IN_TURN: Duration = Duration::from_millis(500);
-/// So does one whose page takes this long. Three pages that share a link of 10 Mbit/s take half of it.
-const LONGEST_TURN: Duration = Duration::from_secs(5);
-
-struct Turn {
-    permit: Option<SemaphorePermit<'static>>,
-    ends: Instant,
-}
-
-impl Turn {
-    /// A list of one name needs none.
-    async fn take(scope: &Scope) -> Self {
-        let permit = if scope.name.is_empty() { READERS.acquire().await.ok() } else { None };
-        Self { permit, ends: Instant::now() + LONGEST_TURN }
-    }
-
-    async fn during<T>(&mut self, step: impl Future<Output = T>) -> T {
-        let mut step = pin!(step);
-        if let Ok(done) = timeout_at(self.ends.min(Instant::now() + QUIET_IN_TURN), &mut step).await {
-            return done;
-        }
-        self.permit = None;
-        step.await
-    }
-}
-
-/// One object from a list, a watch or the reply to a write.
-pub struct RawObject<'a> {
-    pub name: Name,
-    pub version: Version,
-    /// On a member object, the Work that it came from.
-    pub work: Option<Name>,
-    /// The whole object. In a list of a built-in kind it has no `apiVersion` or `kind`.
-    pub json: &'a str,
+#[derive(Deserialize)]
+struct List<'a> {
+    metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Metadata {
-    name: Arc<str>,
-    namespace: Arc<str>,
+struct ListMeta {
     resource_version: Version,
     r#continue: String,
-    annotations: Option<WorkName>,
 }
 
-#[derive(Deserialize)]
-struct WorkName {
-    #[serde(rename = "work.karmada.io/namespace")]
-    namespace: Option<Arc<str>>,
-    #[serde(rename = "work.karmada.io/name")]
-    name: Option<Arc<str>>,
+/// One page, still unparsed.
+pub(crate) struct Page {
+    pub(crate) json: Bytes,
+    /// The limit that should give the next page the right size.
+    pub(crate) next_limit: usize,
 }
 
-impl<'a> RawObject<'a> {
-    pub fn parse(json: &'a str) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Object {
-            metadata: Metadata,
+/// Calls `each` with the objects in the page at `token`, and gives the next page's token.
+///
+/// A token is the page's limit, a space, and the server's `continue`. It is empty before the first page and after the
+/// last.
+pub(crate) async fn read_page(
+    reader: Reader<'_>,
+    resource: &Resource,
+    scope: &Scope,
+    token: &str,
+    mut each: impl FnMut(RawObject<'_>),
+) -> Result<String, Error> {
+    let (limit, server_token) = token.split_once(' ').unwrap_or_default();
+    let limit = limit.parse().unwrap_or(scope.first_page.unwrap_or(FIRST_LIMIT));
+    let path = resource.list_path(scope, &[("continue", server_token)]);
+    let page = fetch_page(reader, &path, scope, limit).await?;
+
+    let list: List<'_> = serde_json::from_slice(&page.json)?;
+    for item in list.items.unwrap_or_default() {
+        if let Some(object) = RawObject::parse_or_skip(item) {
+            each(object);
         }
-        let Object { metadata } = serde_json::from_str(json)?;
-        Ok(Self {
-            name: Name { namespace: metadata.namespace, name: metadata.name },
-            version: metadata.resource_version,
-            work: metadata.annotations.and_then(|work| Some(Name { namespace: work.namespace?, name: work.name? })),
-            json,
-        })
     }
-
-    pub fn in_reply(body: &'a [u8]) -> Result<Self, Error> {
-        Self::parse(str::from_utf8(body).unwrap_or_default())
+    if list.metadata.r#continue.is_empty() {
+        return Ok(String::new());
     }
-
-    /// One bad item does not fail its list.
-    pub(super) fn or_skip(item: &'a RawValue) -> Option<Self> {
-        Self::parse(item.get()).inspect_err(|error| tracing::warn!("skipping an object: {error}")).ok()
-    }
+    Ok(format!("{} {}", page.next_limit, list.metadata.r#continue))
 }
 
-impl Client {
-    /// Lists the objects in `scope`, a page at a time.
-    pub async fn list(
-        &self,
-        resource: &Resource,
-        scope: &Scope,
-        mut each: impl FnMut(RawObject<'_>),
-    ) -> Result<(), Error> {
-        let mut token = self.page(resource, scope, "", &mut each).await?;
-        while !token.is_empty() {
-            token = self.page(resource, scope, &token, &mut each).await?;
+/// Reads at most `limit` items at `path`, which must have a query. It reads fewer if so many would be oversized.
+pub(crate) async fn fetch_page(reader: Reader<'_>, path: &str, scope: &Scope, mut limit: usize) -> Result<Page, Error> {
+    let mut permit = PagePermit::acquire(scope).await;
+    loop {
+        if let Some(body) = download_unless_oversized(reader, path, scope, limit, &mut permit).await? {
+            let json = decompress(body)?;
+            let next_limit = next_limit(limit, json.len(), scope);
+            return Ok(Page { json: json.into(), next_limit });
         }
-        Ok(())
-    }
-
-    /// Reads the page at `token`, which is empty for the first. Returns the next one's token, empty at the end.
-    pub async fn page(
-        &self,
-        resource: &Resource,
-        scope: &Scope,
-        token: &str,
-        each: impl FnMut(RawObject<'_>),
-    ) -> Result<String, Error> {
-        #[derive(Deserialize)]
-        struct Page<'a> {
-            metadata: Metadata,
-            #[serde(borrow)]
-            items: Option<Vec<&'a RawValue>>,
-        }
-        // Our token is the page's length, and then the server's token.
-        let (limit, token) = token.split_once(' ').unwrap_or_default();
-        let mut limit = limit.parse().unwrap_or(scope.first_page.unwrap_or(FIRST_ITEMS));
-        let body = self.fetch(&resource.list_path(scope, &[("continue", token)]), scope, &mut limit).await?;
-        let Page { metadata, items } = serde_json::from_slice(&body)?;
-        items.into_iter().flatten().filter_map(RawObject::or_skip).for_each(each);
-        Ok(if metadata.r#continue.is_empty() { String::new() } else { format!("{limit} {}", metadata.r#continue) })
-    }
-
-    /// Reads at most `limit` items at `query`, and sets `limit` for the next page.
-    pub(super) async fn fetch(&self, query: &str, scope: &Scope, limit: &mut usize) -> Result<Bytes, Error> {
-        let accept = if scope.metadata_only { METADATA_LIST } else { JSON };
-        let mut turn = Turn::take(scope).await;
-        'ask: loop {
-            let encoding = if *limit <= FEW_ITEMS { "gzip" } else { PLAIN };
-            let mut chunks = turn.during(self.start_read(&format!("{query}&limit={limit}"), accept, encoding)).await?;
-            let mut page = Vec::new();
-            while let Some(chunk) = turn.during(chunks.try_next()).await? {
-                page.extend_from_slice(&chunk);
-                if page.len() > MOST_PAGE_BYTES && *limit > 1 {
-                    *limit = limit.div_ceil(STEP);
-                    continue 'ask;
-                }
-            }
-            // A server compresses only what is large, and JSON cannot begin as gzip does.
-            if page.starts_with(&GZIP) {
-                let mut plain = Vec::new();
-                let inflated = GzDecoder::new(&*page).take(MOST_PLAIN_BYTES).read_to_end(&mut plain);
-                page = inflated.map(|_| plain).map_err(|error| Error::Unreachable(error.to_string()))?;
-            }
-            *limit = (*limit * PAGE_BYTES / page.len().max(1))
-                .clamp(1, scope.longest_page.unwrap_or(MOST_ITEMS).min(*limit * STEP));
-            return Ok(page.into());
-        }
-    }
-
-    /// The version that the server has reached. Labels are left out, since they could make it read every object.
-    pub(super) async fn newest(&self, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
-        let query = resource.list_path(&Scope { labels: String::new(), ..scope.clone() }, &[("limit", "1")]);
-        Ok(RawObject::in_reply(&collect(self.start_read(&query, METADATA_LIST, PLAIN).await?).await?)?.version)
+        limit = limit.div_ceil(LIMIT_FACTOR);
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test(start_paused = true)]
-    async fn a_page_that_keeps_arriving_slowly_gives_up_its_turn() {
-        static READER: Semaphore = Semaphore::const_new(1);
-        let began = Instant::now();
-        let mut turn = Turn { permit: READER.acquire().await.ok(), ends: began + LONGEST_TURN };
-        for _ in 0..20 {
-            turn.during(tokio::time::sleep(Duration::from_millis(400))).await;
-            assert_eq!(READER.available_permits() == 1, began.elapsed() > LONGEST_TURN);
+/// Gives `None` as soon as the page turns out to be oversized. A page of one item is read whatever its size.
+async fn download_unless_oversized(
+    reader: Reader<'_>,
+    path: &str,
+    scope: &Scope,
+    limit: usize,
+    permit: &mut PagePermit,
+) -> Result<Option<Vec<u8>>, Error> {
+    let get = Get {
+        path: &format!("{path}&limit={limit}"),
+        accept: if scope.metadata_only { METADATA_LIST } else { JSON },
+        allows_gzip: limit <= HIGHEST_LIMIT_FOR_GZIP,
+    };
+    let mut chunks = permit.during(reader.start(get)).await?;
+    let mut body = Vec::new();
+    while let Some(chunk) = permit.during(chunks.try_next()).await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > OVERSIZED_BYTES && limit > 1 {
+            return Ok(None);
         }
     }
+    Ok(Some(body))
+}
+
+/// A server compresses only what is large. The first bytes tell whether it did, since JSON cannot begin as gzip does.
+fn decompress(body: Vec<u8>) -> Result<Vec<u8>, Error> {
+    if !body.starts_with(&GZIP_MAGIC) {
+        return Ok(body);
+    }
+    let mut decoder = GzDecoder::new(body.as_slice()).take(MOST_DECOMPRESSED_BYTES);
+    let mut json = Vec::new();
+    decoder.read_to_end(&mut json).map_err(|error| Error::Unreachable(error.to_string()))?;
+    Ok(json)
+}
+
+/// The limit for the page after one of `limit` items that took `bytes`.
+fn next_limit(limit: usize, bytes: usize, scope: &Scope) -> usize {
+    let fitting = limit * PAGE_BYTES / bytes.max(1);
+    let highest = scope.longest_page.unwrap_or(HIGHEST_LIMIT).min(limit * LIMIT_FACTOR);
+    fitting.clamp(1, highest)
+}
+
+/// The version that the server has reached.
+pub(crate) async fn newest_version(reader: Reader<'_>, resource: &Resource, scope: &Scope) -> Result<Version, Error> {
+    // With a label selector, the server might have to read every object to find one item.
+    let any_labels = Scope { labels: String::new(), ..scope.clone() };
+    let body = reader.read(&resource.list_path(&any_labels, &[("limit", "1")]), METADATA_LIST).await?;
+    let list: List<'_> = serde_json::from_slice(&body)?;
+    Ok(list.metadata.resource_version)
 }

@@ -1,115 +1,112 @@
-//! From kinds to URLs.
+//! The paths at which a server serves a kind's objects.
 
-use std::fmt::Write;
+use std::fmt::{self, Display};
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIGroup;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
 use vitals_core::{Kind, Name};
-
-use super::{Client, Error};
 
 /// A kind as one server serves it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resource {
+    /// The kind, with its group and version.
     pub kind: Kind,
+    /// The name in paths and in RBAC rules, such as `deployments`.
     pub plural: String,
+    /// Whether its objects are in namespaces.
     pub namespaced: bool,
+    /// Whether it has the status subresource.
     pub has_status: bool,
 }
 
-/// Which objects of a kind to list or watch. Empty parts select everything.
+/// Which objects of a kind to list or watch, and in what form. The default is all of them, whole.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
+    /// The one namespace to look in. Empty stands for all.
     pub namespace: String,
+    /// The name of the one object that is wanted. Empty stands for any.
     pub name: String,
+    /// A label selector.
     pub labels: String,
-    /// A field selector, if no `name` is given.
+    /// A field selector. It is ignored if there is a `name`.
     pub fields: String,
     /// Asks for each object's metadata alone.
     pub metadata_only: bool,
-    /// The items in the first page, if they are known to be small.
+    /// The number of items in the first page of a list, for items that are known to be small. A watch ignores this.
     pub first_page: Option<usize>,
-    /// A bound on the items in a page, below the usual one.
+    /// The most items in each later page, in place of the usual 500. It must be at least 1.
     pub longest_page: Option<usize>,
 }
 
 impl Scope {
-    pub(super) fn fields(&self) -> Option<String> {
-        if self.name.is_empty() {
-            return Some(self.fields.clone()).filter(|fields| !fields.is_empty());
-        }
-        Some(format!("metadata.name={}", self.name))
-    }
-}
-
-/// Names come from users' objects, so they are escaped.
-fn segment(text: &str) -> impl std::fmt::Display {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
-    utf8_percent_encode(text, RESERVED)
-}
-
-fn root(kind: &Kind) -> String {
-    match kind.group() {
-        "" => format!("/api/{}", segment(kind.version())),
-        group => format!("/apis/{}/{}", segment(group), segment(kind.version())),
+    /// The field selector to send, which is empty if there is none.
+    pub(crate) fn field_selector(&self) -> String {
+        if self.name.is_empty() { self.fields.clone() } else { format!("metadata.name={}", self.name) }
     }
 }
 
 impl Resource {
-    /// A resource that every control plane serves, under the plural of its kind's name.
+    /// The resource of a kind that every control plane serves, without asking the server.
+    ///
+    /// The plural is made from the kind's name. The resource is taken to be namespaced, which does no harm to a
+    /// cluster-scoped one, since an empty namespace is left out of every path.
     pub fn known(kind: Kind) -> Self {
-        let name = kind.name().to_lowercase();
-        Self {
-            plural: name.strip_suffix("cy").map_or(format!("{name}s"), |stem| format!("{stem}cies")),
-            kind,
-            namespaced: true,
-            has_status: true,
-        }
+        let singular = kind.name().to_lowercase();
+        let plural = match singular.strip_suffix("cy") {
+            Some(stem) => format!("{stem}cies"),
+            None => format!("{singular}s"),
+        };
+        Self { kind, plural, namespaced: true, has_status: true }
     }
 
     /// The path of the objects in `namespace`, or of all objects if that is empty.
     pub fn collection_path(&self, namespace: &str) -> String {
-        let mut path = root(&self.kind);
+        let root = group_version_path(&self.kind);
+        let plural = escaped(&self.plural);
         if self.namespaced && !namespace.is_empty() {
-            _ = write!(path, "/namespaces/{}", segment(namespace));
+            format!("{root}/namespaces/{}/{plural}", escaped(namespace))
+        } else {
+            format!("{root}/{plural}")
         }
-        _ = write!(path, "/{}", segment(&self.plural));
-        path
+    }
+
+    /// The path of one object.
+    pub fn object_path(&self, name: &Name) -> String {
+        format!("{}/{}", self.collection_path(&name.namespace), escaped(&name.name))
+    }
+
+    /// The path and query that list the objects in `scope`, with `more` parameters. Empty parameters are left out.
+    pub fn list_path(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
+        let field_selector = scope.field_selector();
+        let selectors = [("labelSelector", scope.labels.as_str()), ("fieldSelector", &field_selector)];
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in selectors.iter().chain(more) {
+            if !value.is_empty() {
+                query.append_pair(name, value);
+            }
+        }
+        format!("{}?{}", self.collection_path(&scope.namespace), query.finish())
     }
 
     /// The path of the list of resources in its group and version.
     pub fn discovery_path(&self) -> String {
-        root(&self.kind)
+        group_version_path(&self.kind)
     }
 
-    /// The path of their schemas.
+    /// The path of the schemas of its group and version.
     pub fn openapi_path(&self) -> String {
-        format!("/openapi/v3{}", root(&self.kind))
+        format!("/openapi/v3{}", group_version_path(&self.kind))
     }
 
-    pub fn object_path(&self, name: &Name) -> String {
-        format!("{}/{}", self.collection_path(&name.namespace), segment(&name.name))
-    }
-
-    /// The path and query for `scope`, with `more` parameters; those with no value are left out.
-    pub fn list_path(&self, scope: &Scope, more: &[(&str, &str)]) -> String {
-        let fields = scope.fields().unwrap_or_default();
-        let selectors = [("labelSelector", scope.labels.as_str()), ("fieldSelector", &fields)];
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(selectors.iter().chain(more).filter(|(_, value)| !value.is_empty()));
-        format!("{}?{}", self.collection_path(&scope.namespace), query.finish())
-    }
-
-    /// The RBAC rule that allows `verbs` on this resource or on one of its subresources.
+    /// The RBAC rule that allows `verbs`, such as `get, list`, as YAML for a message. `subresource` is empty for the
+    /// resource itself, and otherwise begins with a slash.
     pub fn rbac_rule(&self, subresource: &str, verbs: &str) -> String {
         format!("{{apiGroups: [{:?}], resources: [{}{subresource}], verbs: [{verbs}]}}", self.kind.group(), self.plural)
     }
 }
 
-/// As kubectl names it: `deployments.apps`, or `services` in the core group.
-impl std::fmt::Display for Resource {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+/// A resource prints as kubectl names it: `deployments.apps`, or `services` in the core group.
+impl Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind.group() {
             "" => f.write_str(&self.plural),
             group => write!(f, "{}.{group}", self.plural),
@@ -117,48 +114,23 @@ impl std::fmt::Display for Resource {
     }
 }
 
-impl Client {
-    /// Whether any version of the kind's group has a kind of that name.
-    pub async fn serves_any_version(&self, kind: &Kind) -> Result<bool, Error> {
-        let versions = match kind.group() {
-            "" => vec!["v1".into()],
-            group => {
-                let group = self.find::<APIGroup>(&format!("/apis/{}", segment(group))).await?;
-                group.unwrap_or_default().versions.into_iter().map(|version| version.group_version).collect()
-            }
-        };
-        for version in versions {
-            match self.discover(&Kind::new(&version, kind.name())).await {
-                Err(Error::NoSuchKind(_)) => {}
-                found => return found.map(|_| true),
-            }
-        }
-        Ok(false)
-    }
+/// The path of a group other than the core group.
+pub(crate) fn group_path(group: &str) -> String {
+    format!("/apis/{}", escaped(group))
+}
 
-    /// Asks how a kind is served. Only its own group is asked: kube's `Discovery` fails if any one group does.
-    pub async fn discover(&self, kind: &Kind) -> Result<Resource, Error> {
-        #[derive(Deserialize)]
-        struct Listing {
-            resources: Option<Vec<Entry>>,
-        }
-        #[derive(Deserialize)]
-        struct Entry {
-            name: String,
-            kind: String,
-            namespaced: bool,
-        }
-        let entries = self.find::<Listing>(&root(kind)).await?.and_then(|list| list.resources).unwrap_or_default();
-        let entry = entries.iter().find(|entry| entry.kind == kind.name() && !entry.name.contains('/'));
-        let entry = entry.ok_or_else(|| Error::NoSuchKind(kind.clone()))?;
-        let status = format!("{}/status", entry.name);
-        Ok(Resource {
-            kind: kind.clone(),
-            plural: entry.name.clone(),
-            namespaced: entry.namespaced,
-            has_status: entries.iter().any(|entry| entry.name == status),
-        })
+pub(crate) fn group_version_path(kind: &Kind) -> String {
+    let version = escaped(kind.version());
+    match kind.group() {
+        "" => format!("/api/{version}"),
+        group => format!("{}/{version}", group_path(group)),
     }
+}
+
+/// One segment of a path. Names come from users' objects, so they must not be able to add segments or a query.
+fn escaped(segment: &str) -> impl Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
+    utf8_percent_encode(segment, RESERVED)
 }
 
 #[cfg(test)]

@@ -1,99 +1,115 @@
 //! Telling a server that has hung from one whose link is full.
 //!
 //! On a slow link a reply can wait for seconds behind others, and then take longer still to arrive. So no deadline is
-//! set for a whole reply. Only silence is timed, and it is no silence while a large reply from that server is arriving.
+//! set for a whole reply. Only silence is timed, and a server is not silent while any large reply of its is arriving.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
+use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::try_unfold};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Error, connection::Chunks};
+use crate::{body::Chunks, error::Error};
 
-/// Smaller replies hold no other up for long, so they do not excuse one that fails to come.
-pub(super) const LARGE_REPLY: usize = 32 << 10;
-/// A reply that brings less than this within the patience counts as silent, so that a trickle cannot last for ever.
-pub(super) const LEAST_PROGRESS: usize = 16 << 10;
+/// A reply of fewer bytes holds no other up for long, so it does not excuse one that fails to come.
+pub(crate) const LARGE_REPLY: usize = 32 << 10;
+/// A reply that brings fewer bytes within the patience counts as silent, so that a trickle cannot last for ever.
+pub(crate) const LEAST_PROGRESS: usize = 16 << 10;
 
 /// The replies to one server's reads. Watches are left out, since they never end.
 #[derive(Default)]
-pub(super) struct Traffic {
-    /// Of all the large replies together.
-    large_replies: Mutex<Progress>,
-}
-
-#[derive(Default)]
-struct Progress {
-    /// When another `LEAST_PROGRESS` bytes had last arrived.
-    last_made: Option<Instant>,
-    bytes_since: usize,
-}
-
-impl Progress {
-    fn count(&mut self, bytes: usize) {
-        self.bytes_since += bytes;
-        if self.bytes_since >= LEAST_PROGRESS {
-            *self = Self { last_made: Some(Instant::now()), bytes_since: 0 };
-        }
-    }
+pub(crate) struct Traffic {
+    /// The progress of all the large replies together.
+    large_replies: Mutex<StepCounter>,
 }
 
 impl Traffic {
-    /// Awaits the start of a reply. With a `patience`, it fails after a silence of that length.
-    pub(super) async fn unless_silent<T>(
-        &self,
-        patience: Option<Duration>,
-        step: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
-        match patience {
-            Some(patience) => self.unless_silent_since(Instant::now(), patience, step).await,
-            None => step.await,
-        }
-    }
-
-    async fn unless_silent_since<T>(
+    /// Awaits `step`, but fails after a silence as long as `patience`. The silence began at `silent_since`, and begins
+    /// anew whenever the large replies make progress.
+    pub(crate) async fn unless_silent<T>(
         &self,
         mut silent_since: Instant,
         patience: Duration,
         step: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
         let mut step = pin!(step);
-        while let Some(deadline) = silent_since.checked_add(patience) {
+        loop {
+            let Some(deadline) = silent_since.checked_add(patience) else {
+                // A patience too long for the clock never runs out.
+                return step.await;
+            };
             if let Ok(result) = timeout_at(deadline, &mut step).await {
                 return result;
             }
             match self.large_replies.lock().last_made {
-                Some(busy) if busy > silent_since => silent_since = busy,
+                Some(progress) if progress > silent_since => silent_since = progress,
                 _ => return Err(Error::timed_out(patience)),
             }
         }
-        step.await
     }
 
-    /// The same `body`, as part of this traffic. It fails once `patience` passes with too little progress.
-    pub(super) fn follow(self: Arc<Self>, body: Chunks, patience: Duration) -> Chunks {
-        let reply = Followed { traffic: self, body, received: 0, progress: Progress::default() };
-        let began = Instant::now();
-        let parts = try_unfold(reply, move |mut reply| async move {
-            let silent_since = reply.progress.last_made.unwrap_or(began);
-            let part = reply.traffic.unless_silent_since(silent_since, patience, reply.body.try_next()).await?;
-            let Some(part) = part else { return Ok(None) };
-            reply.received += part.len();
-            reply.progress.count(part.len());
-            if reply.received >= LARGE_REPLY {
-                reply.traffic.large_replies.lock().count(part.len());
-            }
-            Ok(Some((part, reply)))
+    /// The same `body`, counted as part of this traffic. It fails once `patience` passes with too little progress.
+    pub(crate) fn follow(self: Arc<Self>, body: Chunks, patience: Duration) -> Chunks {
+        let reply = ArrivingReply {
+            traffic: self,
+            body,
+            patience,
+            began: Instant::now(),
+            received: 0,
+            progress: StepCounter::default(),
+        };
+        let chunks = try_unfold(reply, |mut reply| async move {
+            let chunk = reply.next_chunk().await?;
+            Ok(chunk.map(|chunk| (chunk, reply)))
         });
-        parts.boxed()
+        chunks.boxed()
     }
 }
 
-/// A reply that is arriving.
-struct Followed {
+/// Counts bytes in steps of [`LEAST_PROGRESS`].
+#[derive(Default)]
+struct StepCounter {
+    /// When the last step was completed.
+    last_made: Option<Instant>,
+    bytes_since: usize,
+}
+
+impl StepCounter {
+    fn count(&mut self, bytes: usize) {
+        self.bytes_since += bytes;
+        if self.bytes_since >= LEAST_PROGRESS {
+            self.last_made = Some(Instant::now());
+            self.bytes_since = 0;
+        }
+    }
+}
+
+struct ArrivingReply {
     traffic: Arc<Traffic>,
     body: Chunks,
+    patience: Duration,
+    began: Instant,
+    /// The bytes so far.
     received: usize,
-    progress: Progress,
+    progress: StepCounter,
+}
+
+impl ArrivingReply {
+    async fn next_chunk(&mut self) -> Result<Option<Bytes>, Error> {
+        let silent_since = self.progress.last_made.unwrap_or(self.began);
+        let chunk = self.traffic.unless_silent(silent_since, self.patience, self.body.try_next()).await?;
+        if let Some(chunk) = &chunk {
+            self.count(chunk.len());
+        }
+        Ok(chunk)
+    }
+
+    fn count(&mut self, bytes: usize) {
+        self.received += bytes;
+        self.progress.count(bytes);
+        if self.received >= LARGE_REPLY {
+            self.traffic.large_replies.lock().count(bytes);
+        }
+    }
 }

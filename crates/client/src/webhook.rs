@@ -1,9 +1,11 @@
 //! Reaching an interpreter webhook, by the rules of trust and of proxies that hold for API servers.
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use http::Uri;
 
-use crate::{proxy, tls, transport::Transport};
+use crate::{
+    proxy, tls,
+    transport::{Protocol, Transport},
+};
 
 /// A webhook that requests can be sent to.
 #[derive(Clone)]
@@ -24,12 +26,11 @@ pub fn connect(url: &str, service_name: Option<String>, ca_bundle: Option<&str>)
     let mut config = kube::Config::new(https_origin(&url).ok_or(NOT_HTTPS)?);
     config.proxy_url = choose_proxy(&url, service_name.as_deref())?;
     config.tls_server_name = service_name;
-    let ca_bundle = STANDARD.decode(ca_bundle.unwrap_or_default()).map_err(|_| "its caBundle is not base64")?;
-    config.root_cert = tls::authorities(&ca_bundle)?;
+    config.root_cert = tls::authorities_in_base64(ca_bundle.unwrap_or_default())?;
 
     let transport = Transport::new(&config.into())?;
     let path = url.path_and_query().map_or("/", |path| path.as_str());
-    Ok(Connection { client: transport.pool(false), path: path.into() })
+    Ok(Connection { client: transport.pool(Protocol::Http1), path: path.into() })
 }
 
 /// The URL without its path, if its scheme is `https`.

@@ -8,7 +8,7 @@ use super::{
     watches::{LIST, Reports},
     *,
 };
-use crate::{Kubeconfig, Scope, kubeconfig::Located, location::Environment, proxy::is_proxied};
+use crate::{Kubeconfig, Scope, kubeconfig::location::Environment, proxy::is_proxied};
 
 /// A kubeconfig and the files beside it.
 struct Files(TempDir);
@@ -38,7 +38,7 @@ impl Files {
         Kubeconfig { path: Some(self.0.path().join("config")), ..Kubeconfig::default() }
     }
 
-    fn located(&self) -> Located {
+    fn located(&self) -> crate::kubeconfig::files::Files {
         self.kubeconfig().locate(&Environment::default()).unwrap()
     }
 }
@@ -48,7 +48,8 @@ fn a_token_file_is_trimmed_and_comes_before_a_token() {
     let token = |user: Value, text: &str| {
         let files = Files::new("http://127.0.0.1:1", &user);
         files.write("token", text);
-        files.located().load(None).map(|(server, _)| server.config.auth_info.token.unwrap().expose_secret().to_owned())
+        let loaded = files.located().load(None).map_err(|error| error.to_string());
+        loaded.map(|loaded| loaded.config.kube.auth_info.token.unwrap().expose_secret().to_owned())
     };
     for text in ["good", "good\n", "\u{feff}good\r\n"] {
         assert_eq!(token(json!({"tokenFile": "token"}), text).unwrap(), "good");
@@ -63,7 +64,7 @@ fn a_token_file_is_trimmed_and_comes_before_a_token() {
 #[test]
 fn a_running_process_keeps_its_context_while_that_exists() {
     let files = Files::new("http://127.0.0.1:1", &json!({}));
-    let context = |in_use: &str| files.located().load(Some(in_use.into())).unwrap().1.unwrap();
+    let context = |in_use: &str| files.located().load(Some(in_use)).unwrap().context.unwrap();
     assert_eq!(context("renamed"), "x");
     let config = fs::read_to_string(files.kubeconfig().path.unwrap()).unwrap();
     files.write("config", &config.replace(r#""current-context":"x""#, r#""current-context":"other""#));
@@ -112,7 +113,7 @@ async fn a_kubeconfig_that_names_another_server_moves_its_watches_and_lists_agai
     assert_eq!(reports.until("Synced").await, LIST);
 
     files.point_at(&new.url, &json!({}));
-    client.link().doubted.notify_one();
+    client.server.pools().reload_wanted.notify_one();
     assert_eq!(reports.until("Synced").await, ["Served", "Listing", "Served", "Listed a", "Synced 1"]);
     assert!(new.asked("limit").contains(&"8".into()));
 }

@@ -4,7 +4,8 @@ use futures::StreamExt;
 use super::{watches::Reports, *};
 use crate::{
     Error, Resource, Scope,
-    connection::{ANSWER_WITHIN, chunks, collect},
+    api_server::ANSWER_WITHIN,
+    body::{chunks, collect},
 };
 
 /// The lengths of the pages that are asked for, which a list and a watch must agree on.
@@ -49,7 +50,7 @@ async fn a_reply_times_out_only_when_it_stops_arriving() {
             tower::service_fn(move |_| std::future::ready(http::Response::builder().body(body.take().unwrap())));
         async move {
             let reply = kube::Client::new(server, "").send(http::Request::new(Vec::new().into())).await.unwrap();
-            collect(chunks(reply.into_body(), ANSWER_WITHIN, ())).await.map(|body| body.len())
+            collect(chunks(reply.into_body(), ANSWER_WITHIN)).await.map(|body| body.len())
         }
     };
     assert_eq!(arriving_every(ANSWER_WITHIN / 2).await, Ok(100));

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     Error,
-    connection::{Chunks, collect},
+    body::{Chunks, collect},
     traffic::{LARGE_REPLY, LEAST_PROGRESS, Traffic},
 };
 
@@ -31,7 +31,7 @@ async fn length(traffic: &Arc<Traffic>, body: Chunks) -> Result<usize, Error> {
 /// How long it takes to give up on a request that is never answered.
 async fn time_to_give_up(traffic: &Traffic) -> Duration {
     let began = Instant::now();
-    let result: Result<(), _> = traffic.unless_silent(Some(PATIENCE), pending()).await;
+    let result: Result<(), _> = traffic.unless_silent(began, PATIENCE, pending()).await;
     assert_eq!(result, Err(Error::timed_out(PATIENCE)));
     began.elapsed()
 }
