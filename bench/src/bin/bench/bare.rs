@@ -14,6 +14,12 @@ use crate::{outcome::health_of, stage::Stage};
 /// Vitals' default for `--concurrent-syncs`.
 const AT_ONCE: usize = 16;
 
+struct Write {
+    url: String,
+    /// A JSON Patch.
+    patch: String,
+}
+
 /// Makes the writes of one more edit, with Vitals' account and in Vitals' form. Gives the time until all showed.
 pub(crate) fn sweep(stage: &mut Stage) -> Duration {
     stage.revision += 1;
@@ -24,7 +30,7 @@ pub(crate) fn sweep(stage: &mut Stage) -> Duration {
     thread::scope(|scope| {
         for _ in 0..AT_ONCE {
             scope.spawn(|| {
-                while let Some((url, patch)) = next() {
+                while let Some(Write { url, patch }) = next() {
                     let request = http::Request::patch(url)
                         .header("authorization", &bearer)
                         .header("content-type", "application/json-patch+json")
@@ -38,8 +44,8 @@ pub(crate) fn sweep(stage: &mut Stage) -> Duration {
     stage.wait_until_current() - start
 }
 
-/// The URL and the JSON Patch for every Work, binding and template.
-fn writes(server: &Server, revision: u64) -> Vec<(String, String)> {
+/// One write for every Work, binding and template.
+fn writes(server: &Server, revision: u64) -> Vec<Write> {
     let mut writes = Vec::new();
     for kind in [WORK, BINDING, WIDGET] {
         for mut object in server.list(kind) {
@@ -57,10 +63,10 @@ fn writes(server: &Server, revision: u64) -> Vec<(String, String)> {
                 {"op": "replace", "path": "/metadata/resourceVersion", "value": object["metadata"]["resourceVersion"]},
                 {"op": "add", "path": field, "value": object.pointer(field)},
             ]);
-            let [namespace, name] =
-                ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap_or_default());
+            let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
+            let name = object["metadata"]["name"].as_str().unwrap_or_default();
             let url = format!("{}{}/{name}/status", server.url(), server.collection(kind, Some(namespace)));
-            writes.push((format!("{url}?fieldManager=vitals"), patch.to_string()));
+            writes.push(Write { url: format!("{url}?fieldManager=vitals"), patch: patch.to_string() });
         }
     }
     writes

@@ -1,4 +1,4 @@
-//! `make bench`: a sweep by Vitals against a bare client that makes the same writes, and what each member costs.
+//! `make bench-sweep`: a sweep by Vitals against a bare client that makes the same writes, and what each member costs.
 
 #![expect(clippy::expect_used, reason = "a panic is how a benchmark fails")]
 
@@ -7,14 +7,12 @@ mod outcome;
 mod stage;
 mod traffic;
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use clap::Parser;
 use stage::Stage;
 use traffic::Traffic;
+use vitals_e2e::Vitals;
 
 /// How many changes are timed at rest.
 const CHANGES: usize = 100;
@@ -40,8 +38,7 @@ fn members(text: &str) -> Result<usize, &'static str> {
 
 fn main() {
     let size = Size::parse();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    println!("{}, on {cores} cores that it shares with etcd and three API servers", vitals_e2e::binary().display());
+    vitals_bench::print_setting("etcd and three API servers");
     sweep(size.bindings as usize, size.members);
     if !size.growth.is_empty() {
         growth(&size.growth);
@@ -61,28 +58,44 @@ fn sweep(bindings: usize, members: usize) {
     let vitals = stage.start_vitals();
     stage.wait_until_current();
 
-    let (before, cpu) = (Traffic::once_quiet(&stage.fleet), vitals.usage().cpu);
+    let by_vitals = measure_edit(&mut stage, &vitals);
+    measure_live_changes(&mut stage);
+    row("Peak memory", format_args!("{:.1} MiB", vitals.usage().peak_memory));
+    measure_restart(&stage, vitals);
+    let by_bare_client = measure_bare_client(&mut stage);
+    row("Vitals / bare client", format_args!("{:.2}", by_vitals.div_duration_f64(by_bare_client)));
+}
+
+/// Gives the time from one script edit until every object showed it.
+fn measure_edit(stage: &mut Stage, vitals: &Vitals) -> Duration {
+    let traffic_before = Traffic::once_quiet(&stage.fleet);
+    let cpu_before = vitals.usage().cpu;
     let edited = stage.edit();
     let length = stage.wait_until_current() - edited;
-    let traffic = Traffic::once_quiet(&stage.fleet).since(before);
+    let traffic = Traffic::once_quiet(&stage.fleet).since(traffic_before);
     row("Edit to all current, Vitals", format_args!("{length:.2?}"));
     row("Written for that edit", traffic);
-    row("CPU for that edit", format_args!("{:.2?}", vitals.usage().cpu.saturating_sub(cpu)));
+    row("CPU for that edit", format_args!("{:.2?}", vitals.usage().cpu.saturating_sub(cpu_before)));
+    length
+}
 
-    let [p50, p99] = percentiles(stage.time_changes(|_, made| made < CHANGES));
-    row("Member change to template, at rest", format_args!("p50 {p50:.1?}, p99 {p99:.1?}, of {CHANGES}"));
+/// Times changes in a member, first at rest and then during a sweep.
+fn measure_live_changes(stage: &mut Stage) {
+    row("Member change to template, at rest", stage.time_changes(|_, made| made < CHANGES));
 
     let edited = stage.edit();
     let delays = stage.time_changes(|stage, made| made == 0 || !stage.is_current());
-    let (count, busy_length) = (delays.len(), stage.wait_until_current() - edited);
-    let [p50, p99] = percentiles(delays);
-    let share = 100.0 * p99.div_duration_f64(busy_length);
-    row("Member change to template, in a second sweep", format_args!("p50 {p50:.1?}, p99 {p99:.1?}, of {count}"));
-    row("That p99 as a share of that sweep", format_args!("{share:.1}% of {busy_length:.2?}"));
-    row("Peak memory", format_args!("{:.1} MiB", vitals.usage().peak_memory));
+    let length = stage.wait_until_current() - edited;
+    let p99 = delays.percentile(99).expect("at least one change");
+    let share = 100.0 * p99.div_duration_f64(length);
+    row("Member change to template, in a second sweep", delays);
+    row("That p99 as a share of that sweep", format_args!("{share:.1}% of {length:.2?}"));
+}
 
+/// Replaces the `running` process with another, and leaves none running.
+fn measure_restart(stage: &Stage, running: Vitals) {
     let before = Traffic::once_quiet(&stage.fleet);
-    vitals.stop();
+    running.stop();
     let restarted = Instant::now();
     let vitals = stage.start_vitals();
     let ready = restarted.elapsed();
@@ -91,18 +104,15 @@ fn sweep(bindings: usize, members: usize) {
     row("Written for that restart", Traffic::once_quiet(&stage.fleet).since(before));
     row("Peak memory after that restart", format_args!("{:.1} MiB", vitals.usage().peak_memory));
     vitals.stop();
-
-    let before = Traffic::once_quiet(&stage.fleet);
-    let floor = bare::sweep(&mut stage);
-    row("Edit to all current, bare client", format_args!("{floor:.2?}"));
-    row("Written by the bare client", Traffic::once_quiet(&stage.fleet).since(before));
-    row("Vitals / bare client", format_args!("{:.2}", length.div_duration_f64(floor)));
 }
 
-/// The 50th and the 99th, by nearest rank.
-fn percentiles(mut delays: Vec<Duration>) -> [Duration; 2] {
-    delays.sort_unstable();
-    [50, 99].map(|percent| delays[(delays.len() * percent).div_ceil(100) - 1])
+/// Gives the time that the bare client takes over the writes of one edit.
+fn measure_bare_client(stage: &mut Stage) -> Duration {
+    let before = Traffic::once_quiet(&stage.fleet);
+    let length = bare::sweep(stage);
+    row("Edit to all current, bare client", format_args!("{length:.2?}"));
+    row("Written by the bare client", Traffic::once_quiet(&stage.fleet).since(before));
+    length
 }
 
 fn growth(sizes: &[usize]) {

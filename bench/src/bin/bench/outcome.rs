@@ -21,72 +21,88 @@ pub(crate) fn health_of(revision: u64) -> &'static str {
 
 /// Waits until `count` reaches `total`, however long that takes, unless it stops moving.
 pub(crate) fn wait_for(what: &str, total: usize, count: impl Fn() -> usize) {
-    let (mut last, mut moved) = (count(), Instant::now());
+    let mut last = count();
+    let mut moved = Instant::now();
     while last < total {
         assert!(moved.elapsed() < STALLED, "stuck at {last} of {total} for {STALLED:?}, waiting for {what}");
         thread::sleep(POLL);
-        if std::mem::replace(&mut last, count()) != last {
+        let now = count();
+        if now != last {
+            last = now;
             moved = Instant::now();
         }
     }
 }
 
-/// By object, the values that one field has had, each with the time at which it was first seen.
-#[derive(Default)]
-struct Trail(HashMap<String, Vec<(Value, Instant)>>);
+/// A value that a field has had, and when it was first seen.
+struct Observed {
+    value: Value,
+    since: Instant,
+}
 
-impl Trail {
+/// The values that one field has had, by the name of the object.
+#[derive(Default)]
+struct FieldHistory(HashMap<String, Vec<Observed>>);
+
+impl FieldHistory {
     fn note(&mut self, object: &Value, value: &Value) {
-        let values = self.0.entry(object["metadata"]["name"].as_str().unwrap_or_default().to_owned()).or_default();
-        if values.last().is_none_or(|(last, _)| last != value) {
-            values.push((value.clone(), Instant::now()));
+        let name = object["metadata"]["name"].as_str().unwrap_or_default();
+        let values = self.0.entry(name.to_owned()).or_default();
+        if values.last().is_none_or(|last| last.value != *value) {
+            values.push(Observed { value: value.clone(), since: Instant::now() });
         }
     }
 
-    /// For each object that is at `wanted`, since when.
+    /// For each object whose field is now `wanted`, the time since which it has been.
     fn at(&self, wanted: Value) -> impl Iterator<Item = Instant> {
-        self.0.values().filter_map(move |values| values.last().filter(|(last, _)| *last == wanted).map(|(_, at)| *at))
+        let latest = self.0.values().filter_map(|values| values.last());
+        latest.filter(move |last| last.value == wanted).map(|last| last.since)
     }
 }
 
 #[derive(Default)]
-struct Trails {
-    health: Trail,
-    revision: Trail,
-    ready: Trail,
+struct Fields {
+    /// The health that both placements of a binding have, or null while they differ.
+    health: FieldHistory,
+    revision: FieldHistory,
+    ready: FieldHistory,
 }
 
 pub(crate) struct Outcome {
-    trails: Arc<Mutex<Trails>>,
+    fields: Arc<Mutex<Fields>>,
     _watches: [Watch; 2],
 }
 
 impl Outcome {
     pub(crate) fn watch(control_plane: &Server) -> Self {
-        let trails = Arc::new(Mutex::new(Trails::default()));
-        let (of_bindings, of_templates) = (trails.clone(), trails.clone());
+        let fields = Arc::new(Mutex::new(Fields::default()));
+        let of_bindings = fields.clone();
         let bindings = Watch::of(control_plane, BINDING, move |binding| {
-            let [first, second] = [0, 1].map(|item| &binding["status"]["aggregatedStatus"][item]["health"]);
-            of_bindings.lock().health.note(&binding, if first == second { first } else { &Value::Null });
+            let items = &binding["status"]["aggregatedStatus"];
+            let health = if items[0]["health"] == items[1]["health"] { &items[0]["health"] } else { &Value::Null };
+            of_bindings.lock().health.note(&binding, health);
         });
+        let of_templates = fields.clone();
         let templates = Watch::of(control_plane, WIDGET, move |template| {
-            let mut trails = of_templates.lock();
-            trails.revision.note(&template, &template["status"]["revision"]);
-            trails.ready.note(&template, &template["status"]["ready"]);
+            let mut fields = of_templates.lock();
+            fields.revision.note(&template, &template["status"]["revision"]);
+            fields.ready.note(&template, &template["status"]["ready"]);
         });
-        Self { trails, _watches: [bindings, templates] }
+        Self { fields, _watches: [bindings, templates] }
     }
 
-    /// How many bindings and templates show an edit, and when the last of them came to.
-    pub(crate) fn current(&self, revision: u64) -> (usize, Option<Instant>) {
-        let trails = self.trails.lock();
-        let times = trails.health.at(health_of(revision).into()).chain(trails.revision.at(revision.into()));
-        times.fold((0, None), |(count, last), at| (count + 1, last.max(Some(at))))
+    /// For each binding and template that shows an edit, the time since which it has.
+    pub(crate) fn showing(&self, revision: u64) -> Vec<Instant> {
+        let fields = self.fields.lock();
+        let bindings = fields.health.at(health_of(revision).into());
+        let templates = fields.revision.at(revision.into());
+        bindings.chain(templates).collect()
     }
 
     /// When a template's `ready` first reached `sum`.
     pub(crate) fn reached(&self, name: &str, sum: u64) -> Option<Instant> {
-        let trails = self.trails.lock();
-        trails.ready.0.get(name)?.iter().find(|(ready, _)| ready.as_u64() >= Some(sum)).map(|(_, at)| *at)
+        let fields = self.fields.lock();
+        let first = fields.ready.0.get(name)?.iter().find(|ready| ready.value.as_u64() >= Some(sum))?;
+        Some(first.since)
     }
 }

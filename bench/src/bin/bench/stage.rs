@@ -7,11 +7,20 @@ use std::{
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use vitals_bench::Delays;
 use vitals_e2e::{Customization, Fleet, Vitals, WIDGET};
 
 use crate::outcome::{Outcome, health_of, wait_for};
 
 const BETWEEN_CHANGES: Duration = Duration::from_millis(100);
+
+/// A change to a member object.
+struct SentChange<'a> {
+    name: &'a str,
+    /// The `ready` that its template will have once the change has arrived.
+    sum: u64,
+    sent: Instant,
+}
 
 pub(crate) struct Stage {
     /// Every edit turns each health over, and puts its number in each template's status.
@@ -27,7 +36,9 @@ pub(crate) struct Stage {
 impl Stage {
     /// Shares the bindings out among pairs of members, with one of each pair on each member API server.
     pub(crate) fn new(bindings: usize, members: usize) -> Self {
-        let (fleet, pairs, mut names) = (Fleet::lease(), members / 2, Vec::new());
+        let fleet = Fleet::lease();
+        let pairs = members / 2;
+        let mut names = Vec::new();
         for pair in 0..pairs {
             let name = format!("bench{pair}x");
             let mut workload = fleet.propagate(&template(&name), []);
@@ -79,15 +90,15 @@ impl Stage {
     }
 
     pub(crate) fn is_current(&self) -> bool {
-        self.outcome.current(self.revision).0 == 2 * self.bindings()
+        self.outcome.showing(self.revision).len() == 2 * self.bindings()
     }
 
     /// Waits until every binding and template shows the last edit, and tells when the last of them did.
     pub(crate) fn wait_until_current(&self) -> Instant {
         wait_for("bindings and templates to show the edit", 2 * self.bindings(), || {
-            self.outcome.current(self.revision).0
+            self.outcome.showing(self.revision).len()
         });
-        self.outcome.current(self.revision).1.expect("at least one binding")
+        self.outcome.showing(self.revision).into_iter().max().expect("at least one binding")
     }
 
     /// A pass ends with its template's aggregation.
@@ -99,18 +110,22 @@ impl Stage {
 
     /// Changes random member objects, ten a second, while `go_on` says so for the number made. Gives the time from
     /// sending each to seeing it on the template.
-    pub(crate) fn time_changes(&mut self, go_on: impl Fn(&Self, usize) -> bool) -> Vec<Duration> {
+    pub(crate) fn time_changes(&mut self, go_on: impl Fn(&Self, usize) -> bool) -> Delays {
         let member = &self.fleet.members()[0];
-        let (collection, mut changes) = (member.collection(WIDGET, Some("default")), Vec::new());
+        let collection = member.collection(WIDGET, Some("default"));
+        let mut changes = Vec::new();
         while go_on(self, changes.len()) {
             self.ready += 1;
-            let (name, sent) = (self.random.choice(&self.names).expect("at least one binding"), Instant::now());
+            let name = self.random.choice(&self.names).expect("at least one binding");
+            let sent = Instant::now();
             let change = json!({"status": {"ready": self.ready}});
             member.request("PATCH", &format!("{collection}/{name}/status"), &change).expect("a member's status is set");
-            changes.push((name, self.ready + 1, sent));
+            // The copy in the other member always adds 1.
+            changes.push(SentChange { name, sum: self.ready + 1, sent });
             thread::sleep(BETWEEN_CHANGES.saturating_sub(sent.elapsed()));
         }
-        let delays = || changes.iter().filter_map(|(name, sum, sent)| Some(self.outcome.reached(name, *sum)? - *sent));
+        let delays =
+            || changes.iter().filter_map(|change| Some(self.outcome.reached(change.name, change.sum)? - change.sent));
         wait_for("member changes to reach their templates", changes.len(), || delays().count());
         delays().collect()
     }

@@ -20,9 +20,11 @@ impl Traffic {
         let mut last = Self::read(fleet);
         loop {
             thread::sleep(QUIET);
-            if std::mem::replace(&mut last, Self::read(fleet)) == last {
-                return last;
+            let now = Self::read(fleet);
+            if now == last {
+                return now;
             }
+            last = now;
         }
     }
 
@@ -43,9 +45,10 @@ impl Traffic {
             let has = |label: &str, values: &[&str]| {
                 values.iter().any(|value| labels.split(',').any(|pair| pair == format!("{label}={value:?}")))
             };
-            let counter = if !has("verb", &["POST", "PUT", "PATCH"]) {
+            if !has("verb", &["POST", "PUT", "PATCH"]) {
                 continue;
-            } else if has("dry_run", &["All"]) {
+            }
+            let counter = if has("dry_run", &["All"]) {
                 &mut traffic.dry_runs
             } else if has("resource", &["works", "resourcebindings", "widgets"]) {
                 &mut traffic.statuses
@@ -54,11 +57,16 @@ impl Traffic {
             } else {
                 continue;
             };
-            // A million is written as 1e+06.
-            *counter += format!("{}", count.parse::<f64>().expect("a count")).parse::<u64>().expect("a whole count");
+            *counter += parse_count(count);
         }
         traffic
     }
+}
+
+/// Prometheus' format has only floats, and writes a million as `1e+06`.
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is a counter")]
+fn parse_count(text: &str) -> u64 {
+    text.parse::<f64>().expect("a count") as u64
 }
 
 impl fmt::Display for Traffic {

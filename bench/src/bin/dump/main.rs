@@ -26,6 +26,26 @@ enum Format {
     Json,
 }
 
+/// The text around and between the items of a list.
+struct Framing {
+    start: &'static str,
+    separator: &'static str,
+    end: &'static str,
+}
+
+impl Format {
+    fn framing(self) -> Framing {
+        match self {
+            Self::Yaml => Framing { start: "apiVersion: v1\nitems:\n", separator: "", end: "kind: List\n" },
+            Self::Json => Framing {
+                start: "{\"apiVersion\": \"v1\", \"items\": [\n",
+                separator: ",\n",
+                end: "], \"kind\": \"List\"}\n",
+            },
+        }
+    }
+}
+
 fn main() -> io::Result<()> {
     let options = Options::parse();
     let folder = tempfile::tempdir()?;
@@ -39,7 +59,9 @@ fn main() -> io::Result<()> {
 }
 
 fn measure(folder: &Path, format: Format, megabytes: usize) -> io::Result<()> {
-    let [dump, table, usage] = ["dump", "table", "usage"].map(|name| folder.join(name));
+    let dump = folder.join("dump");
+    let table = folder.join("table");
+    let usage = folder.join("usage");
     let written = write_dump(&dump, format, megabytes * 1_000_000)?;
     // Only a parent that waits for a process learns its peak memory, and the standard library does not ask.
     let status = Command::new("time")
@@ -78,11 +100,8 @@ struct Written {
 /// Writes a list of at least this many `bytes`, with its `kind` last as kubectl has it.
 fn write_dump(path: &Path, format: Format, bytes: usize) -> io::Result<Written> {
     let mut file = BufWriter::new(File::create(path)?);
-    let (start, separator, end) = match format {
-        Format::Yaml => ("apiVersion: v1\nitems:\n", "", "kind: List\n"),
-        Format::Json => ("{\"apiVersion\": \"v1\", \"items\": [\n", ",\n", "], \"kind\": \"List\"}\n"),
-    };
-    file.write_all(start.as_bytes())?;
+    let framing = format.framing();
+    file.write_all(framing.start.as_bytes())?;
     let mut written = Written::default();
     let mut size = 0;
     let mut number = 0;
@@ -93,14 +112,14 @@ fn write_dump(path: &Path, format: Format, bytes: usize) -> io::Result<Written> 
                 Format::Yaml => serde_saphyr::to_string(&[object].as_slice()).map_err(io::Error::other)?,
                 Format::Json => format!("{object:#}"),
             };
-            write!(file, "{}{text}", if written.objects == 0 { "" } else { separator })?;
+            write!(file, "{}{text}", if written.objects == 0 { "" } else { framing.separator })?;
             size += text.len();
             written.objects += 1;
         }
         written.failing += usize::from(fails);
         number += 1;
     }
-    file.write_all(end.as_bytes())?;
+    file.write_all(framing.end.as_bytes())?;
     file.flush()?;
     Ok(written)
 }

@@ -12,8 +12,6 @@ mod generator;
 mod scenario;
 mod standalone;
 
-use std::thread;
-
 use clap::{Parser, Subcommand};
 use scenario::{Setup, fair, fleet, large, oncall, outage, policies, slow, unseen};
 
@@ -47,8 +45,7 @@ enum Scenario {
 
 fn main() {
     let Arguments { setup, scenario } = Arguments::parse();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    println!("{}, on {cores} cores that it shares with the generator", vitals_e2e::binary().display());
+    vitals_bench::print_setting("the generator");
     match scenario {
         Scenario::Fleet(size) => fleet::run(&size, &setup),
         Scenario::Large(size) => large::run(&size, &setup),

@@ -22,7 +22,9 @@ pub(crate) struct Standalone {
 impl Standalone {
     /// Starts it, and does not wait. The server at `url` has a certificate from [`tls`], and takes any token.
     pub(crate) fn spawn(url: &str, flags: &[String]) -> Self {
-        let (sandbox, metrics, probes) = (Sandbox::new(), Address::reserve(), Address::reserve());
+        let sandbox = Sandbox::new();
+        let metrics = Address::reserve();
+        let probes = Address::reserve();
         let kubeconfig = json!({
             "clusters": [{"name": "only", "cluster": {"server": url, "certificate-authority-data": tls::ca_bundle()}}],
             "users": [{"name": "only", "user": {"token": "any"}}],

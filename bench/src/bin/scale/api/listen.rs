@@ -1,71 +1,28 @@
-//! Loopback ports with TLS, HTTP/1.1 and HTTP/2, and a slow link that they can all be put behind.
+//! Serving the control plane and each member on a loopback port, with TLS, HTTP/1.1 and HTTP/2.
 
-use std::{convert::Infallible, error::Error, sync::Arc, time::Duration};
+use std::{convert::Infallible, error::Error, sync::Arc};
 
 use hyper::{
     server::conn::{http1, http2},
     service::service_fn,
 };
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use parking_lot::Mutex;
+use serde_json::json;
 use tokio::{
-    io::{self, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream},
-    net::{TcpListener, TcpStream},
-    time::{Instant, sleep_until},
+    io::{AsyncRead, AsyncWrite},
+    net::TcpListener,
 };
 use tokio_rustls::TlsAcceptor;
-use vitals_e2e::{net::runtime, tls};
+use vitals_e2e::{CLUSTER, net::runtime, tls};
 
-use super::Api;
+use super::{answer::answer, state::Api};
+use crate::generator::cluster_name;
 
 /// What an API server allows on one connection.
 const STREAMS: u32 = 100;
-/// How much one connection sends on a slow link before the next has its turn.
-const TURN: usize = 16 << 10;
-/// Time that the link was idle counts up to this much, so that late timers do not slow it further.
-const BURST: Duration = Duration::from_millis(50);
-/// What the proxies and sockets on the way from a distant member hold. A later reply waits behind it.
-const MEMBER_BUFFER: usize = 4 << 20;
 
-/// The way to Vitals from one member, or from all servers.
-pub(super) struct Link {
-    pub(super) member: Option<usize>,
-    bits_per_second: u32,
-    free_at: Mutex<Instant>,
-}
-
-impl Link {
-    pub(super) fn new(member: Option<usize>, bits_per_second: u32) -> Self {
-        Self { member, bits_per_second, free_at: Mutex::new(Instant::now()) }
-    }
-
-    /// It works below TLS, so that pings and Lease renewals wait their turn too.
-    async fn carry(&self, mut socket: TcpStream, server: DuplexStream) -> io::Result<()> {
-        let ((mut requests, mut client), (mut replies, mut server)) = (socket.split(), io::split(server));
-        let paced = async {
-            let mut buffer = vec![0; TURN];
-            while let length @ 1.. = replies.read(&mut buffer).await? {
-                sleep_until(self.reserve(length)).await;
-                client.write_all(&buffer[..length]).await?;
-            }
-            Ok(())
-        };
-        tokio::select! {
-            sent = paced => sent,
-            received = io::copy(&mut requests, &mut server) => received.map(drop),
-        }
-    }
-
-    fn reserve(&self, bytes: usize) -> Instant {
-        let mut free_at = self.free_at.lock();
-        *free_at =
-            (*free_at).max(Instant::now() - BURST) + Duration::from_secs(8 * bytes as u64) / self.bits_per_second;
-        *free_at
-    }
-}
-
-/// Serves the control plane and each member on a port of its own, until the process ends. Gives their URLs.
-pub(super) fn listen(api: &Arc<Api>) -> (String, Vec<String>) {
+/// Serves the fleet until the process ends, and registers its members. Gives the control plane's URL.
+pub(crate) fn listen(api: &Arc<Api>) -> String {
     let mut config = tls::server_config(tls::LOOPBACK);
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     let acceptor = TlsAcceptor::from(Arc::new(config));
@@ -75,17 +32,29 @@ pub(super) fn listen(api: &Arc<Api>) -> (String, Vec<String>) {
         runtime().spawn(accept(listener, acceptor.clone(), api.clone(), member));
         url
     };
-    (open(None), (0..api.generator.plan.clusters).map(Some).map(open).collect())
+    for member in 0..api.generator.plan.clusters {
+        register(api, member, &open(Some(member)));
+    }
+    open(None)
+}
+
+/// Creates a member's Cluster and its Secret.
+fn register(api: &Api, member: usize, endpoint: &str) {
+    let secret = json!({"namespace": "karmada-cluster", "name": cluster_name(member)});
+    let data = json!({"token": "YW55", "caBundle": tls::ca_bundle()});
+    api.generator.apply(json!({"apiVersion": "v1", "kind": "Secret", "metadata": secret, "data": data}));
+    let mut cluster = CLUSTER.named(&cluster_name(member));
+    cluster["spec"] = json!({"syncMode": "Push", "apiEndpoint": endpoint, "secretRef": secret});
+    cluster["status"] = json!({"conditions": [{"type": "Ready", "status": "True"}]});
+    api.generator.apply(cluster);
 }
 
 async fn accept(listener: TcpListener, acceptor: TlsAcceptor, api: Arc<Api>, member: Option<usize>) {
     loop {
         let Ok((socket, _)) = listener.accept().await else { continue };
         socket.set_nodelay(true).ok();
-        if let Some(link) = api.link.get().filter(|link| link.member.is_none() || link.member == member).cloned() {
-            let (near, far) = io::duplex(if link.member.is_some() { MEMBER_BUFFER } else { TURN });
-            tokio::spawn(async move { link.carry(socket, near).await });
-            tokio::spawn(serve(far, acceptor.clone(), api.clone(), member));
+        if let Some(link) = api.link.get().filter(|link| link.leads_to(member)) {
+            tokio::spawn(serve(link.clone().attach(socket), acceptor.clone(), api.clone(), member));
         } else {
             tokio::spawn(serve(socket, acceptor.clone(), api.clone(), member));
         }
@@ -116,7 +85,7 @@ async fn converse(
     let stream = acceptor.accept(stream).await?;
     let service = service_fn(move |request| {
         let api = api.clone();
-        async move { Ok::<_, Infallible>(api.answer(member, request).await) }
+        async move { Ok::<_, Infallible>(answer(&api, member, request).await) }
     });
     if stream.get_ref().1.alpn_protocol() == Some(b"h2") {
         let mut builder = http2::Builder::new(TokioExecutor::new());

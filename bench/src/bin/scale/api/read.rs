@@ -8,8 +8,11 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{Api, Body, Refusal, Request};
-use crate::generator::{Change, Dependent, Form, Key, Keys, PARTIAL, Role, State, Table, parse};
+use super::{
+    request::{Refusal, Request},
+    state::{Api, Body},
+};
+use crate::generator::{Change, Dependent, Form, Identity, Key, Keys, PARTIAL, Role, State, Table, parse};
 
 /// A list is rendered as it is sent, in chunks of about this size.
 const CHUNK: usize = 64 << 10;
@@ -29,6 +32,13 @@ struct Selection {
     labels: Vec<(String, String)>,
 }
 
+/// The keys to look at for one page.
+struct Position {
+    keys: Keys,
+    /// The version at which to see them, which for a first page is the newest.
+    version: Option<u64>,
+}
+
 /// The terms of a selector. Only equality is implemented.
 fn terms(selector: &str) -> impl Iterator<Item = Result<(&str, &str), Refusal>> {
     let terms = selector.split(',').filter(|term| !term.is_empty());
@@ -37,7 +47,9 @@ fn terms(selector: &str) -> impl Iterator<Item = Result<(&str, &str), Refusal>> 
 
 impl Selection {
     fn new(api: &Arc<Api>, table: &Arc<Table>, request: &Request<'_>, usual: Form) -> Result<Self, Refusal> {
-        let (mut namespace, mut name, mut labels) = (request.namespace.to_owned(), String::new(), Vec::new());
+        let mut namespace = request.namespace.to_owned();
+        let mut name = String::new();
+        let mut labels = Vec::new();
         for term in terms(&request.parameter("fieldSelector")) {
             match term? {
                 ("metadata.name", value) => value.clone_into(&mut name),
@@ -58,28 +70,29 @@ impl Selection {
 
     fn admits(&self, key: &Key, state: &State) -> bool {
         let named = || {
-            let (namespace, name) = self.api.generator.identity(&self.table, key);
+            let Identity { namespace, name } = self.api.generator.identity(&self.table, key);
             (self.namespace.is_empty() || self.namespace == namespace) && (self.name.is_empty() || self.name == name)
         };
         let labelled = || {
-            let object = parse(Some(&self.api.text(&self.table, key, state, Form::Metadata)));
+            let object = parse(Some(&self.api.generator.text(&self.table, key, state, Form::Metadata)));
             self.labels.iter().all(|(key, value)| object["metadata"]["labels"][key] == *value)
         };
         (self.namespace.is_empty() && self.name.is_empty() || named()) && (self.labels.is_empty() || labelled())
     }
 
-    /// The keys to look at, and the version to see them at, for the page that `token` asks for.
-    fn position(&self, token: &str) -> Result<(Keys, Option<u64>), Refusal> {
+    /// Where the page that `token` asks for lies.
+    fn position(&self, token: &str) -> Result<Position, Refusal> {
         let key = |namespace, name| self.api.generator.key(&self.table, namespace, name);
         let around = self.api.generator.keys_around(&self.table, &self.namespace);
         if let [version, namespace, name] = token.split('/').collect::<Vec<_>>()[..] {
             let version = version.parse().map_err(|_| Refusal::Unsupported)?;
-            Ok(((Bound::Excluded(key(namespace, name)), around.1), Some(version)))
+            let (_, end) = around;
+            Ok(Position { keys: (Bound::Excluded(key(namespace, name)), end), version: Some(version) })
         } else if self.name.is_empty() || self.namespace.is_empty() && self.table.resource.namespaced {
-            Ok((around, None))
+            Ok(Position { keys: around, version: None })
         } else {
             let only = Bound::Included(key(&self.namespace, &self.name));
-            Ok(((only.clone(), only), None))
+            Ok(Position { keys: (only.clone(), only), version: None })
         }
     }
 
@@ -97,55 +110,65 @@ impl Selection {
     }
 }
 
-impl Api {
-    pub(super) fn list(self: &Arc<Self>, table: &Arc<Table>, request: &Request<'_>) -> Result<Body, Refusal> {
-        let selection = Selection::new(self, table, request, Form::Item)?;
-        let limit = request.parameter("limit").parse().ok().filter(|limit| *limit > 0).unwrap_or(usize::MAX - 1);
-        let (range, at) = selection.position(&request.parameter("continue"))?;
-        let (mut items, version) = table.page(range, at, limit + 1, |key, state| selection.admits(key, state))?;
-        let mut token = String::new();
-        if items.len() > limit {
-            items.pop();
-            let (namespace, name) = self.generator.identity(table, &items[limit - 1].0);
-            token = format!("{version}/{namespace}/{name}");
-        }
-        if self.is_throttled(table) && selection.form != Form::Metadata {
-            for (key, _) in &items {
-                let (_, name) = self.generator.identity(table, key);
-                *self.tally.lock().slow_reads.entry(name).or_default() += 1;
-            }
-        }
-        let metadata = format!(r#"{{"continue":"{token}","resourceVersion":"{version}"}}"#);
-        let mut opening = Some(format!(r#"{{{},"metadata":{metadata},"items":["#, selection.types("List")));
-        let mut items = items.into_iter().enumerate();
-        Ok(self.streamed(stream::iter(std::iter::from_fn(move || {
-            let mut out = opening.take()?;
-            out.reserve(CHUNK + CHUNK / 4);
-            for (index, (key, state)) in items.by_ref() {
-                out.push_str(if index > 0 { "," } else { "" });
-                selection.render(&mut out, &key, &state);
-                if out.len() > CHUNK {
-                    opening = Some(String::new());
-                    return Some(out);
-                }
-            }
-            Some(out + "]}")
-        }))))
+pub(super) fn list(api: &Arc<Api>, table: &Arc<Table>, request: &Request<'_>) -> Result<Body, Refusal> {
+    let selection = Selection::new(api, table, request, Form::Item)?;
+    let limit = request.parameter("limit").parse().ok().filter(|limit| *limit > 0).unwrap_or(usize::MAX - 1);
+    let position = selection.position(&request.parameter("continue"))?;
+    // One item more than the limit shows whether another page follows.
+    let (mut items, version) =
+        table.page(position.keys, position.version, limit + 1, |key, state| selection.admits(key, state))?;
+    let mut token = String::new();
+    if items.len() > limit {
+        items.pop();
+        let (last_key, _) = &items[limit - 1];
+        let last = api.generator.identity(table, last_key);
+        token = format!("{version}/{}/{}", last.namespace, last.name);
     }
+    if api.is_throttled(table) && selection.form != Form::Metadata {
+        for (key, _) in &items {
+            let name = api.generator.identity(table, key).name;
+            *api.tally.lock().slow_reads.entry(name).or_default() += 1;
+        }
+    }
+    let metadata = format!(r#"{{"continue":"{token}","resourceVersion":"{version}"}}"#);
+    let opening = format!(r#"{{{},"metadata":{metadata},"items":["#, selection.types("List"));
+    Ok(api.streamed(stream::iter(in_chunks(opening, selection, items))))
+}
 
-    pub(super) fn watch(self: &Arc<Self>, table: &Arc<Table>, request: &Request<'_>) -> Result<Body, Refusal> {
-        let version = request.parameter("resourceVersion").parse().ok().filter(|version| *version > 0);
-        let seconds = request.parameter("timeoutSeconds").parse().unwrap_or(LONGEST_WATCH).min(LONGEST_WATCH);
-        let watch = Watch {
-            selection: Selection::new(self, table, request, Form::Whole)?,
-            changed: table.subscribe(),
-            version: version.ok_or(Refusal::Unsupported)?,
-            bookmarks: request.parameter("allowWatchBookmarks") == "true",
-            next_bookmark: Instant::now() + BOOKMARKS,
-            end: Some(Instant::now() + Duration::from_secs(seconds)),
-        };
-        Ok(self.streamed(stream::unfold(watch, |mut watch| async { Some((watch.next().await?, watch)) })))
-    }
+/// The text of a list that begins with `opening`. Each chunk is rendered when it is asked for.
+fn in_chunks(opening: String, selection: Selection, items: Vec<(Key, State)>) -> impl Iterator<Item = String> {
+    // This is `None` once the last chunk has been given.
+    let mut next_chunk = Some(opening);
+    let mut items = items.into_iter().enumerate();
+    std::iter::from_fn(move || {
+        let mut out = next_chunk.take()?;
+        out.reserve(CHUNK + CHUNK / 4);
+        for (index, (key, state)) in items.by_ref() {
+            if index > 0 {
+                out.push(',');
+            }
+            selection.render(&mut out, &key, &state);
+            if out.len() > CHUNK {
+                next_chunk = Some(String::new());
+                return Some(out);
+            }
+        }
+        Some(out + "]}")
+    })
+}
+
+pub(super) fn watch(api: &Arc<Api>, table: &Arc<Table>, request: &Request<'_>) -> Result<Body, Refusal> {
+    let version = request.parameter("resourceVersion").parse().ok().filter(|version| *version > 0);
+    let seconds = request.parameter("timeoutSeconds").parse().unwrap_or(LONGEST_WATCH).min(LONGEST_WATCH);
+    let watch = Watch {
+        selection: Selection::new(api, table, request, Form::Whole)?,
+        changed: table.subscribe(),
+        version: version.ok_or(Refusal::Unsupported)?,
+        bookmarks: request.parameter("allowWatchBookmarks") == "true",
+        next_bookmark: Instant::now() + BOOKMARKS,
+        end: Some(Instant::now() + Duration::from_secs(seconds)),
+    };
+    Ok(api.streamed(stream::unfold(watch, |mut watch| async { Some((watch.next().await?, watch)) })))
 }
 
 struct Watch {
@@ -165,7 +188,7 @@ impl Watch {
             let end = self.end?;
             let Ok((changes, version)) = self.selection.table.since(self.version, EVENTS_PER_CHUNK) else {
                 self.end = None;
-                return Some(format!("{{\"type\":\"ERROR\",\"object\":{}}}\n", Refusal::Expired.status().1));
+                return Some(format!("{{\"type\":\"ERROR\",\"object\":{}}}\n", Refusal::Expired.status()));
             };
             self.version = version;
             out.reserve(changes.len() * (8 << 10));
@@ -176,9 +199,13 @@ impl Watch {
                     out.push_str("}\n");
                 }
             }
-            let (now, due) = (Instant::now(), self.next_bookmark.min(end));
+            let now = Instant::now();
+            let due = self.next_bookmark.min(end);
             if now >= due {
-                (self.next_bookmark, self.end) = (now + BOOKMARKS, (now < end).then_some(end));
+                self.next_bookmark = now + BOOKMARKS;
+                if now >= end {
+                    self.end = None;
+                }
                 if self.bookmarks {
                     let metadata = format!(r#""metadata":{{"resourceVersion":"{}"}}"#, self.version);
                     _ = writeln!(out, r#"{{"type":"BOOKMARK","object":{{{},{metadata}}}}}"#, self.selection.types(""));

@@ -18,25 +18,36 @@ pub(super) enum Refusal {
 }
 
 impl Refusal {
-    pub(super) fn status(self) -> (StatusCode, Value) {
-        let (code, reason) = match self {
-            Self::NotFound => (StatusCode::NOT_FOUND, "NotFound"),
-            Self::Conflict => (StatusCode::CONFLICT, "Conflict"),
-            Self::Expired => (StatusCode::GONE, "Expired"),
-            Self::Invalid => (StatusCode::UNPROCESSABLE_ENTITY, "Invalid"),
-            Self::WebhookTimedOut => (StatusCode::INTERNAL_SERVER_ERROR, "InternalError"),
-            Self::Unsupported => (StatusCode::BAD_REQUEST, "BadRequest"),
+    pub(super) fn code(self) -> StatusCode {
+        match self {
+            Self::NotFound => StatusCode::NOT_FOUND,
+            Self::Conflict => StatusCode::CONFLICT,
+            Self::Expired => StatusCode::GONE,
+            Self::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::WebhookTimedOut => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Unsupported => StatusCode::BAD_REQUEST,
+        }
+    }
+
+    /// The `Status` object that says it.
+    pub(super) fn status(self) -> Value {
+        let reason = match self {
+            Self::NotFound => "NotFound",
+            Self::Conflict => "Conflict",
+            Self::Expired => "Expired",
+            Self::Invalid => "Invalid",
+            Self::WebhookTimedOut => "InternalError",
+            Self::Unsupported => "BadRequest",
         };
-        let status = json!({
+        json!({
             "apiVersion": "v1",
             "kind": "Status",
             "metadata": {},
             "status": "Failure",
-            "code": code.as_u16(),
+            "code": self.code().as_u16(),
             "reason": reason,
             "message": format!("the generator says {self:?}"),
-        });
-        (code, status)
+        })
     }
 }
 
@@ -69,10 +80,14 @@ impl<'a> Request<'a> {
             Some(path) => (path, 1),
             None => (path.strip_prefix("/api/").ok_or(Refusal::Unsupported)?, 0),
         };
-        let (api_version, rest) = path.split_at(path.match_indices('/').nth(slashes).map_or(path.len(), |(at, _)| at));
+        // The API version has one slash in it, or in the core group none.
+        let end = path.match_indices('/').nth(slashes).map_or(path.len(), |(at, _)| at);
+        let (api_version, rest) = path.split_at(end);
         let mut segments = rest.split('/').skip(1).peekable();
         let namespace = segments.next_if_eq(&"namespaces").and_then(|_| segments.next()).unwrap_or_default();
-        let [plural, name, subresource] = [(); 3].map(|()| segments.next().unwrap_or_default());
+        let plural = segments.next().unwrap_or_default();
+        let name = segments.next().unwrap_or_default();
+        let subresource = segments.next().unwrap_or_default();
         Ok(Self { head, api_version, namespace, plural, name, subresource })
     }
 

@@ -1,6 +1,6 @@
 //! The requests that were served, by type.
 
-use std::{collections::BTreeMap, fmt::Write, time::Instant};
+use std::{collections::BTreeMap, time::Instant};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verb {
@@ -28,7 +28,15 @@ impl Verb {
     ];
 }
 
-pub(crate) const LEASES: &str = "leases";
+const LEASES: &str = "leases";
+
+/// Whether a request shows that Vitals is not yet at rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Activity {
+    Work,
+    /// Such requests are made at rest too.
+    Upkeep,
+}
 
 /// A request that a member got, whatever came of it.
 pub(crate) struct MemberRequest {
@@ -45,7 +53,7 @@ pub(crate) struct MemberRequest {
 
 #[derive(Default)]
 pub(crate) struct Tally {
-    pub(super) counts: BTreeMap<(Verb, &'static str), usize>,
+    counts: BTreeMap<(Verb, &'static str), usize>,
     pub(crate) member_requests: Vec<MemberRequest>,
     /// By name, how often each object of the throttled member was listed whole.
     pub(crate) slow_reads: BTreeMap<String, usize>,
@@ -60,6 +68,13 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    pub(super) fn count(&mut self, verb: Verb, what: &'static str, activity: Activity) {
+        *self.counts.entry((verb, what)).or_default() += 1;
+        if activity == Activity::Work && what != LEASES {
+            self.active = Some(Instant::now());
+        }
+    }
+
     /// The writes of anything but Leases, whatever came of them.
     pub(crate) fn writes(&self) -> usize {
         let writes = |verb| matches!(verb, Verb::Write | Verb::NoChange | Verb::Refused);
@@ -68,10 +83,12 @@ impl Tally {
 
     /// Such as `bindings 2, works 4`. Leases are left out, since they follow the clock.
     pub(crate) fn describe(&self, wanted: Verb) -> String {
-        let mut text = String::new();
-        for ((_, what), count) in self.counts.iter().filter(|((verb, what), _)| *verb == wanted && *what != LEASES) {
-            _ = write!(text, "{}{what} {count}", if text.is_empty() { "" } else { ", " });
+        let mut parts = Vec::new();
+        for (&(verb, what), count) in &self.counts {
+            if verb == wanted && what != LEASES {
+                parts.push(format!("{what} {count}"));
+            }
         }
-        text
+        parts.join(", ")
     }
 }

@@ -1,14 +1,20 @@
 //! Creates, updates and patches.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    borrow::Cow,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use http::{Method, header};
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
 use super::{
-    Api, Refusal, Request, Verb,
     patch::{merge, patch_status},
+    request::{Refusal, Request},
+    state::Api,
+    tally::Verb,
 };
 use crate::generator::{Key, Role, State, Table, admit, parse};
 
@@ -17,65 +23,74 @@ const MERGE_PATCH: &str = "application/merge-patch+json";
 /// The longest that an API server waits for an admission webhook.
 const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(30);
 
-impl Api {
-    /// Gives what became of the write, and the object to reply with.
-    pub(super) async fn write(
-        &self,
-        table: &Table,
-        method: &Method,
-        request: &Request<'_>,
-        body: &[u8],
-    ) -> Result<(Verb, Key, State), Refusal> {
-        let key = if method == Method::POST {
-            let object: Value = serde_json::from_slice(body)?;
-            self.generator.key(table, request.namespace, object["metadata"]["name"].as_str().ok_or(Refusal::Invalid)?)
-        } else {
-            self.generator.key(table, request.namespace, request.name)
-        };
-        if matches!(key, Key::Generated { .. }) {
-            self.stall(table).await?;
-        }
-        let before = table.get(&key);
-        let (json, same) = match (&key, &before) {
-            (_, Some(_)) if method == Method::POST => return Err(Refusal::Conflict),
-            (_, None) if method != Method::POST => return Err(Refusal::NotFound),
-            (Key::Generated { .. }, Some(before)) => {
-                let writable = table.resource.has_status && table.resource.role != Role::Member;
-                if !writable || request.subresource != "status" || request.header(&header::CONTENT_TYPE) != JSON_PATCH {
-                    return Err(Refusal::Unsupported);
-                }
-                let status = self.generator.status(table, &key, before);
-                let patched = patch_status(status.as_deref(), before.version, body)?;
-                let same = patched.as_deref() == status.as_deref();
-                (patched, same)
-            }
-            _ => {
-                let object = rewrite(before.as_ref(), method, request, body)?.to_string();
-                let same = before.as_ref().is_some_and(|before| before.json.as_deref() == Some(&object));
-                (Some(object), same)
-            }
-        };
-        let (json, from) = (json.map(Arc::from), before.as_ref().map(|before| before.version));
-        let (verb, state) = match before {
-            _ if !request.parameter("dryRun").is_empty() => (
-                Verb::DryRun,
-                State { version: from.unwrap_or_default(), json, written: Some(std::time::Instant::now()) },
-            ),
-            Some(before) if same => (Verb::NoChange, before),
-            _ => (Verb::Write, table.put(&key, from, json).ok_or(Refusal::Conflict)?),
-        };
-        Ok((verb, key, state))
+/// What became of a write, and the object to reply with.
+pub(super) struct Written {
+    pub(super) verb: Verb,
+    pub(super) key: Key,
+    pub(super) state: State,
+}
+
+pub(super) async fn write(
+    api: &Api,
+    table: &Table,
+    method: &Method,
+    request: &Request<'_>,
+    body: &[u8],
+) -> Result<Written, Refusal> {
+    let key = if method == Method::POST {
+        let object: Value = serde_json::from_slice(body)?;
+        api.generator.key(table, request.namespace, object["metadata"]["name"].as_str().ok_or(Refusal::Invalid)?)
+    } else {
+        api.generator.key(table, request.namespace, request.name)
+    };
+    if matches!(key, Key::Generated { .. }) {
+        stall(api, table).await?;
+    }
+    let before = table.get(&key);
+    match before {
+        Some(_) if method == Method::POST => return Err(Refusal::Conflict),
+        None if method != Method::POST => return Err(Refusal::NotFound),
+        _ => {}
     }
 
-    async fn stall(&self, table: &Table) -> Result<(), Refusal> {
-        let delay = *self.write_delay.lock();
-        if !delay.is_zero() {
-            sleep(delay).await;
+    // Of a generated object, only the status is stored.
+    let old;
+    let new;
+    if let (Key::Generated { .. }, Some(before)) = (&key, &before) {
+        let writable = table.resource.has_status && table.resource.role != Role::Member;
+        if !writable || request.subresource != "status" || request.header(&header::CONTENT_TYPE) != JSON_PATCH {
+            return Err(Refusal::Unsupported);
         }
-        let mut hung = self.hung.subscribe();
-        let lifted = timeout(WEBHOOK_TIMEOUT, hung.wait_for(|hung| *hung != Some(table.resource.plural))).await;
-        lifted.map(drop).map_err(|_| Refusal::WebhookTimedOut)
+        old = api.generator.status(table, &key, before);
+        new = patch_status(old.as_deref(), before.version, body)?;
+    } else {
+        old = before.as_ref().and_then(|before| before.json.as_deref()).map(Cow::from);
+        new = Some(rewrite(before.as_ref(), method, request, body)?.to_string());
     }
+    let is_unchanged = new.as_deref() == old.as_deref();
+
+    let json = new.map(Arc::from);
+    let version = before.as_ref().map(|before| before.version);
+    if !request.parameter("dryRun").is_empty() {
+        let state = State { version: version.unwrap_or_default(), json, written: Some(Instant::now()) };
+        return Ok(Written { verb: Verb::DryRun, key, state });
+    }
+    if is_unchanged && let Some(state) = before {
+        return Ok(Written { verb: Verb::NoChange, key, state });
+    }
+    let state = table.put(&key, version, json).ok_or(Refusal::Conflict)?;
+    Ok(Written { verb: Verb::Write, key, state })
+}
+
+/// Waits out the delay of writes, and any hang that a scenario has set for the table.
+async fn stall(api: &Api, table: &Table) -> Result<(), Refusal> {
+    let delay = *api.write_delay.lock();
+    if !delay.is_zero() {
+        sleep(delay).await;
+    }
+    let mut hung = api.hung.subscribe();
+    let lifted = timeout(WEBHOOK_TIMEOUT, hung.wait_for(|hung| *hung != Some(table.resource.plural))).await;
+    lifted.map(drop).map_err(|_| Refusal::WebhookTimedOut)
 }
 
 /// What a write makes of an object that is stored whole, which is stored without its version.

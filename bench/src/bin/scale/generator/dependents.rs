@@ -6,21 +6,17 @@
 //!                               <-- pod 1 <-- Event 1
 //! ```
 
-use std::{
-    fmt::Write,
-    sync::Arc,
-    time::{Duration, UNIX_EPOCH},
-};
+use std::{fmt::Write, sync::Arc};
 
 use vitals_e2e::Kind;
 
 use super::{
-    content::image,
+    container::image,
     deployment::{REPLICAS, REVISION, pod_spec, template_hash},
     plan::{Content, Plan, Use, Workload},
-    render::{CREATED, Form, open},
-    resource,
+    render::{Form, open},
     table::{Dependent, Key, Resource, Role, State, Table},
+    timestamps::{CREATED, seconds_ago},
 };
 
 /// By the index of their `ReplicaSet`.
@@ -53,10 +49,10 @@ pub(super) fn tables(plan: &Plan, cluster: usize, placed: &[Key]) -> Vec<Arc<Tab
         }
     }
     let replica_sets =
-        resource(Kind::new("apps/v1", "ReplicaSet"), "replicasets", Role::Dependent(Dependent::ReplicaSet));
-    let pods = resource(Kind::new("v1", "Pod"), "pods", Role::Dependent(Dependent::Pod));
-    let events = resource(Kind::new("v1", "Event"), "events", Role::Dependent(Dependent::Event));
-    let jobs = resource(Kind::new("batch/v1", "Job"), "jobs", Role::Stored);
+        Resource::new(Kind::new("apps/v1", "ReplicaSet"), "replicasets", Role::Dependent(Dependent::ReplicaSet));
+    let pods = Resource::new(Kind::new("v1", "Pod"), "pods", Role::Dependent(Dependent::Pod));
+    let events = Resource::new(Kind::new("v1", "Event"), "events", Role::Dependent(Dependent::Event));
+    let jobs = Resource::new(Kind::new("batch/v1", "Job"), "jobs", Role::Stored);
     vec![
         Table::new(replica_sets, cluster, pairs.clone()),
         Table::new(pods, cluster, pairs),
@@ -68,13 +64,6 @@ pub(super) fn tables(plan: &Plan, cluster: usize, placed: &[Key]) -> Vec<Arc<Tab
 /// The keys that a Deployment can have in a table of dependents.
 pub(super) fn keys(number: usize) -> impl Iterator<Item = Key> {
     (0..2).map(move |index| Key::Dependent { number, index })
-}
-
-/// A time in the form of RFC 3339.
-pub(super) fn seconds_ago(seconds: u64) -> String {
-    let since_epoch = UNIX_EPOCH.elapsed().expect("a clock that is set");
-    let time = rcgen::date_time_ymd(1970, 1, 1) + since_epoch - Duration::from_secs(seconds);
-    format!("{}T{:02}:{:02}:{:02}Z", time.date(), time.hour(), time.minute(), time.second())
 }
 
 /// The `ReplicaSet`, pod and Event that one Deployment has at one index in one cluster.

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::{
-    content::container,
+    container::container,
     plan::{Use, Workload},
-    render::CREATED,
+    timestamps::CREATED,
 };
 
 /// The pods of each copy.

@@ -1,11 +1,14 @@
 //! A Karmada fleet that is derived from its plan on demand. Only what is written takes memory.
 
+mod container;
 mod content;
 mod dependents;
 mod deployment;
 mod plan;
 mod render;
 mod table;
+mod timestamps;
+mod words;
 
 use std::{borrow::Cow, fmt::Write, ops::Bound, sync::Arc};
 
@@ -15,7 +18,7 @@ pub(crate) use deployment::REPLICAS;
 pub(crate) use plan::{CROWDED, Content, Family, Plan, Workload, cluster_name};
 pub(crate) use render::{Form, PARTIAL};
 use serde_json::{Value, json};
-pub(crate) use table::{Change, Dependent, Expired, Key, Keys, Resource, Role, State, Table, last_version};
+pub(crate) use table::{Change, Dependent, Expired, Identity, Key, Keys, Resource, Role, State, Table, last_version};
 use vitals_e2e::{
     BINDING, CLUSTER, CLUSTER_BINDING, CUSTOMIZATION, Kind, WEBHOOK_CONFIGURATION, WORK, execution_namespace,
 };
@@ -23,19 +26,24 @@ use vitals_e2e::{
 pub(crate) const POLICY: Kind = Kind::new("vitals.dev/v1alpha1", "StatusPolicy");
 const DEFINITION: Kind = Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition");
 
-/// The control plane's other resources: the kind, its plural, whether it has namespaces, and whether a status.
-const STORED: [(Kind, &str, bool, bool); 10] = [
-    (CLUSTER_BINDING, "clusterresourcebindings", false, true),
-    (CLUSTER, "clusters", false, true),
-    (CUSTOMIZATION, "resourceinterpretercustomizations", false, false),
-    (WEBHOOK_CONFIGURATION, "resourceinterpreterwebhookconfigurations", false, false),
-    (POLICY, "statuspolicies", false, true),
-    (DEFINITION, "customresourcedefinitions", false, true),
-    (Kind::new("coordination.k8s.io/v1", "Lease"), "leases", true, false),
-    (Kind::new("v1", "Event"), "events", true, false),
-    (Kind::new("v1", "Secret"), "secrets", true, false),
-    (Kind::new("v1", "ConfigMap"), "configmaps", true, false),
-];
+/// The control plane's resources whose objects are all stored whole.
+fn stored_resources() -> [Resource; 10] {
+    let cluster_scoped = |kind, plural| Resource { namespaced: false, ..Resource::new(kind, plural, Role::Stored) };
+    let namespaced = |kind, plural| Resource::new(kind, plural, Role::Stored);
+    let without_status = |resource| Resource { has_status: false, ..resource };
+    [
+        cluster_scoped(CLUSTER_BINDING, "clusterresourcebindings"),
+        cluster_scoped(CLUSTER, "clusters"),
+        without_status(cluster_scoped(CUSTOMIZATION, "resourceinterpretercustomizations")),
+        without_status(cluster_scoped(WEBHOOK_CONFIGURATION, "resourceinterpreterwebhookconfigurations")),
+        cluster_scoped(POLICY, "statuspolicies"),
+        cluster_scoped(DEFINITION, "customresourcedefinitions"),
+        without_status(namespaced(Kind::new("coordination.k8s.io/v1", "Lease"), "leases")),
+        without_status(namespaced(Kind::new("v1", "Event"), "events")),
+        without_status(namespaced(Kind::new("v1", "Secret"), "secrets")),
+        without_status(namespaced(Kind::new("v1", "ConfigMap"), "configmaps")),
+    ]
+}
 
 pub(crate) struct Generator {
     pub(crate) plan: Plan,
@@ -43,10 +51,6 @@ pub(crate) struct Generator {
     control_plane: Vec<Arc<Table>>,
     /// By cluster, and then by family. The dependents and Jobs follow the families.
     members: Vec<Vec<Arc<Table>>>,
-}
-
-fn resource(kind: Kind<'static>, plural: &'static str, role: Role) -> Resource {
-    Resource { api_version: kind.api_version, kind: kind.name, plural, namespaced: true, has_status: true, role }
 }
 
 impl Generator {
@@ -59,11 +63,11 @@ impl Generator {
                 placed[cluster][workload.family_index].push(Key::Generated { cluster, number: workload.number });
             }
         }
-        let bindings = Table::new(resource(BINDING, "resourcebindings", Role::Binding), 0, templates.concat());
-        let works = Table::new(resource(WORK, "works", Role::Work), 0, placed.concat().concat());
+        let bindings = Table::new(Resource::new(BINDING, "resourcebindings", Role::Binding), 0, templates.concat());
+        let works = Table::new(Resource::new(WORK, "works", Role::Work), 0, placed.concat().concat());
         let by_family = |role, cluster, keys: Vec<Vec<Key>>| -> Vec<_> {
             let table = |(family, keys): (&Family, _)| {
-                let resource = resource(Kind::new(family.api_version(), family.kind), family.plural, role);
+                let resource = Resource::new(Kind::new(family.api_version(), family.kind), family.plural, role);
                 Table::new(Resource { has_status: family.has_status(), ..resource }, cluster, keys)
             };
             plan.families.iter().zip(keys).map(table).collect()
@@ -77,9 +81,8 @@ impl Generator {
         }
         let mut control_plane = by_family(Role::Template, 0, templates);
         control_plane.extend([bindings, works]);
-        for (kind, plural, namespaced, has_status) in STORED {
-            if plan.families.iter().all(|family| family.plural != plural) {
-                let resource = Resource { namespaced, has_status, ..resource(kind, plural, Role::Stored) };
+        for resource in stored_resources() {
+            if plan.families.iter().all(|family| family.plural != resource.plural) {
                 control_plane.push(Table::new(resource, 0, Vec::new()));
             }
         }
@@ -129,7 +132,7 @@ impl Generator {
     pub(crate) fn key(&self, table: &Table, namespace: &str, name: &str) -> Key {
         let is_named = |key: &Key| {
             let identity = self.identity(table, key);
-            identity.0 == namespace && identity.1 == name
+            identity.namespace == namespace && identity.name == name
         };
         let generated = || {
             let number = self.plan.named(name)?.number;
@@ -144,16 +147,19 @@ impl Generator {
         generated().unwrap_or_else(|| Key::Stored(format!("{namespace}/{name}").into()))
     }
 
-    /// An object's namespace and name.
-    pub(crate) fn identity(&self, table: &Table, key: &Key) -> (String, String) {
+    pub(crate) fn identity(&self, table: &Table, key: &Key) -> Identity {
         match key {
-            Key::Stored(path) => path.split_once('/').map(|(a, b)| (a.into(), b.into())).unwrap_or_default(),
+            Key::Stored(path) => {
+                let (namespace, name) = path.split_once('/').unwrap_or_default();
+                Identity { namespace: namespace.into(), name: name.into() }
+            }
             Key::Generated { cluster, number } => {
                 render::identity(table.resource.role, &self.plan.workload(*number), *cluster)
             }
             Key::Dependent { number, index } => {
                 let workload = self.plan.workload(*number);
-                (workload.namespace(), Dependents::of(workload, table.cluster, *index).name(table.resource.role))
+                let name = Dependents::of(workload, table.cluster, *index).name(table.resource.role);
+                Identity { namespace: workload.namespace(), name }
             }
         }
     }
@@ -162,6 +168,13 @@ impl Generator {
     pub(crate) fn status<'a>(&self, table: &Table, key: &Key, state: &'a State) -> Option<Cow<'a, str>> {
         let Key::Generated { cluster, number } = *key else { return None };
         render::status(table.resource.role, &self.plan.workload(number), cluster, state)
+    }
+
+    /// An object's JSON.
+    pub(crate) fn text(&self, table: &Table, key: &Key, state: &State, form: Form) -> String {
+        let mut out = String::with_capacity(8 << 10);
+        self.render(&mut out, table, key, state, form);
+        out
     }
 
     /// Appends an object's JSON.
@@ -185,7 +198,8 @@ impl Generator {
     pub(crate) fn apply(&self, mut object: Value) {
         let table = self.control_plane.iter().find(|table| object["kind"] == table.resource.kind);
         let table = table.expect("a kind that the control plane serves");
-        let [namespace, name] = ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap_or_default());
+        let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
+        let name = object["metadata"]["name"].as_str().unwrap_or_default();
         let key = self.key(table, namespace, name);
         let before = table.get(&key);
         admit(&mut object, &parse(before.as_ref().and_then(|before| before.json.as_deref())));
@@ -205,7 +219,7 @@ impl Generator {
         overwrite(pods, &key, Some(status));
         if state == PodState::CrashLoop {
             let (events, key) = self.locate_dependent(Dependent::Event, workload, cluster, index);
-            overwrite(events, &key, Some(dependents::seconds_ago(0)));
+            overwrite(events, &key, Some(timestamps::seconds_ago(0)));
         }
     }
 }
@@ -224,7 +238,7 @@ pub(crate) fn admit(object: &mut Value, before: &Value) {
     let generation = before["metadata"]["generation"].as_u64().unwrap_or(0);
     object["metadata"]["generation"] =
         json!(generation + u64::from(before.is_null() || object["spec"] != before["spec"]));
-    object["metadata"]["creationTimestamp"] = json!("2025-06-01T00:00:00Z");
+    object["metadata"]["creationTimestamp"] = json!(timestamps::CREATED);
     object["metadata"]["uid"] = match &before["metadata"]["uid"] {
         Value::Null => json!(format!("{:032x}", fastrand::u128(..))),
         uid => uid.clone(),

@@ -4,7 +4,7 @@ use std::{fmt, ops::Range};
 
 use fastrand::Rng;
 
-use super::content::WORDS;
+use super::words::word;
 
 const NAMESPACES: usize = 100;
 const NAMESPACE_PREFIX: &str = "team-";
@@ -40,7 +40,12 @@ pub(crate) struct Family {
 }
 
 impl Family {
-    /// Those that have none are the core group's.
+    /// Widgets that have no scripts.
+    pub(crate) fn widgets(content: Content, bindings: usize, placements: usize) -> Self {
+        Self { kind: "Widget", plural: "widgets", content, scripted: false, bindings, placements }
+    }
+
+    /// The kinds with no status are those of the core group.
     pub(crate) fn has_status(&self) -> bool {
         !matches!(self.content, Content::Data(_))
     }
@@ -75,8 +80,10 @@ impl Plan {
     pub(crate) fn new(clusters: usize, families: Vec<Family>, policy: bool) -> Self {
         assert!(families.iter().all(|family| family.placements <= clusters), "more placements than clusters");
         let rounds = families.iter().map(|family| family.bindings).max().unwrap_or_default();
-        let turns = (0..rounds).flat_map(|round| (0..families.len()).map(move |family| (round, family)));
-        let family_of = turns.filter(|&(round, family)| round < families[family].bindings).map(|turn| turn.1).collect();
+        let mut family_of = Vec::new();
+        for round in 0..rounds {
+            family_of.extend((0..families.len()).filter(|&family| round < families[family].bindings));
+        }
         Self { clusters, families, policy, namespaces: NAMESPACES, crowded: None, family_of }
     }
 
@@ -156,7 +163,7 @@ impl Workload<'_> {
     }
 
     pub(crate) fn word(&self) -> &'static str {
-        WORDS[self.random(Use::Name, 0).usize(..WORDS.len())]
+        word(&mut self.random(Use::Name, 0))
     }
 
     pub(crate) fn namespace(&self) -> String {

@@ -8,10 +8,10 @@ use super::{
     content::{body, body_fields, member_status},
     deployment::{REPLICAS, REVISION},
     plan::{Content, Use, Workload, cluster_name},
-    table::{Resource, Role, State},
+    table::{Identity, Resource, Role, State},
+    timestamps::CREATED,
 };
 
-pub(super) const CREATED: &str = "2025-06-01T00:00:00Z";
 const POLICY_ID: &str = "9e3a30a4-0c5e-4789-be23-f1e9f910a283";
 const MANAGED_LABELS: &str = "app.kubernetes.io/name,karmada.io/managed,propagationpolicy.karmada.io/permanent-id,\
     resourcebinding.karmada.io/permanent-id,work.karmada.io/permanent-id";
@@ -73,12 +73,11 @@ pub(super) fn open(out: &mut String, resource: &Resource, form: Form) {
     };
 }
 
-/// An object's namespace and name.
-pub(super) fn identity(role: Role, workload: &Workload<'_>, cluster: usize) -> (String, String) {
+pub(super) fn identity(role: Role, workload: &Workload<'_>, cluster: usize) -> Identity {
     match role {
-        Role::Work => (execution_namespace(&cluster_name(cluster)), workload.work_name()),
-        Role::Binding => (workload.namespace(), workload.binding_name()),
-        _ => (workload.namespace(), workload.name()),
+        Role::Work => Identity { namespace: execution_namespace(&cluster_name(cluster)), name: workload.work_name() },
+        Role::Binding => Identity { namespace: workload.namespace(), name: workload.binding_name() },
+        _ => Identity { namespace: workload.namespace(), name: workload.name() },
     }
 }
 
@@ -101,8 +100,13 @@ pub(super) fn status<'a>(
 
 impl<'a> Objects<'a> {
     pub(super) fn of(workload: Workload<'a>, cluster: usize) -> Self {
-        let (name, namespace, uid) = (workload.name(), workload.namespace(), workload.uid(Use::Template, 0));
-        Self { workload, cluster, name, namespace, uid }
+        Self {
+            workload,
+            cluster,
+            name: workload.name(),
+            namespace: workload.namespace(),
+            uid: workload.uid(Use::Template, 0),
+        }
     }
 
     pub(super) fn write(&self, out: &mut String, resource: &Resource, state: &State, form: Form) {
@@ -129,11 +133,15 @@ impl<'a> Objects<'a> {
 
     /// A manifest is not `stored`, and so has none of a server's fields.
     fn metadata(&self, out: &mut String, role: Role, stored: Option<(&Resource, &State)>) {
-        let (workload, cluster) = (&self.workload, self.cluster);
+        let workload = &self.workload;
+        let cluster = self.cluster;
+        // A value is left out, by being empty, on objects of other roles.
         let on = |roles: &[Role], value| if roles.contains(&role) { value } else { "" };
-        let (placed, claimed) = (&[Role::Work, Role::Member], &[Role::Template, Role::Binding, Role::Member]);
-        let (work_namespace, work_name) = identity(Role::Work, workload, cluster);
-        let (binding_name, binding_id) = (workload.binding_name(), workload.uid(Use::BindingLabel, 0));
+        let placed = &[Role::Work, Role::Member];
+        let claimed = &[Role::Template, Role::Binding, Role::Member];
+        let work = identity(Role::Work, workload, cluster);
+        let binding_name = workload.binding_name();
+        let binding_id = workload.uid(Use::BindingLabel, 0);
         let work_id = workload.uid(Use::WorkLabel, cluster);
         let generation = if workload.family.has_status() { "1" } else { "" };
         let rolled_out = workload.family.content == Content::Deployment && stored.is_some();
@@ -151,8 +159,8 @@ impl<'a> Objects<'a> {
             ("resourcetemplate.karmada.io/managed-labels", on(&[Role::Member], self.unless_sparse(MANAGED_LABELS))),
             ("resourcetemplate.karmada.io/uid", on(&[Role::Member], &self.uid)),
             ("work.karmada.io/conflict-resolution", on(placed, self.unless_sparse("abort"))),
-            ("work.karmada.io/name", on(&[Role::Member], &work_name)),
-            ("work.karmada.io/namespace", on(&[Role::Member], &work_namespace)),
+            ("work.karmada.io/name", on(&[Role::Member], &work.name)),
+            ("work.karmada.io/namespace", on(&[Role::Member], &work.namespace)),
         ];
         let labels = [
             ("app.kubernetes.io/name", on(&[Role::Template, Role::Member], self.unless_sparse(workload.word()))),
@@ -166,19 +174,22 @@ impl<'a> Objects<'a> {
         out.push_str(r#""metadata":{"#);
         for (map, pairs) in maps.into_iter().filter(|(_, pairs)| present(pairs).next().is_some()) {
             out.extend(["\"", map, "\":{"]);
-            present(pairs).for_each(|(key, value)| out.extend(["\"", key, "\":\"", value, "\","]));
+            for (key, value) in present(pairs) {
+                out.extend(["\"", key, "\":\"", value, "\","]);
+            }
             out.pop();
             out.push_str("},");
         }
         let (namespace, name, purpose) = match role {
-            Role::Work => (&work_namespace, &work_name, Use::Work),
+            Role::Work => (&work.namespace, &work.name, Use::Work),
             Role::Binding => (&self.namespace, &binding_name, Use::Binding),
             Role::Member => (&self.namespace, &self.name, Use::Member),
             Role::Template | Role::Dependent(_) | Role::Stored => (&self.namespace, &self.name, Use::Template),
         };
         out.extend([r#""name":""#, name, r#"","namespace":""#, namespace, "\""]);
         if let Some((resource, state)) = stored {
-            let (version, uid) = (state.version, workload.uid(purpose, cluster));
+            let version = state.version;
+            let uid = workload.uid(purpose, cluster);
             _ = write!(out, r#","creationTimestamp":"{CREATED}","resourceVersion":"{version}","uid":"{uid}""#);
             out.push_str(if resource.has_status { r#","generation":1"# } else { "" });
             self.ownership(out, role);
@@ -189,7 +200,8 @@ impl<'a> Objects<'a> {
 
     fn ownership(&self, out: &mut String, role: Role) {
         let Self { name, uid, workload, .. } = self;
-        let (api_version, kind) = (workload.family.api_version(), workload.family.kind);
+        let api_version = workload.family.api_version();
+        let kind = workload.family.kind;
         match role {
             _ if workload.family.content == Content::Settings => {}
             Role::Work => out.push_str(r#","finalizers":["karmada.io/execution-controller"]"#),
@@ -220,7 +232,9 @@ impl<'a> Objects<'a> {
             out.push_str(r#""f:metadata":{"#);
             for (map, pairs) in maps.iter().filter(|(_, pairs)| present(pairs).next().is_some()) {
                 out.extend([r#""f:"#, map, r#"":{".":{}"#]);
-                present(pairs).for_each(|(key, _)| out.extend([r#","f:"#, key, r#"":{}"#]));
+                for (key, _) in present(pairs) {
+                    out.extend([r#","f:"#, key, r#"":{}"#]);
+                }
                 out.push_str("},");
             }
             out.pop();
@@ -238,7 +252,8 @@ impl<'a> Objects<'a> {
     }
 
     fn work_spec(&self, out: &mut String) {
-        let (api_version, kind) = (self.workload.family.api_version(), self.workload.family.kind);
+        let api_version = self.workload.family.api_version();
+        let kind = self.workload.family.kind;
         let flags = self.unless_sparse(r#""preserveResourcesOnDeletion":false,"suspendDispatching":false,"#);
         _ = write!(
             out,
@@ -251,7 +266,8 @@ impl<'a> Objects<'a> {
 
     fn binding_spec(&self, out: &mut String) {
         let Self { name, namespace, uid, workload, .. } = self;
-        let (api_version, kind) = (workload.family.api_version(), workload.family.kind);
+        let api_version = workload.family.api_version();
+        let kind = workload.family.kind;
         let replicas = match workload.family.content {
             Content::Deployment => format!(r#""replicas":{REPLICAS},"#),
             _ => String::new(),

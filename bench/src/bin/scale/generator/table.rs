@@ -12,6 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
+use vitals_e2e::Kind;
 
 /// As much as an API server's watch cache holds at its largest.
 const HISTORY: usize = 102_400;
@@ -56,6 +57,19 @@ pub(crate) struct Resource {
     pub(crate) namespaced: bool,
     pub(crate) has_status: bool,
     pub(crate) role: Role,
+}
+
+impl Resource {
+    /// One that is namespaced, and has the status subresource.
+    pub(super) fn new(kind: Kind<'static>, plural: &'static str, role: Role) -> Self {
+        Self { api_version: kind.api_version, kind: kind.name, plural, namespaced: true, has_status: true, role }
+    }
+}
+
+/// An object's namespace and name.
+pub(crate) struct Identity {
+    pub(crate) namespace: String,
+    pub(crate) name: String,
 }
 
 /// Keys sort as `namespace/name` does, since stored objects are in namespaces that come before the workloads'.

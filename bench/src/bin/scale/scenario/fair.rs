@@ -3,9 +3,16 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use vitals_bench::Delays;
 
-use super::{Setup, count, percentiles, row, run::Run, stage::Stage};
-use crate::generator::{Content, Family, Plan};
+use super::{
+    check,
+    report::row,
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
+use crate::generator::{Content, Family};
 
 const TIMED: usize = 0;
 const HUNG: usize = 1;
@@ -21,9 +28,6 @@ pub(crate) struct Size {
     /// Bindings of the timed kind, and again of the kind that hangs.
     #[arg(long, default_value_t = 1000, value_parser = count(1_000_000))]
     bindings: usize,
-    /// The clusters that each of those is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// Bindings that are in every cluster.
     #[arg(long, default_value_t = 200, value_parser = count(1_000_000))]
     wide: usize,
@@ -45,12 +49,12 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
         placements,
     };
     let families = vec![
-        family("Widget", "widgets", size.bindings, size.placements),
-        family("Gadget", "gadgets", size.bindings, size.placements),
+        family("Widget", "widgets", size.bindings, setup.placements),
+        family("Gadget", "gadgets", size.bindings, setup.placements),
         family("Sprocket", "sprockets", size.wide, setup.clusters),
     ];
-    let mut stage = Stage::new(Plan::new(setup.clusters, families, !setup.no_policy));
-    let mut run = Run::start("Start-up, with nothing written yet", &stage, setup, true);
+    let mut stage = Stage::new(setup.plan(families));
+    let mut run = Run::start("Start-up, with nothing written yet", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, stage.plan().bindings());
     let changes = size.changes.min(size.bindings);
 
@@ -79,6 +83,23 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
     run.stop();
 }
 
+/// A change to a member object of the workload with this number.
+struct SentChange {
+    number: usize,
+    sent: Instant,
+}
+
+impl SentChange {
+    /// How long it took to reach the template, if it has, and all of the workload's statuses are right.
+    fn delay(&self, stage: &Stage) -> Option<Duration> {
+        let written = || stage.template_written(self.number).filter(|written| *written > self.sent);
+        // The check is costly, so it waits for a write. The time is read after it, in case another write came between.
+        written()?;
+        check::workload(stage, self.number).ok()?;
+        Some(written()? - self.sent)
+    }
+}
+
 /// Reports the time from a member object's change to its template's write. `meanwhile` runs between changes.
 fn time_changes(stage: &mut Stage, run: &Run, size: &Size, meanwhile: impl Fn(&mut Stage)) {
     *stage.api.write_delay.lock() = Duration::from_millis(size.write_delay);
@@ -86,26 +107,27 @@ fn time_changes(stage: &mut Stage, run: &Run, size: &Size, meanwhile: impl Fn(&m
     run.pause(stage, HEAD_START);
     let mut waiting = Vec::new();
     for number in stage.some_of(TIMED, size.changes) {
-        waiting.push((number, Instant::now()));
+        waiting.push(SentChange { number, sent: Instant::now() });
         stage.change(number, |ready| ready + 1);
         run.pause(stage, BETWEEN_CHANGES);
         meanwhile(stage);
     }
-    let (mut delays, last) = (Vec::new(), Instant::now());
+    let mut delays = Vec::new();
+    let last = Instant::now();
     while !waiting.is_empty() && last.elapsed() < GIVE_UP {
-        waiting.retain(|&(number, sent)| {
-            let arrived = || stage.template_written(number).filter(|written| *written > sent);
-            let written = arrived().and_then(|_| stage.check_workload(number).ok()).and_then(|()| arrived());
-            delays.extend(written.map(|written| written - sent));
-            written.is_none()
-        });
+        for change in std::mem::take(&mut waiting) {
+            match change.delay(stage) {
+                Some(delay) => delays.push(delay),
+                None => waiting.push(change),
+            }
+        }
         run.pause(stage, BETWEEN_CHANGES);
         meanwhile(stage);
     }
     *stage.api.write_delay.lock() = Duration::ZERO;
 
-    delays.extend(waiting.iter().map(|(_, sent)| sent.elapsed()));
-    row("Member change to template", percentiles(delays));
+    delays.extend(waiting.iter().map(|change| change.sent.elapsed()));
+    row("Member change to template", Delays::from_iter(delays));
     if !waiting.is_empty() {
         row("Not arrived", format_args!("{}, so those times are lower bounds", waiting.len()));
     }

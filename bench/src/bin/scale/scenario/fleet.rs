@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::{Setup, count, run::Run, stage::Stage};
+use super::{
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
 use crate::generator::{Content, Family, Plan};
 
 /// The even ones are scripted.
@@ -22,9 +26,6 @@ pub(crate) struct Size {
     /// Bindings, of all kinds together.
     #[arg(long, default_value_t = 100_000, value_parser = count(9_999_999))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// Serve the fleet of `make bench-sweep`: its one kind, objects and scripts, two members, and no policy.
     #[arg(long)]
     like_sweep: bool,
@@ -33,22 +34,32 @@ pub(crate) struct Size {
     write_delay: u64,
 }
 
-fn plan(&Size { bindings, placements, like_sweep, .. }: &Size, setup: &Setup) -> Plan {
-    let family = |(index, (kind, plural)): (usize, _)| {
-        let bindings = (bindings + KINDS.len() - 1 - index) / KINDS.len();
-        Family { kind, plural, content: Content::Varied, scripted: index % 2 == 0, bindings, placements }
-    };
-    if like_sweep {
-        Plan::new(2, vec![Family { content: Content::Settings, bindings, ..family((0, KINDS[0])) }], false)
-    } else {
-        Plan::new(setup.clusters, KINDS.into_iter().enumerate().map(family).collect(), !setup.no_policy)
+fn plan(size: &Size, setup: &Setup) -> Plan {
+    let placements = setup.placements;
+    if size.like_sweep {
+        let widgets = Family { scripted: true, ..Family::widgets(Content::Settings, size.bindings, placements) };
+        return Plan::new(2, vec![widgets], false);
     }
+    let mut families = Vec::new();
+    for (index, (kind, plural)) in KINDS.into_iter().enumerate() {
+        // The first kinds take the remainder.
+        let bindings = size.bindings / KINDS.len() + usize::from(index < size.bindings % KINDS.len());
+        families.push(Family {
+            kind,
+            plural,
+            content: Content::Varied,
+            scripted: index % 2 == 0,
+            bindings,
+            placements,
+        });
+    }
+    setup.plan(families)
 }
 
 pub(crate) fn run(size: &Size, setup: &Setup) {
     let mut stage = Stage::new(plan(size, setup));
     *stage.api.write_delay.lock() = Duration::from_millis(size.write_delay);
-    let mut run = Run::start("Start-up, with nothing written yet", &stage, setup, true);
+    let mut run = Run::start("Start-up, with nothing written yet", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, size.bindings);
 
     run.begin("A sweep: one edit of each scripted kind", &stage);
@@ -65,7 +76,7 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
     }
     run.stop();
 
-    let run = Run::start("A restart", &stage, setup, true);
+    let run = Run::start("A restart", &stage, setup, Mode::ReplacingBoth);
     assert_eq!(run.finish(&stage, size.bindings).writes(), 0, "a restart must write nothing");
     run.stop();
 }

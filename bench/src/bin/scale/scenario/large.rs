@@ -2,17 +2,18 @@
 
 use clap::Args;
 
-use super::{Setup, count, run::Run, stage::Stage};
-use crate::generator::{Content, Family, Plan};
+use super::{
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
+use crate::generator::{Content, Family};
 
 #[derive(Args)]
 pub(crate) struct Size {
     /// Secrets and config maps, together.
     #[arg(long, default_value_t = 150, value_parser = count(100_000))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// The size of each one's data, as JSON.
     #[arg(long, default_value_t = 500, value_parser = count(1500))]
     kilobytes: usize,
@@ -21,20 +22,28 @@ pub(crate) struct Size {
     megabits: u32,
 }
 
-pub(crate) fn run(&Size { bindings, placements, kilobytes, megabits }: &Size, setup: &Setup) {
+pub(crate) fn run(&Size { bindings, kilobytes, megabits }: &Size, setup: &Setup) {
     let content = Content::Data(1000 * kilobytes);
-    let family = |kind, plural, bindings| Family { kind, plural, content, scripted: false, bindings, placements };
+    let family = |kind, plural, bindings| Family {
+        kind,
+        plural,
+        content,
+        scripted: false,
+        bindings,
+        placements: setup.placements,
+    };
     let families =
         vec![family("Secret", "secrets", bindings.div_ceil(2)), family("ConfigMap", "configmaps", bindings / 2)];
-    let stage = Stage::new(Plan::new(setup.clusters, families, !setup.no_policy));
+    let stage = Stage::new(setup.plan(families));
 
-    let run = Run::start("With both controllers replaced", &stage, setup, true);
+    let run = Run::start("With both controllers replaced", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, bindings);
     run.stop();
 
     // What the first run wrote stands for what Karmada's controllers would have.
     stage.api.throttle(megabits * 1_000_000);
-    let run = Run::start(&format!("Beside Karmada, over {megabits} Mbit/s, until ready"), &stage, setup, false);
+    let run =
+        Run::start(&format!("Beside Karmada, over {megabits} Mbit/s, until ready"), &stage, setup, Mode::BesideKarmada);
     run.report(&stage);
     run.stop();
 }

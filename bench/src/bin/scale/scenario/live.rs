@@ -7,8 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{percentiles, run::Run, stage::Stage, writes::Writes};
-use crate::generator::{PodState, REPLICAS, Role, Workload};
+use vitals_bench::Delays;
+
+use super::{crowded, run::Run, stage::Stage, writes::Writes};
+use crate::generator::{PodState, REPLICAS, Role};
 
 pub(super) const BETWEEN_CHANGES: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_mins(1);
@@ -36,7 +38,9 @@ pub(super) struct LiveChanges<'a> {
 }
 
 impl<'a> LiveChanges<'a> {
-    pub(super) fn new(stage: &'a Stage, workloads: impl Iterator<Item = Workload<'a>>) -> Self {
+    /// Prepares to change the workloads that have no copy in the crowded member.
+    pub(super) fn new(stage: &'a Stage) -> Self {
+        let workloads = stage.plan().workloads().filter(|workload| !crowded::has(workload));
         Self {
             stage,
             templates: Writes::to(Role::Template, stage),
@@ -107,7 +111,7 @@ impl<'a> LiveChanges<'a> {
     }
 
     /// The delays of the changes that were made in this time.
-    pub(super) fn percentiles(&self, time: impl RangeBounds<Instant>) -> String {
-        percentiles(self.timed.iter().filter(|timed| time.contains(&timed.made)).map(|timed| timed.delay).collect())
+    pub(super) fn delays(&self, time: impl RangeBounds<Instant>) -> Delays {
+        self.timed.iter().filter(|timed| time.contains(&timed.made)).map(|timed| timed.delay).collect()
     }
 }

@@ -7,8 +7,13 @@ use std::{
 
 use clap::Args;
 
-use super::{Setup, count, row, run::Run, stage::Stage};
-use crate::generator::{Content, Family, Plan};
+use super::{
+    report::row,
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
+use crate::generator::{Content, Family};
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -17,24 +22,24 @@ pub(crate) struct Size {
     /// Bindings.
     #[arg(long, default_value_t = 10_000, value_parser = count(9_999_999))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
 }
 
-pub(crate) fn run(&Size { bindings, placements }: &Size, setup: &Setup) {
-    let family =
-        Family { kind: "Widget", plural: "widgets", content: Content::Varied, scripted: false, bindings, placements };
-    let stage = Stage::new(Plan::new(setup.clusters, vec![family], !setup.no_policy));
+pub(crate) fn run(&Size { bindings }: &Size, setup: &Setup) {
+    let family = Family::widgets(Content::Varied, bindings, setup.placements);
+    let stage = Stage::new(setup.plan(vec![family]));
     for workload in stage.plan().workloads() {
-        workload.clusters().into_iter().for_each(|cluster| stage.api.generator.set_ready(&workload, cluster, 0));
+        for cluster in workload.clusters() {
+            stage.api.generator.set_ready(&workload, cluster, 0);
+        }
     }
-    let run = Run::start("Start-up, with every member object failing", &stage, setup, true);
+    let run = Run::start("Start-up, with every member object failing", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, bindings);
     row("A scrape", format_args!("{} kB", run.vitals.metrics().len() / 1000));
 
     println!("\nvitals status -A");
-    let (started, status, mut peak) = (Instant::now(), run.vitals.command(&["status", "-A"]), 0);
+    let started = Instant::now();
+    let status = run.vitals.command(&["status", "-A"]);
+    let mut peak = 0;
     while status.exit_status().is_none() {
         peak = peak_kibibytes(status.id()).unwrap_or(peak);
         thread::sleep(POLL);

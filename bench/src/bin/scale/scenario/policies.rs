@@ -5,8 +5,12 @@ use std::{fs, path::PathBuf};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Setup, count, run::Run, stage::Stage};
-use crate::generator::{Content, Family, POLICY, Plan};
+use super::{
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
+use crate::generator::{Content, Family, POLICY};
 
 const BINDINGS: usize = 10;
 
@@ -18,9 +22,6 @@ pub(crate) struct Size {
     /// The output of `vitals import`, whose rules are repeated until there are enough. Without it they are made up.
     #[arg(long)]
     from: Option<PathBuf>,
-    /// The clusters that each binding is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
 }
 
 /// A rule of 1.5 kB, as long as Argo CD's tend to be.
@@ -38,12 +39,11 @@ fn made_up() -> Value {
     json!({"spec": {"health": {"argoCD": {"lua": lua}}}})
 }
 
-pub(crate) fn run(Size { policies, from, placements }: &Size, setup: &Setup) {
-    let (content, placements) = (Content::Varied, *placements);
-    let family = Family { kind: "Widget", plural: "widgets", content, scripted: false, bindings: BINDINGS, placements };
-    let stage = Stage::new(Plan::new(setup.clusters, vec![family], !setup.no_policy));
+pub(crate) fn run(Size { policies, from }: &Size, setup: &Setup) {
+    let family = Family::widgets(Content::Varied, BINDINGS, setup.placements);
+    let stage = Stage::new(setup.plan(vec![family]));
     let start = |title: &str| {
-        let run = Run::start(title, &stage, setup, true);
+        let run = Run::start(title, &stage, setup, Mode::ReplacingBoth);
         run.finish(&stage, BINDINGS);
         run.stop();
     };

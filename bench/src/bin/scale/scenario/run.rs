@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Setup, row, stage::Stage};
+use super::{check, report::row, setup::Setup, stage::Stage};
 use crate::{
     api::{Tally, Verb},
     standalone::Standalone,
@@ -22,25 +22,42 @@ const STUCK: Duration = Duration::from_secs(45);
 const LONGEST: Duration = Duration::from_hours(1);
 const LONGEST_START: Duration = Duration::from_mins(15);
 
+/// Whether Vitals stands in for Karmada's two status controllers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    ReplacingBoth,
+    BesideKarmada,
+}
+
+/// A moment, and the CPU time that Vitals had taken by then.
+#[derive(Clone, Copy)]
+struct Reading {
+    at: Instant,
+    cpu: Duration,
+}
+
 pub(super) struct Run {
     pub(super) vitals: Standalone,
-    /// When this phase began, and the CPU time by then.
-    began: (Instant, Duration),
+    /// The start of this phase.
+    began: Reading,
 }
 
 impl Run {
-    /// Starts Vitals, in place of both controllers or beside Karmada, and waits until it is ready.
-    pub(super) fn start(title: &str, stage: &Stage, setup: &Setup, replacing: bool) -> Self {
+    /// Starts Vitals, and waits until it is ready.
+    pub(super) fn start(title: &str, stage: &Stage, setup: &Setup, mode: Mode) -> Self {
         let mut flags = setup.flags.clone();
-        flags.extend(replacing.then(|| "--replace=workStatus,bindingStatus".to_owned()));
+        if mode == Mode::ReplacingBoth {
+            flags.push("--replace=workStatus,bindingStatus".to_owned());
+        }
         *stage.api.tally.lock() = Tally::default();
-        let run = Self { began: (Instant::now(), Duration::ZERO), vitals: Standalone::spawn(&stage.url, &flags) };
+        let began = Reading { at: Instant::now(), cpu: Duration::ZERO };
+        let run = Self { began, vitals: Standalone::spawn(&stage.url, &flags) };
         println!("\n{title} (process {})", run.vitals.id());
         while !run.vitals.is_ready() {
             run.pause(stage, POLL / 4);
-            assert!(run.began.0.elapsed() < LONGEST_START, "vitals is not ready after {LONGEST_START:?}");
+            assert!(run.began.at.elapsed() < LONGEST_START, "vitals is not ready after {LONGEST_START:?}");
         }
-        row("Ready", format_args!("{:.2?}, after {}", run.began.0.elapsed(), megabytes(&stage.api.tally.lock())));
+        row("Ready", format_args!("{:.2?}, after {}", run.began.at.elapsed(), megabytes(&stage.api.tally.lock())));
         run
     }
 
@@ -48,7 +65,7 @@ impl Run {
     pub(super) fn begin(&mut self, title: &str, stage: &Stage) {
         println!("\n{title}");
         *stage.api.tally.lock() = Tally::default();
-        self.began = (Instant::now(), self.vitals.usage().cpu);
+        self.began = Reading { at: Instant::now(), cpu: self.vitals.usage().cpu };
     }
 
     /// Sleeps, and fails if the run has become worthless.
@@ -62,46 +79,59 @@ impl Run {
 
     /// Waits until everything is written, right and quiet. Reports the phase, with its CPU shared among `bindings`.
     pub(super) fn finish(&self, stage: &Stage, bindings: usize) -> Tally {
-        let (mut cpu, mut worked) = (self.vitals.usage().cpu, Instant::now());
-        let (mut used, mut patience) = (cpu, QUIET);
-        loop {
-            self.pause(stage, POLL);
-            let before = mem::replace(&mut cpu, self.vitals.usage().cpu);
-            let busy = cpu.saturating_sub(before) > BUSY;
-            // Copies that are not sound are looked at again and again, and that takes CPU even at rest. Then only
-            // the queue tells work from rest. A scrape costs CPU too, so it is left until the requests have ceased.
-            let rechecks = stage.api.tally.lock().sought_causes;
-            let working = busy && (!rechecks || worked.elapsed() > patience && self.idle().is_err());
-            let last = if working { Some(Instant::now()) } else { stage.api.tally.lock().active };
-            if let Some(last) = last.filter(|last| *last > worked) {
-                (worked, used, patience) = (last, cpu, QUIET);
-            }
-            assert!(self.began.0.elapsed() < LONGEST, "vitals is still busy after {LONGEST:?}");
-            if worked.elapsed() > patience {
-                match stage.check().and_then(|()| self.idle()) {
-                    Ok(()) if stage.api.tally.lock().active <= Some(worked) => break,
-                    Ok(()) => {}
-                    Err(problem) => assert!(worked.elapsed() < STUCK, "vitals is at rest, but {problem}"),
-                }
-                // What the scrape cost is not work.
-                (cpu, patience) = (self.vitals.usage().cpu, 2 * patience);
-            }
-        }
-        let cpu = used.saturating_sub(self.began.1);
+        let last_work = self.wait_until_finished(stage);
+        let cpu = last_work.cpu.saturating_sub(self.began.cpu);
         let each = cpu / u32::try_from(bindings.max(1)).unwrap_or(u32::MAX);
-        row("Time until quiet", format_args!("{:.2?}", worked - self.began.0));
+        row("Time until quiet", format_args!("{:.2?}", last_work.at - self.began.at));
         row("CPU", format_args!("{cpu:.2?}, or {} µs a binding over {bindings}", each.as_micros()));
         self.report(stage)
     }
 
+    /// Waits until everything is written, right and quiet. Gives the reading from when Vitals last worked.
+    fn wait_until_finished(&self, stage: &Stage) -> Reading {
+        let mut cpu = self.vitals.usage().cpu;
+        let mut last_work = Reading { at: Instant::now(), cpu };
+        let mut patience = QUIET;
+        loop {
+            self.pause(stage, POLL);
+            let cpu_before = cpu;
+            cpu = self.vitals.usage().cpu;
+            let is_busy = cpu.saturating_sub(cpu_before) > BUSY;
+            // Copies that are not sound are looked at again and again, and that takes CPU even at rest. Then only
+            // the queue tells work from rest. A scrape costs CPU too, so it is left until the requests have ceased.
+            let rechecks = stage.api.tally.lock().sought_causes;
+            let is_working = is_busy && (!rechecks || last_work.at.elapsed() > patience && self.idle().is_err());
+            let worked = if is_working { Some(Instant::now()) } else { stage.api.tally.lock().active };
+            if let Some(at) = worked
+                && at > last_work.at
+            {
+                last_work = Reading { at, cpu };
+                patience = QUIET;
+            }
+            assert!(self.began.at.elapsed() < LONGEST, "vitals is still busy after {LONGEST:?}");
+            if last_work.at.elapsed() <= patience {
+                continue;
+            }
+            match check::all(stage).and_then(|()| self.idle()) {
+                Ok(()) if stage.api.tally.lock().active <= Some(last_work.at) => return last_work,
+                Ok(()) => {}
+                Err(problem) => assert!(last_work.at.elapsed() < STUCK, "vitals is at rest, but {problem}"),
+            }
+            // What the scrape cost is not work.
+            cpu = self.vitals.usage().cpu;
+            patience *= 2;
+        }
+    }
+
     /// The CPU time that this phase has taken.
     pub(super) fn cpu(&self) -> Duration {
-        self.vitals.usage().cpu.saturating_sub(self.began.1)
+        self.vitals.usage().cpu.saturating_sub(self.began.cpu)
     }
 
     /// Reports memory, and the phase's requests.
     pub(super) fn report(&self, stage: &Stage) -> Tally {
-        let (usage, tally) = (self.vitals.usage(), mem::take(&mut *stage.api.tally.lock()));
+        let usage = self.vitals.usage();
+        let tally = mem::take(&mut *stage.api.tally.lock());
         row("Peak memory", format_args!("{:.1} MiB, and {:.1} MiB now", usage.peak_memory, usage.memory));
         for (verb, title) in Verb::ALL {
             match tally.describe(verb) {

@@ -4,8 +4,14 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::{Setup, count, row, run::Run, stage::Stage};
-use crate::generator::{CROWDED, Content, Family, Plan};
+use super::{
+    check,
+    report::row,
+    run::{Mode, Run},
+    setup::{Setup, count},
+    stage::Stage,
+};
+use crate::generator::{CROWDED, Content, Family};
 
 const POLL: Duration = Duration::from_millis(500);
 const LONGEST: Duration = Duration::from_mins(30);
@@ -17,9 +23,6 @@ pub(crate) struct Size {
     /// Bindings, each with a copy in the slow member.
     #[arg(long, default_value_t = 120, value_parser = count(100_000))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// The size of each one's spec.
     #[arg(long, default_value_t = 400, value_parser = count(1500))]
     kilobytes: usize,
@@ -28,10 +31,10 @@ pub(crate) struct Size {
     megabits: u32,
 }
 
-pub(crate) fn run(&Size { bindings, placements, kilobytes, megabits }: &Size, setup: &Setup) {
+pub(crate) fn run(&Size { bindings, kilobytes, megabits }: &Size, setup: &Setup) {
     let content = Content::Padded(1000 * kilobytes);
-    let family = Family { kind: "Widget", plural: "widgets", content, scripted: false, bindings, placements };
-    let mut plan = Plan::new(setup.clusters, vec![family], !setup.no_policy);
+    let family = Family::widgets(content, bindings, setup.placements);
+    let mut plan = setup.plan(vec![family]);
     plan.crowded = Some(bindings);
     let stage = Stage::new(plan);
     // A copy that is not sound is looked at again from time to time, which would count as more reads.
@@ -41,8 +44,9 @@ pub(crate) fn run(&Size { bindings, placements, kilobytes, megabits }: &Size, se
     stage.api.throttle_member(CROWDED, megabits * 1_000_000);
 
     let began = Instant::now();
-    let mut run = Run::start(&format!("Start-up, with one member behind {megabits} Mbit/s"), &stage, setup, true);
-    while (0..bindings).any(|number| stage.check_workload(number).is_err()) {
+    let mut run =
+        Run::start(&format!("Start-up, with one member behind {megabits} Mbit/s"), &stage, setup, Mode::ReplacingBoth);
+    while (0..bindings).any(|number| check::workload(&stage, number).is_err()) {
         check_reads(&run, &stage, began);
     }
     row("Until all are judged", format_args!("{:.2?}", began.elapsed()));

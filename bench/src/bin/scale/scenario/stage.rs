@@ -5,9 +5,9 @@ use std::{sync::Arc, time::Instant};
 use serde_json::{Value, json};
 use vitals_e2e::{Customization, Kind};
 
-use super::row;
+use super::report::row;
 use crate::{
-    api::Api,
+    api::{Api, listen},
     generator::{Form, Generator, POLICY, Plan, Role, Workload, parse},
 };
 
@@ -37,7 +37,8 @@ pub(super) struct Stage {
 impl Stage {
     pub(super) fn new(plan: Plan) -> Self {
         let edits = vec![Edit { revision: 0, at: Instant::now() }; plan.families.len()];
-        let (api, url) = Api::serve(Generator::new(plan));
+        let api = Arc::new(Api::new(Generator::new(plan)));
+        let url = listen(&api);
         let mut stage = Self { api, url, edits, changed: Vec::new() };
         for family in stage.plan().families.iter().filter(|family| family.has_crd()) {
             stage.api.generator.apply(Kind::new(family.api_version(), family.kind).crd().0);
@@ -70,15 +71,10 @@ impl Stage {
             let scripted = if family.scripted { ", scripted" } else { "" };
             row(family.kind, format_args!("{} in {} clusters each{scripted}", family.bindings, family.placements));
         }
-        let sample: Vec<_> = plan.workloads().take(100).collect();
-        let mean = |size: &dyn Fn(&Workload<'_>) -> usize| sample.iter().map(size).sum::<usize>() / sample.len();
-        let [template, member, work] = [Role::Template, Role::Member, Role::Work].map(|role| {
-            mean(&|workload| {
-                let (table, key) = self.api.generator.locate(role, workload, workload.clusters()[0]);
-                table.get(&key).map_or(0, |state| self.api.text(table, &key, &state, Form::Whole).len())
-            })
-        });
-        let status = mean(&|workload| {
+        let template = self.mean_size(Role::Template);
+        let member = self.mean_size(Role::Member);
+        let work = self.mean_size(Role::Work);
+        let status = self.mean(|workload| {
             let status = self.status(Role::Member, workload, workload.clusters()[0]);
             if status.is_null() { 0 } else { status.to_string().len() }
         });
@@ -86,6 +82,21 @@ impl Stage {
             "Bytes at first",
             format_args!("template {template}, Work {work}, member object {member}, its status {status}"),
         );
+    }
+
+    /// The mean size in bytes of the workloads' objects in one role.
+    pub(super) fn mean_size(&self, role: Role) -> usize {
+        let generator = &self.api.generator;
+        self.mean(|workload| {
+            let (table, key) = generator.locate(role, workload, workload.clusters()[0]);
+            table.get(&key).map_or(0, |state| generator.text(table, &key, &state, Form::Whole).len())
+        })
+    }
+
+    /// The mean of a measure over the first hundred workloads.
+    fn mean(&self, measure: impl Fn(&Workload<'_>) -> usize) -> usize {
+        let sample: Vec<_> = self.plan().workloads().take(100).collect();
+        sample.iter().map(measure).sum::<usize>() / sample.len()
     }
 
     /// Edits the scripts of each scripted family.

@@ -14,13 +14,14 @@ use serde_json::json;
 use verdicts::Verdicts;
 
 use super::{
-    Setup, count, crowded,
+    check, crowded,
     live::{BETWEEN_CHANGES, LiveChanges},
-    row,
-    run::Run,
+    report::row,
+    run::{Mode, Run},
+    setup::{Setup, count},
     stage::Stage,
 };
-use crate::generator::{CROWDED, Dependent, Form, PodState, Role, Workload, cluster_name};
+use crate::generator::{CROWDED, Dependent, PodState, Role, Workload, cluster_name};
 
 /// A policy's `degradedAfter`, unless it sets one.
 const DEFAULT_WAIT: Duration = Duration::from_mins(1);
@@ -32,9 +33,6 @@ pub(crate) struct Size {
     /// Bindings, each of a Deployment with two pods in each of its clusters.
     #[arg(long, default_value_t = 10_000, value_parser = count(9_999_999))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// The placements in the member that fails. Live changes are made to the other bindings.
     #[arg(long, default_value_t = 5000, value_parser = count(9_999_999))]
     failing: usize,
@@ -51,29 +49,19 @@ pub(crate) struct Size {
 
 pub(crate) fn run(size: &Size, setup: &Setup) {
     for &namespaces in &size.namespaces {
-        let mut plan = crowded::plan(setup, size.bindings, size.placements, size.failing);
+        let mut plan = crowded::plan(setup, size.bindings, size.failing);
         plan.namespaces = namespaces;
         let mut stage = Stage::new(plan);
         if let Some(seconds) = size.degraded_after {
             stage.apply_policy(json!({"degradedAfter": format!("{seconds}s")}));
         }
-        describe_pods(&stage);
+        row("Bytes of a pod", stage.mean_size(Role::Dependent(Dependent::Pod)));
 
-        let mut run = Run::start("Start-up, with every Deployment sound", &stage, setup, true);
+        let mut run = Run::start("Start-up, with every Deployment sound", &stage, setup, Mode::ReplacingBoth);
         requests::assert_none_for_pods(&run.finish(&stage, size.bindings));
         outage(&mut stage, &mut run, size);
         run.stop();
     }
-}
-
-fn describe_pods(stage: &Stage) {
-    let sample: Vec<_> = stage.plan().workloads().take(100).collect();
-    let size = |workload: &Workload<'_>| {
-        let (table, key) =
-            stage.api.generator.locate(Role::Dependent(Dependent::Pod), workload, workload.clusters()[0]);
-        table.get(&key).map_or(0, |state| stage.api.text(table, &key, &state, Form::Whole).len())
-    };
-    row("Bytes of a pod", sample.iter().map(size).sum::<usize>() / sample.len());
 }
 
 fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
@@ -91,13 +79,17 @@ fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
         generator.set_pod(workload, CROWDED, 0, PodState::CrashLoop);
         generator.set_pod(workload, CROWDED, 1, PodState::CrashLoop);
     }
-    let mut live = LiveChanges::new(stage, stage.plan().workloads().filter(|workload| !crowded::has(workload)));
+    let mut live = LiveChanges::new(stage);
     let mut verdicts = Verdicts::new(stage, &failing);
     let began = Instant::now();
     let patience = 2 * size.degraded_after.map_or(DEFAULT_WAIT, Duration::from_secs) + PATIENCE;
     thread::scope(|scope| {
         // On a thread of its own, so that live changes are timed from the first failure on.
-        scope.spawn(|| failing.iter().for_each(|workload| generator.set_ready(workload, CROWDED, 0)));
+        scope.spawn(|| {
+            for workload in &failing {
+                generator.set_ready(workload, CROWDED, 0);
+            }
+        });
         while !verdicts.have_arrived() {
             live.change_one();
             run.pause(stage, BETWEEN_CHANGES);
@@ -109,8 +101,8 @@ fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
     let ended = Instant::now();
     live.finish(run);
     verdicts.report(began);
-    row("Member change to template", live.percentiles(..=ended));
-    row("The same, in the first burst", live.percentiles(..=verdicts.all_noticed()));
+    row("Member change to template", live.delays(..=ended));
+    row("The same, in the first burst", live.delays(..=verdicts.all_noticed()));
 
     let changed: Vec<_> = failing.iter().map(|workload| workload.number).chain(live.changed()).collect();
     stage.changed = changed;
@@ -126,7 +118,7 @@ fn outage(stage: &mut Stage, run: &mut Run, size: &Size) {
 /// Vitals goes on reading the failed pods, so the phase cannot end on quiet as the others do.
 fn wait_until_right(stage: &Stage, run: &Run) {
     let began = Instant::now();
-    while let Err(problem) = stage.check() {
+    while let Err(problem) = check::all(stage) {
         assert!(began.elapsed() < PATIENCE, "every verdict has arrived, but {problem}");
         run.pause(stage, 10 * BETWEEN_CHANGES);
     }

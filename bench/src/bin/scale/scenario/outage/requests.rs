@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use crate::{
     api::{MemberRequest, Tally},
     generator::{CROWDED, cluster_name},
-    scenario::row,
+    scenario::report::row,
 };
 
 const WINDOW: Duration = Duration::from_secs(10);

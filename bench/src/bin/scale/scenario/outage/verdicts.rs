@@ -9,7 +9,7 @@ use crate::{
     generator::{CROWDED, Role, Workload, cluster_name},
     scenario::{
         check::condition,
-        row,
+        report::row,
         stage::Stage,
         writes::{Write, Writes},
     },

@@ -11,10 +11,11 @@ use serde_json::json;
 use turn::{Direction, Turn};
 
 use super::{
-    Setup, count, crowded,
+    check, crowded,
     live::{BETWEEN_CHANGES, LiveChanges},
-    row,
-    run::Run,
+    report::row,
+    run::{Mode, Run},
+    setup::{Setup, count},
     stage::Stage,
 };
 use crate::generator::{CROWDED, cluster_name};
@@ -27,9 +28,6 @@ pub(crate) struct Size {
     /// Bindings, each of a Deployment.
     #[arg(long, default_value_t = 15_000, value_parser = count(9_999_999))]
     bindings: usize,
-    /// The clusters that each is in.
-    #[arg(long, default_value_t = 2, value_parser = count(1000))]
-    placements: usize,
     /// The placements in the member that goes down. Live changes are made to the other bindings.
     #[arg(long, default_value_t = 10_000, value_parser = count(9_999_999))]
     failing: usize,
@@ -45,9 +43,9 @@ pub(crate) struct Size {
 }
 
 pub(crate) fn run(size: &Size, setup: &Setup) {
-    let mut stage = Stage::new(crowded::plan(setup, size.bindings, size.placements, size.failing));
+    let mut stage = Stage::new(crowded::plan(setup, size.bindings, size.failing));
     stage.apply_policy(json!({"staleAfter": format!("{}s", size.stale_after)}));
-    let mut run = Run::start("Start-up, with every Deployment sound", &stage, setup, true);
+    let mut run = Run::start("Start-up, with every Deployment sound", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, size.bindings);
     let pager = Pager::start(&run, Duration::from_secs(size.scrape_interval));
     *stage.api.write_delay.lock() = Duration::from_millis(size.write_delay);
@@ -73,7 +71,7 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
 
     stage.changed = changed;
     stage.changed.extend(stage.api.generator.plan.workloads().filter(crowded::has).map(|workload| workload.number));
-    if let Err(problem) = stage.check() {
+    if let Err(problem) = check::all(&stage) {
         panic!("the member is back, but {problem}");
     }
     run.stop();
@@ -82,7 +80,7 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
 /// Makes live changes in the other members until the `turn` is over. Gives the workloads that were changed.
 fn follow(stage: &Stage, run: &Run, turn: &mut Turn<'_>, size: &Size) -> Vec<usize> {
     let began = Instant::now();
-    let mut live = LiveChanges::new(stage, stage.plan().workloads().filter(|workload| !crowded::has(workload)));
+    let mut live = LiveChanges::new(stage);
     while !turn.is_over() {
         live.change_one();
         run.pause(stage, BETWEEN_CHANGES);
@@ -93,8 +91,8 @@ fn follow(stage: &Stage, run: &Run, turn: &mut Turn<'_>, size: &Size) -> Vec<usi
     live.finish(run);
     let writing = turn.writing();
     row("Its objects are written", format_args!("from {:.2?} to {:.2?}", writing.start - began, writing.end - began));
-    row("Member change to template", live.percentiles(..writing.end));
-    row("The same, during those writes", live.percentiles(writing));
+    row("Member change to template", live.delays(..writing.end));
+    row("The same, during those writes", live.delays(writing));
     row("CPU", format_args!("{:.2?}", run.cpu()));
     live.changed().into_iter().collect()
 }

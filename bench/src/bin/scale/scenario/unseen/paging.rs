@@ -5,7 +5,7 @@ use std::{fs, time::Duration};
 use serde_json::json;
 use vitals_e2e::{Prometheus, eventually, eventually_eq, repository};
 
-use crate::scenario::{row, run::Run};
+use crate::scenario::{report::row, run::Run};
 
 pub(super) struct Pager(Prometheus);
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     generator::{CROWDED, Role, cluster_name},
-    scenario::{check::condition, crowded, row, stage::Stage, writes::Writes},
+    scenario::{check::condition, crowded, report::row, stage::Stage, writes::Writes},
 };
 
 /// With no write for this long after the last binding's, the templates have theirs too.
