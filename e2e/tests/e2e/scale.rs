@@ -32,3 +32,8 @@ fn a_member_that_goes_down_and_comes_back_costs_each_object_one_write_each_way_a
     let report = report_of(&[&["unseen", "--stale-after=1", "--scrape-interval=1"], &size[..]].concat());
     assert_mentions(&report, &["6 Works, 6 bindings", "VitalsClusterUnseen for member000, and no other"]);
 }
+
+#[test]
+fn the_generator_serves_the_works_that_status_selects_for_a_few_bindings() {
+    assert_mentions(&report_of(&["oncall", "--bindings=3", "--clusters=2"]), &["vitals status -A"]);
+}

@@ -29,7 +29,30 @@ struct Selection {
     form: Form,
     namespace: String,
     name: String,
-    labels: Vec<(String, String)>,
+    labels: Vec<Requirement>,
+}
+
+/// A label that must have one of some values.
+struct Requirement {
+    key: String,
+    values: Vec<String>,
+}
+
+/// Parses a label selector, which is either terms of equality or a single `key in (a,b)`.
+fn requirements(selector: &str) -> Result<Vec<Requirement>, Refusal> {
+    if let Some((key, set)) = selector.split_once(" in (") {
+        let values = set.strip_suffix(')').ok_or(Refusal::Unsupported)?;
+        if key.contains(',') || values.contains(')') {
+            return Err(Refusal::Unsupported);
+        }
+        return Ok(vec![Requirement { key: key.into(), values: values.split(',').map(String::from).collect() }]);
+    }
+    let mut requirements = Vec::new();
+    for term in terms(selector) {
+        let (key, value) = term?;
+        requirements.push(Requirement { key: key.into(), values: vec![value.into()] });
+    }
+    Ok(requirements)
 }
 
 /// The keys to look at for one page.
@@ -49,7 +72,6 @@ impl Selection {
     fn new(api: &Arc<Api>, table: &Arc<Table>, request: &Request<'_>, usual: Form) -> Result<Self, Refusal> {
         let mut namespace = request.namespace.to_owned();
         let mut name = String::new();
-        let mut labels = Vec::new();
         for term in terms(&request.parameter("fieldSelector")) {
             match term? {
                 ("metadata.name", value) => value.clone_into(&mut name),
@@ -60,11 +82,8 @@ impl Selection {
             }
         }
         let selector = request.parameter("labelSelector");
-        if table.resource.role != Role::Member || selector != MANAGED {
-            for term in terms(&selector) {
-                labels.push(term.map(|(key, value)| (key.to_owned(), value.to_owned()))?);
-            }
-        }
+        let selects_all = table.resource.role == Role::Member && selector == MANAGED;
+        let labels = if selects_all { Vec::new() } else { requirements(&selector)? };
         Ok(Self { api: api.clone(), table: table.clone(), form: request.form(usual), namespace, name, labels })
     }
 
@@ -75,7 +94,8 @@ impl Selection {
         };
         let labelled = || {
             let object = parse(Some(&self.api.generator.text(&self.table, key, state, Form::Metadata)));
-            self.labels.iter().all(|(key, value)| object["metadata"]["labels"][key] == *value)
+            let labels = &object["metadata"]["labels"];
+            self.labels.iter().all(|wanted| wanted.values.iter().any(|value| labels[&wanted.key] == *value))
         };
         (self.namespace.is_empty() && self.name.is_empty() || named()) && (self.labels.is_empty() || labelled())
     }
