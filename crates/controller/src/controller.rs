@@ -12,7 +12,8 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use vitals_core::{Name, decide::RuleSet};
+use vitals_client::RawObject;
+use vitals_core::{Name, rules::RuleSet};
 use vitals_interpreter::Policy;
 
 use crate::{
@@ -23,15 +24,11 @@ use crate::{
     leader::{Candidate, Fence, Writer, without_election},
     pods,
     reconcile::Reconciler,
-    rollout::{
-        policies,
-        record::{self, Store},
-    },
+    rollout::{policies, record, record::Store},
     startup,
     telemetry::{self, Events, Metrics},
     watch,
 };
-use vitals_client::RawObject;
 
 /// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -43,7 +40,7 @@ struct Controller {
     options: Options,
     fleet: Arc<Shared>,
     writer: Arc<Writer>,
-    reconciler: Arc<Reconciler>,
+    reconciler: Reconciler,
 }
 
 /// Runs the controller until SIGTERM or SIGINT.

@@ -1,12 +1,12 @@
 //! The kinds that Vitals itself depends on.
 
-use vitals_core::{Kind, Name, Reference};
+use vitals_core::{InvolvedObject, Kind, Name, Reference};
 use vitals_interpreter::{Customization, Origin, Policy, Webhook};
 
-/// The object that a rule comes from, and its UID.
-pub fn subject(origin: &Origin) -> (Reference, Box<str>) {
+/// The object that a rule comes from.
+pub(crate) fn involved_object(origin: &Origin) -> InvolvedObject {
     let kind = if origin.kind == Policy::KIND { Policy::kind() } else { configuration(origin.kind) };
-    (Reference { kind, name: Name::new("", &origin.name) }, origin.uid.as_str().into())
+    InvolvedObject { reference: Reference { kind, name: Name::new("", &origin.name) }, uid: origin.uid.as_str().into() }
 }
 
 fn configuration(name: &str) -> Kind {

@@ -16,7 +16,7 @@ pub mod leader;
 mod options;
 pub mod pods;
 pub mod queue;
-pub mod reconcile;
+mod reconcile;
 pub mod rollout;
 pub mod startup;
 mod telemetry;

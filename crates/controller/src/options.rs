@@ -2,10 +2,9 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use vitals_core::{Name, decide::Settings, record::Threshold};
-use vitals_interpreter::Limits;
-
 use vitals_client::Kubeconfig;
+use vitals_core::{Name, Settings, mass_failover::Threshold};
+use vitals_interpreter::Limits;
 
 /// Everything that a controller process needs to know.
 #[derive(Clone, Debug)]
@@ -81,16 +80,20 @@ pub struct Election {
 impl Options {
     /// What decisions need to know of them.
     pub(crate) fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        Replace { work_status: settings.work_status, binding_status: settings.binding_status } = self.replace;
-        settings.grace = self.grace;
-        settings.release = env!("VITALS_RELEASE").into();
-        settings.record = Name::new(&self.namespace, &format!("{}-kinds", self.name));
+        let mut settings = Settings {
+            replaces_work_status: self.replace.work_status,
+            replaces_binding_status: self.replace.binding_status,
+            release: env!("VITALS_RELEASE").into(),
+            record: Name::new(&self.namespace, &format!("{}-kinds", self.name)),
+            grace: self.grace,
+            ..Settings::default()
+        };
         match &self.role {
             Role::Central { cluster_selector, hold } => {
-                (settings.cluster_selector, settings.threshold) = (cluster_selector.clone(), *hold);
+                settings.cluster_selector.clone_from(cluster_selector);
+                settings.threshold = *hold;
             }
-            Role::Agent { .. } => settings.agent = true,
+            Role::Agent { .. } => settings.is_agent = true,
         }
         settings
     }

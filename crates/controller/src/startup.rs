@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use http::StatusCode;
+use vitals_client::{self as client, Client, Scope};
 use vitals_core::Kind;
 
 use crate::Error;
-use vitals_client::{self as client, Client, Scope};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For looking up names and for scrapes.
@@ -17,7 +17,7 @@ pub fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Er
     let mut builder = tokio::runtime::Builder::new_current_thread();
     builder.max_blocking_threads(BLOCKING_THREADS).enable_all();
     let runtime = builder.build().map_err(cannot_start)?;
-    let result = runtime.block_on(work);
+    let result = tokio::task::LocalSet::new().block_on(&runtime, work);
     runtime.shutdown_background();
     result
 }

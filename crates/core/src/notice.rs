@@ -5,10 +5,11 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use crate::{
-    Kind, Reference, State, Verdict,
-    decide::{Failure, RuleSummary, Source},
+    InvolvedObject, Kind, Reference, State, Verdict,
+    evaluation::Failure,
     json::{Path, digest_of},
-    record::Count,
+    mass_failover::Count,
+    rules::{Provider, RuleSummary},
 };
 
 /// An Event's reason. These names are part of Vitals' interface; docs/reference/monitoring.md says what each means.
@@ -99,14 +100,14 @@ pub struct Notice {
 pub struct Event {
     /// What it says.
     pub notice: Notice,
-    /// The object that it is about, and that object's UID.
-    pub subject: (Reference, Box<str>),
+    /// The object that it is about.
+    pub object: InvolvedObject,
     /// The kind against whose allowance of Events it counts.
     pub kind: Kind,
     /// The member, if it is about a Work.
     pub cluster: Option<Arc<str>>,
     /// Whether it is known to be a transition. Otherwise an earlier process may have told it.
-    pub news: bool,
+    pub is_transition: bool,
 }
 
 impl fmt::Display for Notice {
@@ -120,9 +121,14 @@ impl Notice {
         Self { reason, cause, identity: digest_of(&message), message, cure: cure.into() }
     }
 
-    /// The Event that tells this about `subject`.
-    pub fn about(self, subject: (Reference, Box<str>), kind: &Kind, news: bool) -> Event {
-        Event { notice: self, subject, kind: kind.clone(), cluster: None, news }
+    /// Whether it tells of something that keeps a status from being right.
+    pub(crate) fn is_problem(&self) -> bool {
+        self.cause.is_some()
+    }
+
+    /// The Event that tells this about `object`. It is not known to be a transition.
+    pub fn about(self, object: InvolvedObject, kind: &Kind) -> Event {
+        Event { notice: self, object, kind: kind.clone(), cluster: None, is_transition: false }
     }
 
     /// A member cannot be read.
@@ -160,10 +166,10 @@ impl Notice {
     }
 
     pub(crate) fn failed(reason: Reason, rule: &RuleSummary, failure: &Failure) -> Self {
-        let (cause, cure) = match rule.source {
-            Source::Webhook => (Cause::WebhookError, "check the webhook's log, and that it can be reached"),
-            Source::Script => (Cause::ScriptError, "correct the script; `vitals interpret` runs it on one object"),
-            Source::Policy => (Cause::ScriptError, "correct the policy; `vitals judge -f` runs it on one object"),
+        let (cause, cure) = match rule.provider {
+            Provider::Webhook => (Cause::WebhookError, "check the webhook's log, and that it can be reached"),
+            Provider::Script => (Cause::ScriptError, "correct the script; `vitals interpret` runs it on one object"),
+            Provider::Policy => (Cause::ScriptError, "correct the policy; `vitals judge -f` runs it on one object"),
             _ => (Cause::ScriptError, "correct the object, or give its kind a customization"),
         };
         Self::new(reason, Some(cause), failure.to_string(), cure)
@@ -174,9 +180,11 @@ impl Notice {
         Self::new(reason, Some(Cause::NotWritten), message.into(), "")
     }
 
-    /// Told once for the rule with this `stamp`, however the fields vary.
-    pub(crate) fn moving(rule: &RuleSummary, stamp: u64, paths: &[Path]) -> Option<Self> {
-        rule.author.as_ref().filter(|_| !paths.is_empty())?;
+    /// Told once for the rule with this `digest`, however the fields vary.
+    pub(crate) fn moving(rule: &RuleSummary, digest: u64, paths: &[Path]) -> Option<Self> {
+        if rule.author.is_none() || paths.is_empty() {
+            return None;
+        }
         let message = format!(
             "{} gives another value for {} each time it runs, so that is written only along with a real change",
             rule.name,
@@ -184,17 +192,17 @@ impl Notice {
         );
         let cure = "compute it from the members alone: not from the clock, the stored status or metadata.generation";
         Some(Self {
-            identity: stamp,
+            identity: digest,
             ..Self::new(Reason::StatusDoesNotSettle, Some(Cause::DoesNotSettle), message, cure)
         })
     }
 
-    pub(crate) fn looping(stamp: u64) -> Self {
+    pub(crate) fn looping(rule_digest: u64) -> Self {
         let message = "each write of this status is followed by a change that calls for another, so its writes are \
                        being slowed";
         let cure = "look for a field that the script copies from something that reacts to it";
         Self {
-            identity: stamp,
+            identity: rule_digest,
             ..Self::new(Reason::StatusDoesNotSettle, Some(Cause::DoesNotSettle), message.into(), cure)
         }
     }
@@ -208,7 +216,9 @@ impl Notice {
     }
 
     pub(crate) fn pruned(resource: &str, kind: &Kind, paths: &[Path]) -> Option<Self> {
-        paths.first()?;
+        if paths.is_empty() {
+            return None;
+        }
         let message = format!("{resource} has no field {} in its schema, so the API server drops it", fields(paths));
         let cure = if crate::schema::is_typed(kind) {
             "leave it out of the script, since the schema of this kind is Kubernetes' own"
@@ -250,6 +260,6 @@ impl Notice {
 fn fields(paths: &[Path]) -> String {
     const SHOWN: usize = 8;
     let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| format!("status{path}")).collect();
-    let more = paths.len().checked_sub(SHOWN).filter(|more| *more > 0);
-    shown.join(", ") + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
+    let more = paths.len() - shown.len();
+    if more == 0 { shown.join(", ") } else { format!("{} and {more} more", shown.join(", ")) }
 }

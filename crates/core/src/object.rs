@@ -51,6 +51,15 @@ impl fmt::Display for Reference {
     }
 }
 
+/// The object that an Event is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct InvolvedObject {
+    /// Its kind and name.
+    pub reference: Reference,
+    /// Its UID; empty if that is not known.
+    pub uid: Box<str>,
+}
+
 /// A `resourceVersion`. Those of one resource on one server are decimal numbers that only grow.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Version(Box<str>);

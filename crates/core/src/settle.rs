@@ -3,20 +3,25 @@
 //! A rule is run again in the world that writing its result would bring about. Whatever differs then would differ
 //! after every write, so it must never be the reason for one.
 
-use std::borrow::Borrow;
-
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::{
     StatusItem,
-    decide::Answer,
     json::{self, Path},
 };
 
 /// A time at which every field of the clock, from seconds to years, differs from `now`.
 pub fn later(now: Timestamp) -> Timestamp {
     now.checked_add(SignedDuration::from_secs(400 * 86_400 + 3_661)).unwrap_or(now)
+}
+
+/// The times at which to run a rule that has read the clock, for [`Moving::add_clock_fields`]: twice in the next minutes,
+/// and twice when every deadline is long past.
+pub fn later_times(now: Timestamp) -> [Timestamp; 4] {
+    let after = |seconds| now.checked_add(SignedDuration::from_secs(seconds)).unwrap_or(now);
+    let in_a_century = after(100 * 365 * 86_400);
+    [after(61), after(122), in_a_century, later(in_a_century)]
 }
 
 /// The template as it would be after `status` is written. A write through the main resource raises the generation.
@@ -106,38 +111,25 @@ impl Moving {
         Self { paths, reruns }
     }
 
-    /// Runs a rule again to find which fields of its `result` move. `run` gives its answer after so many `rounds` of
-    /// what a write brings about, counted from 0, and at a time.
+    /// Adds the fields that run with the clock. `now` is a rerun's result, `later` has its results at each of
+    /// [`later_times`], and `None` is a run that failed.
     ///
-    /// A field that passes a deadline once does not move, and one that runs with the clock does. The latter changes
-    /// twice in a row: in the next minutes, or when every deadline is long past.
-    pub fn probe<A: Borrow<Answer>, E>(
-        result: &Value,
-        now: Timestamp,
-        rounds: usize,
-        mut run: impl FnMut(usize, Timestamp) -> Result<A, E>,
-    ) -> Result<Self, E> {
-        let value = |answer: &A| answer.borrow().result.as_ref().ok().cloned();
-        let answers = (0..rounds).map(|round| run(round, now)).collect::<Result<Vec<_>, _>>()?;
-        let mut moving = Self::between(result, answers.iter().filter_map(value).collect());
-        let Some(first) = answers.first().filter(|&answer| answer.borrow().read_clock) else { return Ok(moving) };
-
-        let after = |seconds| now.checked_add(SignedDuration::from_secs(seconds)).unwrap_or(now);
-        let century = after(100 * 365 * 86_400);
-        let mut values = vec![value(first)];
-        for at in [after(61), after(122), century, later(century)] {
-            values.push(value(&run(0, at)?));
-        }
-        let change = |from: usize| match &values[from..] {
-            [Some(before), Some(after), ..] => json::differences(before, after),
+    /// A field that passes a deadline once does not move. One that runs with the clock changes twice in a row in the
+    /// next minutes, or still changes when every deadline is long past.
+    pub fn add_clock_fields(&mut self, now: Option<Value>, later: Vec<Option<Value>>) {
+        let results: Vec<_> = std::iter::once(now).chain(later).collect();
+        let changes_after = |index: usize| match results.get(index..) {
+            Some([Some(before), Some(after), ..]) => json::differences(before, after),
             _ => Vec::new(),
         };
-        let next = change(1);
-        moving.paths.extend(change(0).into_iter().filter(|path| next.contains(path)).chain(change(3)));
-        moving.paths.sort();
-        moving.paths.dedup();
-        moving.reruns.extend(values.into_iter().flatten());
-        Ok(moving)
+        let in_first_minute = changes_after(0);
+        let in_second_minute = changes_after(1);
+        let after_a_century = changes_after(3);
+        self.paths.extend(in_first_minute.into_iter().filter(|path| in_second_minute.contains(path)));
+        self.paths.extend(after_a_century);
+        self.paths.sort();
+        self.paths.dedup();
+        self.reruns.extend(results.into_iter().flatten());
     }
 
     /// The moving fields.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use vitals_core::{
     Operation,
-    decide::{RuleSet, Source},
+    rules::{Provider, RuleSet},
 };
 use vitals_interpreter::is_mergeable;
 
@@ -14,7 +14,7 @@ pub(super) const REPLACE_BINDING_STATUS: &str =
 
 /// What the policies ask for a kind and do not get, each with its cure.
 pub(super) fn shortfalls(Question { rules, settings, .. }: &Question) -> Vec<String> {
-    let (Some(coverage), set, beside) = (&rules.coverage, &rules.summary, !settings.binding_status) else {
+    let (Some(coverage), set, beside) = (&rules.coverage, &rules.summary, !settings.replaces_binding_status) else {
         return Vec::new();
     };
     let (kind, mut notes) = (&set.kind, Vec::new());
@@ -36,7 +36,7 @@ pub(super) fn shortfalls(Question { rules, settings, .. }: &Question) -> Vec<Str
 
 /// A status that someone wrote and that no rule keeps true. One that the API server filled in has no manager.
 pub(super) fn unmaintained(rules: &RuleSet, template: &Value) -> Option<Finding> {
-    let abandoned = rules.of(Operation::AggregateStatus).source == Source::Default && is_mergeable(&rules.kind);
+    let abandoned = rules.of(Operation::AggregateStatus).provider == Provider::Default && is_mergeable(&rules.kind);
     template["status"].as_object().filter(|status| abandoned && !status.is_empty())?;
     let managers = template["metadata"]["managedFields"].as_array()?.iter();
     let last =
@@ -55,8 +55,7 @@ pub(super) fn unmaintained(rules: &RuleSet, template: &Value) -> Option<Finding>
 mod tests {
     use serde_json::json;
     use vitals_core::{
-        Kind,
-        decide::Settings,
+        Kind, Settings,
         record::{Notes, Record},
     };
     use vitals_interpreter::{Policy, Registry};
@@ -67,7 +66,7 @@ mod tests {
         let policy =
             policy.map(|spec| Policy::parse(&json!({"metadata": {"name": "all"}, "spec": spec})).unwrap().into());
         let (mut notes, mut settings) = (Notes::default(), Settings::default());
-        settings.binding_status = replaced;
+        settings.replaces_binding_status = replaced;
         notes.leader = Some(settings);
         Question::new(&Registry::default().with_policies(policy), kind, &(Record::new(), notes), &[])
     }

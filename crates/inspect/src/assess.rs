@@ -8,6 +8,7 @@ use std::{
 use http::StatusCode;
 use jiff::Timestamp;
 use serde_json::Value;
+use vitals_controller::Error;
 use vitals_core::{Binding, Kind, Name, Operation};
 use vitals_interpreter::{Call, Interpreter, Judging, Registry};
 
@@ -24,7 +25,6 @@ use super::{
     upkeep::{Source, Upkeep},
     verdicts,
 };
-use vitals_controller::Error;
 
 /// The rules in force, as far as the user may see them.
 pub(super) struct InForce {
@@ -115,8 +115,8 @@ impl Session<'_> {
                 explanation.add(finding);
             }
             let verdicts = verdicts::foreseen(binding, forecast, &template);
-            let assessed = Assessed::new(explanation, verdicts, notes.clone())
-                .placed(forecast.outcome.copy_verdicts.placement.clone());
+            let assessed =
+                Assessed::new(explanation, verdicts, notes.clone()).placed(forecast.outcome.verdicts.placement.clone());
             let is_unreachable = |cluster: &str| forecast.members.is_unreachable(cluster, &binding.template);
             let assessed = upkeep.review(assessed, is_unreachable, |warning| self.warn(warning));
             take(Case { binding, template, assessed, forecast: Some(forecast) });

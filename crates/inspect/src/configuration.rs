@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use http::StatusCode;
 use serde_json::Value;
+use vitals_client::{self as client, Client, Scope};
+use vitals_controller::{Error, kinds, rollout::record};
 use vitals_core::{
     Operation, json,
     record::{Notes, Record},
@@ -12,8 +14,6 @@ use vitals_core::{
 use vitals_interpreter::{CONFIRM_ANNOTATION, Customization, Policy, Registry, Webhook};
 
 use super::{Session, unreadable};
-use vitals_client::{self as client, Client, Scope};
-use vitals_controller::{Error, kinds, rollout::record};
 
 pub(super) const NO_POLICIES: &str = "status policies are left out, since you may not list them; ask for the permission to list statuspolicies.vitals.dev";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

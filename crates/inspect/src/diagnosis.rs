@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use vitals_core::{
-    Applied, Binding, ManifestStatus, Operation, StatusItem,
-    decide::{Aggregated, Judged, RuleSet, RuleSummary, Settings, Source},
+    Applied, Binding, ManifestStatus, Operation, Settings, StatusItem,
+    decide::{Aggregated, Judged},
     json,
     record::{Entry, SWEEPING},
     rollout::HealthChange,
+    rules::{Provider, RuleSet, RuleSummary},
 };
 use vitals_interpreter::Registry;
 
@@ -86,9 +87,10 @@ impl Diagnosis<'_> {
             applied: unapplied.is_none(),
             stored: report(stored),
             // Under a policy with failover, the health on the binding comes from the verdict.
-            computed: judged
-                .zip(computed)
-                .map(|(judged, computed)| ManifestStatus { health: judged.health[1], ..computed.clone() }),
+            computed: judged.zip(computed).map(|(judged, computed)| ManifestStatus {
+                health: [judged.health_before, judged.health_after][1],
+                ..computed.clone()
+            }),
         }
     }
 
@@ -102,9 +104,10 @@ impl Diagnosis<'_> {
     /// built-in ones give, such as a `StatefulSet`'s. While Karmada writes the result, nothing will ever add them.
     fn is_outdated(&self, operation: Operation, stored: &Value, computed: &Value) -> bool {
         let aggregates = operation == Operation::AggregateStatus;
-        let replaced = if aggregates { self.settings.binding_status } else { self.settings.work_status };
+        let replaced =
+            if aggregates { self.settings.replaces_binding_status } else { self.settings.replaces_work_status };
         let is_karmadas = !replaced
-            && self.rules.of(operation).source == Source::Builtin
+            && self.rules.of(operation).provider == Provider::Builtin
             && self.registry.karmada_has_hook(&self.rules.kind, operation);
         let is_left_out = |path: &json::Path| {
             is_karmadas && path.get(stored).is_none() && path.to_string().to_lowercase().ends_with("generation")
@@ -186,7 +189,7 @@ impl Diagnosis<'_> {
     /// Why the result of an operation is stale. The record tells which rule every object was last evaluated with.
     fn stale(&self, operation: Operation, message: String) -> Finding {
         let rule = self.rules.of(operation);
-        let merged = rule.source == Source::Policy;
+        let merged = rule.provider == Provider::Policy;
         match self.entry.and_then(|entry| entry.rules.get(if merged { RuleSet::MERGE } else { operation.name() })) {
             Some(swept) if **swept == *SWEEPING => Finding::new(
                 Cause::SweepPending,
@@ -209,23 +212,24 @@ impl Diagnosis<'_> {
     fn behind(&self, message: impl Into<String>, operation: Option<Operation>) -> Finding {
         let aggregates = operation == Some(Operation::AggregateStatus);
         let (replaced, replace) = if aggregates {
-            (self.settings.binding_status, REPLACE_BINDING_STATUS)
+            (self.settings.replaces_binding_status, REPLACE_BINDING_STATUS)
         } else {
             (
-                self.settings.work_status,
+                self.settings.replaces_work_status,
                 "turn Karmada's status controllers off, and run Vitals with --replace=workStatus,bindingStatus",
             )
         };
-        let cure = match operation.filter(|_| !replaced).map(|operation| (operation, self.rules.of(operation).source)) {
-            Some((operation, Source::Builtin)) if !self.registry.karmada_has_hook(&self.rules.kind, operation) => {
+        let cure = match operation.filter(|_| !replaced).map(|operation| (operation, self.rules.of(operation).provider))
+        {
+            Some((operation, Provider::Builtin)) if !self.registry.karmada_has_hook(&self.rules.kind, operation) => {
                 let other =
                     if aggregates { "take the kind on with a StatusPolicy" } else { "give the kind a customization" };
                 format!("Karmada has no such rule for this kind, so it stays as it is: {other}, or {replace}")
             }
-            Some((_, Source::Builtin)) => {
+            Some((_, Provider::Builtin)) => {
                 format!("wait a moment; if this stays, it is Karmada's own result: {replace}")
             }
-            Some((_, Source::Default)) => {
+            Some((_, Provider::Default)) => {
                 format!("wait a moment; if this stays, a deleted customization may have left it: {replace}")
             }
             _ => {
@@ -238,9 +242,9 @@ impl Diagnosis<'_> {
 
 /// A rule, as the subject of a sentence.
 fn subject(rule: &RuleSummary) -> &str {
-    match rule.source {
-        Source::Builtin => "the built-in rule",
-        Source::Default => "the default rule",
+    match rule.provider {
+        Provider::Builtin => "the built-in rule",
+        Provider::Default => "the default rule",
         _ => &rule.name,
     }
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, ManifestStatus, Name, Operation, Reference, decide::RuleSet};
+use vitals_client::{self as client, Resource, Scope};
+use vitals_controller::Error;
+use vitals_core::{Binding, Kind, ManifestStatus, Name, Operation, Reference, rules::RuleSet};
 use vitals_interpreter::{Customization, Registry, Rule};
 
 use super::{Assessed, Cause, Finding, Inspection, Session, advice::REPLACE_BINDING_STATUS, unreadable};
-use vitals_client::{self as client, Resource, Scope};
-use vitals_controller::Error;
 
 const UNWRITTEN: &str = "the template's status is not written";
 

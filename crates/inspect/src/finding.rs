@@ -3,7 +3,7 @@
 use serde::Serialize;
 use vitals_core::{
     Binding, Kind,
-    decide::{Cause, Notice},
+    notice::{Cause, Notice},
     schema::Violation,
 };
 use vitals_interpreter::Customization;

@@ -8,13 +8,14 @@ use std::{
 
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::Value;
+use vitals_client as client;
+use vitals_controller::{evaluate::Rules, index::Cached};
 use vitals_core::{
-    Kind, Name, Operation, Reference, Version, Work,
-    decide::{
-        Key, Memo, Object, Occasion, Outcome, Plan, Presence, Reconcile, Reply, Request, Run, Served, Settings,
-        Snapshot, Target, Write,
-    },
+    Kind, Name, Operation, Reference, Settings, Work,
+    decide::{DryRun, Object, Plan, Prediction, Presence, Preview, ReadError, Reader, Snapshot, Superseded},
+    evaluation::{Answer, Evaluation, Served, WhichRules},
+    outage::{PodRead, Query},
     record::{Entry, Notes, Record},
 };
 use vitals_interpreter::Registry;
@@ -25,8 +26,6 @@ use super::{
     members::{Gap, Members},
     templates::Templates,
 };
-use vitals_client as client;
-use vitals_controller::{evaluate::Rules, index::Cached, reconcile::drive};
 
 const GROUPS_AT_ONCE: usize = 16;
 
@@ -55,14 +54,13 @@ impl Question {
         let rules = Arc::new(Rules::new(registry, kind, settings.is_beside_karmada()));
         let entry = record.get(kind).cloned().unwrap_or_default();
         let plan = Plan::new(rules.summary.clone(), &entry, &settings);
-        let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat(), rules.coverage.is_some()).into();
+        let plan = plan.running(&[operations, &[Operation::AggregateStatus]].concat()).into();
         Self { rules, former: None, operations: operations.to_vec(), plan, settings, entry }
     }
 
     /// The question with verdicts, whether or not a policy asks for them.
     pub(super) fn with_verdicts(self) -> Self {
-        let operations = [&self.operations[..], &[Operation::AggregateStatus]].concat();
-        Self { plan: self.plan.running(&operations, true).into(), ..self }
+        Self { plan: self.plan.with_verdicts().into(), ..self }
     }
 }
 
@@ -71,7 +69,7 @@ pub(super) type Questions = BTreeMap<Kind, Question>;
 /// One group after a preview.
 pub(super) struct Forecast<'a> {
     pub(super) group: &'a Group,
-    pub(super) outcome: Outcome,
+    pub(super) outcome: Prediction,
     pub(super) members: &'a Members,
     /// The template, if it was read.
     pub(super) template: Option<&'a Cached>,
@@ -111,29 +109,8 @@ impl Session<'_> {
         let reading = Reading { questions, members: self.members(objects).await, templates };
 
         let is_first_look = self.histories.borrow().as_ref().is_none_or(|histories| !histories.has_looked);
-        let serve = async |request| {
-            if let Request::Pods(cluster, query) = &request
-                && let Some(pods) = reading.members.pods(cluster)
-            {
-                return Reply::Pods(pods.evidence(query, is_first_look).await);
-            }
-            if let Request::Whole(None, work) = &request
-                && work.kind == Work::kind()
-            {
-                return self.whole_work(&work.name).await;
-            }
-            if let Request::Write(Write { kind, .. }) = &request
-                && let Some(Ok(templates)) = reading.templates.get(kind)
-            {
-                templates.read_schema(self).await;
-            }
-            match reading.reply(request) {
-                Ok(reply) => reply,
-                Err((rules, run)) => self.evaluator.run(rules, *run).await,
-            }
-        };
-        let preview =
-            async |group| reading.forecast(group, drive(reading.preview(group, Timestamp::now()), &serve).await);
+        let io = LiveIo { session: self, reading: &reading, is_first_look };
+        let preview = async |group| reading.forecast(group, reading.preview(group, Timestamp::now()).run(&io).await);
         let mut forecasts = stream::iter(groups).map(preview).buffered(GROUPS_AT_ONCE).enumerate();
         while let Some((index, forecast)) = forecasts.next().await {
             take(&forecast);
@@ -142,34 +119,62 @@ impl Session<'_> {
     }
 }
 
-impl Reading<'_> {
-    /// The reply to a request, or else the rule that has to run for it.
-    pub(super) fn reply(&self, request: Request) -> Result<Reply, (&Arc<Rules>, Box<Run>)> {
-        let templates = |kind: &Kind| self.templates.get(kind)?.as_ref().ok();
-        let object = match request {
-            Request::Run(run) => {
-                let Some(Question { rules, former, .. }) = self.questions.get(&run.kind) else {
-                    return Ok(Reply::Superseded);
-                };
-                return Err((former.as_ref().filter(|_| run.former).unwrap_or(rules), run.into()));
-            }
-            Request::Recall(Some(cluster), object) | Request::Whole(Some(cluster), object) => {
-                let Some(found) = self.members.find(&cluster, &object).and_then(|found| found.ok()?.0) else {
-                    return Ok(Reply::Gone);
-                };
-                return Ok(found.parse(&object.kind).map_or(Reply::Unreadable, Reply::Object));
-            }
-            Request::Recall(None, Reference { kind, name }) | Request::Whole(None, Reference { kind, name }) => {
-                templates(&kind).and_then(|all| all.objects.get(&name)?.parse(&kind))
-            }
-            Request::Write(Write { kind, target: Target::Template(_, template, status), .. }) => {
-                templates(&kind).map(|all| {
-                    Object::new(Version::default(), json!({"status": all.keep(&status, &template["status"])}).into())
-                })
-            }
-            _ => None,
+/// Answers a preview from what was read, and asks the servers for the rest.
+struct LiveIo<'a> {
+    session: &'a Session<'a>,
+    reading: &'a Reading<'a>,
+    is_first_look: bool,
+}
+
+impl Reader for LiveIo<'_> {
+    async fn get(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        self.reading.object(cluster, object)
+    }
+
+    async fn get_whole(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        if cluster.is_none() && object.kind == Work::kind() {
+            return self.session.whole_work(&object.name).await;
+        }
+        self.reading.object(cluster, object)
+    }
+
+    async fn pods(&self, cluster: &Arc<str>, query: Query) -> PodRead {
+        match self.reading.members.pods(cluster) {
+            Some(pods) => pods.evidence(&query, self.is_first_look).await,
+            None => PodRead::None,
+        }
+    }
+
+    async fn evaluate(&self, evaluation: Evaluation) -> Result<Answer, Superseded> {
+        self.session.evaluator.run(self.reading.rules_for(&evaluation)?, evaluation).await
+    }
+}
+
+impl DryRun for LiveIo<'_> {
+    async fn kept_status(&self, kind: &Kind, status: &Value, stored: &Value) -> Value {
+        let Some(Ok(templates)) = self.reading.templates.get(kind) else { return status.clone() };
+        templates.read_schema(self.session).await;
+        templates.keep(status, stored)
+    }
+}
+
+impl<'q> Reading<'q> {
+    /// The rules that are to answer an `evaluation`.
+    pub(super) fn rules_for(&self, evaluation: &Evaluation) -> Result<&'q Arc<Rules>, Superseded> {
+        let question = self.questions.get(&evaluation.kind).ok_or(Superseded)?;
+        match (&evaluation.rules, &question.former) {
+            (WhichRules::BeforeEdit, Some(former)) => Ok(former),
+            _ => Ok(&question.rules),
+        }
+    }
+
+    /// A member object or a template that was read.
+    pub(super) fn object(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        let found = match cluster {
+            Some(cluster) => self.members.find(cluster, object).and_then(|found| found.ok()?.0),
+            None => self.templates.get(&object.kind).and_then(|read| read.as_ref().ok()?.objects.get(&object.name)),
         };
-        Ok(object.map_or(Reply::Gone, Reply::Object))
+        found.ok_or(ReadError::Gone)?.parse(&object.kind).ok_or(ReadError::Unreadable)
     }
 
     fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
@@ -184,18 +189,18 @@ impl Reading<'_> {
         }
     }
 
-    pub(super) fn preview(&self, Group { binding, works }: &Group, clock: Timestamp) -> Reconcile {
-        let (now, mut occasion) = (Instant::now(), Occasion::default());
+    pub(super) fn preview(&self, Group { binding, works }: &Group, clock: Timestamp) -> Preview {
+        let now = Instant::now();
         let plan = |kind: &Kind| Some(self.questions.get(kind)?.plan.clone());
         let snapshot =
             Snapshot::new(binding.clone(), works.clone(), plan, |work, object| self.presence(work, object, now));
         let question = binding.as_ref().and_then(|binding| self.questions.get(&binding.template.kind));
-        (occasion.preview, occasion.edited) = (true, question.is_some_and(|question| question.former.is_some()));
+        let is_edit = question.is_some_and(|question| question.former.is_some());
         let settings = self.questions.values().next().map(|question| question.settings.clone()).unwrap_or_default();
-        Reconcile::new(&Key::Work(Name::default()), snapshot, Memo::default(), (settings, occasion), (now, clock))
+        Preview { snapshot, settings, is_edit, now, clock }
     }
 
-    pub(super) fn forecast<'a>(&'a self, group: &'a Group, mut outcome: Outcome) -> Forecast<'a> {
+    pub(super) fn forecast<'a>(&'a self, group: &'a Group, mut outcome: Prediction) -> Forecast<'a> {
         let mut findings = Vec::new();
         for (work, object) in group.member_objects() {
             let asked = self.questions.get(&object.kind).is_some_and(|question| question.plan.reads_members());
@@ -203,7 +208,7 @@ impl Reading<'_> {
             findings
                 .extend(gap.and_then(|gap| Finding::gap(gap, &work.cluster)).map(|found| (object.kind.clone(), found)));
         }
-        for event in std::mem::take(&mut outcome.events) {
+        for event in std::mem::take(&mut outcome.problems) {
             let clusters = event.cluster.iter().map(ToString::to_string).collect();
             findings.extend(Finding::of(event.notice).map(|found| (event.kind, Finding { clusters, ..found })));
         }

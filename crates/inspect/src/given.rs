@@ -3,11 +3,19 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::Value;
 use tokio::sync::OnceCell;
+use vitals_client::{RawObject, Resource};
+use vitals_controller::{
+    evaluate::{Declared, Local},
+    index::Cached,
+    pods,
+};
 use vitals_core::{
-    Binding, Kind, Version, Work,
-    decide::{Object, Reply, Request, Served, Target, Write},
+    Binding, Kind, Reference, Work,
+    decide::{DryRun, Object, ReadError, Reader, Superseded},
+    evaluation::{Answer, Evaluation, Served},
+    outage::{PodRead, Query},
     schema::Schema,
 };
 
@@ -17,12 +25,6 @@ use super::{
     members::{Gap, Member, Members},
     objects::Objects,
     templates::Templates,
-};
-use vitals_client::{RawObject, Resource};
-use vitals_controller::{
-    evaluate::{Declared, Local},
-    index::Cached,
-    pods,
 };
 
 /// The objects of one kind.
@@ -50,7 +52,11 @@ impl Given<'_> {
     pub(super) fn forecast(&self, questions: &Questions, mut take: impl FnMut(&Forecast<'_>)) {
         let subresource = self.schema.as_ref().map(Schema::has_status_subresource);
         let resource = Resource { has_status: subresource.unwrap_or(true), ..Resource::known(self.kind.clone()) };
-        let served = Served::new(resource.to_string(), subresource.unwrap_or(false), 0);
+        let served = Arc::new(Served {
+            resource: resource.to_string(),
+            has_status: subresource.unwrap_or(false),
+            discoveries: 0,
+        });
         let member = |(cluster, seen): &(Arc<str>, Option<Vec<RawObject<'_>>>)| {
             let read =
                 seen.as_ref().map(|seen| HashMap::from([(self.kind.clone(), Ok((objects(seen), served.clone())))]));
@@ -61,23 +67,42 @@ impl Given<'_> {
         let templates = aggregated.then_some((self.kind, Ok(templates))).into_iter().collect();
         let reading = Reading { questions, templates, members: Members(self.members.iter().map(member).collect()) };
         let declared = Declared { schema: self.schema.clone(), native: false };
-        let serve = |request| match request {
-            // No server has shown how it spells empty values, so the schema alone says what is kept.
-            Request::Write(Write { target: Target::Template(_, _, status), .. }) => {
-                let kept = self.schema.as_ref().map(|schema| schema.stored_status(&status)).unwrap_or(status);
-                Reply::Object(Object::new(Version::default(), json!({"status": kept}).into()))
-            }
-            Request::Pods(_, query) => Reply::Pods(self.pods.evidence(&query, Some(Timestamp::now()))),
-            request => reading
-                .reply(request)
-                .unwrap_or_else(|(rules, run)| Reply::Answer(self.rules.run(rules, &run, &declared))),
-        };
+        let io = GivenIo { given: self, reading: &reading, declared };
         for group in Group::all(self.bindings.clone(), self.works.clone(), self.bindings.is_empty()) {
-            let mut preview = reading.preview(&group, Timestamp::now());
-            while let Some((ticket, request)) = preview.poll() {
-                preview.reply(ticket, serve(request));
-            }
-            take(&reading.forecast(&group, preview.finish()));
+            let prediction = futures::executor::block_on(reading.preview(&group, Timestamp::now()).run(&io));
+            take(&reading.forecast(&group, prediction));
         }
+    }
+}
+
+/// Answers a preview from what is given.
+struct GivenIo<'a> {
+    given: &'a Given<'a>,
+    reading: &'a Reading<'a>,
+    declared: Declared,
+}
+
+impl Reader for GivenIo<'_> {
+    async fn get(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        self.reading.object(cluster, object)
+    }
+
+    async fn get_whole(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        self.reading.object(cluster, object)
+    }
+
+    async fn pods(&self, _: &Arc<str>, query: Query) -> PodRead {
+        self.given.pods.evidence(&query, Some(Timestamp::now()))
+    }
+
+    async fn evaluate(&self, evaluation: Evaluation) -> Result<Answer, Superseded> {
+        Ok(self.given.rules.run(self.reading.rules_for(&evaluation)?, &evaluation, &self.declared))
+    }
+}
+
+impl DryRun for GivenIo<'_> {
+    /// No server has shown how it spells empty values, so the schema alone says what is kept.
+    async fn kept_status(&self, _: &Kind, status: &Value, _: &Value) -> Value {
+        self.given.schema.as_ref().map_or_else(|| status.clone(), |schema| schema.stored_status(status))
     }
 }

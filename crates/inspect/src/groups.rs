@@ -6,14 +6,14 @@ use std::{
 };
 
 use serde_json::Value;
+use vitals_client::{self as client, RawObject, Resource, Scope};
+use vitals_controller::{Error, index::Cached};
 use vitals_core::{
     Binding, Kind, Name, Reference, Version, Work,
-    decide::{Object, Refusal, Reply},
+    decide::{Object, ReadError},
 };
 
 use super::{Session, unreadable};
-use vitals_client::{self as client, RawObject, Resource, Scope};
-use vitals_controller::{Error, index::Cached};
 
 /// Up to this many bindings, their Works are asked for by label.
 const MOST_SELECTED: usize = 50;
@@ -91,15 +91,15 @@ impl Session<'_> {
     }
 
     /// One Work with its manifests, as it was listed if that was kept.
-    pub(super) async fn whole_work(&self, name: &Name) -> Reply {
+    pub(super) async fn whole_work(&self, name: &Name) -> Result<Object, ReadError> {
         let listed = self.whole_works.borrow().get(name).and_then(|work| work.parse(&Work::kind()));
         if let Some(work) = listed {
-            return Reply::Object(work);
+            return Ok(work);
         }
         match self.client.find::<Value>(&Resource::known(Work::kind()).object_path(name)).await {
-            Ok(Some(work)) => Reply::Object(Object::new(Version::default(), work.into())),
-            Ok(None) => Reply::Gone,
-            Err(error) => Reply::Refused(Refusal::new(error.code(), error.to_string())),
+            Ok(Some(work)) => Ok(Object { version: Version::default(), value: work.into() }),
+            Ok(None) => Err(ReadError::Gone),
+            Err(_) => Err(ReadError::Failed),
         }
     }
 

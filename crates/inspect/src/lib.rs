@@ -35,26 +35,25 @@ use std::{cell::RefCell, collections::BTreeSet, time::Duration};
 use configuration::Configuration;
 pub use diff::{
     Change, Delta, Effect, Held, KindPrediction, PlacementChange, Prediction, Problem, RuleChange, Transition,
-    VerdictChange,
+    VerdictChange, predict,
 };
 pub use explain::{Aggregate, Explanation, Placement, Stale};
 pub use finding::Finding;
+pub use given::Given;
 pub use judge::{Judge, Judgement, ObjectVerdict};
 pub use naming::is_propagated;
 pub use status::{Namespaces, Selection, Summary};
 pub use verdicts::{Assessed, ClusterVerdict, Evidence};
-use vitals_core::Name;
-pub use vitals_core::decide::Cause;
-use vitals_interpreter::{Limits, Registry};
-pub use wait::Awaited;
-pub use {diff::predict, given::Given};
-
 use vitals_client::{self as client, Client, Kubeconfig};
 use vitals_controller::{
     Error,
     evaluate::{Evaluator, Schemas},
     startup,
 };
+use vitals_core::Name;
+pub use vitals_core::notice::Cause;
+use vitals_interpreter::{Limits, Registry};
+pub use wait::Awaited;
 
 /// A fleet to look at, and how.
 pub struct Inspection<'a> {

@@ -8,18 +8,18 @@ use std::{
 
 use futures::{StreamExt, future::join_all, stream};
 use http::StatusCode;
-use vitals_core::{Kind, Name, Reference, Work, decide::Served, execution_namespace};
+use vitals_client::{
+    self as client, Client, Resource, Scope,
+    member::{Cluster, Credentials},
+};
+use vitals_controller::{index::Cached, kinds, leader::namespaces_with_agents, watch::MANAGED};
+use vitals_core::{Kind, Name, Reference, Work, evaluation::Served, execution_namespace};
 
 use super::{
     Session,
     objects::{self, Objects},
     pods::MemberPods,
 };
-use vitals_client::{
-    self as client, Client, Resource, Scope,
-    member::{Cluster, Credentials},
-};
-use vitals_controller::{index::Cached, kinds, leader::namespaces_with_agents, watch::MANAGED};
 
 const MEMBERS_AT_ONCE: usize = 128;
 
@@ -130,9 +130,10 @@ impl Session<'_> {
         let client = cluster.connect(&Credentials::of(&secret.value)).map_err(Gap::Unreachable)?;
         let read = async |(kind, names): (&Kind, _)| {
             let objects = match managed(&client, kind, names, self.inspection.member_timeout).await {
-                Err(client::Error::NoSuchKind(_)) if client.serves_any_version(kind).await == Ok(false) => {
-                    Ok((Objects::new(), Served::new(String::new(), false, 0)))
-                }
+                Err(client::Error::NoSuchKind(_)) if client.serves_any_version(kind).await == Ok(false) => Ok((
+                    Objects::new(),
+                    Arc::new(Served { resource: String::new(), has_status: false, discoveries: 0 }),
+                )),
                 Err(client::Error::NoSuchKind(_)) => Err(Gap::Unserved),
                 objects => objects.map_err(|error| Gap::Unreachable(error.to_string())),
             };
@@ -154,5 +155,5 @@ async fn managed(
     let resource = impatient.discover(kind).await?;
     let lister = if names.len() == 1 { &impatient } else { client };
     let objects = objects::read(lister, &resource, names, MANAGED).await;
-    Ok((objects?, Served::new(resource.to_string(), resource.has_status, 0)))
+    Ok((objects?, Arc::new(Served { resource: resource.to_string(), has_status: resource.has_status, discoveries: 0 })))
 }

@@ -4,9 +4,10 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use serde_json::Value;
 use tokio::sync::OnceCell;
+use vitals_client::{self as client, Resource};
 use vitals_core::{
     Kind, Name,
-    decide::Served,
+    evaluation::Served,
     json::same,
     schema::{Schema, Violation, is_typed, spell_empty_as},
 };
@@ -15,7 +16,6 @@ use super::{
     Finding, Session,
     objects::{self, Objects},
 };
-use vitals_client::{self as client, Resource};
 
 pub(super) struct Templates {
     resource: Resource,
@@ -36,7 +36,16 @@ impl Templates {
     }
 
     pub(super) fn new(objects: Objects, resource: Resource, schema: OnceCell<Option<Schema>>) -> Self {
-        Self { served: Served::new(resource.to_string(), resource.has_status, 0), resource, objects, schema }
+        Self {
+            served: Arc::new(Served {
+                resource: resource.to_string(),
+                has_status: resource.has_status,
+                discoveries: 0,
+            }),
+            resource,
+            objects,
+            schema,
+        }
     }
 
     pub(super) async fn read_schema(&self, session: &Session<'_>) {

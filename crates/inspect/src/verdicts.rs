@@ -167,16 +167,16 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
             (None, None) => (copy_verdict.verdict.clone(), Evidence::None, false),
         };
         let copy_verdict = CopyVerdict::new(cluster, verdict, *current);
-        let stay = outcome.stays.iter().find(|(name, _)| **name == **cluster && binding.fails_over);
+        let stay = outcome.staying_copies.iter().find(|copy| *copy.cluster == **cluster && binding.fails_over);
         let surroundings = judged.and_then(|judged| judged.surroundings.clone());
         ClusterVerdict {
             dated,
-            stays: stay.map(|(_, stay)| stay.explanation()),
+            stays: stay.map(|copy| copy.why.explanation()),
             surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
-            ..ClusterVerdict::new(&copy_verdict, evidence, outcome.copy_verdicts.rendered, template)
+            ..ClusterVerdict::new(&copy_verdict, evidence, outcome.verdicts.rendered, template)
         }
     };
-    outcome.copy_verdicts.copies.iter().map(of).collect()
+    outcome.verdicts.copies.iter().map(of).collect()
 }
 
 #[cfg(test)]

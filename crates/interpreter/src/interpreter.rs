@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use vitals_core::{
     Operation, StatusItem, Verdict,
-    decide::Answer,
     json::Path,
     settle::{self, Moving},
 };
@@ -142,12 +141,17 @@ impl Interpreter {
     ) -> Result<Vec<Path>> {
         let first = self.aggregate_status(rule, template, items, &mut Call::at(now))?;
         let written = settle::after_write(template, &first, false);
-        let rerun = |_, at| {
-            let mut call = Call::at(at);
-            self.aggregate_status(rule, &written, items, &mut call)
-                .map(|status| Answer::new(Ok(status), call.read_clock()))
-        };
-        Ok(Moving::probe(&first, now, 1, rerun)?.paths().to_vec())
+        let mut call = Call::at(now);
+        let second = self.aggregate_status(rule, &written, items, &mut call)?;
+        let mut moving = Moving::between(&first, vec![second.clone()]);
+        if call.read_clock() {
+            let mut later = Vec::new();
+            for at in settle::later_times(now) {
+                later.push(Some(self.aggregate_status(rule, &written, items, &mut Call::at(at))?));
+            }
+            moving.add_clock_fields(Some(second), later);
+        }
+        Ok(moving.paths().to_vec())
     }
 
     /// The manifest to apply, with what it keeps of the member object.

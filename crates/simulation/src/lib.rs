@@ -19,6 +19,7 @@
 
 mod clock;
 mod invariants;
+mod io;
 mod karmada;
 mod members;
 mod network;

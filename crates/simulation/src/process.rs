@@ -7,28 +7,31 @@ use std::{
     time::Instant,
 };
 
+use futures::{FutureExt, future::LocalBoxFuture};
 use serde_json::Value;
+use vitals_client::RawObject;
+use vitals_controller::{
+    evaluate::{Declared, Local, Rules},
+    fleet::{Begun, Claimed, Feed, Fleet},
+    index::{self, Members, Source},
+    queue::Lane,
+};
 use vitals_core::{
     Reference,
-    decide::{Event, Object, Reconcile, Refusal, Reply, Request, Target, Ticket, Write},
-    outage::PodRead,
-    record::{self, Notes, Record},
+    decide::{Object, Outcome, ReadError, Refusal, Superseded, Target, Write, WriteReply},
+    notice::Event,
+    record,
+    record::{Notes, Record},
 };
 use vitals_interpreter::Limits;
 
 use super::{
     clock::Clock,
+    io::{OpenRequests, Read, Request},
     network::Network,
     servers::{Cluster, Collection, Id, Placement, Servers},
     setup::Setup,
     watch::Watch,
-};
-use vitals_client::RawObject;
-use vitals_controller::{
-    evaluate::{Declared, Local, Rules},
-    fleet::{Claimed, Feed, Fleet},
-    index::{self, Members, Source},
-    queue::Lane,
 };
 
 pub(crate) static INTERPRETER: LazyLock<Local> = LazyLock::new(|| Local::new(Limits::default()));
@@ -66,9 +69,9 @@ enum Move {
 /// A reconcile that is under way.
 struct Running {
     claimed: Claimed,
-    reconcile: Reconcile,
+    reconcile: LocalBoxFuture<'static, Outcome>,
     rules: Vec<Arc<Rules>>,
-    open: Vec<(Ticket, Request)>,
+    open: OpenRequests,
     /// What the watches had delivered when it began.
     view: Rc<View>,
 }
@@ -265,8 +268,11 @@ impl Process {
 
     fn begin(&mut self, clock: &Clock) -> bool {
         match self.fleet.begin(clock.time) {
-            Ok((claimed, (reconcile, rules))) => {
-                self.running.push(Running { claimed, reconcile, rules, open: Vec::new(), view: self.view().into() });
+            Ok(Begun { claimed, reconcile, rules }) => {
+                let open = OpenRequests::default();
+                let io = open.clone();
+                let reconcile = async move { reconcile.run(&io).await }.boxed_local();
+                self.running.push(Running { claimed, reconcile, rules, open, view: self.view().into() });
                 true
             }
             Err(timer) => {
@@ -280,14 +286,14 @@ impl Process {
     fn serve(&mut self, env: &mut Environment) -> bool {
         let Some(index) = env.random.choice(0..self.running.len()) else { return false };
         let mut running = self.running.swap_remove(index);
-        running.open.extend(std::iter::from_fn(|| running.reconcile.poll()));
-        let Some(index) = env.random.choice(0..running.open.len()) else {
-            self.events.extend(self.fleet.end(&running.claimed, running.reconcile.finish()));
+        if let Some(outcome) = running.reconcile.as_mut().now_or_never() {
+            self.events.extend(self.fleet.end(&running.claimed, outcome));
             return true;
-        };
-        let (ticket, request) = running.open.swap_remove(index);
+        }
         let version = env.servers.version();
-        running.reconcile.reply(ticket, self.reply(request, &running.rules[0], env));
+        if let Some(request) = running.open.take_any(&mut env.random) {
+            self.reply(request, &running.rules[0], env);
+        }
         if env.servers.version() > version {
             self.wrote_from = Some(running.view.clone());
         }
@@ -306,42 +312,46 @@ impl Process {
         true
     }
 
-    fn reply(&mut self, request: Request, rules: &Rules, env: &mut Environment) -> Reply {
+    fn reply(&mut self, request: Request, rules: &Rules, env: &mut Environment) {
+        let is_superseded = rules.superseded.is_cancelled();
         match request {
-            Request::Recall(cluster, object) => self.recall(cluster, &object, env),
-            Request::Whole(cluster, object) => self.recall(cluster, &object, env),
-            Request::Fetch(cluster, object) => self.fetch(cluster.as_deref(), &object, env),
-            Request::Pods(..) => Reply::Pods(PodRead::None),
-            Request::Run(_) | Request::Write(_) if rules.superseded.is_cancelled() => Reply::Superseded,
-            Request::Run(run) => Reply::Answer(INTERPRETER.run(rules, &run, &Declared::default())),
-            Request::Write(write) => self.write(write, env),
+            Request::Get(Read { cluster, object, reply }) => reply.send(self.get(cluster, &object, env)).unwrap(),
+            Request::GetLatest(Read { cluster, object, reply }) => {
+                reply.send(self.fetch(cluster.as_deref(), &object, env)).unwrap();
+            }
+            Request::Evaluate(_, reply) if is_superseded => reply.send(Err(Superseded)).unwrap(),
+            Request::Evaluate(evaluation, reply) => {
+                reply.send(Ok(INTERPRETER.run(rules, &evaluation, &Declared::default()))).unwrap();
+            }
+            Request::Write(_, reply) if is_superseded => reply.send(Err(Superseded)).unwrap(),
+            Request::Write(write, reply) => reply.send(Ok(self.write(*write, env))).unwrap(),
         }
     }
 
     /// Takes an object from memory, or else from its server.
-    fn recall(&mut self, cluster: Option<Arc<str>>, object: &Reference, env: &Environment) -> Reply {
+    fn get(&mut self, cluster: Option<Arc<str>>, object: &Reference, env: &Environment) -> Result<Object, ReadError> {
         let source = Source { kind: object.kind.clone(), cluster };
         match self.fleet.index.object(&source, &object.name) {
-            Some(kept) => Reply::Object(kept.parse(&object.kind).unwrap()),
+            Some(kept) => Ok(kept.parse(&object.kind).unwrap()),
             None => self.fetch(source.cluster.as_deref(), object, env),
         }
     }
 
     /// Reads an object from its server. One of the control plane's goes into the index.
-    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, env: &Environment) -> Reply {
+    fn fetch(&mut self, cluster: Option<&str>, object: &Reference, env: &Environment) -> Result<Object, ReadError> {
         let id = env.servers.id_of(cluster, object);
         if !env.network.reaches(id.collection().cluster()) {
-            return refused(None);
+            return Err(ReadError::Failed);
         }
-        let Some(revision) = env.servers.find(id) else { return Reply::Gone };
+        let revision = env.servers.find(id).ok_or(ReadError::Gone)?;
         let seen = RawObject::parse(&revision.text).unwrap();
         if cluster.is_none() {
             self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
         }
-        Reply::Object(index::parse(seen.version, revision.text.as_bytes(), &object.kind).unwrap())
+        Ok(index::parse(seen.version, revision.text.as_bytes(), &object.kind).unwrap())
     }
 
-    fn write(&mut self, write: Write, env: &mut Environment) -> Reply {
+    fn write(&mut self, write: Write, env: &mut Environment) -> WriteReply {
         let object = write.target.object();
         let id = env.servers.id_of(None, &object);
         if !env.network.reaches(None) {
@@ -349,7 +359,7 @@ impl Process {
         }
         let Some(patched) = env.servers.patched(id, &write.patch) else { return refused(Some(409)) };
         if write.dry_run {
-            return Reply::Object(Object::new("".into(), patched.into()));
+            return WriteReply::Accepted(Object { version: "".into(), value: patched.into() });
         }
         env.servers.put(id, patched);
         if env.network.loses_replies && env.random.u8(..3) == 0 {
@@ -357,13 +367,13 @@ impl Process {
         }
         let revision = env.servers.find(id).unwrap();
         let seen = RawObject::parse(&revision.text).unwrap();
-        let value = if matches!(write.target, Target::Template(..)) { revision.object.clone() } else { Value::Null };
+        let value = if matches!(write.target, Target::Template(_)) { revision.object.clone() } else { Value::Null };
         self.fleet.index.refresh(&object.kind, &seen, Some(write.target), None).unwrap();
-        Reply::Object(Object::new(seen.version, value.into()))
+        WriteReply::Accepted(Object { version: seen.version, value: value.into() })
     }
 }
 
 /// With no `code`, the server did not answer.
-fn refused(code: Option<u16>) -> Reply {
-    Reply::Refused(Refusal::new(code, String::new()))
+fn refused(code: Option<u16>) -> WriteReply {
+    WriteReply::Refused(Refusal { code, message: String::new() })
 }

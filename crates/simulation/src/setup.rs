@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use vitals_core::{Kind, Name, decide::Settings, record::Threshold};
+use vitals_controller::Replace;
+use vitals_core::{Kind, Name, Settings, mass_failover::Threshold};
 
 use super::servers::{Cluster, Placement};
-use vitals_controller::Replace;
 
 /// The name of the `ConfigMap` that holds the record of kinds.
 pub(crate) const RECORD: &str = "vitals-kinds";
@@ -80,13 +80,13 @@ impl Setup {
     /// The flags of `vitals run`, or of the `agent`.
     pub(super) fn settings(self, agent: bool, release: u32) -> Settings {
         let mut settings = Settings::default();
-        settings.agent = agent;
+        settings.is_agent = agent;
         settings.release = release.to_string();
         settings.record = Name::new("vitals", RECORD);
-        settings.work_status = self.replace.work_status != (agent && self.agent_differs);
+        settings.replaces_work_status = self.replace.work_status != (agent && self.agent_differs);
         settings.grace = Duration::from_secs(3);
         if !agent {
-            settings.binding_status = self.replace.binding_status;
+            settings.replaces_binding_status = self.replace.binding_status;
             settings.threshold = Some(self.threshold);
         }
         settings

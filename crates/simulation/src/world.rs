@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vitals_core::decide::Reason;
+use vitals_core::notice::Reason;
 use vitals_interpreter::Customization;
 
 use super::{

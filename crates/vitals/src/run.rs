@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::ArgAction;
 use vitals_client::Kubeconfig;
 use vitals_controller::{Replace, Role};
-use vitals_core::record::Threshold;
+use vitals_core::mass_failover::Threshold;
 
 use crate::serve::{Placement, ServeFlags, boolean, positive};
 

@@ -122,7 +122,8 @@ fn a_real_api_server_stores_the_imported_policies_and_their_status_unchanged() {
     assert_eq!(applied.code, 0, "{}", applied.stderr);
 
     let kinds = vec![Kind::new("example.com/v1", "Widget")];
-    let held = HeldChange { count: vitals_core::record::Count::default(), confirm: "kubectl annotate".to_owned() };
+    let held =
+        HeldChange { count: vitals_core::mass_failover::Count::default(), confirm: "kubectl annotate".to_owned() };
     let report = PolicyReport { kinds: kinds.clone(), held: Some(held), lacks_replace: true, lack_placeholder: kinds };
     for printed in documents(&both) {
         let path =

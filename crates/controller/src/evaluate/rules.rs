@@ -4,139 +4,93 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use vitals_core::{
-    Kind, Operation, RuleSource,
-    decide::{Author, PolicySummary, RuleSet, RuleSummary, Source},
-};
-use vitals_interpreter::{Coverage, Origin, Registry, Rule, merges};
+use vitals_core::{Kind, Operation, RuleSource, rules::RuleSet};
+use vitals_interpreter::{Check, Coverage, Registry, Rule};
 
-use super::pool::Share;
-use crate::kinds;
+use super::{pool::Share, summary::rule_set};
 
+/// One kind's rules, ready to run.
 pub struct Rules {
     /// What decisions know of them.
     pub summary: Arc<RuleSet>,
-    by_operation: [Rule; 4],
+    /// What the policies ask for the kind, if any takes it on.
     pub coverage: Option<Coverage>,
+    /// Cancelled once other rules have replaced these.
+    pub superseded: CancellationToken,
+    reflect: Rule,
+    health: Rule,
+    aggregate: Rule,
+    retain: Rule,
     /// Whether Karmada's `bindingStatus` still runs.
     pub(super) beside_karmada: bool,
     /// This kind's share of the pool.
     pub(super) threads: Arc<Share>,
-    pub superseded: CancellationToken,
-    /// The rules that were last run instead of these.
-    stand_in: Mutex<Option<(Arc<RuleSource>, Arc<Rules>)>>,
+    stand_in: Mutex<Option<StandIn>>,
 }
 
-fn author(origin: &Origin) -> Author {
-    Author {
-        subject: kinds::subject(origin),
-        generation: origin.generation,
-        confirmation: origin.confirmation(),
-        token: origin.token.clone(),
-    }
-}
-
-/// What users have written of the rule that sets Karmada's health.
-fn health_source(set: &RuleSet, rule: &Rule, coverage: Option<&Coverage>) -> Option<RuleSource> {
-    match (rule, coverage.filter(|_| set.failover().is_some())) {
-        (Rule::Script(script), _) => Some(RuleSource { script: Some(script.source.clone()), ..RuleSource::default() }),
-        (Rule::Webhook(_), _) => None,
-        (_, Some(Coverage { check, waits, .. })) => {
-            Some(RuleSource { script: None, health: check.as_ref().map(|check| check.source()), waits: *waits })
-        }
-        (_, None) => Some(RuleSource::default()),
-    }
-}
-
-fn summary(rule: &Rule) -> RuleSummary {
-    let mut summary = RuleSummary::default();
-    (summary.name, summary.digest) = (rule.to_string(), rule.digest().cloned());
-    summary.author = rule.origin().map(|origin| author(origin));
-    summary.source = match rule {
-        Rule::Script(_) => Source::Script,
-        Rule::Webhook(_) => Source::Webhook,
-        Rule::Builtin(_) => Source::Builtin,
-        Rule::Default => Source::Default,
-    };
-    summary
-}
-
-/// The policy of `origin`, as the source of a rule.
-fn of_policy(origin: &Origin) -> RuleSummary {
-    let mut summary = RuleSummary::default();
-    (summary.source, summary.name) = (Source::Policy, format!("policy {}", origin.name));
-    summary
-}
-
-fn policy(coverage: &Coverage, beside_karmada: bool) -> Option<PolicySummary> {
-    let (mut summary, check) = (PolicySummary::default(), coverage.check.as_ref());
-    summary.rule = of_policy(check.map(|check| &check.origin).or(coverage.origins.first())?);
-    (summary.rule.digest, summary.stale_after) = (Some(coverage.digest.clone()), coverage.stale_after);
-    summary.waits = coverage.waits;
-    summary.authors = coverage.origins.iter().map(|origin| author(origin)).collect();
-    summary.failover = coverage.failover.as_ref().filter(|_| !beside_karmada).map(|enabler| {
-        let checker = check.map(|check| &check.origin).filter(|origin| origin.name != enabler.name);
-        let digest = format!("{}{}", check.map_or("", |check| &check.digest), coverage.waits.suffix());
-        (checker.into_iter().chain([enabler]).map(|origin| author(origin)).collect(), digest.into())
-    });
-    Some(summary)
+/// The accepted health rule, kept compiled while it is run beside a held one.
+struct StandIn {
+    source: Arc<RuleSource>,
+    rules: Arc<Rules>,
 }
 
 impl Rules {
+    /// The rules that `registry` has for `kind`. `beside_karmada` is whether Karmada's `bindingStatus` still runs.
     pub fn new(registry: &Registry, kind: &Kind, beside_karmada: bool) -> Self {
-        let (coverage, by_operation) =
-            (registry.coverage(kind), RuleSet::OPERATIONS.map(|operation| registry.rule(kind, operation)));
-        let merged = coverage.as_ref().filter(|coverage| coverage.merge && merges(kind, beside_karmada));
-        let mut set = RuleSet::new(kind.clone(), |operation| {
-            match (registry.rule(kind, operation), merged.and_then(|coverage| coverage.origins.first())) {
-                (Rule::Builtin(_) | Rule::Default, Some(origin)) if operation == Operation::AggregateStatus => {
-                    of_policy(origin)
-                }
-                (rule, _) => summary(&rule),
-            }
-        });
-        set.karmada_judges = registry.karmada_has_hook(kind, Operation::InterpretHealth);
-        set.has_builtin_health = matches!(Registry::default().rule(kind, Operation::InterpretHealth), Rule::Builtin(_));
-        set.karmada_aggregates = registry.karmada_has_hook(kind, Operation::AggregateStatus);
-        set.policy = coverage.as_ref().and_then(|coverage| policy(coverage, beside_karmada));
-        let is_users = |operation| registry.rule(kind, operation).origin().is_some();
-        set.scripts_revision = is_users(Operation::ReviseReplica);
-        set.scripts_replicas = set.scripts_revision || is_users(Operation::InterpretReplica);
-        let health_rule = registry.rule(kind, Operation::InterpretHealth);
-        set.health_source = health_source(&set, &health_rule, coverage.as_ref()).map(Arc::new);
-        set.confirmations = registry.health_origins(kind).filter_map(|origin| origin.confirmation()).collect();
-        let (threads, superseded) = (Arc::default(), CancellationToken::new());
-        let stand_in = Mutex::default();
-        Self { summary: set.into(), by_operation, coverage, beside_karmada, threads, superseded, stand_in }
-    }
-
-    /// The rules to run `instead` of these, if there are any.
-    pub(super) fn stand_in(&self, instead: Option<&Arc<RuleSource>>) -> Option<Arc<Self>> {
-        let source = instead?;
-        let mut last = self.stand_in.lock();
-        last.take_if(|(compiled, _)| compiled != source);
-        let compile = || {
-            let kind = &self.summary.kind;
-            let rules = Self::new(&Registry::of_source(kind, source), kind, self.beside_karmada);
-            (source.clone(), Arc::new(Self { threads: self.threads.clone(), ..rules }))
-        };
-        Some(last.get_or_insert_with(compile).1.clone())
-    }
-
-    /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.
-    pub(crate) fn successor(&self, registry: &Registry) -> Self {
-        let next =
-            Self { threads: self.threads.clone(), ..Self::new(registry, &self.summary.kind, self.beside_karmada) };
-        if next.summary.digest() == self.summary.digest() {
-            return Self { superseded: self.superseded.clone(), ..next };
+        let coverage = registry.coverage(kind);
+        Self {
+            summary: Arc::new(rule_set(registry, kind, coverage.as_ref(), beside_karmada)),
+            coverage,
+            superseded: CancellationToken::new(),
+            reflect: registry.rule(kind, Operation::InterpretStatus),
+            health: registry.rule(kind, Operation::InterpretHealth),
+            aggregate: registry.rule(kind, Operation::AggregateStatus),
+            retain: registry.rule(kind, Operation::Retain),
+            beside_karmada,
+            threads: Arc::default(),
+            stand_in: Mutex::default(),
         }
-        self.superseded.cancel();
-        next
     }
 
     /// The rule for a status operation or for Retain.
     pub fn of(&self, operation: Operation) -> &Rule {
-        let found = RuleSet::OPERATIONS.iter().zip(&self.by_operation).find(|(known, _)| **known == operation);
-        found.map_or(&Rule::Default, |(_, rule)| rule)
+        match operation {
+            Operation::InterpretStatus => &self.reflect,
+            Operation::InterpretHealth => &self.health,
+            Operation::AggregateStatus => &self.aggregate,
+            Operation::Retain => &self.retain,
+            _ => &Rule::Default,
+        }
+    }
+
+    /// The health rule of a policy, if one has a rule for the kind.
+    pub(crate) fn check(&self) -> Option<&Check> {
+        self.coverage.as_ref()?.check.as_deref()
+    }
+
+    /// The kind's rules with the health rule in `source`, and nothing else that users have written.
+    pub(super) fn stand_in(&self, source: &Arc<RuleSource>) -> Arc<Self> {
+        let mut last = self.stand_in.lock();
+        if let Some(last) = last.as_ref().filter(|last| last.source == *source) {
+            return last.rules.clone();
+        }
+        let rules = Arc::new(self.for_same_kind(&Registry::of_source(&self.summary.kind, source)));
+        *last = Some(StandIn { source: source.clone(), rules: rules.clone() });
+        rules
+    }
+
+    /// The kind's rules in a newer registry. If they differ, evaluations that still wait on these are called off.
+    pub(crate) fn successor(&self, registry: &Registry) -> Self {
+        let mut next = self.for_same_kind(registry);
+        if next.summary.digest() == self.summary.digest() {
+            next.superseded = self.superseded.clone();
+        } else {
+            self.superseded.cancel();
+        }
+        next
+    }
+
+    fn for_same_kind(&self, registry: &Registry) -> Self {
+        Self { threads: self.threads.clone(), ..Self::new(registry, &self.summary.kind, self.beside_karmada) }
     }
 }

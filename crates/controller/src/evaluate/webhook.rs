@@ -10,17 +10,18 @@ use http::{Request, StatusCode, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use parking_lot::Mutex;
 use serde_json::Value;
-use vitals_core::{Kind, Name, Operation};
-use vitals_interpreter::{
-    Webhook,
-    webhook::{Review, ServiceAddress},
-};
-
-use super::{Failure, Input};
 use vitals_client::{
     self as client, Client, Resource,
     webhook::{Connection, connect},
     with_causes,
+};
+use vitals_core::{
+    Kind, Name,
+    evaluation::{Evaluation, Failure, Question},
+};
+use vitals_interpreter::{
+    Webhook,
+    webhook::{Review, ServiceAddress},
 };
 
 /// The API server's own limit on a request, so no larger status could be stored.
@@ -45,9 +46,14 @@ impl Caller {
         Self { control_plane, endpoints: Mutex::default() }
     }
 
-    pub(super) async fn call(&self, webhook: &Webhook, operation: Operation, input: &Input) -> Result<Value, Failure> {
+    pub(super) async fn call(&self, webhook: &Webhook, evaluation: &Evaluation) -> Result<Value, Failure> {
+        let operation = evaluation.question.operation();
+        let items = match &evaluation.question {
+            Question::Aggregate(aggregation) => &*aggregation.items,
+            _ => &[],
+        };
         let uid = format!("{:032x}", fastrand::u128(..));
-        let review = Review { uid, operation, object: &input.object, items: &input.items };
+        let review = Review { uid, operation, object: &evaluation.object, items };
         let result = match tokio::time::timeout(webhook.timeout, self.ask(webhook, &review)).await {
             Ok(result) => result,
             Err(_) => Err(Failure::Unanswered(format!("timed out after {:?}", webhook.timeout))),

@@ -8,12 +8,12 @@ use std::{
 use http::StatusCode;
 use jiff::Timestamp;
 use serde_json::Value;
+use vitals_client::{Change, Error, RawObject, member::Cluster};
 use vitals_core::{Binding, Name, Version, Work, json, text::printable};
 use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
 use super::Fleet;
 use crate::queue::Lane;
-use vitals_client::{Change, Error, RawObject, member::Cluster};
 
 /// One of those watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -185,7 +185,7 @@ mod tests {
     use std::time::Instant;
 
     use serde_json::json;
-    use vitals_core::decide::Settings;
+    use vitals_core::Settings;
 
     use super::*;
     use crate::index::Members;

@@ -14,10 +14,13 @@ use std::{
 pub use intake::Feed;
 use jiff::Timestamp;
 pub(crate) use shared::Shared;
+use vitals_client::Change;
 use vitals_core::{
-    Kind, Operation, State,
-    decide::{Event, Key, Memo, Occasion, Outcome, Presence, Reconcile, Settings, Snapshot},
+    Kind, Operation, Settings, State,
+    decide::{Outcome, Presence, Reconcile, Snapshot, Trigger},
+    notice::Event,
     record::Record,
+    rollout::FinishedSweep,
     text::printable,
 };
 use vitals_interpreter::Rule;
@@ -30,7 +33,6 @@ use crate::{
     rollout::{OfKind, Rollouts},
     telemetry::{Figures, KindFigures},
 };
-use vitals_client::Change;
 
 /// A timer that is due within this counts as work. That covers Karmada's grace, the first retries and the wait for an
 /// absent object, and leaves out the timers that come round for ever, such as that of a rule that reads the clock.
@@ -78,8 +80,15 @@ pub struct Outbox {
     pods: bool,
 }
 
-/// A reconcile, with the rules that were in force when it began.
-pub(crate) type Begun = (Reconcile, Vec<Arc<Rules>>);
+/// A reconcile that is ready to run.
+pub struct Begun {
+    /// What [`Fleet::end`] needs back.
+    pub claimed: Claimed,
+    /// All that it starts from.
+    pub reconcile: Reconcile,
+    /// The rules that are in force for its kinds.
+    pub rules: Vec<Arc<Rules>>,
+}
 
 /// A job, with the sweeps that are to hear how it ends.
 pub struct Claimed {
@@ -124,7 +133,7 @@ impl Fleet {
             outbox.events.extend(effects.events);
             outbox.demand |= effects.replanned;
             outbox.record |= effects.replanned;
-            if let Some((took, summary)) = effects.swept {
+            if let Some(FinishedSweep { took, summary }) = effects.finished_sweep {
                 summary.inspect(|summary| tracing::info!("{}", printable(summary)));
                 outbox.swept.push((kind, took));
             }
@@ -189,7 +198,7 @@ impl Fleet {
     }
 
     /// Begins the next reconcile, or tells when one is due if nothing changes.
-    pub fn begin(&mut self, clock: Timestamp) -> Result<(Claimed, Begun), Option<Instant>> {
+    pub fn begin(&mut self, clock: Timestamp) -> Result<Begun, Option<Instant>> {
         let queue = self.queue.as_mut().filter(|_| !self.lagging.iter().any(|feed| feed.is_vital())).ok_or(None)?;
         let (index, now) = (&self.index, self.now);
         let job = queue.pop(
@@ -201,42 +210,47 @@ impl Fleet {
             let lists = self.rollouts.iter().filter_map(|(kind, _)| Some(now + index.lists_hold(kind, now)?));
             lists.chain(queue.next_timer()).min()
         })?;
-        let (mut occasion, mut sweeps) = (Occasion::default(), Vec::new());
-        occasion.live = job.lane == Lane::Live;
+        let mut trigger = Trigger { is_live: job.lane == Lane::Live, sweep: None };
+        let mut sweeps = Vec::new();
         for (kind, rollout) in self.rollouts.iter() {
-            if let Some((epoch, awaited)) = rollout.claim(&job.key, occasion.live) {
-                (occasion.unswept, occasion.awaited) = (true, occasion.awaited || awaited);
-                occasion.epoch += epoch;
-                sweeps.push((kind.clone(), epoch));
+            if let Some(visit) = rollout.claim(&job.key, trigger.is_live) {
+                // A Work with manifests of several kinds can be part of several sweeps.
+                let all = trigger.sweep.get_or_insert_default();
+                all.is_awaited |= visit.is_awaited;
+                all.epoch += visit.epoch;
+                sweeps.push((kind.clone(), visit.epoch));
             }
         }
         let memo = self.index.group(&job.key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default();
         let objects = self.index.objects(&job.key).ok_or(None)?;
-        let begun = self.reconcile(&job.key, objects, memo, occasion, clock);
-        Ok((Claimed { job, sweeps }, begun))
+        let rules = self.rules_for(&objects);
+        let reconcile = Reconcile {
+            key: job.key.clone(),
+            snapshot: self.snapshot(objects),
+            memo,
+            settings: self.settings.clone(),
+            trigger,
+            now,
+            clock,
+        };
+        Ok(Begun { claimed: Claimed { job, sweeps }, reconcile, rules })
     }
 
-    fn reconcile(
-        &self,
-        key: &Key,
-        (binding, works): Objects,
-        memo: Memo,
-        occasion: Occasion,
-        clock: Timestamp,
-    ) -> Begun {
-        let mut used: Vec<Arc<Rules>> = Vec::new();
-        let plans = |kind: &Kind| {
-            let (rules, rollout) = self.rollouts.get(kind)?;
-            used.extend(used.iter().all(|known| known.summary.kind != *kind).then(|| rules.clone()));
-            Some(rollout.plan().clone())
-        };
-        let snapshot = Snapshot::new(binding, works, plans, |work, object| {
-            let plan = self.rollouts.get(&object.kind).map(|(_, rollout)| rollout.plan());
-            let read =
-                plan.is_some_and(|plan| if work.is_some() { plan.reads_members() } else { plan.reads_templates() });
-            if read { self.index.presence(work, object, self.now) } else { Presence::Unwatched }
-        });
-        (Reconcile::new(key, snapshot, memo, (self.settings.clone(), occasion), (self.now, clock)), used)
+    /// The rules of each kind among the `objects`.
+    fn rules_for(&self, (binding, works): &Objects) -> Vec<Arc<Rules>> {
+        let member_objects = works.iter().flat_map(|work| work.member_objects()).map(|(_, object)| object);
+        let objects = member_objects.chain(binding.iter().map(|binding| &binding.template));
+        let kinds: BTreeSet<_> = objects.map(|object| &object.kind).collect();
+        kinds.into_iter().filter_map(|kind| Some(self.rollouts.get(kind)?.0.clone())).collect()
+    }
+
+    fn snapshot(&self, (binding, works): Objects) -> Snapshot {
+        let plan = |kind: &Kind| Some(self.rollouts.get(kind)?.1.plan().clone());
+        Snapshot::new(binding, works, plan, |work, object| {
+            let is_read = plan(&object.kind)
+                .is_some_and(|plan| if work.is_some() { plan.reads_members() } else { plan.reads_templates() });
+            if is_read { self.index.presence(work, object, self.now) } else { Presence::Unwatched }
+        })
     }
 
     /// Takes the outcome of a job, and returns what it has to tell.
@@ -246,8 +260,12 @@ impl Fleet {
             queue.make_way(self.now);
         }
         // Only the first timer is kept, so one that comes before a look must not wait behind a sweep.
-        let recheck_lane = if outcome.look.is_some() { Lane::Live } else { Lane::Sweep };
-        let timers = [(outcome.again, job.lane), (outcome.recheck, recheck_lane), (outcome.look, Lane::Live)];
+        let recheck_lane = if outcome.follow_up_after.is_some() { Lane::Live } else { Lane::Sweep };
+        let timers = [
+            (outcome.requeue_after, job.lane),
+            (outcome.recheck_after, recheck_lane),
+            (outcome.follow_up_after, Lane::Live),
+        ];
         let timers = timers.into_iter().filter_map(|(after, lane)| Some((lane, self.now.checked_add(after?)?)));
         queue.finish(job, timers.min_by_key(|(_, due)| *due));
         for kind in self.rollouts.held() {
@@ -277,7 +295,7 @@ impl Fleet {
             Activity::Busy("a hold is polled for its confirmation")
         } else if self.index.members.awaits_an_agent() {
             Activity::Busy("a member is polled for its agent")
-        } else if !self.settings.agent && !self.stale_policies(Timestamp::now()).is_empty() {
+        } else if !self.settings.is_agent && !self.stale_policies(Timestamp::now()).is_empty() {
             Activity::Busy("a policy's status is to be written")
         } else {
             Activity::Idle
@@ -299,7 +317,7 @@ impl Fleet {
                 .map(|lane| self.queue.as_ref().map(|queue| queue.backlog(lane, self.now)).unwrap_or_default()),
             kinds: HashMap::new(),
             worst: Vec::new(),
-            central: !self.settings.agent,
+            central: !self.settings.is_agent,
         };
         for (kind, placements) in self.index.placements() {
             let Some((rules, rollout)) = self.rollouts.get(kind) else { continue };

@@ -9,14 +9,15 @@ use std::{
 };
 
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
+use vitals_client::RawObject;
 use vitals_core::{
     Kind, Version, Work,
-    decide::{Object, Presence, Served},
+    decide::{Object, Presence},
+    evaluation::Served,
     json::digest_of,
 };
 
 use super::{Id, Source};
-use vitals_client::RawObject;
 
 const BUDGET: usize = 8 << 20;
 /// About what it takes to file one object.
@@ -42,7 +43,11 @@ impl Mark {
     /// What it shows as a template, or as the member object of `work`.
     pub(super) fn presence(mark: Option<&Self>, work: Option<&Work>, served: &Arc<Served>) -> Presence {
         let mark = mark.filter(|mark| work.is_none_or(|work| mark.work == Some(Id::of(&work.name))));
-        mark.map_or(Presence::Absent, |mark| Presence::Present(mark.version.clone(), mark.digest, served.clone()))
+        mark.map_or(Presence::Absent, |mark| Presence::Present {
+            version: mark.version.clone(),
+            digest: mark.digest,
+            served: served.clone(),
+        })
     }
 }
 
@@ -86,7 +91,7 @@ pub fn parse(version: Version, text: &[u8], kind: &Kind) -> Option<Object> {
     // Items of a list may lack these, and an object's metadata alone comes as another kind.
     object.insert("apiVersion".into(), kind.api_version().into());
     object.insert("kind".into(), kind.name().into());
-    Some(Object::new(version, Arc::new(object.into())))
+    Some(Object { version, value: Arc::new(object.into()) })
 }
 
 /// Each is filed under a digest of its source, and its name.

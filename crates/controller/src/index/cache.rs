@@ -7,14 +7,15 @@ use std::{
 };
 
 use http::StatusCode;
+use vitals_client::{Change, Client, Error, RawObject, Resource};
 use vitals_core::{
     Kind, Name, Reference, Work,
-    decide::{Presence, Served, remaining},
+    decide::{Presence, remaining},
+    evaluation::Served,
 };
 
 use super::{Cached, Id, Index, bodies::Mark};
 use crate::queue::Lane;
-use vitals_client::{Change, Client, Error, RawObject, Resource};
 
 /// Lists that bring nothing for this long no longer hold a sweep back.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
@@ -228,8 +229,10 @@ impl Index {
             Change::Listing => return,
             Change::Served(resource) => {
                 let discoveries = cache.resource.as_ref().map_or(0, |(_, served)| served.discoveries) + 1;
-                cache.resource =
-                    Some((resource.clone(), Served::new(resource.to_string(), resource.has_status, discoveries)));
+                cache.resource = Some((
+                    resource.clone(),
+                    Arc::new(Served { resource: resource.to_string(), has_status: resource.has_status, discoveries }),
+                ));
                 if cluster.is_none() && matches!(cache.state, State::Synced) {
                     self.wake_readers(source);
                 }

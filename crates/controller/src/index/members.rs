@@ -6,13 +6,13 @@ use std::{
     time::Instant,
 };
 
+use vitals_client::{Client, member::Cluster};
 use vitals_core::{
-    Name, Reference,
-    decide::{Event, Notice},
+    InvolvedObject, Name, Reference,
+    notice::{Event, Notice},
 };
 
 use crate::kinds;
-use vitals_client::{Client, member::Cluster};
 
 #[derive(Default)]
 pub struct Members {
@@ -152,7 +152,8 @@ impl Members {
     /// The Event for a member or an agent that is away, unless it is known not to have been `there_before` either.
     fn loss(&self, name: &str, there_before: Option<bool>, notice: Notice) -> Option<Event> {
         let cluster = self.clusters.get(name).filter(|_| there_before != Some(false))?;
-        let object = Reference { kind: kinds::cluster(), name: Name::new("", name) };
-        Some(notice.about((object, cluster.uid.clone()), &kinds::cluster(), there_before.is_some()))
+        let reference = Reference { kind: kinds::cluster(), name: Name::new("", name) };
+        let event = notice.about(InvolvedObject { reference, uid: cluster.uid.clone() }, &kinds::cluster());
+        Some(Event { is_transition: there_before.is_some(), ..event })
     }
 }

@@ -24,13 +24,13 @@ pub use bodies::{Cached, parse};
 pub use cache::Source;
 pub(crate) use groups::{Group, Harm, Objects};
 pub use members::Members;
+use vitals_client::RawObject;
 use vitals_core::{
     Binding, Damaged, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 
 use crate::queue::Lane;
-use vitals_client::RawObject;
 
 /// Stands for a name in a fifth of the room. The hash has a secret key, so nobody can choose names that collide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

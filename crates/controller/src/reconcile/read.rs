@@ -3,145 +3,165 @@
 use std::{sync::Arc, time::Duration};
 
 use http::StatusCode;
+use vitals_client::{Client, Error, RawObject, Resource, Scope};
 use vitals_core::{
-    Name, Reference,
-    decide::{Object, Refusal, Reply},
+    Kind, Name,
+    decide::{Object, ReadError},
 };
 
-use super::pages::Pages;
+use super::pages::{Listing, Pages};
 use crate::{
     fleet::Shared,
     index::{Cached, Source, parse},
     queue::Lane,
     watch::MANAGED,
 };
-use vitals_client::{Client, Error, RawObject, Resource, Scope};
 
 /// A server that is silent for longer is given up, so that it holds no place in its kind's line.
 const READ_PATIENCE: Duration = Duration::from_secs(3);
 
-/// How much of a member object to read.
+/// How much of a member object to ask its server for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
+enum Extent {
     Metadata,
     /// As much as its watch brings.
     AsWatched,
     Everything,
 }
 
-pub(super) struct Reader<'a> {
+/// Reads the object that has this `name` in `source`.
+pub(super) struct ObjectReader<'a> {
     pub(super) fleet: &'a Shared,
     pub(super) control_plane: &'a Client,
+    pub(super) source: Source,
+    pub(super) name: &'a Name,
+    /// The lane of the reconcile that follows if a read of the control plane brings news.
     pub(super) lane: Lane,
-    pub(super) wanted: Wanted,
     /// If many objects will be needed, where to read them by pages.
     pub(super) pages: Option<&'a Pages>,
 }
 
-fn found(object: Option<Object>) -> Reply {
-    object.map_or(Reply::Unreadable, Reply::Object)
+/// How the control plane serves Works, bindings or the templates of a kind.
+pub(super) fn control_plane_resource(fleet: &Shared, kind: &Kind) -> Arc<Resource> {
+    let source = Source { kind: kind.clone(), cluster: None };
+    let discovered = fleet.with(|fleet| fleet.index.resource(&source));
+    discovered.unwrap_or_else(|| Arc::new(Resource::known(source.kind)))
 }
 
-fn failed(error: &Error) -> Reply {
-    let gone = error.is(StatusCode::NOT_FOUND) || matches!(error, Error::NoSuchKind(_));
-    if gone { Reply::Gone } else { Reply::Refused(Refusal::new(error.code(), error.to_string())) }
+fn read_error(error: &Error) -> ReadError {
+    let is_gone = error.is(StatusCode::NOT_FOUND) || matches!(error, Error::NoSuchKind(_));
+    if is_gone { ReadError::Gone } else { ReadError::Failed }
 }
 
-/// How the control plane serves a Work, a binding or a template.
-pub(super) fn resource(fleet: &Shared, object: &Reference) -> Arc<Resource> {
-    let source = Source { kind: object.kind.clone(), cluster: None };
-    fleet.with(|fleet| fleet.index.resource(&source)).unwrap_or_else(|| Resource::known(source.kind).into())
-}
-
-impl Reader<'_> {
-    pub(super) async fn recall(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-        let source = Source { kind: object.kind.clone(), cluster };
-        let kept = match self.fleet.with(|fleet| fleet.index.object(&source, &object.name)) {
-            None => Box::pin(self.in_a_page(&source, &object.name)).await,
-            kept => kept,
-        };
-        match kept {
-            Some(kept) => found(kept.parse(&object.kind)),
-            None => Box::pin(self.fetch(source.cluster, object)).await,
+impl ObjectReader<'_> {
+    /// The object as its watch shows it, or a later version.
+    pub(super) async fn as_watched(&self) -> Result<Object, ReadError> {
+        let mut cached = self.fleet.with(|fleet| fleet.index.object(&self.source, self.name));
+        if cached.is_none() {
+            cached = Box::pin(self.find_in_pages()).await;
+        }
+        match cached {
+            Some(cached) => cached.parse(&self.source.kind).ok_or(ReadError::Unreadable),
+            None => Box::pin(self.fetch(Extent::AsWatched)).await,
         }
     }
 
-    /// The object with nothing left out. A Work is never kept so, nor is an object of which only the metadata is watched.
-    pub(super) async fn whole(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-        let reader = self;
-        let source = Source { kind: object.kind.clone(), cluster };
-        if reader.fleet.with(|fleet| fleet.index.has_only_metadata(&source)) {
-            return Self { wanted: Wanted::Everything, ..reader }.fetch(source.cluster, object).await;
+    /// The object with nothing left out. The index never has a Work so, nor an object of which only the metadata is
+    /// watched.
+    pub(super) async fn whole(&self) -> Result<Object, ReadError> {
+        if self.fleet.with(|fleet| fleet.index.has_only_metadata(&self.source)) {
+            self.fetch(Extent::Everything).await
+        } else {
+            self.as_watched().await
         }
-        reader.recall(source.cluster, object).await
-    }
-
-    async fn in_a_page(&self, source: &Source, name: &Name) -> Option<Cached> {
-        if self.fleet.with(|fleet| fleet.index.has_large_objects(source)) {
-            return None;
-        }
-        let (pages, (client, resource, scope)) = (self.pages?, self.access(source)?);
-        let (resource, sources) = (resource?, self.fleet.with(|fleet| fleet.index.watched()));
-        let found = pages.find(source, (&client, &resource, &scope), name, sources).await?;
-        self.fleet.with(|fleet| fleet.index.is_latest(source, name, &found)).then_some(found)
-    }
-
-    /// The client for `source`, how it last served the kind, and what is watched of it.
-    fn access(&self, source: &Source) -> Option<(Client, Option<Arc<Resource>>, Scope)> {
-        self.fleet.with(|fleet| {
-            let (resource, mut scope) = (fleet.index.resource(source), Scope::default());
-            let Some(cluster) = &source.cluster else {
-                return Some((self.control_plane.with_patience(READ_PATIENCE), resource, scope));
-            };
-            scope.labels = MANAGED.into();
-            scope.metadata_only = match self.wanted {
-                Wanted::Metadata => true,
-                Wanted::AsWatched => fleet.index.has_only_metadata(source),
-                Wanted::Everything => false,
-            };
-            Some((fleet.index.members.client(cluster)?.with_patience(READ_PATIENCE), resource, scope))
-        })
     }
 
     /// The object as its server has it now. Of a member object only the version matters, so its metadata will do.
-    pub(super) async fn latest_version(self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-        Self { wanted: Wanted::Metadata, ..self }.fetch(cluster, object).await
+    pub(super) async fn latest(&self) -> Result<Object, ReadError> {
+        self.fetch(Extent::Metadata).await
     }
 
-    async fn fetch(&self, cluster: Option<Arc<str>>, object: &Reference) -> Reply {
-        let Reference { kind, name } = object;
-        if cluster.is_none() {
-            return self.fetch_from_control_plane(object).await.map_or_else(|error| failed(&error), found);
+    async fn find_in_pages(&self) -> Option<Cached> {
+        let pages = self.pages?;
+        if self.fleet.with(|fleet| fleet.index.has_large_objects(&self.source)) {
+            return None;
         }
-        // A list of one needs no right that the member's watch does not.
-        let source = Source { kind: kind.clone(), cluster };
-        let Some((client, resource, scope)) = self.access(&source) else {
-            return Reply::Superseded;
+        let listing = Listing {
+            source: &self.source,
+            client: &self.client()?,
+            resource: &*self.resource()?,
+            scope: &self.scope(Extent::AsWatched),
+            sources: self.fleet.with(|fleet| fleet.index.watched()),
         };
-        let scope = Scope { namespace: name.namespace.to_string(), name: name.name.to_string(), ..scope };
-        let mut reply = Reply::Gone;
-        let read = async {
-            let resource = match resource {
-                Some(resource) => resource,
-                None => client.discover(kind).await?.into(),
-            };
-            client
-                .list(&resource, &scope, |seen| {
-                    if self.wanted == Wanted::AsWatched {
-                        self.fleet.with(|fleet| fleet.index.keep_if_large(&source, &seen));
-                    }
-                    reply = found(parse(seen.version, seen.json.as_bytes(), kind));
-                })
-                .await
-        };
-        read.await.map_or_else(|error| failed(&error), |()| reply)
+        let found = pages.find(&listing, self.name).await?;
+        let is_latest = self.fleet.with(|fleet| fleet.index.is_latest(&self.source, self.name, &found));
+        is_latest.then_some(found)
     }
 
-    /// Reads a Work, a binding or a template, and puts it in the index.
-    async fn fetch_from_control_plane(&self, object: &Reference) -> Result<Option<Object>, Error> {
-        let body = self.control_plane.read(&resource(self.fleet, object).object_path(&object.name)).await?;
-        let seen = RawObject::in_reply(&body)?;
-        self.fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, None, Some(self.lane)))?;
-        Ok(parse(seen.version, &body, &object.kind))
+    /// `None` for a member that is no longer watched, or whose credentials are being read.
+    fn client(&self) -> Option<Client> {
+        let client = match &self.source.cluster {
+            Some(cluster) => &self.fleet.with(|fleet| fleet.index.members.client(cluster))?,
+            None => self.control_plane,
+        };
+        Some(client.with_patience(READ_PATIENCE))
+    }
+
+    /// How the server last served the kind.
+    fn resource(&self) -> Option<Arc<Resource>> {
+        self.fleet.with(|fleet| fleet.index.resource(&self.source))
+    }
+
+    /// The objects that are watched of the source.
+    fn scope(&self, extent: Extent) -> Scope {
+        if self.source.cluster.is_none() {
+            return Scope::default();
+        }
+        let metadata_only = match extent {
+            Extent::Metadata => true,
+            Extent::AsWatched => self.fleet.with(|fleet| fleet.index.has_only_metadata(&self.source)),
+            Extent::Everything => false,
+        };
+        Scope { labels: MANAGED.into(), metadata_only, ..Scope::default() }
+    }
+
+    async fn fetch(&self, extent: Extent) -> Result<Object, ReadError> {
+        if self.source.cluster.is_some() {
+            self.fetch_from_member(extent).await
+        } else {
+            let object = self.fetch_from_control_plane().await.map_err(|error| read_error(&error))?;
+            object.ok_or(ReadError::Unreadable)
+        }
+    }
+
+    /// Reads by a list of one, which needs no right that the member's watch does not.
+    async fn fetch_from_member(&self, extent: Extent) -> Result<Object, ReadError> {
+        let kind = &self.source.kind;
+        let client = self.client().ok_or(ReadError::Superseded)?;
+        let resource = match self.resource() {
+            Some(resource) => resource,
+            None => Arc::new(client.discover(kind).await.map_err(|error| read_error(&error))?),
+        };
+        let namespace = self.name.namespace.to_string();
+        let scope = Scope { namespace, name: self.name.name.to_string(), ..self.scope(extent) };
+        let mut found = Err(ReadError::Gone);
+        let listed = client.list(&resource, &scope, |object| {
+            if extent == Extent::AsWatched {
+                self.fleet.with(|fleet| fleet.index.keep_if_large(&self.source, &object));
+            }
+            found = parse(object.version, object.json.as_bytes(), kind).ok_or(ReadError::Unreadable);
+        });
+        listed.await.map_err(|error| read_error(&error))?;
+        found
+    }
+
+    /// Reads a Work, a binding or a template, and puts it in the index. `None` if it nests too deeply.
+    async fn fetch_from_control_plane(&self) -> Result<Option<Object>, Error> {
+        let kind = &self.source.kind;
+        let path = control_plane_resource(self.fleet, kind).object_path(self.name);
+        let body = self.control_plane.read(&path).await?;
+        let object = RawObject::in_reply(&body)?;
+        self.fleet.with(|fleet| fleet.index.refresh(kind, &object, None, Some(self.lane)))?;
+        Ok(parse(object.version, &body, kind))
     }
 }

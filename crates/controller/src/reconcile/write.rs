@@ -4,84 +4,98 @@ use std::{collections::HashMap, sync::Arc};
 
 use http::StatusCode;
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::Instrument;
+use vitals_client::{Body, Error, RawObject, Resource, Returning};
 use vitals_core::{
     Kind,
-    decide::{Object, Refusal, Reply, Target, Write},
+    decide::{Object, Refusal, Target, Write, WriteReply},
 };
 
-use super::read;
+use super::read::control_plane_resource;
 use crate::{fleet::Shared, leader::Writer, queue::Lane};
-use vitals_client::{self as client, Body, Error, RawObject};
 
 /// Bounds the status writes in flight for each kind and lane, so that a kind whose writes hang holds up no other.
 pub(super) struct Slots {
     each: usize,
-    by_kind: [Mutex<HashMap<Kind, Arc<Semaphore>>>; 2],
+    live: Mutex<HashMap<Kind, Arc<Semaphore>>>,
+    sweep: Mutex<HashMap<Kind, Arc<Semaphore>>>,
 }
 
 impl Slots {
     pub(super) fn new(each: usize) -> Self {
-        Self { each, by_kind: Default::default() }
+        Self { each, live: Mutex::default(), sweep: Mutex::default() }
     }
 
     pub(super) async fn acquire(&self, kind: &Kind, lane: Lane) -> Option<OwnedSemaphorePermit> {
-        let slots = self.by_kind[lane as usize]
-            .lock()
-            .entry(kind.clone())
-            .or_insert_with(|| Semaphore::new(self.each).into())
-            .clone();
+        let by_kind = match lane {
+            Lane::Live => &self.live,
+            Lane::Sweep => &self.sweep,
+        };
+        let slots = by_kind.lock().entry(kind.clone()).or_insert_with(|| Arc::new(Semaphore::new(self.each))).clone();
         slots.acquire_owned().await.ok()
     }
 }
 
-pub(super) async fn send(fleet: &Shared, writer: &Writer, Write { target, patch, dry_run, .. }: Write) -> Reply {
-    let (object, wanted) = (
-        target.object(),
-        if matches!(target, Target::Template(..)) { client::Returning::Whole } else { client::Returning::Metadata },
-    );
-    let (stage, cluster) = match &target {
-        Target::Work(work) => ("work", Some(work.cluster.clone())),
-        Target::Binding(_) => ("binding", None),
-        _ => ("template", None),
-    };
-    let resource = read::resource(fleet, &object);
-    let (subresource, query) =
-        (if resource.has_status { "/status" } else { "" }, if dry_run { "&dryRun=All" } else { "" });
-    let path = format!("{}{subresource}?fieldManager=vitals{query}", resource.object_path(&object.name));
-    let span = tracing::info_span!("write", object = stage, cluster = cluster.as_deref());
+pub(super) async fn send(fleet: &Shared, writer: &Writer, write: Write) -> WriteReply {
+    let Write { target, patch, dry_run, .. } = write;
+    let object = target.object();
+    let resource = control_plane_resource(fleet, &object.kind);
+    let query = if dry_run { "fieldManager=vitals&dryRun=All" } else { "fieldManager=vitals" };
+    let path = format!("{}{}?{query}", resource.object_path(&object.name), status_subresource(&resource));
+    let stage = stage_name(&target);
+    let cluster = if let Target::Work(work) = &target { Some(&*work.cluster) } else { None };
+    let span = tracing::info_span!("write", object = stage, cluster);
 
-    let result = writer.write(&path, Body::JsonPatch(patch), wanted).instrument(span.clone()).await;
+    // Only of a template does it matter what the server has made of the status.
+    let returning = if matches!(target, Target::Template(_)) { Returning::Whole } else { Returning::Metadata };
+    let reply = writer.write(&path, Body::JsonPatch(patch), returning).instrument(span.clone()).await;
     if !dry_run {
-        let failure = |error: &Error| if error.is(StatusCode::CONFLICT) { "conflict" } else { "error" };
-        fleet.metrics.write(stage, result.as_ref().map_or_else(failure, |_| "ok"));
-    }
-    let stored = result.and_then(|body| {
-        let seen = RawObject::in_reply(&body)?;
-        let value = if matches!(target, Target::Template(..)) {
-            serde_json::from_slice(&body)?
-        } else {
-            serde_json::Value::Null
+        let outcome = match &reply {
+            Ok(_) => "ok",
+            Err(error) if error.is(StatusCode::CONFLICT) => "conflict",
+            Err(_) => "error",
         };
+        fleet.metrics.write(stage, outcome);
+    }
+    let stored = reply.and_then(|body| {
+        let stored = RawObject::in_reply(&body)?;
+        let value = if matches!(target, Target::Template(_)) { serde_json::from_slice(&body)? } else { Value::Null };
         if !dry_run {
-            fleet.with(|fleet| fleet.index.refresh(&object.kind, &seen, Some(target), None))?;
+            fleet.with(|fleet| fleet.index.refresh(&object.kind, &stored, Some(target), None))?;
         }
-        Ok(Object::new(seen.version, value.into()))
+        Ok(Object { version: stored.version, value: Arc::new(value) })
     });
-    stored.map_or_else(
-        |error| {
+    match stored {
+        Ok(object) => WriteReply::Accepted(object),
+        Err(error) => {
             span.in_scope(|| tracing::debug!("a write failed: {error}"));
-            let message = if error.is(StatusCode::FORBIDDEN) {
-                format!(
-                    "Vitals may not write this status; add {} to its ClusterRole: {error}",
-                    resource.rbac_rule(subresource, "patch")
-                )
-            } else {
-                format!("the API server refuses this status: {error}")
-            };
-            Reply::Refused(Refusal::new(error.code(), message))
-        },
-        Reply::Object,
-    )
+            WriteReply::Refused(refusal(&error, &resource))
+        }
+    }
+}
+
+/// What logs and metrics call the stage that writes `target`.
+fn stage_name(target: &Target) -> &'static str {
+    match target {
+        Target::Work(_) => "work",
+        Target::Binding(_) => "binding",
+        Target::Template(_) => "template",
+    }
+}
+
+/// A kind with no status subresource has its status written through the main resource.
+fn status_subresource(resource: &Resource) -> &'static str {
+    if resource.has_status { "/status" } else { "" }
+}
+
+fn refusal(error: &Error, resource: &Resource) -> Refusal {
+    let message = if error.is(StatusCode::FORBIDDEN) {
+        let rule = resource.rbac_rule(status_subresource(resource), "patch");
+        format!("Vitals may not write this status; add {rule} to its ClusterRole: {error}")
+    } else {
+        format!("the API server refuses this status: {error}")
+    };
+    Refusal { code: error.code(), message }
 }

@@ -6,10 +6,10 @@ pub mod record;
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use vitals_core::{
-    Kind,
-    decide::{Key, Settings},
+    Kind, Settings,
+    decide::Key,
     record::{Entry, Notes, Record},
-    rollout::{Effects, Objects, Rollout},
+    rollout::{Effects, FailingOver, Objects, Rollout},
 };
 use vitals_interpreter::{HeldChange, Policy, PolicyReport, Registry};
 
@@ -37,8 +37,8 @@ impl Objects for OfKind<'_> {
         self.0.readers(self.0.sources(self.1))
     }
 
-    fn failing_over(&self) -> Vec<(Arc<Key>, usize)> {
-        let placed = |key: Arc<Key>| self.0.group(&key)?.fails_over_in.map(|clusters| (key, clusters as usize));
+    fn failing_over(&self) -> Vec<FailingOver> {
+        let placed = |key: Arc<Key>| Some(FailingOver { clusters: self.0.group(&key)?.fails_over_in? as usize, key });
         self.0.readers([Source { kind: self.1.clone(), cluster: None }]).into_iter().filter_map(placed).collect()
     }
 
@@ -140,7 +140,8 @@ impl Rollouts {
 
     /// What there is to say in the status of `policy`.
     pub fn report(&self, policy: &Policy, index: &Index) -> PolicyReport {
-        let mut report = PolicyReport { lacks_replace: !self.settings.binding_status, ..PolicyReport::default() };
+        let mut report =
+            PolicyReport { lacks_replace: !self.settings.replaces_binding_status, ..PolicyReport::default() };
         for (kind, (rules, rollout)) in &self.kinds {
             if !policy.covers(kind) || index.sources(kind).next().is_none() {
                 continue;
@@ -150,8 +151,8 @@ impl Rollouts {
             let lacks_hook =
                 !rules.summary.karmada_judges && enabler.is_some_and(|origin| origin.name == policy.origin.name);
             report.lack_placeholder.extend(lacks_hook.then(|| kind.clone()));
-            let subject = kinds::subject(&policy.origin);
-            let is_author = rules.summary.health_authors().iter().any(|author| author.subject == subject);
+            let object = kinds::involved_object(&policy.origin);
+            let is_author = rules.summary.health_authors().iter().any(|author| author.object == object);
             let count = rollout.entry().hold.as_ref().and_then(|hold| hold.count).filter(|_| is_author);
             report.held =
                 report.held.or_else(|| Some(HeldChange { count: count?, confirm: rollout.change().confirmation() }));

@@ -5,14 +5,14 @@ use std::time::Duration;
 use http::StatusCode;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::json;
+use vitals_client::{self as client, Body, Client, Resource, Returning};
 use vitals_core::{
-    Kind, Name,
-    record::{self, Notes, Record, Unreadable},
+    Kind, Name, record,
+    record::{Notes, Record, Unreadable},
     rollout::{TOKEN_ANNOTATION, annotation_on_record},
 };
 
 use crate::{Error, leader::Writer};
-use vitals_client::{self as client, Body, Client, Resource, Returning};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 

@@ -13,16 +13,16 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+use vitals_client::{self as client, Body, Resource, Returning};
 use vitals_core::{
-    Kind, Name, Reference,
-    decide::{Event, Reason},
+    InvolvedObject, Kind, Name, Reference,
     json::digest_of,
+    notice::{Event, Reason},
     text::{printable, shortened},
 };
 
 use super::Metrics;
 use crate::leader::Writer;
-use vitals_client::{self as client, Body, Resource, Returning};
 
 const LONGEST_MESSAGE: usize = 1024;
 const BACKLOG: usize = 256;
@@ -78,7 +78,8 @@ impl Events {
     /// Logs an Event and queues it, against the allowance of its kind.
     pub(crate) fn tell(&self, event: Event) {
         let message = shortened(&printable(&event.notice.to_string()), LONGEST_MESSAGE).into_owned();
-        let (reason, object, cluster) = (event.notice.reason, event.subject.0.to_string(), event.cluster.as_deref());
+        let (reason, object, cluster) =
+            (event.notice.reason, event.object.reference.to_string(), event.cluster.as_deref());
         let object = printable(&object);
         if !self.allowed(&event.kind, reason) {
             tracing::debug!(?reason, %object, cluster, "{message}");
@@ -113,10 +114,11 @@ impl Events {
 /// An Event's name comes from what it says, so a new process finds the one that the last process wrote.
 async fn record(
     writer: &Writer,
-    Event { notice, subject, news, .. }: &Event,
+    Event { notice, object, is_transition: news, .. }: &Event,
     message: String,
 ) -> Result<(), client::Error> {
-    let ((Reference { kind, name: object }, uid), reason) = (subject, format!("{:?}", notice.reason));
+    let InvolvedObject { reference: Reference { kind, name: object }, uid } = object;
+    let reason = format!("{:?}", notice.reason);
     let stem: String = object.name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(200).collect();
     let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("vitals").to_lowercase();
     let namespace = if object.namespace.is_empty() { "default" } else { &object.namespace };

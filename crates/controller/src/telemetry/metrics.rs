@@ -7,10 +7,7 @@ use prometheus::{
     GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder, core::Collector,
     exponential_buckets,
 };
-use vitals_core::{
-    Binding, Health, Kind, Reference, State,
-    decide::{Memo, Reason},
-};
+use vitals_core::{Binding, Health, Kind, Reference, State, decide::Memo, notice::Reason};
 
 use crate::{
     index::{Harm, Placements},

@@ -1,6 +1,6 @@
 //! From a binding's Works to its `aggregatedStatus` and `FullyApplied`.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde_json::{Map, Value, json, value::RawValue};
@@ -14,7 +14,7 @@ use crate::{
 
 /// What a binding's Works say, beside what the binding has stored.
 #[derive(Clone, Debug)]
-#[expect(clippy::struct_excessive_bools, reason = "the four facts are independent")]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Collected {
     /// One item a Work, by cluster name.
     pub items: Vec<StatusItem>,
@@ -26,6 +26,8 @@ pub struct Collected {
     pub condition_changed: bool,
     /// Whether a Work is yet to be created, applied or judged.
     pub incomplete: bool,
+    /// Whether the scheduler has yet to place the binding for the first time. Nothing then calls for a write.
+    pub is_never_scheduled: bool,
     fully_applied: bool,
     status: Map<String, Value>,
 }
@@ -39,12 +41,21 @@ impl Collected {
         self.items_changed = differ(&self.items, &self.stored);
     }
 
-    /// With each item's status as the binding has it stored, or with none.
-    pub(crate) fn without_new_statuses(&self, keeps_stored: bool) -> Self {
+    /// With each item's status as the binding has it stored.
+    pub(crate) fn with_stored_statuses(&self) -> Self {
+        self.with_statuses_of(&self.stored)
+    }
+
+    /// With no item's status.
+    pub(crate) fn without_statuses(&self) -> Self {
+        self.with_statuses_of(&[])
+    }
+
+    fn with_statuses_of(&self, others: &[StatusItem]) -> Self {
         let mut smaller = self.clone();
         for item in &mut smaller.items {
-            let stored = self.stored.iter().find(|stored| stored.cluster_name == item.cluster_name);
-            item.status = stored.filter(|_| keeps_stored).and_then(|stored| stored.status.clone());
+            let other = others.iter().find(|other| other.cluster_name == item.cluster_name);
+            item.status = other.and_then(|other| other.status.clone());
         }
         smaller.items_changed = differ(&smaller.items, &self.stored);
         smaller
@@ -52,27 +63,22 @@ impl Collected {
 }
 
 impl Binding {
-    /// Collects the items of this binding's Works among `works`. `None` if it has never been scheduled.
-    pub fn collect(&self, works: &[Arc<Work>]) -> Option<Collected> {
-        self.collect_with(works, |_, health, _| health).ok()
-    }
-
-    /// The same, with each applied Work's health as `judge` has it, given the Work's own and the binding's stored one.
-    /// For a binding that has never been scheduled, the error is a result that calls for no write.
-    pub(crate) fn collect_with(
+    /// Collects the items of this binding's Works among `works`. `judge` gives each applied Work's health, from the
+    /// Work's own and the one that the binding has stored.
+    pub(crate) fn collect<'a>(
         &self,
-        works: &[Arc<Work>],
-        mut judge: impl FnMut(&Work, Option<Health>, Option<Health>) -> Option<Health>,
-    ) -> Result<Collected, Collected> {
+        works: impl IntoIterator<Item = &'a Work>,
+        judge: impl Fn(&Work, Option<Health>, Option<Health>) -> Option<Health>,
+    ) -> Collected {
         // Field by field, so that items which nest too deeply to be read cost no other writer its fields.
         let fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.status()).unwrap_or_default();
         let read = |(key, text): (String, &RawValue)| Some((key, serde_json::from_str(text.get()).ok()?));
         let mut status: Map<String, Value> = fields.into_iter().filter_map(read).collect();
         let stored = status.remove("aggregatedStatus").unwrap_or_default();
         let stored: Vec<StatusItem> = serde_json::from_value(stored).unwrap_or_default();
-        let mut works: Vec<&Work> = works.iter().map(AsRef::as_ref).filter(|work| self.owns(work)).collect();
+        let mut works: Vec<&Work> = works.into_iter().filter(|work| self.owns(work)).collect();
         works.sort_by_key(|work| (&work.cluster, &work.name));
-        let is_new = works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime");
+        let is_never_scheduled = works.is_empty() && stored.is_empty() && !status.contains_key("lastScheduledTime");
 
         let mut incomplete = self.clusters.iter().any(|name| works.iter().all(|work| *work.cluster != **name));
         let mut items = Vec::with_capacity(works.len());
@@ -94,9 +100,16 @@ impl Binding {
         let condition_changed =
             condition.is_none_or(|stored| wording(fully_applied).iter().any(|(key, value)| stored.text(key) != *value));
         let items_changed = differ(&items, &stored);
-        let collected =
-            Collected { items, stored, items_changed, condition_changed, incomplete, fully_applied, status };
-        if is_new { Err(Collected { condition_changed: false, incomplete: true, ..collected }) } else { Ok(collected) }
+        Collected {
+            items,
+            stored,
+            items_changed,
+            condition_changed: condition_changed && !is_never_scheduled,
+            incomplete: incomplete || is_never_scheduled,
+            is_never_scheduled,
+            fully_applied,
+            status,
+        }
     }
 
     /// The item for one Work, and whether the Work has yet to say something.
@@ -166,6 +179,8 @@ fn same(a: &StatusItem, b: &StatusItem) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
     use crate::ManifestStatus;
 
@@ -196,9 +211,13 @@ mod tests {
         })
     }
 
+    fn collect(binding: &Binding, works: &[Arc<Work>]) -> Collected {
+        binding.collect(works.iter().map(AsRef::as_ref), |_, on_work, _| on_work)
+    }
+
     fn written(binding: &Binding, works: &[Arc<Work>]) -> Value {
-        let after = binding.with(&binding.collect(works).unwrap(), Timestamp::UNIX_EPOCH);
-        let again = after.collect(works).unwrap();
+        let after = binding.with(&collect(binding, works), Timestamp::UNIX_EPOCH);
+        let again = collect(&after, works);
         assert!(!again.items_changed && !again.condition_changed, "a second pass finds nothing to write");
         serde_json::from_str(after.status()).unwrap()
     }
@@ -245,6 +264,6 @@ mod tests {
 
     #[test]
     fn a_binding_that_was_never_scheduled_is_left_alone() {
-        assert!(binding(json!({}), &Value::Null).collect(&[]).is_none());
+        assert!(collect(&binding(json!({}), &Value::Null), &[]).is_never_scheduled);
     }
 }

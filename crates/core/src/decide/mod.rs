@@ -1,58 +1,46 @@
-//! Every decision about a status, as a synchronous function of values.
+//! Every decision about a status.
 //!
 //! ```text
-//! Snapshot, Memo --> Reconcile: work, work, ... --> binding --> template --> Outcome
-//!                        | Request: read an object, run a rule, write a status
-//!                        ^ Reply
+//!               work                      binding                    template
+//!            each member object        the Works                  the binding's items
+//! compute    -> status and verdict     -> items and verdicts      -> the template's status
+//! store      in its Work               in the binding             in the template
 //! ```
 //!
-//! A stage that needs something returns the request, and is run again from its start once the reply is there. So it
-//! reads top to bottom, and the controller, `vitals explain` and the simulation differ only in how they reply.
+//! Each of the three stages first computes what should be stored, and then decides whether and when to write it.
+//! [`Reconcile`] runs both halves, and remembers in a [`Memo`] what spares the next one work. [`Preview`] runs the
+//! first half alone, for the commands that only read.
+//!
+//! A stage reaches the world through [`Reader`] and [`Writer`], and is given the time. So the controller, the commands
+//! and the simulation run the same decisions, and differ only in how they implement those two traits.
 
-mod asked;
-mod attempt;
 mod binding;
-mod breaker;
-mod copy_verdict;
+mod context;
 mod dispute;
-mod examine;
-mod failover;
-mod hold;
-mod judge;
+mod io;
+mod key;
 mod memo;
-mod placement;
+mod pass;
 mod plan;
+mod preview;
+mod problems;
 mod reconcile;
-mod request;
-mod rules;
 mod snapshot;
 mod step;
+mod swept;
 mod template;
 #[cfg(test)]
 mod tests;
-mod uptake;
-mod witness;
 mod work;
 mod write;
 
-use std::time::{Duration, Instant};
-
-pub use failover::Stay;
-pub use hold::{Effect, Stake};
-pub use judge::Judged;
+pub use binding::{Effect, Impact, Stay, StayingCopy, placement_of};
+pub use context::{SweepVisit, Trigger, remaining};
+pub use io::{Object, ReadError, Reader, Refusal, Superseded, Target, Write, WriteReply, Writer};
+pub use key::Key;
 pub use memo::Memo;
-pub use placement::placement_of;
-pub use plan::{Plan, Settings};
-pub use reconcile::{Occasion, Outcome, Reconcile, Ticket};
-pub use request::{Answer, Failure, Object, Refusal, Reply, Request, Run, Target, Write};
-pub use rules::{Author, PolicySummary, RuleSet, RuleSummary, Source};
-pub use snapshot::{Key, Presence, Served, Snapshot};
+pub use plan::Plan;
+pub use preview::{Aggregated, DryRun, Judged, Prediction, Preview, Problem};
+pub use reconcile::{HeldImpacts, Outcome, Reconcile};
+pub use snapshot::{Presence, Snapshot};
 pub use step::{Progress, Writes};
-pub use template::Aggregated;
-
-pub use crate::notice::{Cause, Event, Notice, Reason};
-
-/// How much of `length`, counted from `start`, is left at `now`.
-pub fn remaining(start: Instant, length: Duration, now: Instant) -> Option<Duration> {
-    length.checked_sub(now.duration_since(start)).filter(|left| !left.is_zero())
-}

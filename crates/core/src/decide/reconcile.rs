@@ -4,90 +4,57 @@
 //! its write to the next without waiting for a watch, so a sweep writes every object once.
 
 use std::{
-    collections::VecDeque,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use futures::{StreamExt, future::join, stream};
 use jiff::Timestamp;
 
 use super::{
-    Aggregated, Event, Judged, Key, Memo, Notice, Object, Presence, Progress, Reason, Reply, Request, Settings,
-    Snapshot, Stay, Writes, asked,
-    attempt::{Attempt, Halt},
-    binding::{self, Placed},
-    copy_verdict::Evidence,
-    hold::{self, Stake},
-    remaining,
-    step::{Retry, Step},
-    template, work,
+    binding::{BindingMemo, BindingStage, Collection, Evidence, Hold, Impact, Placing, collect},
+    context::{Context, Trigger, remaining},
+    io::{Object, Writer},
+    key::Key,
+    memo::Memo,
+    pass::Pass,
+    snapshot::{Presence, Snapshot, WatchedBinding, WatchedWork},
+    step::{Progress, Step, Stop, Writes},
+    template::TemplateStage,
+    work::{JudgedWork, WORKS_AT_ONCE, WorkMemo, WorkStage},
 };
-use crate::{Collected, TemplateVerdicts, json::digest_of};
+use crate::{
+    InvolvedObject, Kind, Settings,
+    json::digest_of,
+    notice::{Event, Notice, Reason},
+};
 
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// For this many failures in a row, a retry is expected to work: later stages and the sweep's Event wait for it.
 const HOPEFUL_RETRIES: u32 = 3;
 /// How long a sweep waits for one member's list before it goes on with the others.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
-/// A result that read the clock is computed again after between one and three times this, by its key.
-const RECHECK: Duration = Duration::from_secs(15);
 
-/// Why a reconcile runs.
-#[derive(Clone, Copy, Debug, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
-pub struct Occasion {
-    /// Something has just changed.
-    pub live: bool,
-    /// A change of rule has yet to reach this key.
-    pub unswept: bool,
-    /// With that, a number that tells one sweep from the next.
-    pub epoch: u64,
-    /// A sweep is waiting for this very reconcile, so Karmada is not waited for.
-    pub awaited: bool,
-    /// Nothing is written or waited for, and the outcome shows what would be.
-    pub preview: bool,
-    /// The rules are an edit of the ones in force, which the former result is asked of.
-    pub edited: bool,
-}
-
-/// What every stage knows.
-pub(super) struct Context {
-    pub(super) settings: Arc<Settings>,
-    pub(super) occasion: Occasion,
-    pub(super) now: Instant,
-    pub(super) clock: Timestamp,
-    pub(super) recheck_after: Duration,
-    pub(super) failures: u32,
-    pub(super) fails_over: bool,
-    /// Whether a stage before was stale after Karmada's turn.
-    hurried: bool,
-}
-
-impl Context {
-    /// How long Karmada goes first on a stage that is `replaced` or not.
-    pub(super) fn grace(&self, replaced: bool) -> Duration {
-        if replaced || self.hurried || self.occasion.awaited { Duration::ZERO } else { self.settings.grace }
-    }
-}
-
-/// Names a request, for its reply.
-#[derive(Clone, Copy, Debug)]
-pub struct Ticket(usize);
-
-/// The parts of a reconcile are numbered: one for each Work, and then these, counted from there.
-const BINDING: usize = 0;
-const TEMPLATE: usize = 1;
-const ASKED: usize = 2;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Phase {
-    Works,
-    Binding,
-    Last,
+/// All that one reconcile starts from.
+pub struct Reconcile {
+    /// What it covers.
+    pub key: Arc<Key>,
+    /// What the watches show of that.
+    pub snapshot: Snapshot,
+    /// What the last reconcile of the key has left.
+    pub memo: Memo,
+    /// The flags.
+    pub settings: Arc<Settings>,
+    /// Why it runs.
+    pub trigger: Trigger,
+    /// The monotonic clock, for Vitals' own timers.
+    pub now: Instant,
+    /// The wall clock, for rules and for what is stored.
+    pub clock: Timestamp,
 }
 
 /// How a reconcile ended.
-#[derive(Default)]
 pub struct Outcome {
     /// For the next reconcile of this key.
     pub memo: Memo,
@@ -98,284 +65,273 @@ pub struct Outcome {
     /// What it wrote.
     pub writes: Writes,
     /// When to go on with what is left.
-    pub again: Option<Duration>,
-    /// When to compute again what depends on the time.
-    pub recheck: Option<Duration>,
-    /// When to look at a copy again whose verdict pods or time can change.
-    pub look: Option<Duration>,
-    /// If the kind's health rule is held, [`Plan::held_change`](super::Plan::held_change) and the placements that count.
-    pub stakes: Option<(u64, Vec<Stake>)>,
-    /// From a preview, each member object.
-    pub judged: Vec<Judged>,
-    /// From a preview, the binding's items, if it is scheduled.
-    pub collected: Option<Collected>,
-    /// From a preview with verdicts, how the template fares.
-    pub copy_verdicts: TemplateVerdicts,
-    /// With those, the clusters whose copies have failed and that Karmada is not told to move, each with why.
-    pub stays: Vec<(Arc<str>, Stay)>,
-    /// From a preview, the template, if a rule aggregates it and it is there.
-    pub aggregated: Option<Aggregated>,
+    pub requeue_after: Option<Duration>,
+    /// When to compute again what depends on the time. Nothing waits for that.
+    pub recheck_after: Option<Duration>,
+    /// When to look again at a copy whose verdict pods or time can change. That goes before any sweep.
+    pub follow_up_after: Option<Duration>,
+    /// Set if the kind's health rule is held.
+    pub held: Option<HeldImpacts>,
 }
 
-/// A reconcile that is under way. Call [`Self::poll`] and [`Self::reply`] until no request is open.
-pub struct Reconcile {
-    cx: Context,
-    snapshot: Snapshot,
-    /// The template, if it has been read beside the Works.
-    template: Option<Object>,
-    placed: Option<Placed>,
-    /// Whether the binding has been found up to date, or has been brought so.
-    is_binding_stored: bool,
-    outcome: Outcome,
-    step: Step,
-    phase: Phase,
-    /// For each part, the replies so far.
-    replies: Vec<Vec<Reply>>,
-    written: Vec<bool>,
-    runnable: VecDeque<usize>,
-    open: usize,
-    spread: f64,
+/// What a held rule would do to one binding.
+pub struct HeldImpacts {
+    /// See [`Plan::held_change`](super::Plan::held_change).
+    pub change: u64,
+    /// One for each placement that counts.
+    pub impacts: Vec<Impact>,
 }
 
 impl Reconcile {
-    /// Starts from a snapshot of `key` and its last memo, at one reading of the two clocks.
-    pub fn new(
-        key: &Key,
-        snapshot: Snapshot,
-        mut memo: Memo,
-        (settings, occasion): (Arc<Settings>, Occasion),
-        (now, clock): (Instant, Timestamp),
-    ) -> Self {
-        let earlier = std::mem::take(&mut memo.works);
-        let remembered = |work: u64| {
-            let mut memo = earlier.iter().find(|memo| memo.work == work).cloned().unwrap_or_default();
-            memo.work = work;
-            memo
-        };
-        memo.works = snapshot.works.iter().map(|work| remembered(digest_of(&work.uid))).collect();
-        let spread = f64::from(u16::try_from(digest_of(key) % 1000).unwrap_or(0)) / 1000.0;
+    /// Brings the Works, the binding and the template up to date, as far as it can.
+    pub async fn run(self, io: &impl Writer) -> Outcome {
+        let Self { key, snapshot, mut memo, settings, trigger, now, clock } = self;
+        memo.works = work_memos(&snapshot.works, &memo.works);
         let cx = Context {
             settings,
-            occasion,
+            trigger,
             now,
             clock,
-            recheck_after: RECHECK.mul_f64(1.0 + 2.0 * spread),
+            fails_over: snapshot.fails_over(),
             failures: memo.failures,
-            fails_over: snapshot.binding.as_ref().is_some_and(|(binding, ..)| binding.fails_over),
-            hurried: false,
+            jitter: f64::from(u16::try_from(digest_of(&key) % 1000).unwrap_or(0)) / 1000.0,
+            has_written: false,
         };
-        let (works, postponed) = (snapshot.works.len(), postponed(&cx, &snapshot));
-        Self {
-            cx,
-            snapshot,
-            template: None,
-            placed: None,
-            is_binding_stored: false,
-            outcome: Outcome { memo, ..Outcome::default() },
-            step: postponed.map(Step::wait).unwrap_or_default(),
-            phase: if postponed.is_some() { Phase::Last } else { Phase::Works },
-            replies: (0..=works + ASKED).map(|_| Vec::new()).collect(),
-            written: vec![false; works],
-            runnable: (0..works).chain([works + ASKED]).filter(|_| postponed.is_none()).collect(),
-            open: 0,
-            spread,
+        let results = Results { knows_the_past: memo.has_completed, ..Results::default() };
+        let mut run = Run { cx, io, snapshot: &snapshot, memo, results };
+        match run.wait_for_lists() {
+            Some(pause) => run.results.step.note(Stop::WaitFor(pause)),
+            None => run.stages().await,
         }
-    }
-
-    /// The next request, if there can be one before more replies come. Requests that are open together are independent.
-    pub fn poll(&mut self) -> Option<(Ticket, Request)> {
-        loop {
-            while let Some(part) = self.runnable.pop_front() {
-                if let Err(request) = self.attempt(part) {
-                    self.open += 1;
-                    return Some((Ticket(part), *request));
-                }
-            }
-            if self.open > 0 || self.phase == Phase::Last {
-                return None;
-            }
-            self.advance();
-        }
-    }
-
-    /// Takes the reply to a request.
-    pub fn reply(&mut self, Ticket(part): Ticket, reply: Reply) {
-        if let Some(replies) = self.replies.get_mut(part) {
-            replies.push(reply);
-            self.open -= 1;
-            self.runnable.push_front(part);
-        }
-    }
-
-    /// What came of it.
-    pub fn finish(self) -> Outcome {
-        let Self { mut step, mut outcome, .. } = self;
-        // The Works end in the order in which their members answer.
-        outcome.judged.sort_by(|a, b| a.cluster.cmp(&b.cluster));
-        if let Some(((_, plan, _), placed)) =
-            self.snapshot.binding.as_ref().zip(self.placed.as_ref()).filter(|_| self.cx.occasion.preview)
-        {
-            let by_item = self.cx.settings.binding_status && plan.stamps(true).verdict.is_some();
-            for judged in &mut outcome.judged {
-                judged.held = outcome.memo.hold.held.contains(&judged.cluster);
-                judged.fails_with_all =
-                    placed.stays.iter().any(|(cluster, stay)| *cluster == judged.cluster && stay.depends_on_others());
-                by_item.then(|| judged.take_health_from(&placed.collected));
-            }
-            outcome.copy_verdicts = placed.staying();
-            outcome.stays.clone_from(&placed.stays);
-        }
-        let memo = &mut outcome.memo;
-        memo.evaluated |= step.progress == Progress::Done;
-        if let Some(retry) = step.retry {
-            let backoff = (Duration::from_millis(100) * (1 << memo.failures.min(16))).min(LONGEST_BACKOFF);
-            let at_once = retry == Retry::Conflict && memo.failures == 0;
-            let again = Some(if at_once { Duration::ZERO } else { backoff.mul_f64(0.75 + self.spread / 4.0) });
-            let progress = if memo.failures < HOPEFUL_RETRIES { Progress::Waiting } else { Progress::Blocked };
-            step += Step { again, ..Step::at(progress) };
-        }
-        memo.failures = if step.retry.is_some() { memo.failures.saturating_add(1) } else { 0 };
-        let Step { progress, writes, again, recheck, look, .. } = step;
-        Outcome {
-            progress,
-            writes,
-            again,
-            recheck,
-            look,
-            collected: self.placed.map(|placed| placed.collected),
-            ..outcome
-        }
-    }
-
-    /// Starts the next stage.
-    fn advance(&mut self) {
-        let (phase, works) = (std::mem::replace(&mut self.phase, Phase::Last), self.snapshot.works.len());
-        let Some((binding, plan, template)) = &self.snapshot.binding else {
-            self.outcome.memo.binding = binding::Memo::default();
-            self.outcome.memo.hold = hold::Memo::default();
-            return;
-        };
-        if self.step.retry == Some(Retry::Conflict) && self.cx.failures < HOPEFUL_RETRIES {
-            return;
-        }
-        self.cx.hurried |= self.step.writes.any();
-        // A Job's end cannot be taken back. The binding's write fails if the scheduler has added a cluster meanwhile.
-        let can_end = (binding.template.kind.group(), binding.template.kind.name()) == ("batch", "Job");
-        if phase == Phase::Binding {
-            if self.is_binding_stored || !can_end {
-                self.runnable.push_back(works + TEMPLATE);
-            }
-            return;
-        }
-        let memo = &mut self.outcome.memo;
-        let stakes = hold::review(&self.cx, binding, plan, &self.snapshot.works, &memo.works, &mut memo.hold);
-        self.outcome.stakes = plan.held_change().map(|change| (change, stakes));
-        if !memo.hold.held.is_empty() {
-            self.step += Step::at(Progress::Blocked);
-        }
-        let evidence = Evidence {
-            binding,
-            rules: plan.rules(),
-            asked: memo.asked.asked,
-            works: &self.snapshot.works,
-            work_memos: &memo.works,
-            judges_later: !self.cx.occasion.preview,
-        };
-        match binding::collect(&self.cx, &evidence, (plan, template), &memo.hold, &mut memo.binding) {
-            Ok(placed) => self.placed = Some(placed),
-            Err(step) => return self.step += step,
-        }
-        self.runnable.push_back(works + BINDING);
-        // Both come from the Works as they are stored, so a live change need not wait for one write to start the other.
-        if self.cx.occasion.live && self.cx.settings.binding_status && self.cx.failures == 0 && !can_end {
-            self.runnable.push_back(works + TEMPLATE);
-        } else {
-            self.phase = Phase::Binding;
-        }
-    }
-
-    /// Runs one part over its replies so far, on a copy of its memo that is kept only if it gets to an end.
-    fn attempt(&mut self, part: usize) -> Result<(), Box<Request>> {
-        let Self { cx, snapshot, outcome, .. } = self;
-        let mut attempt = Attempt::new(cx, self.replies.get(part).map_or(&[], Vec::as_slice));
-        let ended = |result| if let Err(Halt::Ask(request)) = result { Err(request) } else { Ok(()) };
-        let news = outcome.memo.evaluated;
-        let event = |notice: Notice, subject, kind| {
-            let news = notice.cause.is_none() || (news && notice.reason != Reason::StatusDoesNotSettle);
-            notice.about(subject, kind, news)
-        };
-        let mut updated = None;
-
-        if let Some((work, manifests)) = snapshot.works.get(part).zip(snapshot.manifests.get(part)) {
-            let (mut memo, mut judged) = (outcome.memo.works[part].clone(), Vec::new());
-            let (attempt, result) = (&mut attempt, &mut updated);
-            ended(work::Stage { attempt, memo: &mut memo, work, manifests, result, judged: &mut judged }.decide())?;
-            outcome.memo.works[part] = memo;
-            outcome.judged.append(&mut judged);
-            for (notice, manifest) in attempt.notices.drain(..).zip(manifests.first().into_iter().cycle()) {
-                let event = event(notice, (work.reference(), work.uid.clone()), &manifest.object.kind);
-                outcome.events.push(Event { cluster: Some(work.cluster.clone()), ..event });
-            }
-        } else if part == snapshot.works.len() + ASKED {
-            let mut asked = outcome.memo.asked.clone();
-            match asked::read(&mut attempt, snapshot, &mut asked) {
-                Err(Halt::Ask(request)) => return Err(request),
-                read => self.template = read.ok().flatten(),
-            }
-            outcome.memo.asked = asked;
-        } else if let Some(((binding, plan, _), placed)) = snapshot.binding.as_ref().zip(self.placed.as_ref()) {
-            let of_template = part == snapshot.works.len() + TEMPLATE;
-            if of_template {
-                let (mut memo, mut preview) = (outcome.memo.template.clone(), None);
-                ended(template::decide(
-                    &mut attempt,
-                    snapshot,
-                    placed,
-                    self.template.as_ref(),
-                    &mut memo,
-                    &mut preview,
-                ))?;
-                (outcome.memo.template, outcome.aggregated) = (memo, preview);
-            } else {
-                let mut memo = outcome.memo.binding.clone();
-                let works: Vec<_> =
-                    snapshot.works.iter().map(AsRef::as_ref).zip(self.written.iter().copied()).collect();
-                let result = binding::decide(&mut attempt, (binding, plan), placed, &works, &mut memo);
-                self.is_binding_stored = result.is_ok();
-                ended(result)?;
-                outcome.memo.binding = memo;
-            }
-            for notice in attempt.notices.drain(..) {
-                let kind = &binding.template.kind;
-                let failed = notice.reason == Reason::AggregateStatusFailed && !cx.occasion.preview;
-                // News of a placement is no problem of the binding's status, and goes where its owner looks.
-                let to_template = of_template || notice.cause.is_none();
-                if to_template {
-                    let subject = (binding.template.clone(), binding.template_uid.clone());
-                    outcome.events.push(event(notice.clone(), subject, kind));
-                }
-                if !to_template || failed {
-                    outcome.events.push(event(notice, (binding.reference(), binding.uid.clone()), kind));
-                }
-            }
-        }
-        self.step += attempt.step;
-        if let Some(work) = updated {
-            (self.snapshot.works[part], self.written[part]) = (Arc::new(work), true);
-        }
-        self.replies[part] = Vec::new();
-        Ok(())
+        run.finish()
     }
 }
 
-/// A reason for a sweep to wait, so that the binding is written once: a member's list.
-fn postponed(cx: &Context, snapshot: &Snapshot) -> Option<Duration> {
-    if cx.occasion.live || cx.occasion.preview {
-        return None;
+/// One memo for each of the `works`, in their order.
+fn work_memos(works: &[WatchedWork], earlier: &[WorkMemo]) -> Vec<WorkMemo> {
+    let memo_of = |watched: &WatchedWork| {
+        let uid = digest_of(&watched.work.uid);
+        earlier.iter().find(|memo| memo.uid == uid).cloned().unwrap_or_else(|| WorkMemo::new(uid))
+    };
+    works.iter().map(memo_of).collect()
+}
+
+/// A reconcile that is under way.
+struct Run<'a, Io> {
+    cx: Context,
+    io: &'a Io,
+    snapshot: &'a Snapshot,
+    memo: Memo,
+    results: Results,
+}
+
+impl<Io: Writer> Run<'_, Io> {
+    /// How long a sweep is to wait for a member's list, so that it writes the binding only once.
+    fn wait_for_lists(&self) -> Option<Duration> {
+        if self.cx.trigger.is_live {
+            return None;
+        }
+        let manifests = self.snapshot.works.iter().flat_map(|watched| &watched.manifests);
+        let waits = manifests.filter_map(|manifest| match manifest.presence {
+            Presence::Listing(since) => remaining(since, LIST_PATIENCE, self.cx.now),
+            _ => None,
+        });
+        waits.max()
     }
-    let lists = snapshot.manifests.iter().flatten().filter_map(|manifest| match manifest.presence {
-        Presence::Listing(since) => remaining(since, LIST_PATIENCE, cx.now),
-        _ => None,
-    });
-    lists.max()
+
+    async fn stages(&mut self) {
+        let (works, template) = self.run_works_and_check_template().await;
+        let Some(watched) = &self.snapshot.binding else {
+            self.memo.binding = BindingMemo::default();
+            self.memo.hold = Hold::default();
+            return;
+        };
+        if !self.results.prepare_next_stage(&mut self.cx) {
+            return;
+        }
+        if let Some(collection) = self.collect(watched, &works) {
+            self.run_binding_and_template(watched, &works, &collection, template).await;
+        }
+    }
+
+    /// Runs the Work stage for each Work. Meanwhile checks the template, and returns it if that took a read.
+    async fn run_works_and_check_template(&mut self) -> (Vec<JudgedWork>, Option<Object>) {
+        let Self { cx, io, snapshot, memo, results } = self;
+        let mut stages: Vec<_> = (snapshot.works.iter().zip(&mut memo.works))
+            .map(|(watched, memo)| WorkStage::new(Pass::new(cx, *io), watched, memo))
+            .collect();
+        let run_works = stream::iter(&mut stages).for_each_concurrent(WORKS_AT_ONCE, WorkStage::run);
+        let check_template = memo.template_check.refresh(*io, snapshot);
+        let ((), checked) = join(run_works, check_template).await;
+
+        let mut works = Vec::new();
+        for (stage, watched) in stages.into_iter().zip(&snapshot.works) {
+            works.push(stage.judged());
+            results.add_work(stage.pass, watched);
+        }
+        let template = checked.unwrap_or_else(|stop| {
+            results.step.note(stop);
+            None
+        });
+        (works, template)
+    }
+
+    /// Reviews the hold, and collects what the Works say. `None` if the reconcile ends here.
+    fn collect(&mut self, watched: &WatchedBinding, works: &[JudgedWork]) -> Option<Collection> {
+        let Self { cx, memo, results, .. } = self;
+        let WatchedBinding { binding, plan, .. } = watched;
+        let evidence = Evidence { binding, plan, template: memo.template_check.found, works };
+        let impacts = memo.hold.review(&cx.settings, evidence);
+        results.held = plan.held_change().map(|change| HeldImpacts { change, impacts });
+        if !memo.hold.held.is_empty() {
+            results.step.note(Stop::Blocked);
+        }
+
+        // While Karmada writes the binding, it copies each Work's health, and only the Work stage can hold that back.
+        let no_hold = Hold::default();
+        let hold = if cx.settings.replaces_binding_status { &memo.hold } else { &no_hold };
+        let placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
+        let Some(collection) = collect(cx, evidence, hold, placing) else {
+            memo.binding = BindingMemo::default();
+            return None;
+        };
+        if let Some(pause) = memo.binding.gathering_left(cx, watched, &collection) {
+            results.step.note(Stop::WaitFor(pause));
+            return None;
+        }
+        Some(collection)
+    }
+
+    async fn run_binding_and_template(
+        &mut self,
+        watched: &WatchedBinding,
+        works: &[JudgedWork],
+        collection: &Collection,
+        already_read: Option<Object>,
+    ) {
+        let Self { cx, io, snapshot, memo, results } = self;
+        let binding_stage = BindingStage { watched, works, collection, memo: &mut memo.binding };
+        let template_stage =
+            TemplateStage { watched, works: &snapshot.works, collection, already_read, memo: &mut memo.template };
+        // A Job's end cannot be taken back, so it waits for the binding's write. That fails if the scheduler has added
+        // a cluster meanwhile.
+        let kind = &watched.binding.template.kind;
+        let is_job = kind.group() == "batch" && kind.name() == "Job";
+
+        // Both come from the Works as they are stored, so a live change need not wait for one write to start the other.
+        if cx.trigger.is_live && cx.settings.replaces_binding_status && cx.failures == 0 && !is_job {
+            let mut on_binding = Pass::new(cx, *io);
+            let mut on_template = Pass::new(cx, *io);
+            let (binding_result, template_result) =
+                join(binding_stage.run(&mut on_binding), template_stage.run(&mut on_template)).await;
+            on_binding.end(binding_result);
+            on_template.end(template_result);
+            results.add_binding(on_binding, watched);
+            results.add_template(on_template, watched);
+            return;
+        }
+
+        let mut on_binding = Pass::new(cx, *io);
+        let stored = binding_stage.run(&mut on_binding).await;
+        on_binding.end(stored);
+        results.add_binding(on_binding, watched);
+        if results.prepare_next_stage(cx) && (stored.is_ok() || !is_job) {
+            let mut on_template = Pass::new(cx, *io);
+            let result = template_stage.run(&mut on_template).await;
+            on_template.end(result);
+            results.add_template(on_template, watched);
+        }
+    }
+
+    fn finish(self) -> Outcome {
+        let Self { cx, mut memo, results, .. } = self;
+        let Results { mut step, events, held, .. } = results;
+        memo.has_completed |= step.progress == Progress::Done;
+        memo.failures = if step.needs_retry { cx.failures.saturating_add(1) } else { 0 };
+        if step.needs_retry {
+            let is_first_conflict = step.had_conflict && cx.failures == 0;
+            step.requeue(Some(if is_first_conflict { Duration::ZERO } else { backoff(&cx) }));
+            step.note(if cx.failures < HOPEFUL_RETRIES { Stop::Waiting } else { Stop::Blocked });
+        }
+        let Step { progress, writes, requeue_after, recheck_after, follow_up_after, .. } = step;
+        Outcome { memo, events, progress, writes, requeue_after, recheck_after, follow_up_after, held }
+    }
+}
+
+/// The pause before a retry, which doubles with each failure in a row.
+fn backoff(cx: &Context) -> Duration {
+    let doubled = FIRST_BACKOFF * (1 << cx.failures.min(16));
+    doubled.min(LONGEST_BACKOFF).mul_f64(0.75 + cx.jitter / 4.0)
+}
+
+/// What the stages have come to so far.
+#[derive(Default)]
+struct Results {
+    step: Step,
+    events: Vec<Event>,
+    held: Option<HeldImpacts>,
+    /// Whether an earlier reconcile has gone all the way, so that any new problem is a transition.
+    knows_the_past: bool,
+}
+
+impl Results {
+    /// Tells `cx` what the stages have done. Returns false after a conflict, since the next stage would start from a
+    /// wrong result.
+    fn prepare_next_stage(&self, cx: &mut Context) -> bool {
+        cx.has_written |= self.step.writes.any();
+        !self.step.had_conflict || cx.failures >= HOPEFUL_RETRIES
+    }
+
+    fn add_work<Io>(&mut self, pass: Pass<'_, Io>, watched: &WatchedWork) {
+        self.step += pass.step;
+        let Some(first) = watched.manifests.first() else { return };
+        let work = &watched.work;
+        for notice in pass.notices {
+            let object = InvolvedObject { reference: work.reference(), uid: work.uid.clone() };
+            let event = self.event(notice, object, &first.object.kind);
+            self.events.push(Event { cluster: Some(work.cluster.clone()), ..event });
+        }
+    }
+
+    fn add_binding<Io>(&mut self, pass: Pass<'_, Io>, watched: &WatchedBinding) {
+        self.step += pass.step;
+        for notice in pass.notices {
+            // That a copy has failed or recovered is no problem of the binding's status, and goes where its owner looks.
+            if notice.is_problem() {
+                self.tell_binding(notice, watched);
+            } else {
+                self.tell_template(notice, watched);
+            }
+        }
+    }
+
+    fn add_template<Io>(&mut self, pass: Pass<'_, Io>, watched: &WatchedBinding) {
+        self.step += pass.step;
+        for notice in pass.notices {
+            self.tell_template(notice.clone(), watched);
+            // Karmada puts this one on both.
+            if notice.reason == Reason::AggregateStatusFailed {
+                self.tell_binding(notice, watched);
+            }
+        }
+    }
+
+    fn tell_binding(&mut self, notice: Notice, watched: &WatchedBinding) {
+        let binding = &watched.binding;
+        let object = InvolvedObject { reference: binding.reference(), uid: binding.uid.clone() };
+        self.events.push(self.event(notice, object, &binding.template.kind));
+    }
+
+    fn tell_template(&mut self, notice: Notice, watched: &WatchedBinding) {
+        let binding = &watched.binding;
+        let object = InvolvedObject { reference: binding.template.clone(), uid: binding.template_uid.clone() };
+        self.events.push(self.event(notice, object, &binding.template.kind));
+    }
+
+    fn event(&self, notice: Notice, object: InvolvedObject, kind: &Kind) -> Event {
+        // A field that moves is found only now and then, so finding it is no sign that it has just begun to.
+        let is_new_problem = self.knows_the_past && notice.reason != Reason::StatusDoesNotSettle;
+        let is_transition = !notice.is_problem() || is_new_problem;
+        Event { is_transition, ..notice.about(object, kind) }
+    }
 }

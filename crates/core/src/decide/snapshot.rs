@@ -1,69 +1,22 @@
-//! What a reconcile starts from.
+//! What the watches show of one binding when a reconcile begins.
 
-use std::{cell::OnceCell, cmp::Ordering, sync::Arc, time::Instant};
+use std::{cell::OnceCell, sync::Arc, time::Instant};
 
-use super::Plan;
-use crate::{Binding, Kind, ManifestStatus, Name, Reference, Version, Work};
-
-/// What one reconcile covers: a binding with its Works and template, or a Work that has no binding.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    /// The name of the binding.
-    Binding(Name),
-    /// The name of the Work.
-    Work(Name),
-}
-
-impl Key {
-    /// The key that `work` is reconciled under.
-    pub fn of(work: &Work) -> Self {
-        work.binding.clone().map_or_else(|| Self::Work(work.name.clone()), Self::Binding)
-    }
-
-    /// The name of its binding, or of its Work.
-    pub fn name(&self) -> &Name {
-        let (Self::Binding(name) | Self::Work(name)) = self;
-        name
-    }
-}
-
-/// Keys are in about the order in which their objects are listed, so that a sweep can read those by pages.
-impl Ord for Key {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let stray = |key: &Self| matches!(key, Self::Work(_));
-        stray(self).cmp(&stray(other)).then_with(|| self.name().cmp_as_listed(other.name()))
-    }
-}
-
-impl PartialOrd for Key {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// How a server serves a kind.
-#[derive(Debug, Hash)]
-pub struct Served {
-    /// As kubectl names it, such as `deployments.apps`.
-    pub resource: String,
-    /// Whether it has a status subresource.
-    pub has_status: bool,
-    /// How often the server was asked about the kind. Its schema may have changed each time.
-    pub discoveries: u64,
-}
-
-impl Served {
-    /// A kind that is served like this.
-    pub fn new(resource: String, has_status: bool, discoveries: u64) -> Arc<Self> {
-        Arc::new(Self { resource, has_status, discoveries })
-    }
-}
+use super::plan::Plan;
+use crate::{Binding, Kind, ManifestStatus, Reference, Version, Work, evaluation::Served};
 
 /// What a watch shows of a member object or a template.
 #[derive(Clone, Debug)]
 pub enum Presence {
-    /// It is there: its version, a digest that changes when it does, and how its kind is served.
-    Present(Version, u64, Arc<Served>),
+    /// It is there.
+    Present {
+        /// Its version.
+        version: Version,
+        /// Changes whenever the object does.
+        digest: u64,
+        /// How its kind is served.
+        served: Arc<Served>,
+    },
     /// The watch is current, and does not show it.
     Absent,
     /// The watch has been listing since this time.
@@ -78,11 +31,23 @@ pub enum Presence {
     Unwatched,
 }
 
-impl Presence {
-    /// Whether the watch shows the object, or that there is none.
-    pub(super) fn is_seen(&self) -> bool {
-        matches!(self, Self::Present(..) | Self::Absent)
-    }
+/// A binding, its Works, and what is seen of their objects, at one moment.
+pub struct Snapshot {
+    pub(super) binding: Option<WatchedBinding>,
+    pub(super) works: Vec<WatchedWork>,
+}
+
+pub(super) struct WatchedBinding {
+    pub(super) binding: Arc<Binding>,
+    /// The plan for the template's kind.
+    pub(super) plan: Arc<Plan>,
+    pub(super) template: Presence,
+}
+
+pub(super) struct WatchedWork {
+    pub(super) work: Arc<Work>,
+    /// Those of its objects that this process judges. Karmada itself puts only one in a Work.
+    pub(super) manifests: Vec<Manifest>,
 }
 
 /// One object that a Work puts in its member.
@@ -91,46 +56,69 @@ pub(super) struct Manifest {
     pub(super) object: Reference,
     pub(super) plan: Arc<Plan>,
     pub(super) presence: Presence,
+    /// Parsed on first use: most reconciles find that nothing has changed, and never look.
     stored: OnceCell<ManifestStatus>,
 }
 
-impl Manifest {
-    /// What `work` has stored for it.
-    pub(super) fn stored(&self, work: &Work) -> &ManifestStatus {
-        self.stored.get_or_init(|| work.report(self.ordinal).unwrap_or_default())
-    }
-}
-
-/// A binding, its Works, and what is seen of their objects, at one moment.
-pub struct Snapshot {
-    pub(super) binding: Option<(Arc<Binding>, Arc<Plan>, Presence)>,
-    pub(super) works: Vec<Arc<Work>>,
-    /// For each Work, the objects that this process judges.
-    pub(super) manifests: Vec<Vec<Manifest>>,
-}
-
 impl Snapshot {
-    /// Asks `sight` about each member object, with its Work, and about the template, with none.
+    /// Asks `presence` about each member object, with its Work, and about the template, with no Work. Objects of a kind
+    /// that has no `plan` are left out.
     pub fn new(
         binding: Option<Arc<Binding>>,
         works: Vec<Arc<Work>>,
-        mut plan: impl FnMut(&Kind) -> Option<Arc<Plan>>,
-        mut presence: impl FnMut(Option<&Work>, &Reference) -> Presence,
+        plan: impl Fn(&Kind) -> Option<Arc<Plan>>,
+        presence: impl Fn(Option<&Work>, &Reference) -> Presence,
     ) -> Self {
-        let mut manifest = |work: &Work, (ordinal, object): (usize, &Reference)| {
-            let plan = plan(&object.kind)?;
-            let presence =
-                Some(presence(Some(work), object)).filter(|presence| !matches!(presence, Presence::Unwatched))?;
-            Some(Manifest { ordinal, object: object.clone(), plan, presence, stored: OnceCell::new() })
+        let watch_work = |work: Arc<Work>| {
+            let mut manifests = Vec::new();
+            for (ordinal, object) in work.member_objects() {
+                let Some(plan) = plan(&object.kind) else { continue };
+                let presence = presence(Some(&work), object);
+                if !matches!(presence, Presence::Unwatched) {
+                    let object = object.clone();
+                    manifests.push(Manifest { ordinal, object, plan, presence, stored: OnceCell::new() });
+                }
+            }
+            WatchedWork { work, manifests }
         };
-        let manifests =
-            works.iter().map(|work| work.member_objects().filter_map(|each| manifest(work, each)).collect()).collect();
-        let binding = binding.and_then(|binding| {
+        let watch_binding = |binding: Arc<Binding>| {
             let plan = plan(&binding.template.kind)?;
-            let presence =
-                if plan.aggregates() || plan.judges { presence(None, &binding.template) } else { Presence::Unwatched };
-            Some((binding, plan, presence))
-        });
-        Self { binding, works, manifests }
+            let needs_template = plan.aggregates() || plan.judges;
+            let template = if needs_template { presence(None, &binding.template) } else { Presence::Unwatched };
+            Some(WatchedBinding { binding, plan, template })
+        };
+        Self { works: works.into_iter().map(watch_work).collect(), binding: binding.and_then(watch_binding) }
+    }
+
+    /// Whether the binding has application failover.
+    pub(super) fn fails_over(&self) -> bool {
+        self.binding.as_ref().is_some_and(|watched| watched.binding.fails_over)
+    }
+}
+
+impl WatchedWork {
+    /// Whether the watches show any of its objects, or that one is absent.
+    pub(super) fn is_seen(&self) -> bool {
+        self.manifests.iter().any(Manifest::is_seen)
+    }
+
+    /// What the Work has stored for one of its manifests.
+    pub(super) fn stored<'a>(&self, manifest: &'a Manifest) -> &'a ManifestStatus {
+        manifest.stored.get_or_init(|| self.work.report(manifest.ordinal).unwrap_or_default())
+    }
+}
+
+impl Manifest {
+    pub(super) fn is_present(&self) -> bool {
+        matches!(self.presence, Presence::Present { .. })
+    }
+
+    pub(super) fn is_absent(&self) -> bool {
+        matches!(self.presence, Presence::Absent)
+    }
+
+    /// A member that is not synced or not reachable shows neither the object nor its absence.
+    pub(super) fn is_seen(&self) -> bool {
+        self.is_present() || self.is_absent()
     }
 }

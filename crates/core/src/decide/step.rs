@@ -1,10 +1,11 @@
-//! How far a stage got, and what it wants next.
+//! How far a stage got, and when it wants to run again.
 
 use std::{ops::AddAssign, time::Duration};
 
-use super::Failure;
+use super::io::{ReadError, Superseded};
+use crate::evaluation::Failure;
 
-/// How far a reconcile got, from best to worst.
+/// How far a reconcile got. Where stages differ, the one that is last in this order counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Progress {
     /// Nothing is left to do.
@@ -41,68 +42,109 @@ impl AddAssign for Writes {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Retry {
+/// Why a stage ends before it is through.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stop {
+    /// A request has failed, and is to be tried again after a back-off.
     Failed,
-    /// The inputs were out of date, so later stages would start from a wrong result.
+    /// Another writer came first, so the inputs were out of date.
     Conflict,
+    /// A rule has failed, and would again. Only a change of its inputs helps.
+    RuleFailed,
+    /// An event that is about to come will wake the reconcile.
+    Waiting,
+    /// Something outside is in the way, and its end will wake the reconcile.
+    Blocked,
+    /// The stage goes on after this long.
+    WaitFor(Duration),
+    /// The status is left to another writer for this long. No sweep waits for that.
+    YieldFor(Duration),
 }
 
+impl From<Superseded> for Stop {
+    fn from(_: Superseded) -> Self {
+        Self::Waiting
+    }
+}
+
+impl From<ReadError> for Stop {
+    fn from(error: ReadError) -> Self {
+        if error == ReadError::Superseded { Self::Waiting } else { Self::Failed }
+    }
+}
+
+impl From<&Failure> for Stop {
+    fn from(failure: &Failure) -> Self {
+        match failure {
+            Failure::Final(_) => Self::RuleFailed,
+            Failure::Rejected(_) | Failure::Unanswered(_) => Self::Failed,
+        }
+    }
+}
+
+/// What has come of one stage, or of several.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Step {
     pub(super) progress: Progress,
     pub(super) writes: Writes,
-    pub(super) again: Option<Duration>,
-    /// When a result that depends on the time is to be computed again. Nothing waits for that.
-    pub(super) recheck: Option<Duration>,
-    /// When to look at a copy again whose verdict pods or time can change. That goes before any sweep.
-    pub(super) look: Option<Duration>,
-    pub(super) retry: Option<Retry>,
+    /// See [`Outcome`](super::Outcome) for the three timers.
+    pub(super) requeue_after: Option<Duration>,
+    pub(super) recheck_after: Option<Duration>,
+    pub(super) follow_up_after: Option<Duration>,
+    pub(super) needs_retry: bool,
+    pub(super) had_conflict: bool,
 }
 
 impl Step {
-    pub(super) fn at(progress: Progress) -> Self {
-        Self { progress, ..Self::default() }
+    /// Notes that the stage, or one object in it, gets no further.
+    pub(super) fn note(&mut self, stop: Stop) {
+        match stop {
+            Stop::Failed | Stop::Conflict => {
+                self.needs_retry = true;
+                self.had_conflict |= matches!(stop, Stop::Conflict);
+                self.reach_only(Progress::Blocked);
+            }
+            Stop::RuleFailed => self.writes.failures += 1,
+            Stop::Waiting => self.reach_only(Progress::Waiting),
+            Stop::Blocked => self.reach_only(Progress::Blocked),
+            Stop::WaitFor(pause) => {
+                self.reach_only(Progress::Waiting);
+                self.requeue(Some(pause));
+            }
+            Stop::YieldFor(pause) => self.requeue(Some(pause)),
+        }
     }
 
-    pub(super) fn wait(length: Duration) -> Self {
-        Self { again: Some(length), ..Self::at(Progress::Waiting) }
+    fn reach_only(&mut self, progress: Progress) {
+        self.progress = self.progress.max(progress);
     }
 
-    pub(super) fn recheck(after: Option<Duration>) -> Self {
-        Self { recheck: after, ..Self::default() }
+    pub(super) fn requeue(&mut self, after: Option<Duration>) {
+        self.requeue_after = earliest(self.requeue_after, after);
     }
 
-    pub(super) fn look_after(pause: Option<Duration>) -> Self {
-        Self { look: pause, ..Self::default() }
+    pub(super) fn recheck(&mut self, after: Option<Duration>) {
+        self.recheck_after = earliest(self.recheck_after, after);
     }
 
-    pub(super) fn retry(retry: Retry) -> Self {
-        Self { retry: Some(retry), ..Self::at(Progress::Blocked) }
-    }
-
-    /// Whether the same inputs would lead to nothing more.
-    pub(super) fn is_settled(&self) -> bool {
-        self.progress == Progress::Done && self.again.is_none()
+    pub(super) fn follow_up(&mut self, after: Option<Duration>) {
+        self.follow_up_after = earliest(self.follow_up_after, after);
     }
 }
 
 impl AddAssign for Step {
     fn add_assign(&mut self, other: Self) {
-        self.progress = self.progress.max(other.progress);
+        self.reach_only(other.progress);
         self.writes += other.writes;
-        self.again = self.again.into_iter().chain(other.again).min();
-        self.recheck = self.recheck.into_iter().chain(other.recheck).min();
-        self.look = self.look.into_iter().chain(other.look).min();
-        self.retry = self.retry.max(other.retry);
+        self.requeue(other.requeue_after);
+        self.recheck(other.recheck_after);
+        self.follow_up(other.follow_up_after);
+        self.needs_retry |= other.needs_retry;
+        self.had_conflict |= other.had_conflict;
     }
 }
 
-impl From<&Failure> for Step {
-    fn from(failure: &Failure) -> Self {
-        match failure {
-            Failure::Final(_) => Self { writes: Writes { failures: 1, ..Writes::default() }, ..Self::default() },
-            _ => Self::retry(Retry::Failed),
-        }
-    }
+/// The shorter of two times, where `None` is never.
+pub(super) fn earliest(first: Option<Duration>, second: Option<Duration>) -> Option<Duration> {
+    first.into_iter().chain(second).min()
 }

@@ -8,9 +8,12 @@
 //! that is left to get right here is when to accept one.
 
 use crate::{
-    Kind, Name, Operation, Reference,
-    decide::{Notice, RuleSet, Settings},
-    record::{Count, Entry, Hold},
+    InvolvedObject, Kind, Name, Reference, RuleId, Settings,
+    json::digest_of,
+    mass_failover::Count,
+    notice::{Event, Notice},
+    record::{Entry, Hold},
+    rules::RuleSet,
     text::fingerprint,
 };
 
@@ -34,33 +37,43 @@ pub struct HealthChange<'a> {
 }
 
 impl HealthChange<'_> {
-    /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. `on_record` are the
-    /// tokens that the record's own `ConfigMap` is annotated with.
-    pub fn reviewed(self, on_record: &[String]) -> Entry {
+    /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. The tokens are
+    /// those that the record's own `ConfigMap` is annotated with.
+    pub fn reviewed(self, tokens_on_record: &[String]) -> Entry {
         let rule = self.settings.health_rule(self.rules);
-        // Others may have put a withdrawn rule's results on Works, and those must not reach the bindings now.
-        let may_have_leftovers = self.entry.hold.is_some() && self.settings.binding_status;
-        if rule == self.entry.accepted() && !may_have_leftovers {
+        if rule == self.entry.accepted() && !self.may_have_leftovers() {
             return self.accepted();
         }
-        let is_withdrawn = |earlier: &Hold| earlier.after_withdrawal || !earlier.rule.is_same_but_for_release(&rule);
-        let after_withdrawal = may_have_leftovers && self.entry.hold.as_ref().is_some_and(is_withdrawn);
-        let hold = self.entry.hold.clone().filter(|hold| hold.rule == rule);
-        let hold =
-            hold.unwrap_or_else(|| Hold { rule, count: None, spent: self.earlier_confirmations(), after_withdrawal });
-        if self.is_confirmed_by_generation(&hold.spent) || self.is_confirmed_by_token(on_record) {
+        let hold = match &self.entry.hold {
+            Some(hold) if hold.rule == rule => hold.clone(),
+            _ => self.new_hold(rule),
+        };
+        if self.is_confirmed_by_generation(&hold.spent) || self.is_confirmed_by_token(tokens_on_record) {
             return self.accepted();
         }
         Entry { hold: Some(hold), confirmations: self.rules.confirmations.clone(), ..self.entry.clone() }
     }
 
+    /// Others may have put a held rule's results on Works. Those must not reach the bindings once it is withdrawn.
+    fn may_have_leftovers(self) -> bool {
+        self.entry.hold.is_some() && self.settings.replaces_binding_status
+    }
+
+    fn new_hold(self, rule: RuleId) -> Hold {
+        let is_withdrawn = |earlier: &Hold| earlier.after_withdrawal || !earlier.rule.is_same_but_for_release(&rule);
+        let after_withdrawal = self.may_have_leftovers() && self.entry.hold.as_ref().is_some_and(is_withdrawn);
+        Hold { rule, count: None, spent: self.earlier_confirmations(), after_withdrawal }
+    }
+
     /// The entry with the rule in force accepted.
     pub fn accepted(self) -> Entry {
-        let rule = Some(self.settings.health_rule(self.rules)).filter(|rule| *rule != crate::RuleId::default());
+        let rule = self.settings.health_rule(self.rules);
+        // Karmada's own rule is what an entry means when it names none.
+        let is_karmadas = rule == RuleId::default();
         Entry {
             rules: self.entry.rules.clone(),
-            accepted_source: self.rules.health_source.clone().filter(|_| rule.is_some()),
-            accepted_health: rule,
+            accepted_health: if is_karmadas { None } else { Some(rule) },
+            accepted_source: if is_karmadas { None } else { self.rules.health_source.clone() },
             confirmations: self.rules.confirmations.clone(),
             hold: None,
         }
@@ -79,8 +92,8 @@ impl HealthChange<'_> {
     /// Each author must be confirmed, and one of them anew: else an old confirmation would let any change through.
     fn is_confirmed_by_generation(self, spent: &[String]) -> bool {
         let authors = self.rules.health_authors();
-        let mut confirmations = authors.iter().filter_map(|author| author.confirmation.as_ref());
-        confirmations.clone().count() == authors.len() && confirmations.any(|given| !spent.contains(given))
+        let confirmations: Vec<_> = authors.iter().filter_map(|author| author.confirmation.as_ref()).collect();
+        confirmations.len() == authors.len() && confirmations.iter().any(|given| !spent.contains(given))
     }
 
     fn is_confirmed_by_token(self, on_record: &[String]) -> bool {
@@ -96,20 +109,21 @@ impl HealthChange<'_> {
         fingerprint(&format!("{} {} {rule} {generations:?}", self.rules.kind, self.entry.accepted()))
     }
 
-    /// The objects that are told of the hold, with their UIDs. A rule that has no object of its own has the record.
-    pub(super) fn subjects(self) -> Vec<(Reference, Box<str>)> {
-        let authors = self.rules.health_authors();
-        if authors.is_empty() {
-            let record = Reference { kind: Kind::new("v1", "ConfigMap"), name: self.settings.record.clone() };
-            return vec![(record, "".into())];
+    /// The Events that tell of the hold. A rule that has no object of its own has the record.
+    pub(super) fn events(self, count: Count) -> Vec<Event> {
+        let mut objects: Vec<_> = self.rules.health_authors().iter().map(|author| author.object.clone()).collect();
+        if objects.is_empty() {
+            let reference = Reference { kind: Kind::new("v1", "ConfigMap"), name: self.settings.record.clone() };
+            objects.push(InvolvedObject { reference, uid: "".into() });
         }
-        authors.iter().map(|author| author.subject.clone()).collect()
+        objects.into_iter().map(|object| self.notice(count).about(object, &self.rules.kind)).collect()
     }
 
     /// The command that confirms the change.
     pub fn confirmation(self) -> String {
         let token = self.token();
-        if let Some((Reference { kind, name }, _)) = self.rules.health_authors().first().map(|author| &author.subject) {
+        if let Some(author) = self.rules.health_authors().first() {
+            let Reference { kind, name } = &author.object.reference;
             let kind = kind.name().to_lowercase();
             return format!("kubectl annotate --overwrite {kind} {} {TOKEN_ANNOTATION}={token}", name.name);
         }
@@ -120,8 +134,10 @@ impl HealthChange<'_> {
 
     /// What to say when it is held with this `count`.
     pub fn notice(self, count: Count) -> Notice {
-        let policy = self.rules.policy.as_ref().filter(|_| self.rules.failover().is_some());
-        let name = &policy.map_or(self.rules.of(Operation::InterpretHealth), |policy| &policy.rule).name;
+        let name = match &self.rules.policy {
+            Some(policy) if self.rules.failover().is_some() => &policy.rule.name,
+            _ => &self.rules.health.name,
+        };
         let in_force = self.settings.health_rule(self.rules);
         let rule = if in_force == self.entry.accepted() {
             "what a withdrawn rule has left on Works".to_owned()
@@ -134,6 +150,6 @@ impl HealthChange<'_> {
         };
         let notice = Notice::held(&rule, &self.rules.kind, count, &self.confirmation());
         let is_certain = self.settings.threshold.is_some_and(|threshold| threshold.holds(count));
-        Notice { identity: crate::json::digest_of(&(self.token(), is_certain)), ..notice }
+        Notice { identity: digest_of(&(self.token(), is_certain)), ..notice }
     }
 }

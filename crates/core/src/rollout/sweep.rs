@@ -1,17 +1,31 @@
 //! A sweep: evaluating every object of a kind again after one of its rules has changed.
 
-use std::{collections::BTreeSet, fmt::Write, sync::Arc, time::Instant};
-
-use super::Effects;
-use crate::{
-    Operation,
-    decide::{Author, Key, Notice, Outcome, Progress, Reason, RuleSet, Source, Writes},
-    json::digest_of,
+use std::{
+    collections::BTreeSet,
+    sync::Arc,
+    time::{Duration, Instant},
 };
+
+use super::effects::{Effects, FinishedSweep};
+use crate::{
+    Operation, Settings,
+    decide::{Key, Outcome, Progress, Writes},
+    json::digest_of,
+    notice::{Notice, Reason},
+    rules::{Author, Provider, RuleSet},
+};
+
+/// The change of a kind's rules that starts a sweep.
+pub(super) struct RuleChange<'a> {
+    pub(super) before: &'a RuleSet,
+    pub(super) after: &'a RuleSet,
+    /// The names of the [parts](RuleSet::parts) that have changed.
+    pub(super) parts: &'a [&'static str],
+}
 
 pub(super) struct Sweep {
     started: Instant,
-    /// The parts of the rules that changed.
+    /// The parts of the rules that it is for.
     parts: Vec<&'static str>,
     /// Who gets the Event.
     authors: Vec<Author>,
@@ -20,52 +34,44 @@ pub(super) struct Sweep {
     /// Keys that cannot be brought up to date for now. They do not delay the Event.
     blocked: BTreeSet<Arc<Key>>,
     writes: Writes,
-    reported: bool,
+    is_reported: bool,
 }
 
 impl Sweep {
-    /// A sweep of `keys` for the parts that `changed` between two sets of `rules`, and for those of an `earlier`
-    /// sweep that it replaces.
-    pub(super) fn new(
-        changed: &[&'static str],
-        rules: [&RuleSet; 2],
-        earlier: Option<Self>,
-        keys: Vec<Arc<Key>>,
-        now: Instant,
-    ) -> Self {
-        let swept = |part: &&str| changed.contains(part) || earlier.iter().any(|sweep| sweep.parts.contains(part));
-        let parts = rules[0].parts().map(|(part, _)| part).into_iter().filter(swept).collect();
-        let named = rules.into_iter().flat_map(|rules| changed.iter().map(move |part| (rules, part))).flat_map(
-            |(rules, part)| {
-                // A wildcard applies to each new kind before that has any object.
-                match Operation::parse(part).map(|operation| rules.of(operation)) {
-                    Some(rule) if rule.source == Source::Script || !keys.is_empty() => rule.author.as_slice(),
-                    None if !keys.is_empty() => rules.policy.as_ref().map_or(&[][..], |policy| &policy.authors),
-                    _ => &[],
+    /// A sweep of `keys` for a `change`, and for whatever an `earlier` sweep that it replaces was for.
+    pub(super) fn new(change: &RuleChange<'_>, earlier: Option<Self>, keys: Vec<Arc<Key>>, now: Instant) -> Self {
+        let mut authors = Vec::new();
+        for rules in [change.after, change.before] {
+            for part in change.parts {
+                // A wildcard applies to each new kind before that has any object, which is no news to its author.
+                let is_script = Operation::parse(part).is_some_and(|op| rules.of(op).provider == Provider::Script);
+                if is_script || !keys.is_empty() {
+                    add_authors(&mut authors, authors_of(rules, part));
                 }
-            },
-        );
-        let mut authors = Vec::<Author>::new();
-        for author in
-            named.cloned().chain(earlier.filter(|sweep| !sweep.reported).into_iter().flat_map(|sweep| sweep.authors))
-        {
-            if authors.iter().all(|known| known.subject.0 != author.subject.0) {
-                authors.push(author);
             }
         }
-        let (pending, blocked) = (BTreeSet::from_iter(keys), BTreeSet::new());
+        let mut swept_parts = change.parts.to_vec();
+        if let Some(earlier) = earlier {
+            swept_parts.extend(earlier.parts);
+            if !earlier.is_reported {
+                add_authors(&mut authors, &earlier.authors);
+            }
+        }
+        let in_order = change.after.parts().into_iter().map(|part| part.name);
+        let pending = BTreeSet::from_iter(keys);
         Self {
             started: now,
-            parts,
+            parts: in_order.filter(|name| swept_parts.contains(name)).collect(),
             authors,
             size: pending.len(),
             pending,
-            blocked,
+            blocked: BTreeSet::new(),
             writes: Writes::default(),
-            reported: false,
+            is_reported: false,
         }
     }
 
+    /// How many keys it has yet to bring up to date.
     pub(super) fn stale(&self) -> usize {
         self.pending.len() + self.blocked.len()
     }
@@ -75,20 +81,28 @@ impl Sweep {
         self.pending.is_empty()
     }
 
-    /// If it has yet to reach `key`, whether that is pending rather than blocked.
-    pub(super) fn position(&self, key: &Key) -> Option<bool> {
-        let pending = self.pending.contains(key);
-        (pending || self.blocked.contains(key)).then_some(pending)
+    pub(super) fn is_pending(&self, key: &Key) -> bool {
+        self.pending.contains(key)
     }
 
+    pub(super) fn is_blocked(&self, key: &Key) -> bool {
+        self.blocked.contains(key)
+    }
+
+    /// Takes the outcome of a reconcile of `key`.
     pub(super) fn note(&mut self, key: &Arc<Key>, outcome: &Outcome) {
         self.writes += outcome.writes;
         match outcome.progress {
-            Progress::Waiting => return,
-            Progress::Blocked => self.blocked.insert(key.clone()),
-            Progress::Done => self.blocked.remove(key),
-        };
-        self.pending.remove(key);
+            Progress::Waiting => {}
+            Progress::Blocked => {
+                self.pending.remove(key);
+                self.blocked.insert(key.clone());
+            }
+            Progress::Done => {
+                self.pending.remove(key);
+                self.blocked.remove(key);
+            }
+        }
     }
 
     /// Starts over with the keys that are still stale, and returns them.
@@ -98,33 +112,61 @@ impl Sweep {
         self.pending.iter().cloned().collect()
     }
 
-    /// Tells what it did, once. An `agent` only logs that, since every agent would say the same of one edit.
-    pub(super) fn report(&mut self, rules: &RuleSet, agent: bool, now: Instant, effects: &mut Effects) {
-        if std::mem::replace(&mut self.reported, true) {
+    /// Tells what it did, once.
+    pub(super) fn report(&mut self, rules: &RuleSet, settings: &Settings, now: Instant, effects: &mut Effects) {
+        if self.is_reported {
             return;
         }
-        let (kind, took) = (&rules.kind, now.duration_since(self.started));
+        self.is_reported = true;
+        let took = now.duration_since(self.started);
+        let summary = self.summary(rules, took);
+        // An agent only logs it, since every agent would say the same of one edit.
+        if settings.is_agent || self.authors.is_empty() {
+            effects.finished_sweep = Some(FinishedSweep { took, summary: Some(summary) });
+            return;
+        }
+        for author in &self.authors {
+            let identity = digest_of(&(&rules.kind, author.generation, rules.digest()));
+            let notice = Notice { identity, ..Notice::new(Reason::Reevaluated, None, summary.clone(), "") };
+            effects.events.push(notice.about(author.object.clone(), &rules.kind));
+        }
+        effects.finished_sweep = Some(FinishedSweep { took, summary: None });
+    }
+
+    fn summary(&self, rules: &RuleSet, took: Duration) -> String {
         let Writes { works, bindings, templates, failures } = self.writes;
-        let mut text = format!(
-            "re-evaluated {} of {} objects of {kind} ({}) in {:.1} s: updated {works} Works, {bindings} bindings and \
+        let mut sentences = vec![format!(
+            "re-evaluated {} of {} objects of {} ({}) in {:.1} s: updated {works} Works, {bindings} bindings and \
              {templates} templates",
             self.size - self.blocked.len(),
             self.size,
+            rules.kind,
             self.parts.join(", "),
             took.as_secs_f64(),
-        );
+        )];
         if failures > 0 {
-            _ = write!(text, "; {failures} evaluations failed");
+            sentences.push(format!("{failures} evaluations failed"));
         }
         if !self.blocked.is_empty() {
-            text.push_str("; the rest follow when their member, webhook or API server allows");
+            sentences.push("the rest follow when their member, webhook or API server allows".into());
         }
-        self.authors.retain(|_| !agent);
-        for Author { subject, generation, .. } in &self.authors {
-            let identity = digest_of(&(kind, generation, rules.digest()));
-            let notice = Notice { identity, ..Notice::new(Reason::Reevaluated, None, text.clone(), "") };
-            effects.events.push(notice.about(subject.clone(), kind, false));
+        sentences.join("; ")
+    }
+}
+
+/// The objects that one part of the `rules` comes from. The parts that are no operation come from the policies.
+fn authors_of<'a>(rules: &'a RuleSet, part: &str) -> &'a [Author] {
+    match (Operation::parse(part), &rules.policy) {
+        (Some(operation), _) => rules.of(operation).author.as_slice(),
+        (None, Some(policy)) => &policy.authors,
+        (None, None) => &[],
+    }
+}
+
+fn add_authors(known: &mut Vec<Author>, more: &[Author]) {
+    for author in more {
+        if known.iter().all(|known| known.object.reference != author.object.reference) {
+            known.push(author.clone());
         }
-        effects.swept = Some((took, self.authors.is_empty().then_some(text)));
     }
 }

@@ -11,11 +11,14 @@ pub use prediction::{
 };
 use serde_json::Value;
 use summary::Summary;
+use vitals_client::{Resource, Scope};
+use vitals_controller::{Error, evaluate::Rules, kinds};
 use vitals_core::{
     Kind, Operation,
-    decide::RuleSet,
-    record::{Entry, Notes, Record, SWEEPING, Threshold},
+    mass_failover::Threshold,
+    record::{Entry, Notes, Record, SWEEPING},
     rollout::HealthChange,
+    rules::RuleSet,
 };
 use vitals_interpreter::{Customization, Policy, Registry, Rule};
 
@@ -27,8 +30,6 @@ use super::{
     groups::Group,
     unreadable,
 };
-use vitals_client::{Resource, Scope};
-use vitals_controller::{Error, evaluate::Rules, kinds};
 
 impl Inspection<'_> {
     /// Predicts the sweeps that follow when `objects`, which are customizations, webhook configurations and policies,

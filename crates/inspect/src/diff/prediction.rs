@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Health, Kind, Name, State, record::Count};
+use vitals_core::{Health, Kind, Name, State, mass_failover::Count};
 
 use crate::{Cause, Finding};
 

@@ -8,10 +8,11 @@ use std::{
 use serde_json::Value;
 use vitals_core::{
     Health, Name, Operation, Reference,
-    decide::{Judged, RuleSet},
+    decide::Judged,
     json,
-    record::{Count, Threshold},
+    mass_failover::{Count, Threshold},
     rollout,
+    rules::RuleSet,
 };
 
 use super::{
@@ -66,7 +67,7 @@ impl<'a> Summary<'a> {
         let findings = findings.map(|(_, finding)| finding.clone()).chain(refusal).collect();
         objects.first().inspect(|object| self.note(&object.name, findings));
 
-        let stakes = forecast.outcome.stakes.iter().flat_map(|(_, stakes)| stakes);
+        let stakes = forecast.outcome.impacts.iter();
         for stake in stakes.filter(|_| binding.is_some_and(|binding| binding.template.kind == *kind)) {
             if self.selected.is_none_or(|selected| selected.contains(&stake.cluster)) {
                 self.count += stake.count();
@@ -194,8 +195,10 @@ impl<'a> Summary<'a> {
 }
 
 fn placement(judged: &Judged, fails_over: bool) -> Option<PlacementChange> {
-    let Judged { cluster, stored, computed, health, fails_with_all, .. } = judged;
-    let (computed, [from, to]) = (computed.as_ref()?, health.map(|health| health.unwrap_or(Health::Unknown)));
+    let Judged { cluster, stored, computed, fails_with_all, .. } = judged;
+    let computed = computed.as_ref()?;
+    let from = judged.health_before.unwrap_or(Health::Unknown);
+    let to = judged.health_after.unwrap_or(Health::Unknown);
     let health = (from != to).then_some(Delta { from, to });
     let could_fail_over = fails_over && health.is_some_and(|health| health.to == Health::Unhealthy || *fails_with_all);
     let status = (!json::same(&stored.status, &computed.status))

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use vitals_core::{CopyVerdict, Kind, Name, Verdict, decide::Cause, schema::Schema};
+use vitals_controller::Error;
+use vitals_core::{CopyVerdict, Kind, Name, Verdict, notice::Cause, schema::Schema};
 
 use super::{Judge, Judgement, kind_of, name_of, preview::Placed};
 use crate::forecast::Forecast;
-use vitals_controller::Error;
 
 /// A reconcile's time grows with the square of their number.
 const MOST_COPIES: usize = 10_000;
@@ -80,7 +80,7 @@ fn footprint(value: &Value) -> usize {
 
 /// Each cluster's verdict as its binding would report it, with the reason and the rule that a Work does not store.
 pub(super) fn verdicts(Forecast { outcome, .. }: &Forecast<'_>) -> HashMap<String, Verdict> {
-    let behind = outcome.copy_verdicts.copies.iter().filter(|copy_verdict| !copy_verdict.current);
+    let behind = outcome.verdicts.copies.iter().filter(|copy_verdict| !copy_verdict.current);
     let behind: HashSet<&str> = behind.map(|copy_verdict| &*copy_verdict.cluster).collect();
     let copy_verdicts = outcome.judged.iter().filter_map(|judged| {
         Some(CopyVerdict::new(&judged.cluster, judged.verdict.clone()?, !behind.contains(&*judged.cluster)).shown())

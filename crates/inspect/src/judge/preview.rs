@@ -1,10 +1,10 @@
 //! The binding and the Works that Karmada would make for objects of one kind, put through the controller's reconcile.
 
 use serde_json::{Value, json};
+use vitals_client::RawObject;
+use vitals_controller::{Error, evaluate::Local, pods};
 use vitals_core::{
-    Binding, Kind, Name, Operation, Version, Work,
-    decide::Settings,
-    execution_namespace,
+    Binding, Kind, Name, Operation, Settings, Version, Work, execution_namespace,
     outage::Waits,
     record::{Notes, Record},
     schema::Schema,
@@ -15,8 +15,6 @@ use crate::{
     forecast::{Forecast, Question, Questions},
     given::Given,
 };
-use vitals_client::RawObject;
-use vitals_controller::{Error, evaluate::Local, pods};
 
 const GENERATION: &str = "resourcetemplate.karmada.io/generation";
 /// What every object is filed under. Rules see its own name, which may be missing or the same as another's.
@@ -62,8 +60,8 @@ impl Preview {
             }
         }
         let mut settings = Settings::default();
-        settings.work_status = true;
-        settings.binding_status = true;
+        settings.replaces_work_status = true;
+        settings.replaces_binding_status = true;
         let mut notes = Notes::default();
         notes.leader = Some(settings);
         let question = Question::new(registry, kind, &(Record::new(), notes), operations);

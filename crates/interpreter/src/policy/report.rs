@@ -1,6 +1,6 @@
 //! What the controller knows of a policy, and has to say in that policy's status.
 
-use vitals_core::{Kind, record::Count};
+use vitals_core::{Kind, mass_failover::Count};
 
 /// What the controller knows of one policy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

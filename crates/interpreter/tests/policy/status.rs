@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use vitals_core::{Kind, record::Count};
+use vitals_core::{Kind, mass_failover::Count};
 use vitals_interpreter::{HeldChange, Policy, PolicyReport};
 
 use crate::object;

@@ -1,7 +1,9 @@
 //! `vitals diff` beside the controller.
 
 use serde_json::{Value, json};
-use vitals_core::{Binding, Work, record::Threshold};
+use vitals_client::RawObject;
+use vitals_core::{Binding, Work, mass_failover::Threshold};
+use vitals_inspect::{Given, KindPrediction, predict};
 use vitals_interpreter::{Customization, Registry};
 
 use super::{seeds, settled};
@@ -14,8 +16,6 @@ use crate::{
     setup::{BESIDE_KARMADA, BOTH, Setup},
     world::World,
 };
-use vitals_client::RawObject;
-use vitals_inspect::{Given, KindPrediction, predict};
 
 /// What `vitals diff` says of putting `scripts` in force, and whether it cannot tell about the hold.
 fn diff(world: &World, scripts: Scripts) -> (KindPrediction, bool) {

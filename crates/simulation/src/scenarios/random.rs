@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::json;
-use vitals_core::record::Threshold;
+use vitals_core::mass_failover::Threshold;
 
 use super::{seeds, set_scores};
 use crate::{

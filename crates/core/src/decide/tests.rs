@@ -1,17 +1,25 @@
 //! Decisions about one application, with closures for its rules and a clock that the test moves.
 
-mod placing;
-
 use std::{
+    cell::RefCell,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use futures::FutureExt;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{Binding, Health, Kind, ManifestStatus, Operation, Work, json::digest, record::Entry};
+use crate::{
+    Binding, Health, Kind, ManifestStatus, Operation, Reference, Settings, Work,
+    evaluation::{Answer, Evaluation, Question, Served},
+    json::digest,
+    notice::Reason,
+    outage::{PodRead, Query},
+    record::Entry,
+    rules::{Provider, RuleSet, RuleSummary},
+};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -31,7 +39,7 @@ struct Scene {
     /// Writes land, and are answered with an error.
     loses_replies: bool,
     /// In a sweep of every operation, what the rules have changed to.
-    sweep: Option<Source>,
+    sweep: Option<Provider>,
     memo: Memo,
     started: Instant,
     elapsed: Duration,
@@ -54,7 +62,7 @@ impl Scene {
             "status": {"conditions": [{"type": "Applied", "status": "True"}]},
         });
         Self {
-            settings: Settings { work_status: true, binding_status: true, ..Settings::default() },
+            settings: Settings { replaces_work_status: true, replaces_binding_status: true, ..Settings::default() },
             subresource: true,
             template: json!({"metadata": {"uid": "first", "generation": 1}}),
             binding: binding("first", &json!([{"name": "east"}])),
@@ -84,90 +92,61 @@ impl Scene {
     /// Reconciles once, this long after the last time.
     fn after(&mut self, pause: Duration) -> Outcome {
         self.elapsed += pause;
-        let (source, sweeps) = (self.sweep.unwrap_or(Source::Script), self.sweep.is_some());
-        let script = |_| RuleSummary {
-            source,
-            digest: (source == Source::Script).then(|| "1".into()),
-            ..RuleSummary::default()
+        let sweep = self.sweep.map(|_| SweepVisit { epoch: 0, is_awaited: true });
+        let reconcile = Reconcile {
+            key: Key::of(&self.work).into(),
+            snapshot: self.snapshot(),
+            memo: self.memo.clone(),
+            settings: self.settings.clone().into(),
+            trigger: Trigger { is_live: sweep.is_none(), sweep },
+            now: self.started + self.elapsed,
+            clock: Timestamp::UNIX_EPOCH + self.elapsed,
         };
-        let mut entry = Entry::default();
-        let swept = Operation::STATUS.into_iter().filter(|_| sweeps);
-        entry.rules.extend(swept.map(|operation| (operation.name().into(), crate::record::SWEEPING.into())));
-        let rules = RuleSet::new(Kind::new("example.com/v1", "Widget"), script);
-        let plan = Arc::new(Plan::new(rules.into(), &entry, &self.settings));
-        let snapshot = Snapshot::new(
-            Some(self.binding.clone()),
-            vec![self.work.clone()],
-            |_| Some(plan.clone()),
-            |work, _| {
-                let object = if work.is_some() { &self.member[0] } else { &self.template };
-                let present = Presence::Present(
-                    stored(object).version,
-                    digest(object),
-                    Served::new(String::new(), self.subresource, 0),
-                );
-                if object.is_null() { Presence::Absent } else { present }
-            },
-        );
-        let context = (
-            self.settings.clone().into(),
-            Occasion { live: !sweeps, unswept: sweeps, awaited: sweeps, ..Occasion::default() },
-        );
-        let clocks = (self.started + self.elapsed, Timestamp::UNIX_EPOCH + self.elapsed);
-        let mut reconcile = Reconcile::new(&Key::of(&self.work), snapshot, self.memo.clone(), context, clocks);
-        while let Some((ticket, request)) = reconcile.poll() {
-            reconcile.reply(ticket, self.reply(request));
-        }
-        let outcome = reconcile.finish();
+        let outcome = reconcile.run(&Servers(RefCell::new(self))).now_or_never().unwrap();
         self.memo = outcome.memo.clone();
         self.reasons.extend(outcome.events.iter().map(|event| event.notice.reason));
         outcome
     }
 
-    fn reply(&mut self, request: Request) -> Reply {
-        let found = |object: &Value| if object.is_null() { Reply::Gone } else { Reply::Object(stored(object)) };
-        self.sent += usize::from(matches!(request, Request::Write(Write { target: Target::Template(..), .. })));
-        match request {
-            Request::Pods(..) => Reply::Pods(crate::outage::PodRead::None),
-            Request::Recall(Some(_), _) | Request::Whole(Some(_), _) => found(&self.member[0]),
-            Request::Fetch(Some(_), _) => found(&self.member[1]),
-            Request::Fetch(None, object) if object == self.work.reference() => Reply::Object(Object::new(
-                self.later_work.clone().unwrap_or(self.work.version.clone()),
-                Value::Null.into(),
-            )),
-            Request::Recall(..) | Request::Whole(..) | Request::Fetch(..) => found(&self.template),
-            Request::Run(Run { operation, object, items, now, .. }) => {
-                let (status, reflects) = (&object["status"], operation == Operation::InterpretStatus);
-                let result = match operation {
-                    Operation::InterpretStatus => (self.reflect)(status, now.as_second()),
-                    Operation::AggregateStatus => {
-                        let (ready, by) = (items[0].status.as_ref().map(|status| &status["ready"]), self.sweep);
-                        json!({"ready": ready, "of": items.len(), "by": by.map(|source| format!("{source:?}"))})
-                    }
-                    _ => (status["ready"] != 0).into(),
-                };
-                Reply::Answer(Answer::new(Ok(result), reflects && status["notAfter"].is_number()))
-            }
-            Request::Write(_) if self.refusal.is_some() => Reply::Refused(Refusal::new(self.refusal, "no".into())),
-            Request::Write(Write { target, dry_run, .. }) => {
-                let mut template = self.template.clone();
-                match target {
-                    Target::Work(work) => self.work = work.into(),
-                    Target::Binding(binding) => self.binding = binding.into(),
-                    Target::Template(_, _, status) => {
-                        template = crate::settle::after_write(&template, &status, !self.subresource);
-                    }
-                }
-                if !dry_run {
-                    self.template = template.clone();
-                }
-                if self.loses_replies && !dry_run {
-                    Reply::Refused(Refusal::new(Some(500), "lost".into()))
-                } else {
-                    found(&template)
-                }
-            }
+    fn plan(&self) -> Plan {
+        let provider = self.sweep.unwrap_or(Provider::Script);
+        let digest = (provider == Provider::Script).then(|| "1".into());
+        let rule = RuleSummary { provider, digest, ..RuleSummary::default() };
+        let rules = RuleSet {
+            kind: Kind::new("example.com/v1", "Widget"),
+            reflect: rule.clone(),
+            health: rule.clone(),
+            aggregate: rule.clone(),
+            retain: rule,
+            policy: None,
+            karmada_judges: false,
+            karmada_aggregates: false,
+            has_builtin_health: false,
+            scripts_replicas: false,
+            scripts_revision: false,
+            health_source: None,
+            confirmations: Vec::new(),
+        };
+        let mut entry = Entry::default();
+        if self.sweep.is_some() {
+            entry.rules.extend(Operation::STATUS.map(|each| (each.name().into(), crate::record::SWEEPING.into())));
         }
+        Plan::new(rules.into(), &entry, &self.settings)
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let plan = Arc::new(self.plan());
+        let served = Arc::new(Served { resource: String::new(), has_status: self.subresource, discoveries: 0 });
+        let presence = |work: Option<&Work>, _: &Reference| {
+            let object = if work.is_some() { &self.member[0] } else { &self.template };
+            match found(object) {
+                Ok(Object { version, .. }) => {
+                    Presence::Present { version, digest: digest(object), served: served.clone() }
+                }
+                Err(_) => Presence::Absent,
+            }
+        };
+        Snapshot::new(Some(self.binding.clone()), vec![self.work.clone()], |_| Some(plan.clone()), presence)
     }
 
     /// Karmada renders the Work again for the template's generation.
@@ -176,8 +155,80 @@ impl Scene {
     }
 }
 
-fn stored(object: &Value) -> Object {
-    Object::new(digest(object).to_string().as_str().into(), object.clone().into())
+fn found(object: &Value) -> Result<Object, ReadError> {
+    if object.is_null() {
+        return Err(ReadError::Gone);
+    }
+    Ok(Object { version: digest(object).to_string().as_str().into(), value: object.clone().into() })
+}
+
+/// The scene's servers and rules, which answer at once.
+struct Servers<'a>(RefCell<&'a mut Scene>);
+
+impl Reader for Servers<'_> {
+    async fn get(&self, cluster: Option<&Arc<str>>, _: &Reference) -> Result<Object, ReadError> {
+        let scene = self.0.borrow();
+        found(if cluster.is_some() { &scene.member[0] } else { &scene.template })
+    }
+
+    async fn get_whole(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        self.get(cluster, object).await
+    }
+
+    async fn pods(&self, _: &Arc<str>, _: Query) -> PodRead {
+        PodRead::None
+    }
+
+    async fn evaluate(&self, evaluation: Evaluation) -> Result<Answer, Superseded> {
+        let scene = self.0.borrow();
+        let status = &evaluation.object["status"];
+        let result = match &evaluation.question {
+            Question::Reflect => (scene.reflect)(status, evaluation.now.as_second()),
+            Question::Aggregate(aggregation) => {
+                let ready = aggregation.items[0].status.as_ref().map(|status| &status["ready"]);
+                let by = scene.sweep.map(|provider| format!("{provider:?}"));
+                json!({"ready": ready, "of": aggregation.items.len(), "by": by})
+            }
+            _ => (status["ready"] != 0).into(),
+        };
+        let read_clock = matches!(evaluation.question, Question::Reflect) && status["notAfter"].is_number();
+        Ok(Answer { read_clock, ..Ok(result).into() })
+    }
+}
+
+impl Writer for Servers<'_> {
+    async fn get_latest(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
+        let scene = self.0.borrow();
+        if *object == scene.work.reference() {
+            let version = scene.later_work.clone().unwrap_or(scene.work.version.clone());
+            return Ok(Object { version, value: Arc::default() });
+        }
+        found(if cluster.is_some() { &scene.member[1] } else { &scene.template })
+    }
+
+    async fn write(&self, write: Write) -> Result<WriteReply, Superseded> {
+        let mut scene = self.0.borrow_mut();
+        scene.sent += usize::from(matches!(write.target, Target::Template(_)));
+        if scene.refusal.is_some() {
+            return Ok(WriteReply::Refused(Refusal { code: scene.refusal, message: "no".into() }));
+        }
+        let mut template = scene.template.clone();
+        match write.target {
+            Target::Work(work) => scene.work = work.into(),
+            Target::Binding(binding) => scene.binding = binding.into(),
+            Target::Template(_) => {
+                let patch: Value = serde_json::from_str(&write.patch).unwrap();
+                template = crate::settle::after_write(&template, &patch[1]["value"], !scene.subresource);
+            }
+        }
+        if !write.dry_run {
+            scene.template = template.clone();
+            if scene.loses_replies {
+                return Ok(WriteReply::Refused(Refusal { code: Some(500), message: "lost".into() }));
+            }
+        }
+        Ok(WriteReply::Accepted(found(&template).unwrap()))
+    }
 }
 
 fn ready(count: i64) -> Value {
@@ -202,7 +253,7 @@ fn a_member_that_answers_every_write_is_slowed_in_the_end_but_not_once_it_moves_
     let answered = (1000..2000).take_while(|count| {
         scene.set_status(&ready(*count));
         scene.reapply();
-        scene.after(SECOND / 10).again.is_none()
+        scene.after(SECOND / 10).requeue_after.is_none()
     });
     assert!((100..120).contains(&answered.count()));
     assert_eq!(scene.reasons, [Reason::StatusDoesNotSettle]);
@@ -216,7 +267,7 @@ fn an_absent_object_is_believed_only_after_a_while_and_a_read() {
     let mut scene = Scene::new(&ready(2));
     scene.after(SECOND);
     scene.member[0] = Value::Null;
-    assert_eq!(scene.after(SECOND).again, Some(5 * SECOND));
+    assert_eq!(scene.after(SECOND).requeue_after, Some(5 * SECOND));
     scene.after(5 * SECOND);
     assert_eq!((scene.report().health, &*scene.reasons), (Some(Health::Healthy), &[][..]), "the watch only lags");
 
@@ -235,7 +286,7 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
     scene.after(SECOND);
     let failed = ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) };
     (scene.member[1], scene.work) = (json!({"status": ready(0)}), scene.work.with_report(0, &failed).into());
-    assert!(scene.after(SECOND).again.is_some());
+    assert!(scene.after(SECOND).requeue_after.is_some());
     assert_eq!(scene.report(), failed);
 
     scene.member[1] = scene.member[0].clone();
@@ -245,10 +296,10 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
 
 #[test]
 fn a_sweep_does_not_overwrite_what_karmada_has_collected_from_a_later_work() {
-    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Provider::Default), ..Scene::new(&ready(2)) };
     scene.after(SECOND);
     let later = scene.work.with_report(0, &ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) });
-    let collected = scene.binding.collect_with(&[later.into()], |_, own, _| own).ok().unwrap();
+    let collected = scene.binding.collect([&later], |_, own, _| own);
     scene.binding = scene.binding.with(&collected, Timestamp::UNIX_EPOCH).into();
     scene.later_work = Some("later".into());
     assert_eq!(scene.after(SECOND).writes.bindings, 0);
@@ -256,7 +307,7 @@ fn a_sweep_does_not_overwrite_what_karmada_has_collected_from_a_later_work() {
 
 #[test]
 fn a_sweep_is_not_done_with_a_work_that_karmada_has_written_since_the_watch_brought_it() {
-    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Provider::Default), ..Scene::new(&ready(2)) };
     scene.after(SECOND);
     scene.memo = Memo::default();
     scene.later_work = Some("later".into());
@@ -272,8 +323,8 @@ fn a_deadline_is_followed_and_a_running_clock_is_not() {
         let left = status["notAfter"].as_i64().unwrap() - now;
         json!({"expired": left < 0, "at": now, "left": left.max(0)})
     };
-    let recheck = scene.after(Duration::ZERO).recheck.unwrap();
-    assert!(recheck < 60 * SECOND && scene.after(recheck).recheck.is_some());
+    let recheck = scene.after(Duration::ZERO).recheck_after.unwrap();
+    assert!(recheck < 60 * SECOND && scene.after(recheck).recheck_after.is_some());
     scene.after(100 * SECOND);
     assert_eq!(scene.report().status["expired"], true);
     assert!(!scene.after(100 * SECOND).writes.any());
@@ -288,7 +339,7 @@ fn a_deadline_is_followed_and_a_running_clock_is_not() {
 fn a_scheduled_cluster_with_no_work_is_among_the_items() {
     let mut scene =
         Scene { binding: binding("first", &json!([{"name": "east"}, {"name": "west"}])), ..Scene::new(&ready(2)) };
-    let gathering = scene.after(SECOND).again.unwrap();
+    let gathering = scene.after(SECOND).requeue_after.unwrap();
     scene.after(gathering);
     assert_eq!(scene.template["status"]["of"], 2);
 }
@@ -338,16 +389,16 @@ fn a_server_error_is_told_when_it_lasts_and_an_overload_is_not() {
 
 #[test]
 fn a_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
-    let mut scene = Scene { settings: Settings::default(), sweep: Some(Source::Default), ..Scene::new(&ready(2)) };
+    let mut scene = Scene { settings: Settings::default(), sweep: Some(Provider::Default), ..Scene::new(&ready(2)) };
     scene.after(SECOND);
     assert_eq!(scene.report().status, ready(2));
 
-    (scene.sweep, scene.loses_replies) = (Some(Source::Script), true);
+    (scene.sweep, scene.loses_replies) = (Some(Provider::Script), true);
     scene.reflect = |_, _| ready(9);
     scene.after(SECOND);
     assert_eq!(scene.report().status, ready(9));
 
-    (scene.sweep, scene.loses_replies) = (Some(Source::Default), false);
+    (scene.sweep, scene.loses_replies) = (Some(Provider::Default), false);
     scene.reflect = |_, _| ready(2);
     scene.after(SECOND);
     assert_eq!(scene.report().status, ready(2));
@@ -356,7 +407,7 @@ fn a_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
 #[test]
 fn a_templates_write_whose_reply_was_lost_is_undone_when_the_earlier_rules_return() {
     let mut scene = Scene { settings: Settings::default(), ..Scene::new(&ready(2)) };
-    for (source, loses_replies) in [(Source::Builtin, false), (Source::Script, true), (Source::Builtin, false)] {
+    for (source, loses_replies) in [(Provider::Builtin, false), (Provider::Script, true), (Provider::Builtin, false)] {
         (scene.sweep, scene.loses_replies) = (Some(source), loses_replies);
         scene.after(SECOND);
         assert_eq!(scene.template["status"]["by"], format!("{source:?}"));

@@ -1,11 +1,15 @@
 //! Failures of placement, and what Karmada is told of copies that have failed.
 
-use super::{
-    super::{failover, placement::Placing},
-    *,
-};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Placing, Stay, failover, placement_of};
 use crate::{
-    CopyVerdict, State, TemplateVerdicts, Verdict, condition, healthy,
+    Binding, CopyVerdict, Health, State, TemplateVerdicts, Verdict, Work, condition,
+    decide::work::JudgedWork,
+    healthy,
     outage::{History, Waits},
 };
 
@@ -31,8 +35,12 @@ fn work(cluster: &str, applied: &Value, verdict: Option<&Verdict>) -> Work {
     work.with_conditions(verdict.map(|verdict| healthy::of_work(verdict, 0)).unwrap_or_default())
 }
 
+fn ours(work: Work) -> JudgedWork {
+    JudgedWork { is_ours: true, ..JudgedWork::untouched(Arc::new(work)) }
+}
+
 /// A Work in each of the first clusters, whose copy is as its word says.
-fn copies(words: &[&str]) -> Vec<Arc<Work>> {
+fn copies(words: &[&str]) -> Vec<JudgedWork> {
     let copy = |(cluster, word): (&str, &&str)| {
         let (state, reason, serving) = match *word {
             "down" => (State::Degraded, "OOMKilled", false),
@@ -51,7 +59,7 @@ fn copies(words: &[&str]) -> Vec<Arc<Work>> {
             _ => json!({}),
         };
         let work = work(cluster, &json!({"type": "Applied", "status": "True"}), Some(&verdict));
-        Arc::new(work.with_history(&History::parse(&history.to_string())))
+        ours(work.with_history(&History::parse(&history.to_string())))
     };
     CLUSTERS.into_iter().zip(words).map(copy).collect()
 }
@@ -61,7 +69,7 @@ fn first_of(words: &[&str], mut spec: Value) -> (Health, Option<Stay>) {
     if spec["clusters"].is_null() {
         spec["clusters"] = CLUSTERS.iter().take(words.len()).map(|name| json!({"name": name})).collect();
     }
-    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), |_| true, &[]).remove(0);
+    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), &[]).remove(0);
     (told.health, told.stay)
 }
 
@@ -100,15 +108,15 @@ fn a_cluster_that_it_is_evicted_from_has_failed_and_one_with_no_replicas_does_no
 }
 
 /// The verdict that `judge` gives at each of these `times`, with each one stored for the next.
-fn over_time(mut binding: Binding, works: &[Arc<Work>], times: &[i64], cluster: Option<&str>) -> Vec<Verdict> {
+fn over_time(mut binding: Binding, works: &[JudgedWork], times: &[i64], cluster: Option<&str>) -> Vec<Verdict> {
     let mut verdicts = Vec::new();
     for time in times {
         let mut placing = Placing::new(&binding, works, Waits::default(), at(*time));
         let mut copy_verdicts = TemplateVerdicts::default();
         if let Some(cluster) = cluster {
-            copy_verdicts.copies.push(CopyVerdict::new(cluster, placing.refused_work(&works[0], "denied"), false));
+            copy_verdicts.copies.push(CopyVerdict::new(cluster, placing.refused_work(&works[0].work, "denied"), false));
         } else {
-            copy_verdicts.placement = placing.verdict(None, None);
+            copy_verdicts.placement = placing.verdict(None);
         }
         verdicts.extend(copy_verdicts.all().map(|(_, verdict)| verdict.clone()));
         let mut conditions = healthy::of_binding(&copy_verdicts, 1);
@@ -169,15 +177,14 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
     let refused = json!({"type": "Applied", "status": "False"});
     let binding = scheduled(json!({"clusters": [{"name": "a"}, {"name": "b"}]}), &json!({}));
     let down = Verdict::new(State::Degraded, "OOMKilled", "it crashes");
-    let with = |own: &Verdict| [work("a", &refused, Some(own)).into(), copies(&["well", "down"]).remove(1)];
+    let with = |own: &Verdict| [ours(work("a", &refused, Some(own))), copies(&["well", "down"]).remove(1)];
 
     let limping = Verdict { serving: true, ..down.clone() };
     assert_eq!(facts(&over_time(binding.clone(), &with(&limping), &[0], Some("a"))), [(State::Progressing, true)]);
     let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
     assert!(verdicts[0].is_down());
     assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
-    let stays: Vec<_> =
-        failover::advise(&binding, &with(&down), |_| true, &[]).iter().map(|advice| advice.stay).collect();
+    let stays: Vec<_> = failover::advise(&binding, &with(&down), &[]).iter().map(|advice| advice.stay).collect();
     assert_eq!(stays, [Some(Stay::Refused), Some(Stay::AllFail)]);
     let missing = Verdict::new(State::Missing, "", "it is gone");
     assert_eq!(facts(&over_time(binding, &with(&missing), &[0], Some("a"))), [(State::Missing, false)]);
@@ -186,7 +193,7 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
 #[test]
 fn a_refused_work_is_degraded_after_two_minutes_whatever_an_agents_clock_says() {
     let applied = json!({"type": "Applied", "status": "False", "lastTransitionTime": at(-3600)});
-    let works = [work("a", &applied, Some(&Verdict::new(State::Healthy, "", ""))).into()];
+    let works = [ours(work("a", &applied, Some(&Verdict::new(State::Healthy, "", ""))))];
     let binding = scheduled(json!({"clusters": [{"name": "a"}]}), &json!({}));
     let verdicts = over_time(binding, &works, &[0, 119, 120], Some("a"));
     assert_eq!(facts(&verdicts), [(State::Progressing, true), (State::Progressing, true), (State::Degraded, true)]);

@@ -1,14 +1,14 @@
-//! As much of a kind's rules as decisions need, since they cannot run them.
+//! What decisions know of a kind's rules. They cannot run a rule, and ask their caller to.
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{Kind, Operation, Reference, RuleSource, json::digest_of, outage::Waits};
+use crate::{InvolvedObject, Kind, Operation, RuleSource, json::digest_of, outage::Waits};
 
 const STALE_AFTER: Duration = Duration::from_mins(2);
 
-/// What sort of thing a rule is.
+/// What provides a rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Source {
+pub enum Provider {
     /// A customization's script.
     Script,
     /// An interpreter webhook.
@@ -17,16 +17,16 @@ pub enum Source {
     Builtin,
     /// A policy: its health rule, or the merge.
     Policy,
-    /// No rule.
+    /// Nothing does, so the operation has its default result.
     #[default]
     Default,
 }
 
-/// The configuration object that a rule comes from.
+/// The customization, webhook configuration or policy that a rule comes from.
 #[derive(Clone, Debug)]
 pub struct Author {
-    /// The object, and its UID.
-    pub subject: (Reference, Box<str>),
+    /// The object.
+    pub object: InvolvedObject,
     /// Its generation.
     pub generation: i64,
     /// If an annotation confirms this generation, what the record calls that confirmation.
@@ -38,8 +38,8 @@ pub struct Author {
 /// One rule.
 #[derive(Clone, Debug, Default)]
 pub struct RuleSummary {
-    /// What sort of thing it is.
-    pub source: Source,
+    /// What provides it.
+    pub provider: Provider,
     /// What messages call it.
     pub name: String,
     /// Changes when a user changes the rule.
@@ -55,12 +55,29 @@ pub struct PolicySummary {
     pub rule: RuleSummary,
     /// Every policy that has a say.
     pub authors: Vec<Author>,
-    /// If the verdict is to set Karmada's health, the policies that would answer for a failover, and a digest of their part.
-    pub failover: Option<(Vec<Author>, Arc<str>)>,
+    /// Set if the verdict is to set Karmada's health.
+    pub failover: Option<FailoverRule>,
     /// How long a member may be unseen before its sound verdicts are Unknown, if a policy says.
     pub stale_after: Option<Duration>,
     /// How long a sign must last before it is a failure.
     pub waits: Waits,
+}
+
+/// The part of the policies that can start a failover.
+#[derive(Clone, Debug)]
+pub struct FailoverRule {
+    /// The policy with the health rule, and the one that turns failover on.
+    pub authors: Vec<Author>,
+    /// Changes when the health rule or its waits do.
+    pub digest: Arc<str>,
+}
+
+/// Something whose change starts a sweep.
+pub struct SweptPart {
+    /// What the record calls it.
+    pub name: &'static str,
+    /// `None` if no user has written it.
+    pub digest: Option<Arc<str>>,
 }
 
 /// One kind's rules at one moment.
@@ -69,23 +86,30 @@ pub struct PolicySummary {
 pub struct RuleSet {
     /// The kind.
     pub kind: Kind,
-    /// Whether Karmada has a health hook of its own for it. Without one it fails nothing over.
-    pub karmada_judges: bool,
-    /// Whether Vitals has a built-in health rule for it, in force or not.
-    pub has_builtin_health: bool,
-    /// Whether Karmada has a hook for aggregation.
-    pub karmada_aggregates: bool,
-    /// Whether a user's rule counts its replicas, or sets them.
-    pub scripts_replicas: bool,
-    /// Whether one sets them.
-    pub scripts_revision: bool,
+    /// The rule for `InterpretStatus`.
+    pub reflect: RuleSummary,
+    /// The rule for `InterpretHealth`.
+    pub health: RuleSummary,
+    /// The rule for `AggregateStatus`.
+    pub aggregate: RuleSummary,
+    /// The rule for `Retain`.
+    pub retain: RuleSummary,
     /// What the policies ask, if any takes the kind on.
     pub policy: Option<PolicySummary>,
+    /// Whether Karmada has a health hook of its own for the kind. Without one it fails nothing over.
+    pub karmada_judges: bool,
+    /// Whether Karmada has a hook for aggregation.
+    pub karmada_aggregates: bool,
+    /// Whether Vitals has a built-in health rule for the kind, in force or not.
+    pub has_builtin_health: bool,
+    /// Whether a user's rule counts the kind's replicas, or sets them.
+    pub scripts_replicas: bool,
+    /// Whether a user's rule sets the replicas.
+    pub scripts_revision: bool,
     /// What users have written of the rule that sets Karmada's health. `None` for a webhook, whose code is elsewhere.
     pub health_source: Option<Arc<RuleSource>>,
     /// The confirmations by generation on every object that has a rule for the kind, in force or not.
     pub confirmations: Vec<String>,
-    by_operation: [RuleSummary; 4],
 }
 
 impl RuleSet {
@@ -95,40 +119,24 @@ impl RuleSet {
 
     /// What the record calls the verdicts of a policy.
     pub const VERDICT: &str = "StatusPolicy";
-    /// What it calls the merge.
+    /// What the record calls the merge.
     pub const MERGE: &str = "Merge";
-
-    /// The set that has the rule `summary` gives for each of [`Self::OPERATIONS`], and no policy.
-    pub fn new(kind: Kind, summary: impl Fn(Operation) -> RuleSummary) -> Self {
-        Self {
-            kind,
-            karmada_judges: false,
-            has_builtin_health: false,
-            karmada_aggregates: false,
-            scripts_replicas: false,
-            scripts_revision: false,
-            policy: None,
-            health_source: None,
-            confirmations: Vec::new(),
-            by_operation: Self::OPERATIONS.map(summary),
-        }
-    }
 
     /// The rule for a status operation, or else for Retain.
     pub fn of(&self, operation: Operation) -> &RuleSummary {
-        let [reflect, health, aggregate, retain] = &self.by_operation;
         match operation {
-            Operation::InterpretStatus => reflect,
-            Operation::InterpretHealth => health,
-            Operation::AggregateStatus => aggregate,
-            _ => retain,
+            Operation::InterpretStatus => &self.reflect,
+            Operation::InterpretHealth => &self.health,
+            Operation::AggregateStatus => &self.aggregate,
+            _ => &self.retain,
         }
     }
 
     /// Changes when any of the rules does.
     pub fn digest(&self) -> u64 {
+        let operations = Self::OPERATIONS.map(|operation| &self.of(operation).digest);
         let policy = self.policy.as_ref().map(|policy| &policy.rule.digest);
-        digest_of(&(self.by_operation.each_ref().map(|rule| &rule.digest), policy, self.merges(), self.karmada_judges))
+        digest_of(&(operations, policy, self.merges(), self.karmada_judges))
     }
 
     /// The policies' waits, or else the default ones.
@@ -143,24 +151,36 @@ impl RuleSet {
 
     /// Whether the template's status is the merge of its copies'.
     pub fn merges(&self) -> bool {
-        self.of(Operation::AggregateStatus).source == Source::Policy
+        self.aggregate.provider == Provider::Policy
     }
 
-    /// Everything whose change starts a sweep: its name in the record, and its digest.
-    pub fn parts(&self) -> [(&'static str, Option<Arc<str>>); 5] {
-        let [reflect, health, aggregate] =
-            Operation::STATUS.map(|operation| (operation.name(), self.of(operation).digest.clone()));
-        let verdict = self.policy.as_ref().and_then(|policy| policy.rule.digest.clone());
-        [reflect, health, aggregate, (Self::VERDICT, verdict), (Self::MERGE, self.merges().then(|| "on".into()))]
+    /// Everything whose change starts a sweep.
+    pub fn parts(&self) -> [SweptPart; 5] {
+        let script =
+            |operation: Operation| SweptPart { name: operation.name(), digest: self.of(operation).digest.clone() };
+        let policy = self.policy.as_ref().and_then(|policy| policy.rule.digest.clone());
+        [
+            script(Operation::InterpretStatus),
+            script(Operation::InterpretHealth),
+            script(Operation::AggregateStatus),
+            SweptPart { name: Self::VERDICT, digest: policy },
+            SweptPart { name: Self::MERGE, digest: self.merges().then(|| "on".into()) },
+        ]
     }
 
-    /// The policies' part in a failover, if their verdict sets Karmada's health. A script's or a webhook's word stands.
-    pub fn failover(&self) -> Option<&(Vec<Author>, Arc<str>)> {
-        self.policy.as_ref()?.failover.as_ref().filter(|_| self.of(Operation::InterpretHealth).author.is_none())
+    /// The policies' part in a failover, if their verdict sets Karmada's health. A script or a webhook goes first.
+    pub fn failover(&self) -> Option<&FailoverRule> {
+        if self.health.author.is_some() {
+            return None;
+        }
+        self.policy.as_ref()?.failover.as_ref()
     }
 
     /// The objects that the rule which sets Karmada's health comes from. A built-in rule has none.
     pub fn health_authors(&self) -> &[Author] {
-        self.failover().map_or(self.of(Operation::InterpretHealth).author.as_slice(), |(authors, _)| authors)
+        match self.failover() {
+            Some(failover) => &failover.authors,
+            None => self.health.author.as_slice(),
+        }
     }
 }
