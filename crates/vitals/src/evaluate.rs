@@ -94,7 +94,7 @@ impl Request {
                 .map(one("dependencies")),
             _ => bail!("{}, and only the status operations have built-in rules", self.unscripted(registry)),
         };
-        call.printed.iter().flat_map(|text| text.split('\n')).for_each(output::note);
+        output::script_output(&call.printed);
         call.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(results)
     }

@@ -16,7 +16,7 @@ use vitals_interpreter::Registry;
 use crate::{
     input::{self, Files, Item},
     limits::ScriptLimits,
-    output::{self, Format, Yaml},
+    output::{self, Format},
     rules,
 };
 
@@ -131,7 +131,7 @@ fn crds(path: &Path) -> anyhow::Result<Vec<Value>> {
 /// The verdicts are laid out one at a time, since all of them as one value would take ten times their memory.
 fn write_yaml(out: &mut dyn Write, Judgement { verdicts, template, .. }: &Judgement) -> io::Result<()> {
     if let Some(template) = template {
-        write!(out, "{}", Yaml(&json!({"template": template})))?;
+        Format::Yaml.write(out, &json!({"template": template}))?;
     }
     writeln!(out, "verdicts:")?;
     verdicts.iter().try_for_each(|verdict| Format::Yaml.write(out, &[verdict]))
@@ -161,7 +161,8 @@ fn write_table(out: &mut dyn Write, Judgement { verdicts, template, .. }: &Judge
         writeln!(out, "{}", line.trim_end())?;
     }
     if let Some(template) = template {
-        write!(out, "\nThe template gets:\n{}", Yaml(&json!({"status": template["status"]})))?;
+        writeln!(out, "\nThe template gets:")?;
+        Format::Yaml.write(out, &json!({"status": template["status"]}))?;
     }
     Ok(())
 }

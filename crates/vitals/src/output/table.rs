@@ -11,22 +11,33 @@ pub(crate) fn table(rows: &[Vec<String>]) -> String {
     table_lines(rows.iter()).map(|line| line + "\n").collect()
 }
 
-/// The same a line at a time, for more rows than are worth holding. It goes through them twice.
+/// The lines of [`table`] one at a time, for more rows than are worth holding. The rows are gone through twice.
 pub(crate) fn table_lines<Row: AsRef<[String]>>(
     rows: impl Iterator<Item = Row> + Clone,
 ) -> impl Iterator<Item = String> {
+    let widths = column_widths(rows.clone());
+    rows.filter_map(move |row| line(row.as_ref(), &widths))
+}
+
+fn column_widths(rows: impl Iterator<Item = impl AsRef<[String]>>) -> Vec<usize> {
     let mut widths = Vec::new();
-    // A row of one cell is a heading, and sets no width.
-    for row in rows.clone().filter(|row| row.as_ref().len() > 1) {
-        widths.resize(widths.len().max(row.as_ref().len()), 0);
-        for (cell, width) in row.as_ref().iter().zip(&mut widths) {
-            let own = printable(cell).chars().count();
-            if own <= WIDEST {
-                *width = own.max(*width);
+    for row in rows {
+        let cells = row.as_ref();
+        // A row of one cell is a heading, and sets no width.
+        if cells.len() <= 1 {
+            continue;
+        }
+        if widths.len() < cells.len() {
+            widths.resize(cells.len(), 0);
+        }
+        for (cell, column_width) in cells.iter().zip(&mut widths) {
+            let cell_width = printable(cell).chars().count();
+            if cell_width <= WIDEST {
+                *column_width = cell_width.max(*column_width);
             }
         }
     }
-    rows.filter_map(move |row| line(row.as_ref(), &widths))
+    widths
 }
 
 fn line(row: &[String], widths: &[usize]) -> Option<String> {

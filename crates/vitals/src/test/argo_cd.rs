@@ -61,7 +61,7 @@ impl Suite {
             Check::as_argo_cd_tests(&format!("({rule})"), &input::text(&script)?).map_err(anyhow::Error::from)?;
         let mut call = Call::at(Timestamp::now());
         let verdict = interpreter.check(&check, &object.value, &mut call);
-        call.printed.iter().flat_map(|text| text.split('\n')).for_each(output::note);
+        output::script_output(&call.printed);
         let verdict = verdict.map_err(anyhow::Error::from)?;
         let (status, message) = verdict.as_ref().map_or(("", ""), |verdict| (verdict.state.name(), &verdict.message));
         let actual = json!({"status": status, "message": message});

@@ -122,9 +122,10 @@ fn awkward_value() -> impl Strategy<Value = Value> {
         "\u{7f}",
         "\u{85}",
         "\u{2028}",
+        "\u{202e}",
         "\u{feff}",
         "?",
-        "a line that is long enough to be wrapped",
+        "a line that is long enough that two of them could be wrapped",
     ];
     let text = prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat());
     let leaf = prop_oneof![
@@ -147,6 +148,7 @@ proptest! {
         let object = json!({"apiVersion": "example.com/v1", "kind": "Widget", "status": {"values": values}});
         let printed = Desk::new().with("object", object.to_string()).run(&format!("{REFLECT} yaml"));
         prop_assert!(!printed.success().contains(|c: char| c.is_control() && c != '\n'));
+        prop_assert!(!printed.success().contains(['\u{2028}', '\u{202e}']), "a mark is raw");
         prop_assert_eq!(&reflect(format!("{WIDGET}{}", printed.stdout)).json()["status"], &object["status"]);
     }
 }

@@ -19,18 +19,17 @@ fn results_are_printed_as_karmadactl_prints_them() {
 }
 
 #[test]
-fn yaml_is_ordered_quoted_and_wrapped_as_karmadactl_does_it() {
-    let status = r#"_x: []
-B: 1e-05
-a2: "yes"
+fn yaml_has_sorted_keys_literal_blocks_and_quotes_where_kubectl_needs_them() {
+    let status = r#"B: 1.0e-7
+_x: []
 a10: "2001-01-01T00:00:00Z"
+a2: "yes"
 list:
-- - 'a: b'
+- - "a: b"
 - text: |-
     one
     two
-message: 'east=upgrade failed: the release was rolled back after five attempts, west=upgrade
-  failed too'
+message: "east=upgrade failed: the release was rolled back after five attempts, west=upgrade failed too"
 "#;
     let object = format!("{WIDGET}status:\n{}", crate::desk::indented(status, 2));
     let ran = Desk::new().pipe(&object, "interpret --operation InterpretStatus --observed-file -");
