@@ -14,10 +14,9 @@ use vitals_inspect::{Judge, Judgement, ObjectVerdict};
 use vitals_interpreter::Registry;
 
 use crate::{
-    input::{self, Files, Item},
-    limits::ScriptLimits,
+    flags::ScriptLimits,
+    input::{self, Item, RuleFiles, Subfolders},
     output::{self, Format},
-    rules,
 };
 
 const EXAMPLES: &str = "Exit codes: 0 if every object is Healthy or Suspended, 1 if not, 2 after an error.
@@ -38,7 +37,7 @@ pub(crate) struct Args {
     #[arg(value_name = "OBJECTS", required = true)]
     objects: Vec<PathBuf>,
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     /// A file or folder with CRDs, which say whether a kind has a status and what that may hold. May be repeated
     #[arg(long, value_name = "FILE")]
     crd: Vec<PathBuf>,
@@ -67,7 +66,7 @@ impl Args {
     }
 
     fn judge(&self) -> anyhow::Result<Judgement> {
-        let registry = rules::with_files(&Registry::default(), &self.files)?;
+        let registry = self.files.applied_to(&Registry::default())?;
         let mut definitions = Vec::new();
         for path in &self.crd {
             definitions.append(&mut crds(path)?);
@@ -91,7 +90,7 @@ impl Args {
 /// Nothing is passed over, and no objects are an error: either would let a pipeline pass on what was never judged.
 fn each_object(path: &Path, mut take: impl FnMut(Value) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let mut is_empty = true;
-    for file in input::files(path, false)? {
+    for file in input::files(path, Subfolders::Skipped)? {
         input::each_item(&file, |item| {
             is_empty = false;
             take(object(item)?)
@@ -122,7 +121,7 @@ fn template(path: &Path) -> anyhow::Result<Value> {
 }
 
 fn crds(path: &Path) -> anyhow::Result<Vec<Value>> {
-    let mut documents = input::read_all(path, false)?;
+    let mut documents = input::read_all(path, Subfolders::Skipped)?;
     documents.retain(|document| document.is("CustomResourceDefinition"));
     ensure!(!documents.is_empty(), "{} holds no CustomResourceDefinition", input::name(path));
     Ok(documents.into_iter().map(|document| document.value).collect())

@@ -3,15 +3,14 @@
 mod agent;
 mod cli;
 mod completion;
-mod control_plane;
 mod crd;
 mod evaluate;
+mod flags;
 mod import;
 mod input;
 mod inspect;
 mod interpret;
 mod judge;
-mod limits;
 mod lint;
 mod output;
 mod placeholder;

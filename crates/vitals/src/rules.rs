@@ -3,19 +3,17 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     process::ExitCode,
-    sync::Arc,
 };
 
-use anyhow::Context;
 use jiff::SignedDuration;
 use serde::Serialize;
 use vitals_core::{Kind, Operation};
 use vitals_inspect as inspect;
-use vitals_interpreter::{Coverage, Customization, Policy, Registry, Rule, Target, Webhook};
+use vitals_interpreter::{Coverage, Registry, Rule, Target};
 
 use crate::{
-    control_plane::ControlPlane,
-    input::{self, Files},
+    flags::ControlPlane,
+    input::RuleFiles,
     output::{self, Format},
 };
 
@@ -31,7 +29,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     #[command(flatten)]
     control_plane: ControlPlane,
     /// The format of the list [default: a table]
@@ -70,7 +68,7 @@ impl Args {
             .control_plane
             .is_named()
             .then(|| inspect::registry_with_warnings(&self.control_plane.kubeconfig(), output::warn));
-        let registry = with_files(&live.transpose()?.unwrap_or_default(), &self.files)?;
+        let registry = self.files.applied_to(&live.transpose()?.unwrap_or_default())?;
         let targets = registry.customizations().map(|customization| customization.target.clone());
         let named = registry.webhooks().flat_map(|webhook| webhook.named_kinds());
         // A policy is for every version, and its wildcards match themselves.
@@ -88,27 +86,6 @@ impl Args {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The registry as it would be with the files applied: an object in them replaces the one of the same name.
-pub(crate) fn with_files(registry: &Registry, files: &Files) -> anyhow::Result<Registry> {
-    let mut customizations: Vec<_> = registry.customizations().chain(registry.placeholders()).cloned().collect();
-    let mut webhooks: Vec<Arc<Webhook>> = registry.webhooks().cloned().collect();
-    let mut policies: Vec<Arc<Policy>> = registry.policies().cloned().collect();
-    for document in files.rules()? {
-        let name = &document.value["metadata"]["name"];
-        if document.is(Webhook::KIND) {
-            webhooks.retain(|webhook| *name != webhook.origin.name);
-            webhooks.extend(Webhook::parse_all(&document.value).with_context(|| document.place())?);
-        } else if document.is(Policy::KIND) {
-            policies.retain(|policy| *name != policy.origin.name);
-            policies.push(input::policy(&document)?);
-        } else {
-            customizations.retain(|customization| *name != customization.origin.name);
-            customizations.push(Customization::parse(&document.value).with_context(|| document.place())?);
-        }
-    }
-    Ok(Registry::new(customizations, webhooks).with_policies(policies))
 }
 
 impl Row {

@@ -13,7 +13,7 @@ use super::{
     skip,
 };
 use crate::{
-    input::{self, Document},
+    input::{self, Document, Subfolders},
     spelling,
 };
 
@@ -22,7 +22,7 @@ const EXPRESSIONS: [&str; 3] = ["inProgress", "failed", "current"];
 
 pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
     let mut rules = BTreeMap::<Target, (String, Value)>::new();
-    for document in input::read_all(path, true)? {
+    for document in input::read_all(path, Subfolders::Searched)? {
         for (place, entry) in entries(&document) {
             match read(entry).map(|(target, health)| (rules.entry(target), health)) {
                 Ok((Entry::Vacant(slot), health)) => _ = slot.insert((place, health)),

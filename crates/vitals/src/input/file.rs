@@ -1,45 +1,40 @@
-//! From a path to text: the size limit and line ends.
+//! A file that is held whole, and the line on which each of its bytes stands.
 
-use std::{
-    fs,
-    io::{self, Read},
-    iter,
-    path::Path,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::Context;
 
-use super::{
-    encoding::{self, Blocks},
-    json,
-};
+use super::{decoder::Decoder, json, path};
 
-/// The path that stands for standard input.
-pub(super) const STDIN: &str = "-";
 const LARGEST_MIB: u64 = 16;
 
-static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
+/// The text of a file, such as a script.
+pub(crate) fn text(path: &Path) -> anyhow::Result<String> {
+    Ok(File::read(path)?.text)
+}
 
-/// A file's text, with every line ending in a line feed.
+/// A file's text, with a line feed for each of its line ends.
 pub(super) struct File {
     pub(super) name: String,
     pub(super) text: String,
+    /// The byte at which each line starts.
     line_starts: Vec<usize>,
 }
 
 impl File {
     pub(super) fn read(path: &Path) -> anyhow::Result<Self> {
-        let name = name(path);
-        let text = whole_text(path).with_context(|| format!("cannot read {name}"))?;
-        Ok(Self::of(name, &text))
+        let name = path::name(path);
+        let text = decode_whole(path).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self::new(name, &text))
     }
 
-    pub(super) fn of(name: String, text: &str) -> Self {
+    pub(super) fn new(name: String, text: &str) -> Self {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         // Files joined with `cat` keep their byte-order marks.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
-        let text = json::escape_unprintable(text);
-        let line_starts = iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let text = text.replace("\n\u{feff}", "\n");
+        let text = json::escape_for_yaml(text);
+        let mut line_starts = vec![0];
+        line_starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
         Self { name, text, line_starts }
     }
 
@@ -49,29 +44,11 @@ impl File {
     }
 }
 
-/// What messages call a path.
-pub(crate) fn name(path: &Path) -> String {
-    if path == Path::new(STDIN) { "<stdin>".to_owned() } else { path.display().to_string() }
-}
-
-/// Opens a file, or standard input, that may have up to `largest_mib`.
-pub(super) fn open(path: &Path, largest_mib: u64) -> anyhow::Result<Blocks> {
-    let source: Box<dyn Read> = if path == Path::new(STDIN) {
-        ensure!(!STDIN_TAKEN.swap(true, Ordering::Relaxed), "only one argument can be -; put the other in a file");
-        Box::new(io::stdin())
-    } else if path.starts_with("http:") || path.starts_with("https:") {
-        bail!("URLs are not fetched; download the file, or pipe it in and pass -");
-    } else {
-        let file = fs::File::open(path)?;
-        encoding::check_size(file.metadata()?.len(), largest_mib)?;
-        Box::new(file)
-    };
-    Ok(Blocks::new(source, name(path), largest_mib))
-}
-
-fn whole_text(path: &Path) -> anyhow::Result<String> {
-    let mut blocks = open(path, LARGEST_MIB)?;
+fn decode_whole(path: &Path) -> anyhow::Result<String> {
+    let mut decoder = Decoder::open(path, LARGEST_MIB)?;
     let mut text = String::new();
-    while blocks.append_to(&mut text)? {}
+    while let Some(block) = decoder.next_block()? {
+        text.push_str(&block);
+    }
     Ok(text)
 }

@@ -1,70 +1,70 @@
-//! The two ways in which JSON is not YAML. With these mended, one parser serves both.
+//! Lets the YAML parser read JSON too, by mending the two ways in which JSON is not YAML.
+//!
+//! 1. JSON values may follow each other with no `---` between them, so each value gets a parser of its own.
+//! 2. A JSON string may hold a few characters that YAML forbids, so those are escaped.
+
+use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-/// The values of a JSON text, each with its offset. They may follow each other with no `---` between them.
-pub(super) fn split(text: &str) -> Option<Vec<(usize, &str)>> {
-    if !text.trim_start().starts_with(['{', '[']) {
+/// The bytes of each value in a text, if the whole text is JSON.
+pub(super) fn value_ranges(text: &str) -> Option<Vec<Range<usize>>> {
+    if !starts_with_bracket(text) {
         return None;
     }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let (mut values, mut start) = (Vec::new(), 0);
-    while let Some(parsed) = stream.next() {
-        parsed.ok()?;
-        let end = stream.byte_offset();
-        let value = text.get(start..end)?.trim_start();
-        values.push((end - value.len(), value));
-        start = end;
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut ranges = Vec::new();
+    let mut previous_end = 0;
+    while let Some(value) = values.next() {
+        if value.is_err() {
+            return None;
+        }
+        let end = values.byte_offset();
+        let length = text.get(previous_end..end)?.trim_start().len();
+        ranges.push(end - length..end);
+        previous_end = end;
     }
-    Some(values)
+    Some(ranges)
 }
 
-/// Escapes the characters that a JSON string may hold and a YAML one may not. Other text is left as it is.
-pub(super) fn escape_unprintable(text: String) -> String {
-    if !text.contains(is_unprintable) || split(&text).is_none() {
+/// Whether the start of a longer text is a JSON object or array. YAML such as `{a: 1}` starts with a bracket too.
+pub(super) fn starts_with_value(start: &str) -> bool {
+    if !starts_with_bracket(start) {
+        return false;
+    }
+    match serde_json::Deserializer::from_str(start).into_iter::<IgnoredAny>().next() {
+        Some(Ok(_)) => true,
+        // The value is sound as far as it goes, and its end is further on.
+        Some(Err(error)) => error.is_eof(),
+        None => false,
+    }
+}
+
+fn starts_with_bracket(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}
+
+/// Escapes the characters that YAML forbids, if the whole text is JSON. Any other text is left as it is.
+pub(super) fn escape_for_yaml(text: String) -> String {
+    if !text.contains(is_forbidden_in_yaml) || value_ranges(&text).is_none() {
         return text;
     }
-    text.chars().map(|c| escape(c).unwrap_or_else(|| c.to_string())).collect()
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_forbidden_in_yaml(c) {
+            escaped.push_str(&escape(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
-/// The escape for a character that a JSON string may hold and a YAML one may not.
-pub(super) fn escape(c: char) -> Option<String> {
-    is_unprintable(c).then(|| format!("\\u{:04x}", u32::from(c)))
-}
-
-fn is_unprintable(c: char) -> bool {
+/// Whether a JSON string may hold this character raw, and a YAML string may not.
+pub(super) fn is_forbidden_in_yaml(c: char) -> bool {
     matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether a text starts with a JSON object or array, or with as much of one as it has room for.
-pub(super) fn starts(text: &str) -> bool {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    text.trim_start().starts_with(['{', '['])
-        && values.next().is_some_and(|value| value.err().is_none_or(|error| error.is_eof()))
-}
-
-/// Finds the end of a JSON object or array that comes a character at a time.
-#[derive(Default)]
-pub(super) struct Nesting {
-    depth: usize,
-    is_in_string: bool,
-    is_in_escape: bool,
-}
-
-impl Nesting {
-    /// Takes the next character, and tells whether it is the value's last.
-    pub(super) fn ends_with(&mut self, c: char) -> bool {
-        match c {
-            _ if self.is_in_escape => self.is_in_escape = false,
-            '"' => self.is_in_string = !self.is_in_string,
-            _ if self.is_in_string => self.is_in_escape = c == '\\',
-            '{' | '[' => self.depth += 1,
-            '}' | ']' => {
-                self.depth = self.depth.saturating_sub(1);
-                return self.depth == 0;
-            }
-            _ => {}
-        }
-        false
-    }
+pub(super) fn escape(c: char) -> String {
+    format!("\\u{:04x}", u32::from(c))
 }

@@ -12,9 +12,9 @@ use vitals_interpreter::{Customization, Interpreter, Policy, Webhook};
 
 use super::{FleetFlags, OutputFlag, Page, counted, explain::status_diff, kind_and_name};
 use crate::{
-    input::{self, Document, Files},
+    flags::HoldFlags,
+    input::{self, Document, RuleFiles},
     output,
-    run::HoldFlags,
 };
 
 const EXAMPLES: &str =
@@ -32,7 +32,7 @@ const ERROR: u8 = 2;
 #[command(after_help = EXAMPLES, mut_arg("filename", |files| files.required_unless_present("delete")))]
 pub(crate) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     /// A policy, customization or webhook configuration to show the deletion of. May be repeated
     #[arg(long, value_name = "KIND/NAME")]
     delete: Vec<String>,

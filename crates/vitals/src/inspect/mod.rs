@@ -18,8 +18,7 @@ use vitals_core::{Kind, Name, text::printable};
 use vitals_inspect::{Finding, Inspection};
 
 use crate::{
-    control_plane::ControlPlane,
-    limits::{ScriptLimits, duration},
+    flags::{ControlPlane, ScriptLimits, parse::duration},
     output::{self, Format},
 };
 

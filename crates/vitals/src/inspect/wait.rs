@@ -8,7 +8,11 @@ use vitals_core::{Name, State};
 use vitals_inspect::{Assessed, Awaited, Selection, is_propagated};
 
 use super::{FleetFlags, OutputFlag, kind_and_name, progress::Progress, spelling, verdict};
-use crate::{input, limits::duration, output};
+use crate::{
+    flags::parse::duration,
+    input::{self, Subfolders},
+    output,
+};
 
 const EXAMPLES: &str = "Exit codes: 0 once all are Healthy, 1 if one is Degraded or at the timeout, 2 after an error.
 
@@ -123,7 +127,7 @@ impl Args {
             }
         }
         for path in &self.paths {
-            for document in input::read_all(path, self.recursive)? {
+            for document in input::read_all(path, Subfolders::searched_if(self.recursive))? {
                 let Some(kind) = document.kind().filter(is_propagated) else { continue };
                 let text = |key: &str| document.value["metadata"][key].as_str().filter(|text| !text.is_empty());
                 let name = text("name").with_context(|| format!("{}: it has no metadata.name", document.place()))?;

@@ -8,7 +8,7 @@ use vitals_interpreter::{Customization, Interpreter};
 
 use crate::{
     evaluate::LISTED,
-    input::{Document, Files},
+    input::{Document, RuleFiles},
     output::{self, Format},
 };
 
@@ -32,7 +32,7 @@ enum Verdict {
     Error(String),
 }
 
-pub(super) fn run(interpreter: &Interpreter, files: &Files, format: Option<Format>) -> anyhow::Result<ExitCode> {
+pub(super) fn run(interpreter: &Interpreter, files: &RuleFiles, format: Option<Format>) -> anyhow::Result<ExitCode> {
     let documents = files.documents(&[Customization::KIND])?;
     let checked: Vec<_> = documents.iter().map(|document| Checked::of(document, interpreter)).collect();
     match format {
@@ -44,7 +44,7 @@ pub(super) fn run(interpreter: &Interpreter, files: &Files, format: Option<Forma
 
 impl Checked {
     fn of(document: &Document, interpreter: &Interpreter) -> Self {
-        let source = document.value["metadata"]["name"].as_str().unwrap_or(document.file()).to_owned();
+        let source = document.name().unwrap_or(document.file()).to_owned();
         let customization = match Customization::parse(&document.value) {
             Ok(customization) => customization,
             Err(error) => {

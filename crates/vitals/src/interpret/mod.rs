@@ -14,8 +14,8 @@ use vitals_interpreter::{Interpreter, Registry, Rule};
 
 use crate::{
     evaluate::{self, Request, Results},
-    input::{self, Document, Files},
-    limits::ScriptLimits,
+    flags::ScriptLimits,
+    input::{self, Document, RuleFiles, Subfolders},
     output::{self, Format},
 };
 
@@ -29,7 +29,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     /// Compile every script, and run none
     #[arg(long)]
     check: bool,
@@ -59,7 +59,7 @@ impl Args {
         let interpreter = Interpreter::new(self.limits.limits());
         let operation = self.operation.as_deref().map(evaluate::operation).transpose()?;
         if self.check {
-            ensure!(self.files.given(), "--check needs customizations; name their file with -f");
+            ensure!(self.files.are_given(), "--check needs customizations; name their file with -f");
             return check::run(&interpreter, &self.files, self.output);
         }
         let operation = operation.context("name an --operation to run, or pass --check")?;
@@ -72,7 +72,7 @@ impl Args {
 
         let outcome = request.run(&interpreter, &registry)?;
         let rule = registry.rule(&request.kind, operation);
-        if matches!(rule, Rule::Default) || (self.files.given() && matches!(rule, Rule::Builtin(_))) {
+        if matches!(rule, Rule::Default) || (self.files.are_given() && matches!(rule, Rule::Builtin(_))) {
             output::warn(&format!("{}, so the {rule} rule was used", request.unscripted(&registry)));
         }
         match outcome {
@@ -100,7 +100,7 @@ fn object(path: &Path, registry: &Registry) -> anyhow::Result<Value> {
 
 fn status_items(path: &Path) -> anyhow::Result<Vec<StatusItem>> {
     let mut items = Vec::new();
-    for document in input::read_all(path, false)? {
+    for document in input::read_all(path, Subfolders::Skipped)? {
         let listed = if document.is("ResourceBinding") || document.is("ClusterResourceBinding") {
             document.value["status"]["aggregatedStatus"].as_array().map_or(&[][..], Vec::as_slice)
         } else {

@@ -31,8 +31,8 @@ use self::{
     status::{Evidence, Pipeline},
 };
 use crate::{
-    input::{self, Document, Files},
-    limits::ScriptLimits,
+    flags::ScriptLimits,
+    input::{self, Document, RuleFiles},
     output::{self, Format},
 };
 
@@ -48,7 +48,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES, mut_arg("filename", |files| files.required(true)))]
 pub(crate) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     /// A file or folder with the CRD as the control plane has it. May be repeated
     #[arg(long, value_name = "FILE")]
     crd: Vec<PathBuf>,

@@ -84,7 +84,7 @@ impl<'a> Source<'a> {
     fn check_comments(&self, tokens: &[Token], findings: &mut Findings) {
         for comment in tokens.iter().filter(|token| token.token_kind() == TokenKind::SingleLineComment) {
             let range = comment.start_position().bytes()..comment.end_position().bytes();
-            let parts = self.lines.joined(range.clone()).into_iter();
+            let parts = self.lines.joined_parts(range.clone()).into_iter();
             let mut joined = parts.filter_map(|part| Some((part.start, self.script.source.get(part)?.trim_end())));
             if let Some((offset, code)) = joined.find(|(_, text)| is_code(text)) {
                 let (code, line) = (shortened(code, LONGEST_QUOTE), self.lines.line(range.start));

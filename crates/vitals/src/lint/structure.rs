@@ -37,7 +37,7 @@ pub(super) fn check<'a>(documents: &'a [Document], findings: &mut Findings) -> V
 
 pub(super) fn keys(document: &Document, path: &[&str], known: &[&str], findings: &mut Findings) {
     let place = path.join(".");
-    let map = path.iter().fold(&document.value, |value, key| &value[key]);
+    let map = document.value_at(path);
     for key in map.as_object().into_iter().flat_map(Map::keys).filter(|key| !known.contains(&key.as_str())) {
         // People also reach for the name of the operation, or of its function.
         let named = Operation::ALL.into_iter().find(|operation| {
@@ -48,7 +48,9 @@ pub(super) fn keys(document: &Document, path: &[&str], known: &[&str], findings:
         let line = document.line(&[path, &[key]].concat());
         findings.add(document, line, Check::UnknownKey, format!("{place} has no key `{key}`; {cure}"));
     }
-    for (key, first) in document.replaced_keys(path).into_iter().filter(|(key, _)| known.contains(key)) {
+    for replaced in document.replaced_keys(path).into_iter().filter(|replaced| known.contains(&replaced.key)) {
+        let key = replaced.key;
+        let first = replaced.line;
         let message = format!("{place}.{key} is also on line {first}, and only this one counts; keep one");
         findings.add(document, document.line(&[path, &[key]].concat()), Check::DuplicateScript, message);
     }

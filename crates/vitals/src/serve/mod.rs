@@ -12,7 +12,10 @@ use clap::{ArgAction, error::ErrorKind};
 use vitals_client::Kubeconfig;
 use vitals_controller::{Election, Options, Replace, Role};
 
-use crate::limits::{ScriptLimits, duration};
+use crate::flags::{
+    ScriptLimits,
+    parse::{boolean, count, duration},
+};
 
 /// The settings in which the two commands differ.
 pub(crate) struct Placement {
@@ -29,7 +32,7 @@ pub(crate) struct ServeFlags {
     #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "3s")]
     karmada_grace: Duration,
     /// How many bindings of a kind are worked on at once, for live changes and again for sweeps
-    #[arg(long, value_name = "COUNT", value_parser = positive, default_value = "16")]
+    #[arg(long, value_name = "COUNT", value_parser = count::<u32>, default_value = "16")]
     concurrent_syncs: u32,
     /// The most writes a second to the control plane; 0 for no limit
     #[arg(long, value_name = "RATE", value_parser = rate, default_value = "0")]
@@ -103,19 +106,6 @@ impl ServeFlags {
             }
         }
     }
-}
-
-/// Reads a boolean as Go's flags do.
-pub(crate) fn boolean(text: &str) -> Result<bool, String> {
-    match text {
-        "true" | "True" | "TRUE" | "t" | "T" | "1" => Ok(true),
-        "false" | "False" | "FALSE" | "f" | "F" | "0" => Ok(false),
-        _ => Err("expected true or false".into()),
-    }
-}
-
-pub(crate) fn positive(text: &str) -> Result<u32, String> {
-    text.parse().ok().filter(|count| *count > 0).ok_or_else(|| "expected a whole number above zero".into())
 }
 
 fn rate(text: &str) -> Result<f64, String> {

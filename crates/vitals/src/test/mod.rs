@@ -14,8 +14,8 @@ use vitals_interpreter::Interpreter;
 
 use self::{argo_cd::Suite, case::Failure, departures::Departures};
 use crate::{
-    input::{self, Files},
-    limits::ScriptLimits,
+    flags::ScriptLimits,
+    input::{self, RuleFiles, Subfolders},
     output,
 };
 
@@ -31,7 +31,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     #[command(flatten)]
-    files: Files,
+    files: RuleFiles,
     /// A case file, or a folder to search for them; - is standard input
     #[arg(required = true, value_name = "PATH")]
     cases: Vec<PathBuf>,
@@ -52,7 +52,7 @@ impl Args {
         let mut departures = self.departures.as_deref().map(Departures::read).transpose()?.unwrap_or_default();
         let mut tally = Tally { verbose: self.verbose, passed: 0, failed: 0, departed: 0 };
         for path in &self.cases {
-            for file in input::files(path, true)? {
+            for file in input::files(path, Subfolders::Searched)? {
                 if let Some(suite) = Suite::at(&file) {
                     tally.record_suite(&file.display().to_string(), suite, &interpreter)?;
                     continue;

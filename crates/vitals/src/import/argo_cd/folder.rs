@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -115,8 +114,7 @@ fn walk(folder: &Path, names: Vec<String>, found: &mut Vec<(Vec<String>, PathBuf
 
 /// The folders in a folder, but for hidden ones such as `.git`.
 fn inside(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries.with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut entries = input::folder_entries(folder)?;
     entries
         .retain(|entry| entry.is_dir() && !entry.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
     Ok(entries)

@@ -18,7 +18,6 @@ use crate::{
     input,
 };
 
-const MANIFESTS: [&str; 3] = ["json", "yaml", "yml"];
 /// The extensions of files that may speak of a check, and cannot set one in `argocd-cm`.
 const NEVER_SETTINGS: [&str; 2] = ["lua", "md"];
 const ARGO_CD_MODULE: &str = "github.com/argoproj/argo-cd";
@@ -62,7 +61,7 @@ pub(super) fn is_helm_template(file: &Path) -> bool {
 /// A file that is no YAML is an error only if it mentions a check.
 fn settings_in(file: &Path) -> anyhow::Result<Vec<Setting>> {
     let extension = file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    if !MANIFESTS.contains(&extension.as_str()) {
+    if !input::is_manifest(file) {
         let may_hold_settings = file.is_file() && !NEVER_SETTINGS.contains(&extension.as_str());
         if may_hold_settings && input::text(file).is_ok_and(|text| settings::mentions_a_check(&text)) {
             anyhow::bail!(UNRENDERED);

@@ -15,6 +15,7 @@ pub(crate) struct ControlPlane {
 }
 
 impl ControlPlane {
+    /// Whether either flag was given.
     pub(crate) fn is_named(&self) -> bool {
         self.kubeconfig.is_some() || self.context.is_some()
     }
