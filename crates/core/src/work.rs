@@ -24,7 +24,9 @@ pub fn execution_namespace(cluster: &str) -> String {
 }
 
 /// What status needs of a Work. Manifests are kept as references only.
-#[derive(Clone, Debug)]
+///
+/// Its serde form is for keeping it in memory, and is not its Kubernetes JSON. [`Work::parse`] reads that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Work {
     /// Its namespace and name.
     pub name: Name,
@@ -56,29 +58,6 @@ pub struct Work {
     /// Vitals' own conditions.
     conditions: Vec<Condition>,
     /// Where those are among all its conditions, and how many the others are.
-    positions: Vec<usize>,
-    other_conditions: usize,
-}
-
-/// A Work's fields, for packing. Work itself has no such form, which would be taken for its JSON.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Work")]
-pub(crate) struct Fields {
-    name: Name,
-    uid: Box<str>,
-    version: Version,
-    generation: i64,
-    terminating: bool,
-    cluster: Arc<str>,
-    binding: Option<Name>,
-    binding_id: Box<str>,
-    manifests: Vec<Option<Reference>>,
-    applied: Applied,
-    refused_since: Option<Timestamp>,
-    suspended: bool,
-    statuses: Option<Box<str>>,
-    outline: Outline,
-    conditions: Vec<Condition>,
     positions: Vec<usize>,
     other_conditions: usize,
 }

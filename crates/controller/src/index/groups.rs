@@ -6,9 +6,11 @@ use std::{
 };
 
 use vitals_core::{
-    Binding, Damaged, Kind, Packed, State, Verdict, Work,
+    Binding, Kind, State, Verdict, Work,
     decide::{Key, Memo},
 };
+
+use super::packed::{Damaged, Packed};
 
 /// How many bindings and Works stay unpacked, so that a reconcile's own writes do not each pack its group again.
 const UNPACKED: usize = 512;

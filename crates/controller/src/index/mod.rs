@@ -11,6 +11,7 @@ mod bodies;
 mod cache;
 mod groups;
 mod members;
+mod packed;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -24,9 +25,10 @@ pub use bodies::{Cached, parse};
 pub use cache::Source;
 pub(crate) use groups::{Group, Harm, Objects};
 pub use members::Members;
+use packed::Damaged;
 use vitals_client::RawObject;
 use vitals_core::{
-    Binding, Damaged, Health, Kind, Name, State, Version, Work,
+    Binding, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 

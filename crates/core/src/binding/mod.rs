@@ -16,7 +16,9 @@ use crate::{
 };
 
 /// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
-#[derive(Clone, Debug)]
+///
+/// Its serde form is for keeping it in memory, and is not its Kubernetes JSON. [`Binding::parse`] reads that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Binding {
     /// Its namespace and name.
@@ -65,29 +67,6 @@ pub(crate) struct Scheduling {
     evictions: Vec<Box<str>>,
     /// Each cluster's share of the replicas, if Karmada takes it for a workload.
     shares: Vec<(Box<str>, i64)>,
-}
-
-/// A binding's fields, for packing.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Binding")]
-#[expect(clippy::struct_excessive_bools, reason = "they are a binding's")]
-pub(crate) struct Fields {
-    name: Name,
-    uid: Box<str>,
-    version: Version,
-    terminating: bool,
-    template: Reference,
-    template_uid: Box<str>,
-    fails_over: bool,
-    clusters: Vec<Box<str>>,
-    evicted: Vec<(Box<str>, bool)>,
-    awaits_scheduler: bool,
-    scheduling: Scheduling,
-    divided: bool,
-    generation: i64,
-    conditions: Vec<Condition>,
-    permanent_id: Box<str>,
-    status: Option<Box<str>>,
 }
 
 impl Binding {

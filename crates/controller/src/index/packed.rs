@@ -2,10 +2,8 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use vitals_core::{Binding, Work};
 use zstd::bulk::{Compressor, Decompressor};
-
-use crate::{Binding, Work, binding, work};
 
 /// Text that most statuses have. What is packed is too small to teach it to the compressor.
 const COMMON: &[u8] = br#"karmada-es-[{"health":"Healthy","identifier":{"group":"","kind":"","name":"","namespace":"","ordinal":0,"resource":"","version":"v1"},"status":{"conditions":[{"lastTransitionTime":"20T00:00:00Z","message":"All works have been successfully applied","reason":"FullyAppliedSuccess","status":"True","type":"FullyApplied"},{"message":"Binding has been scheduled successfully.","reason":"Success","status":"True","type":"Scheduled"},{"message":"generation 1","observedGeneration":1,"reason":"Healthy","status":"False","type":"Ready"}],"lastScheduledTime":"","schedulerObservedGeneration":1{"aggregatedStatus":[{"clusterName":"","status":{"availableReplicas":1,"readyReplicas":1,"replicas":1,"resourceTemplateGeneration":1,"updatedReplicas":1},"applied":true,"health":"Unhealthy"}"#;
@@ -16,44 +14,35 @@ thread_local! {
     static DECOMPRESSOR: RefCell<Option<Decompressor<'static>>> = RefCell::new(Decompressor::with_dictionary(COMMON).ok());
 }
 
-#[derive(Serialize, Deserialize)]
-struct PackedBinding(#[serde(with = "binding::Fields")] Binding);
-
-#[derive(Serialize, Deserialize)]
-struct PackedWork(#[serde(with = "work::Fields")] Work);
-
 type Unpacked = (Option<Arc<Binding>>, Vec<Arc<Work>>);
 
 /// A binding, its Works or both, in little memory. The form is for this process only.
 #[derive(Clone)]
-pub struct Packed(Box<[u8]>);
+pub(crate) struct Packed(Box<[u8]>);
 
 impl Packed {
     /// Packs them, unless memory has run out.
-    pub fn new(binding: Option<&Binding>, works: &[Arc<Work>]) -> Option<Self> {
-        let works: Vec<_> = works.iter().map(|work| PackedWork(Work::clone(work))).collect();
-        let bytes = postcard::to_stdvec(&(binding.cloned().map(PackedBinding), works)).ok()?;
+    pub(crate) fn new(binding: Option<&Binding>, works: &[Arc<Work>]) -> Option<Self> {
+        let bytes = postcard::to_stdvec(&(binding, works)).ok()?;
         Some(Self(
             COMPRESSOR.with_borrow_mut(|compressor| compressor.as_mut()?.compress(&bytes).ok())?.as_slice().into(),
         ))
     }
 
     /// Them again.
-    pub fn unpack(&self) -> Result<Unpacked, Damaged> {
+    pub(crate) fn unpack(&self) -> Result<Unpacked, Damaged> {
         let length =
             zstd::zstd_safe::get_frame_content_size(&self.0).ok().flatten().and_then(|length| length.try_into().ok());
         let bytes =
             DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.as_mut()?.decompress(&self.0, length?).ok());
-        let (binding, works): (Option<PackedBinding>, Vec<PackedWork>) =
-            postcard::from_bytes(&bytes.ok_or(Damaged)?).map_err(|_| Damaged)?;
-        Ok((binding.map(|binding| binding.0.into()), works.into_iter().map(|work| work.0.into()).collect()))
+        postcard::from_bytes(&bytes.ok_or(Damaged)?).map_err(|_| Damaged)
     }
 }
 
 /// What was packed cannot be had back.
 #[derive(Debug, thiserror::Error)]
 #[error("a binding that is kept in memory does not decode")]
-pub struct Damaged;
+pub(crate) struct Damaged;
 
 #[cfg(test)]
 mod tests {
