@@ -30,7 +30,9 @@ pub(super) fn merge(status: &mut Value, members: &Members) {
     let mut merged: Vec<_> = listed.iter().filter(|entry| Condition::of(entry).is_none()).cloned().collect();
     for own in Condition::all(status) {
         let voices = voices.get(own.name).map(Vec::as_slice).unwrap_or_default();
-        let worse = voices.iter().find(|(member, other)| is_worse(*other, own) && is_current(*other, member));
+        let worse = voices
+            .iter()
+            .find(|(member, other)| other.fields.is_object() && is_worse(*other, own) && is_current(*other, member));
         let mut condition = quoting(worse.map_or(own, |(_, other)| *other), voices, members);
         // Another member counts its own generations.
         if let Some((observed, latest)) = condition.get_mut(OBSERVED).zip(latest).filter(|_| worse.is_some()) {

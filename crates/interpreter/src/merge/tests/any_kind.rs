@@ -259,3 +259,10 @@ fn a_failure_is_not_final_while_the_template_may_move_and_is_none_once_it_leaves
     };
     assert_eq!(moved.merged(), ended("Succeeded"));
 }
+
+#[test]
+fn an_entry_that_is_no_condition_replaces_none() {
+    let mapped = json!({"conditions": {"Ready": "True"}});
+    let status = Fleet::widgets().with(Degraded, &sound()).with(Healthy, &mapped).merged();
+    assert_eq!(summary(&status), "Ready=False/Degraded");
+}
