@@ -19,6 +19,7 @@ mod convention;
 mod customization;
 mod error;
 mod facts;
+mod generation;
 mod interpreter;
 mod judging;
 mod merge;
@@ -28,6 +29,7 @@ mod registry;
 mod rule;
 mod script;
 mod secret;
+mod status;
 pub mod webhook;
 
 pub use builtin::Builtin;

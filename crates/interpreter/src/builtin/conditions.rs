@@ -1,135 +1,121 @@
-//! Reading, merging and announcing conditions.
+//! Which of the members' conditions a built-in aggregation takes for the worst, and how it words that one.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::ptr;
 
-use serde_json::{Value, json};
-use vitals_core::text::shortened;
-
-use super::{
-    merge::{Members, is_silent, status_of},
-    read, shape,
+use serde_json::Value;
+use vitals_core::{
+    StatusItem,
+    condition::{self, ConditionView, Conditions, MemberCondition, MergeRule},
+    text::shortened,
 };
-use crate::Call;
+
+use super::draft::first_max_by_key;
+use crate::{
+    Call,
+    status::members::{Members, is_silent, status_of},
+};
 
 /// The most that the schema of a standard condition allows.
 const LONGEST_MESSAGE: usize = 32_768;
 
-/// The conditions of a status that are True.
-pub(super) fn that_hold(status: &Value) -> impl Iterator<Item = &Value> {
-    read::list(&status["conditions"]).iter().filter(|condition| condition["status"] == "True")
-}
+/// A condition whose type contains one of these is bad news when it is True. Any other is good news then.
+const TROUBLES: &[&str] =
+    &["Fail", "Stalled", "Reconciling", "Remediated", "Drifted", "Outdated", "Unavailable", "Suspend", "InProgress"];
 
-/// The condition of this type, if it is True.
-pub(super) fn find<'a>(status: &'a Value, kind: &str) -> Option<&'a Value> {
-    that_hold(status).find(|condition| condition["type"] == kind)
-}
-
-/// Whether the condition of this type is True.
-pub(super) fn holds(status: &Value, kind: &str) -> bool {
-    find(status, kind).is_some()
-}
-
-/// The condition of this type, whatever its status; null if there is none.
-pub(super) fn get<'a>(status: &'a Value, kind: &str) -> &'a Value {
-    read::list(&status["conditions"]).iter().find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
-}
-
-/// How a job ended: `success` or `Failed`, whichever holds first.
-pub(super) fn ending<'a>(status: &'a Value, success: &str) -> Option<&'a str> {
-    that_hold(status).map(|condition| read::text(&condition["type"])).find(|kind| [success, "Failed"].contains(kind))
-}
-
-/// A True condition, without times.
-pub(super) fn new(kind: &str, reason: &str, message: &str) -> Value {
-    json!({"type": kind, "status": "True", "reason": reason, "message": message})
-}
-
-/// A True condition, dated from when the template first had it. The clock is read only if that is now.
-pub(super) fn dated(kind: &str, reason: &str, message: &str, stored: &Value, call: &mut Call) -> Value {
-    let earlier = |field| find(stored, kind).map(|condition| &condition[field]).filter(|t| t.is_string()).cloned();
-    let since = earlier("lastTransitionTime").unwrap_or_else(|| shape::time(call.now()));
-    let mut condition = new(kind, reason, message);
-    condition["lastProbeTime"] = earlier("lastProbeTime").unwrap_or_else(|| since.clone());
-    condition["lastTransitionTime"] = since;
-    condition
-}
-
-/// How bad a condition is. Most are good news when True; those named for a trouble or a transition are not.
-fn gravity(condition: &Value) -> u8 {
-    const TROUBLES: &str = "Fail Stalled Reconciling Remediated Drifted Outdated Unavailable Suspend InProgress";
-    let trouble = TROUBLES.split(' ').any(|word| read::text(&condition["type"]).contains(word));
-    match (read::text(&condition["status"]), trouble) {
-        ("True", false) | ("False", true) => 0,
-        ("True", true) | ("False", false) => 2,
-        _ => 1,
-    }
+/// The entries of all the members' lists of conditions.
+pub(super) fn of_all(members: Members<'_>) -> impl Iterator<Item = ConditionView<'_>> {
+    members.statuses().flat_map(|status| Conditions::of(status).listed())
 }
 
 /// The worst condition of each type, with a message such as `east=done, west=done` from the clusters that share its
-/// status. Readers take the first condition of a type, so a second would go unseen.
-pub(super) fn worst(members: Members) -> Vec<Value> {
-    let all = members.listed("conditions").filter(|condition| condition.is_object());
-    let mut merged = one_each(all, "type", |later, earlier| gravity(later) > gravity(earlier));
-    for condition in &mut merged {
-        let quotes = members.reporting().filter_map(|item| {
-            let own = read::list(&status_of(item)["conditions"]).iter();
-            let mut alike = own.filter(|own| ["type", "status"].iter().all(|field| own[field] == condition[field]));
-            Some((item.cluster_name.as_str(), read::text(&alike.next()?["message"])))
-        });
-        condition["message"] = quoting(&quotes.collect::<Vec<_>>()).into();
+/// status.
+pub(super) fn worst_of_each_type(members: Members) -> Vec<Value> {
+    let mut reported = Vec::new();
+    for member in members.items {
+        let conditions = Conditions::of(status_of(member)).listed();
+        reported.extend(conditions.map(|condition| MemberCondition { member, condition }));
     }
-    // kstatus stops at the first of `Stalled` and `Reconciling`.
-    merged.sort_by_key(|condition| condition["type"] != "Stalled");
+    let starting: Vec<_> = of_all(members).filter(|entry| entry.fields.is_object()).collect();
+    let mut merged = condition::merge(&starting, reported, &WorstByType);
+    condition::move_stalled_first(&mut merged);
     merged
 }
 
-/// Each cluster's words. They share the room evenly, so that a long message hides no other cluster.
-fn quoting(quotes: &[(&str, &str)]) -> String {
-    let share = (LONGEST_MESSAGE / quotes.len().max(1)).saturating_sub(", ".len());
-    let quote = |(cluster, words): &(&str, &str)| shortened(&format!("{cluster}={words}"), share).into_owned();
-    shortened(&quotes.iter().map(quote).collect::<Vec<_>>().join(", "), LONGEST_MESSAGE).into_owned()
+/// Ranks conditions by their type and status alone, which is enough for the kinds that have built-in rules.
+struct WorstByType;
+
+impl MergeRule for WorstByType {
+    type Member = StatusItem;
+
+    fn choose(&self, first: ConditionView<'_>, reported: &[MemberCondition<'_, StatusItem>]) -> Value {
+        let candidates = reported.iter().map(|reported| reported.condition).filter(|entry| entry.fields.is_object());
+        first_max_by_key(candidates, |condition| News::of(*condition)).unwrap_or(first).fields.clone()
+    }
+
+    fn message(&self, chosen: ConditionView<'_>, reported: &[MemberCondition<'_, StatusItem>]) -> Option<String> {
+        let mut agreeing: Vec<_> =
+            reported.iter().filter(|other| other.condition.fields["status"] == chosen.fields["status"]).collect();
+        // A member that lists a type twice is quoted once.
+        agreeing.dedup_by(|one, other| ptr::eq(one.member, other.member));
+        let quotes: Vec<_> = agreeing.iter().map(|other| quote(other.member, other.condition.message())).collect();
+        Some(join_quotes(&quotes))
+    }
 }
 
-/// Turns the merged condition of this type Unknown while a member has yet to report it, unless it is already worse.
-pub(super) fn wait_for_all(merged: &mut Vec<Value>, kind: &str, members: Members, stored: &Value, call: &mut Call) {
-    let place = merged.iter().position(|condition| condition["type"] == kind);
-    let awaited = members.0.iter().filter(|item| {
-        // Some releases never report the condition, which shows in that no member does.
-        if place.is_some() { get(status_of(item), kind).is_null() } else { is_silent(item) }
-    });
-    let quotes: Vec<_> = awaited.map(|item| (item.cluster_name.as_str(), "not reported yet")).collect();
-    if quotes.is_empty() || place.is_some_and(|place| merged[place]["status"] != "True") {
+/// What a condition says, from best to worst.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum News {
+    Good,
+    Unknown,
+    Bad,
+}
+
+impl News {
+    fn of(condition: ConditionView) -> Self {
+        let names_trouble = TROUBLES.iter().any(|word| condition.r#type.contains(word));
+        match condition.status() {
+            "True" if names_trouble => Self::Bad,
+            "True" => Self::Good,
+            "False" if names_trouble => Self::Good,
+            "False" => Self::Bad,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+fn quote(member: &StatusItem, text: &str) -> String {
+    format!("{}={text}", member.cluster_name)
+}
+
+/// The quotes share the room evenly, so that one long message hides no other cluster.
+fn join_quotes(quotes: &[String]) -> String {
+    let share = (LONGEST_MESSAGE / quotes.len().max(1)).saturating_sub(", ".len());
+    let quotes: Vec<_> = quotes.iter().map(|quote| shortened(quote, share)).collect();
+    shortened(&quotes.join(", "), LONGEST_MESSAGE).into_owned()
+}
+
+/// Turns the merged condition of this type Unknown while a member has yet to report it, unless it is already not True.
+pub(super) fn wait_for_all(merged: &mut Vec<Value>, r#type: &str, members: Members, stored: &Value, call: &mut Call) {
+    let existing = merged.iter_mut().find(|condition| condition["type"] == r#type);
+    let is_awaited = |item: &&StatusItem| match existing {
+        Some(_) => Conditions::of(status_of(item)).find(r#type).is_none(),
+        // No member has the condition, so this release of the kind may never report it.
+        None => is_silent(item),
+    };
+    let quotes: Vec<_> = members.items.iter().filter(is_awaited).map(|item| quote(item, "not reported yet")).collect();
+    let is_already_not_true = existing.as_ref().is_some_and(|existing| existing["status"] != "True");
+    if quotes.is_empty() || is_already_not_true {
         return;
     }
-    let earlier = Some(get(stored, kind)).filter(|earlier| earlier["status"] == "Unknown");
-    let since = earlier.and_then(|earlier| read::time(&earlier["lastTransitionTime"])).unwrap_or_else(|| call.now());
-    let mut unknown = new(kind, "Progressing", &quoting(&quotes));
-    unknown["status"] = "Unknown".into();
-    unknown["lastTransitionTime"] = shape::time(since);
-    match place {
-        Some(place) => merged[place] = unknown,
+    let unknown = condition::compose(r#type, "Unknown", "Progressing", &join_quotes(&quotes));
+    let unknown = condition::date_unknown(unknown, stored, || call.now());
+    match existing {
+        Some(existing) => *existing = unknown,
         None => merged.push(unknown),
     }
 }
 
-/// One condition for each value of the field `key`, in order of first appearance. A later one takes the place of an
-/// earlier one if `replaces(later, earlier)`.
-pub(super) fn one_each<'a>(
-    conditions: impl Iterator<Item = &'a Value>,
-    key: &str,
-    replaces: impl Fn(&Value, &Value) -> bool,
-) -> Vec<Value> {
-    let mut kept: Vec<&Value> = Vec::new();
-    let mut places = HashMap::new();
-    for condition in conditions {
-        match places.entry(&condition[key]) {
-            Entry::Vacant(place) => {
-                place.insert(kept.len());
-                kept.push(condition);
-            }
-            Entry::Occupied(place) if replaces(condition, kept[*place.get()]) => kept[*place.get()] = condition,
-            Entry::Occupied(_) => {}
-        }
-    }
-    kept.into_iter().cloned().collect()
+/// A True condition of the template's own, dated from when the `stored` status first had it.
+pub(super) fn announce(r#type: &str, reason: &str, message: &str, stored: &Value, call: &mut Call) -> Value {
+    condition::date_true(condition::compose(r#type, "True", reason, message), stored, || call.now())
 }

@@ -1,34 +1,39 @@
-//! What a container's state says of its health.
+//! What a container's state says of its health. The messages in a state are never quoted whole: a kubelet's moves by
+//! itself, a terminated container's is its own output, and both can hold secrets.
 
 use serde_json::Value;
 use vitals_core::{State, outage::Cause};
 
-use super::{judgement::Judgement, read};
+use super::judgement::Judgement;
+use crate::status::read;
 
-/// The judgement of a `waiting` state, if the container is not simply on its way. A kubelet's own message moves by
-/// itself, and can hold secrets.
+/// The judgement of a `waiting` state, unless the container is simply on its way.
 pub(super) fn stuck(waiting: &Value, image: &str) -> Option<Judgement> {
     let reason = read::text(&waiting["reason"]);
-    let stuck = ["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word));
-    let cause = Cause::of_waiting("a container", image, reason, read::text(&waiting["message"]));
-    stuck.then(|| cause.map_or_else(crashing, |cause| Judgement::new(State::Degraded, &cause.reason, &cause.message)))
+    if !["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word)) {
+        return None;
+    }
+    Some(match Cause::of_waiting("a container", image, reason, read::text(&waiting["message"])) {
+        Some(cause) => Judgement::new(State::Degraded, &cause.reason, &cause.message),
+        None => crash_loop(),
+    })
 }
 
-/// The judgement of a container's status, if it keeps crashing and has just done so again. Its back-off comes next.
-pub(super) fn crash(container: &Value) -> Option<Judgement> {
+/// The judgement of a container's status, if it has restarted and has just crashed again. Its back-off comes next.
+pub(super) fn crashed_again(container: &Value) -> Option<Judgement> {
     let has_crashed = failure(&container["state"]["terminated"]).is_some();
-    (has_crashed && container["restartCount"].as_i64() > Some(0)).then(crashing)
+    let has_restarted = container["restartCount"].as_i64().is_some_and(|count| count > 0);
+    (has_crashed && has_restarted).then(crash_loop)
 }
 
-fn crashing() -> Judgement {
+fn crash_loop() -> Judgement {
     Judgement::new(State::Degraded, "CrashLoopBackOff", "a container crashes")
 }
 
 /// The judgement of a `terminated` state, if the container ended badly.
 pub(super) fn failure(terminated: &Value) -> Option<Judgement> {
-    let (code, reason) = (terminated["exitCode"].as_i64().unwrap_or(0), read::text(&terminated["reason"]));
-    (code != 0 || ["Error", "OOMKilled", "ContainerCannotRun"].contains(&reason)).then(|| {
-        // Its message is the container's own output, which can hold secrets.
-        Judgement::new(State::Degraded, reason, &format!("a container exited with code {code}"))
-    })
+    let code = terminated["exitCode"].as_i64().unwrap_or(0);
+    let reason = read::text(&terminated["reason"]);
+    let has_failed = code != 0 || matches!(reason, "Error" | "OOMKilled" | "ContainerCannotRun");
+    has_failed.then(|| Judgement::new(State::Degraded, reason, &format!("a container exited with code {code}")))
 }

@@ -1,81 +1,111 @@
 //! Listing containers in a Pod template's status, so that the API server accepts the write.
 //!
-//! It refuses a status in which a container that had terminated has not, unless the spec lets a container of that name
-//! restart. On a template that does happen: another cluster's copy starts, or the copy is made again. The server matches
-//! containers by name alone, so a list then changes between its usual names and `CLUSTER/NAME`.
+//! The server refuses a status in which a container that had terminated has not, unless the spec lets a container of
+//! that name restart. On a template that does happen: another cluster's copy starts, or the copy is made again. The server
+//! matches containers by name alone, so a list then changes between its usual names and `CLUSTER/NAME`.
 
 use serde_json::{Map, Value};
 use vitals_core::json;
 
-use super::read;
+use crate::status::read;
 
-/// Each list in the status, with the list in the spec that it is about.
-const LISTS: [(&str, &str); 2] = [("containerStatuses", "containers"), ("initContainerStatuses", "initContainers")];
+/// A list of containers in a Pod's status, with the list in the spec that it is about.
+struct ContainerList {
+    in_status: &'static str,
+    in_spec: &'static str,
+}
+
+const LISTS: [ContainerList; 2] = [
+    ContainerList { in_status: "containerStatuses", in_spec: "containers" },
+    ContainerList { in_status: "initContainerStatuses", in_spec: "initContainers" },
+];
 
 /// One container of one copy.
-pub(crate) struct Entry {
-    /// What the template shows of it, under its usual name.
+pub(crate) struct ListedContainer {
+    /// The object that the template shows for it, under its usual name.
     shown: Value,
-    qualified_name: String,
+    name_with_cluster: String,
 }
 
-impl Entry {
-    /// An entry that is `shown` for a `container`'s status in this cluster. `shown` is an object.
-    pub(crate) fn new(cluster: &str, container: &Value, shown: Value) -> Self {
-        Self { shown, qualified_name: format!("{cluster}/{}", read::text(&container["name"])) }
+impl ListedContainer {
+    /// The container with this `status` in this cluster. `shown` must be an object.
+    pub(crate) fn new(cluster: &str, status: &Value, shown: Value) -> Self {
+        Self { shown, name_with_cluster: format!("{cluster}/{}", read::text(&status["name"])) }
     }
 }
 
-/// The `status`, with the `entries` for each list of containers.
-pub(crate) fn add(status: &Value, template: &Value, entries: impl Fn(&str) -> Vec<Entry>) -> Value {
+#[derive(Clone, Copy)]
+enum Naming {
+    Usual,
+    WithCluster,
+}
+
+impl Naming {
+    fn of(list: &[Value]) -> Self {
+        let has_cluster = list.iter().any(|container| read::text(&container["name"]).contains('/'));
+        if has_cluster { Self::WithCluster } else { Self::Usual }
+    }
+
+    fn other(self) -> Self {
+        match self {
+            Self::Usual => Self::WithCluster,
+            Self::WithCluster => Self::Usual,
+        }
+    }
+
+    fn list(self, containers: &[ListedContainer]) -> Vec<Value> {
+        let mut list = Vec::new();
+        for container in containers {
+            let mut shown = container.shown.clone();
+            if matches!(self, Self::WithCluster) {
+                shown["name"] = container.name_with_cluster.as_str().into();
+            }
+            list.push(shown);
+        }
+        list
+    }
+}
+
+/// The `status`, with the containers that `containers_in` gives for each of its lists.
+pub(crate) fn add(status: &Value, template: &Value, containers_in: impl Fn(&str) -> Vec<ListedContainer>) -> Value {
     let stored = &template["status"];
-    let mut as_named_before = status.as_object().cloned().unwrap_or_default();
+    let mut status = status.as_object().cloned().unwrap_or_default();
     let mut renamed = Map::new();
-    for (list, declared) in LISTS {
-        let entries = entries(list);
-        if entries.is_empty() {
+    for list in &LISTS {
+        let containers = containers_in(list.in_status);
+        if containers.is_empty() {
             continue;
         }
-        let before = read::list(&stored[list]);
-        let is_qualified = before.iter().any(|container| read::text(&container["name"]).contains('/'));
-        let after = named(&entries, is_qualified);
-        if is_refused(before, &after, &template["spec"], declared) {
-            renamed.insert(list.to_owned(), named(&entries, !is_qualified).into());
+        let before = read::list(&stored[list.in_status]);
+        let naming = Naming::of(before);
+        let after = naming.list(&containers);
+        if is_refused(before, &after, &template["spec"], list) {
+            renamed.insert(list.in_status.to_owned(), naming.other().list(&containers).into());
         }
-        as_named_before.insert(list.to_owned(), after.into());
+        status.insert(list.in_status.to_owned(), after.into());
     }
     // What is stored already needs no write, so nothing is refused.
-    if !json::same(&as_named_before.clone().into(), stored) {
-        as_named_before.extend(renamed);
+    if !json::same(&status.clone().into(), stored) {
+        status.extend(renamed);
     }
-    as_named_before.into()
-}
-
-fn named(entries: &[Entry], qualified: bool) -> Vec<Value> {
-    let name = |entry: &Entry| {
-        let mut shown = entry.shown.clone();
-        if qualified {
-            shown["name"] = entry.qualified_name.as_str().into();
-        }
-        shown
-    };
-    entries.iter().map(name).collect()
+    status.into()
 }
 
 /// Whether any of Kubernetes 1.25 to 1.35 would refuse this change of a list.
-fn is_refused(before: &[Value], after: &[Value], spec: &Value, declared: &str) -> bool {
+fn is_refused(before: &[Value], after: &[Value], spec: &Value, list: &ContainerList) -> bool {
     let has_terminated = |container: &Value| container["state"]["terminated"].is_object();
     let runs_again = |old: &Value| after.iter().any(|new| new["name"] == old["name"] && !has_terminated(new));
-    before.iter().any(|old| has_terminated(old) && runs_again(old) && !may_restart(old, spec, declared))
+    before.iter().any(|old| has_terminated(old) && runs_again(old) && !may_restart(old, spec, list))
 }
 
 /// Old servers go by the Pod's policy. New ones look the container up in the spec, and go by its own.
-fn may_restart(terminated: &Value, spec: &Value, declared: &str) -> bool {
+fn may_restart(terminated: &Value, spec: &Value, list: &ContainerList) -> bool {
+    let has_failed = terminated["state"]["terminated"]["exitCode"].as_i64().is_some_and(|code| code != 0);
     let allows = |policy: &Value| match policy.as_str() {
         None | Some("Always") => true,
-        Some("OnFailure") => terminated["state"]["terminated"]["exitCode"].as_i64().is_some_and(|code| code != 0),
+        Some("OnFailure") => has_failed,
         Some(_) => false,
     };
-    let container = read::list(&spec[declared]).iter().find(|container| container["name"] == terminated["name"]);
+    let container = read::list(&spec[list.in_spec]).iter().find(|container| container["name"] == terminated["name"]);
     allows(&spec["restartPolicy"]) && container.is_some_and(|container| allows(&container["restartPolicy"]))
 }

@@ -1,9 +1,6 @@
 //! What a health rule decides.
 
-use serde_json::Value;
-use vitals_core::{State, Verdict};
-
-use super::read;
+use vitals_core::{State, Verdict, condition::ConditionView};
 
 /// A verdict, and the yes or no that Karmada gets for it.
 ///
@@ -21,28 +18,33 @@ impl Judgement {
         Self { verdict: Verdict::new(state, reason, message), passes }
     }
 
-    /// A judgement in the member's own words: the `reason` and `message` of a condition or the like.
-    pub(super) fn quoting(state: State, source: &Value) -> Self {
-        let reason = source["reason"].as_str().unwrap_or_else(|| read::text(&source["type"]));
-        Self::new(state, reason, read::text(&source["message"]))
+    /// A judgement in the member's own words: the reason and the message of a condition.
+    pub(super) fn quoting(state: State, condition: ConditionView) -> Self {
+        Self::new(state, condition.reason_or_type(), condition.message())
     }
 
-    /// Of an object that its controller has yet to report on.
+    /// The judgement of an object that its controller has yet to report on.
     pub(super) fn unreported() -> Self {
         Self::new(State::Progressing, "NoStatus", "its controller has reported nothing yet")
     }
 
-    /// Of an object whose status is about an earlier spec.
+    /// The judgement of an object whose status is about an earlier spec.
     pub(super) fn outdated() -> Self {
         Self::new(State::Progressing, "GenerationNotObserved", "its controller has not observed the latest spec")
     }
 
-    /// Of an object that is paused, as its spec asks.
+    /// The judgement of an object that is paused, as its spec asks.
     pub(super) fn suspended() -> Self {
         Self::new(State::Suspended, "", "it is suspended")
     }
 
-    pub(super) fn passing(self, passes: bool) -> Self {
+    /// The same verdict, with a yes for Karmada.
+    pub(super) fn passing(self) -> Self {
+        Self { passes: true, ..self }
+    }
+
+    /// The same verdict, with this answer for Karmada.
+    pub(super) fn passing_if(self, passes: bool) -> Self {
         Self { passes, ..self }
     }
 }

@@ -1,79 +1,111 @@
-//! Whether as many are ready as are wanted.
+//! What the counts in a status say: whether as many are ready as are wanted.
 
 use serde_json::Value;
 
-use super::{
-    signal::{Says, Signal, Weight},
-    words,
-};
+use super::signal::{Says, Signal, Weight};
+use crate::status::{read, words};
 
-/// The stages that are counted, as in `readyReplicas`, and whether reaching one means serving.
-const STAGES: &[(&str, bool)] = &[("ready", true), ("available", true), ("updatedReady", true), ("updated", false)];
-/// Counts that are named otherwise, each with the count that it must reach.
-const IRREGULAR: &[(&str, &str, bool)] = &[
-    ("numberReady", "desiredNumberScheduled", true),
-    ("numberAvailable", "desiredNumberScheduled", true),
-    ("updatedNumberScheduled", "desiredNumberScheduled", false),
-    ("currentHealthy", "desiredHealthy", true),
-];
+/// The first words of counts of what serves, as in `readyReplicas` and `availableNodes`.
+const SERVING_STAGES: &[&str] = &["ready", "available", "updatedReady"];
 
-pub(super) fn signals<'a>(spec: &Value, status: &'a Value, found: &mut Vec<Signal<'a>>) {
-    for (field, value) in status.as_object().into_iter().flatten() {
-        let counted = match value {
-            Value::Number(have) => have.as_i64().zip(wanted(field, spec, status)),
-            Value::String(text) => ratio(field, text).map(|(have, want)| (have, (want, true))),
-            _ => None,
-        };
-        match counted {
-            Some((have, (want, _))) if have < want => found.push(short(format!("{field} is {have} of {want}"))),
-            Some((_, (_, true))) => found.push(Signal::new(Weight::Detail, Says::Well, "", "")),
-            _ => {}
-        }
-    }
-    let count = |field: &str| status[field].as_i64();
-    match (count("replicas"), count("updatedReplicas"), spec["replicas"].as_i64()) {
-        (Some(all), Some(updated), _) if all > updated => {
-            found.push(short(format!("{} old replicas are still running", all.saturating_sub(updated))));
-        }
-        (Some(0), _, Some(0)) => found.push(Signal::new(Weight::Detail, Says::Well, "", "")),
-        (Some(all), _, Some(want)) if all < count("desiredReplicas").unwrap_or(want) => {
-            found.push(Signal { weight: Weight::Detail, ..short(format!("replicas is {all} of {want}")) });
-        }
-        _ => {}
-    }
-    // A status that counts as a Deployment's does leaves out each count that is zero.
-    let counts_ready =
-        ["readyReplicas", "availableReplicas", "updatedReadyReplicas"].map(count).iter().any(Option::is_some);
-    if let Some(all) = count("replicas").filter(|all| *all > 0 && count("updatedReplicas").is_some() && !counts_ready) {
-        found.push(short(format!("none of {all} replicas is ready")));
-    }
-    if let Some(unavailable) = count("unavailableReplicas").filter(|count| *count > 0) {
-        found.push(short(format!("{unavailable} replicas are unavailable")));
-    }
+/// A count, beside the number that it should reach.
+struct Tally {
+    have: i64,
+    want: i64,
+    /// Whether reaching that number shows that the object serves. Being updated does not.
+    shows_serving: bool,
 }
 
-fn short(message: String) -> Signal<'static> {
-    Signal::new(Weight::Summary, Says::NotYet, "ReplicasNotReady", message)
+pub(super) fn signals(spec: &Value, status: &Value) -> Vec<Signal<'static>> {
+    let mut signals = Vec::new();
+    for (field, value) in read::entries(status) {
+        let Some(Tally { have, want, shows_serving }) = tally(field, value, spec, status) else { continue };
+        if have < want {
+            signals.push(shortfall(Weight::Summary, format!("{field} is {have} of {want}")));
+        } else if shows_serving {
+            signals.push(Signal::well(Weight::Detail));
+        }
+    }
+    signals.extend(total_replicas(spec, status));
+    signals.extend(no_replica_ready(status));
+    signals.extend(unavailable_replicas(status));
+    signals
 }
 
-/// The number that this count should reach, and whether it then shows that the object serves.
-fn wanted(field: &str, spec: &Value, status: &Value) -> Option<(i64, bool)> {
-    if let Some((_, goal, serves)) = IRREGULAR.iter().find(|(name, ..)| *name == field) {
-        return Some((status[goal].as_i64()?, *serves));
+fn shortfall(weight: Weight, message: String) -> Signal<'static> {
+    Signal::new(Says::NotYet.weighing(weight), "ReplicasNotReady", message)
+}
+
+/// `None` if the field is no count, or nothing says what it should reach.
+fn tally(field: &str, value: &Value, spec: &Value, status: &Value) -> Option<Tally> {
+    if let Some(text) = value.as_str() {
+        return ratio(field, text);
     }
-    let (things, serves) = STAGES.iter().find_map(|(stage, serves)| Some((field.strip_prefix(stage)?, *serves)))?;
-    // The controller's own target comes first, since it may be an autoscaler's.
-    let places = [(status, "desired"), (status, "expected"), (spec, ""), (status, ""), (status, "total")];
-    let want = places.into_iter().find_map(|(section, prefix)| {
-        let is_named = |name: &str| name.strip_prefix(prefix).is_some_and(|rest| rest.eq_ignore_ascii_case(things));
-        section.as_object()?.iter().find(|(name, _)| is_named(name))?.1.as_i64()
-    });
-    Some((want?, serves))
+    let have = value.as_i64()?;
+    let want = match field {
+        "numberReady" | "numberAvailable" | "updatedNumberScheduled" => status["desiredNumberScheduled"].as_i64()?,
+        "currentHealthy" => status["desiredHealthy"].as_i64()?,
+        _ => {
+            let things = SERVING_STAGES.iter().chain(&["updated"]).find_map(|stage| field.strip_prefix(stage))?;
+            wanted(things, spec, status)?
+        }
+    };
+    let only_counts_updates = field.starts_with("updated") && !field.starts_with("updatedReady");
+    Some(Tally { have, want, shows_serving: !only_counts_updates })
+}
+
+/// How many `things`, such as `Replicas`, are wanted. The controller's own target comes first, since it may be an
+/// autoscaler's.
+fn wanted(things: &str, spec: &Value, status: &Value) -> Option<i64> {
+    let find = |section: &Value, prefix: &str| {
+        let is_named = |field: &str| field.strip_prefix(prefix).is_some_and(|rest| rest.eq_ignore_ascii_case(things));
+        let (_, count) = section.as_object()?.iter().find(|(field, _)| is_named(field))?;
+        count.as_i64()
+    };
+    find(status, "desired")
+        .or_else(|| find(status, "expected"))
+        .or_else(|| find(spec, ""))
+        .or_else(|| find(status, ""))
+        .or_else(|| find(status, "total"))
 }
 
 /// The two numbers of a field such as `ready: 2/3`.
-fn ratio(field: &str, text: &str) -> Option<(i64, i64)> {
+fn ratio(field: &str, text: &str) -> Option<Tally> {
     let (have, want) = text.split_once('/')?;
-    let numbers = have.trim().parse().ok().zip(want.trim().parse().ok())?;
-    words::split(field).any(|word| words::is_any(word, &["ready", "available", "replicas"])).then_some(numbers)
+    if !words::has_any(field, &["ready", "available", "replicas"]) {
+        return None;
+    }
+    Some(Tally { have: have.trim().parse().ok()?, want: want.trim().parse().ok()?, shows_serving: true })
+}
+
+/// What `replicas` says, which counts the old and the unready too.
+fn total_replicas(spec: &Value, status: &Value) -> Option<Signal<'static>> {
+    let total = status["replicas"].as_i64()?;
+    if let Some(updated) = status["updatedReplicas"].as_i64()
+        && total > updated
+    {
+        let old = total.saturating_sub(updated);
+        return Some(shortfall(Weight::Summary, format!("{old} old replicas are still running")));
+    }
+    let asked = spec["replicas"].as_i64()?;
+    if total == 0 && asked == 0 {
+        return Some(Signal::well(Weight::Detail));
+    }
+    let desired = status["desiredReplicas"].as_i64().unwrap_or(asked);
+    (total < desired).then(|| shortfall(Weight::Detail, format!("replicas is {total} of {asked}")))
+}
+
+/// A status that counts as a Deployment's does leaves out each count that is zero.
+fn no_replica_ready(status: &Value) -> Option<Signal<'static>> {
+    let total = status["replicas"].as_i64()?;
+    let counts_like_deployment = status["updatedReplicas"].is_i64();
+    let counts_any_ready =
+        ["readyReplicas", "availableReplicas", "updatedReadyReplicas"].iter().any(|field| status[field].is_i64());
+    (total > 0 && counts_like_deployment && !counts_any_ready)
+        .then(|| shortfall(Weight::Summary, format!("none of {total} replicas is ready")))
+}
+
+fn unavailable_replicas(status: &Value) -> Option<Signal<'static>> {
+    let unavailable = status["unavailableReplicas"].as_i64()?;
+    (unavailable > 0).then(|| shortfall(Weight::Summary, format!("{unavailable} replicas are unavailable")))
 }

@@ -1,11 +1,15 @@
 //! What the plain fields of a status say: phases, flags and errors.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt::Display};
 
 use serde_json::Value;
 
-use super::{
-    signal::{Says, Signal, Weight},
+use super::signal::{
+    Meaning, Says, Signal,
+    Weight::{Detail, Hint, Summary},
+};
+use crate::status::{
+    read,
     words::{self, Sense},
 };
 
@@ -13,14 +17,17 @@ use super::{
 const PHASES: &[&str] = &["phase", "state", "status", "health", "stage", "result", "compliant"];
 /// The first words of fields that tell of another time than now.
 const NOT_NOW: &[&str] = &["desired", "target", "expected", "requested", "previous", "prev", "last", "next"];
+/// Fields that are empty unless something has failed.
 const ERRORS: &[&str] = &["error", "errors", "errorMessage", "errorReason", "failureMessage", "failureReason"];
 /// Fields by which an object shows that it runs to an end, so that running is not yet its goal.
-const STARTS: &[&str] = &["startTime", "startedAt", "startTimestamp"];
+const START_TIMES: &[&str] = &["startTime", "startedAt", "startTimestamp"];
+/// Fields in which a controller explains the others, best first.
+const EXPLANATIONS: &[&str] =
+    &["message", "errorMessage", "lastMessage", "description", "phaseReason", "failureReason", "reason"];
 
 /// Whether a field of this name holds the present phase of the object, or of a side of it.
 pub(crate) fn is_phase(field: &str) -> bool {
-    words::split(field).last().is_some_and(|word| words::is_any(word, PHASES))
-        && !words::split(field).next().is_some_and(|word| words::is_any(word, NOT_NOW))
+    words::ends_with_any(field, PHASES) && !words::begins_with_any(field, NOT_NOW)
 }
 
 /// Whether a field of this name, when true, says that the object is ready.
@@ -28,79 +35,88 @@ pub(crate) fn is_ready_flag(field: &str) -> bool {
     words::is_any(field.strip_prefix("is").unwrap_or(field), &["ready", "readyToUse", "available", "healthy"])
 }
 
-pub(super) fn signals<'a>(status: &'a Value, found: &mut Vec<Signal<'a>>) {
-    for (field, value) in status.as_object().into_iter().flatten() {
-        found.extend(match value {
-            _ if ERRORS.contains(&field.as_str()) => error(value),
-            Value::String(text) if !text.is_empty() && is_phase(field) => phase(field, text, status),
-            Value::String(text) if is_ready_flag(field) && words::is_any(text, &["true", "false"]) => {
-                flag(field, words::is_any(text, &["true"]), status)
-            }
-            Value::Bool(holds) => flag(field, *holds, status),
-            _ => None,
-        });
+/// What a controller has written beside the fields of a status or of a part, to explain them.
+pub(crate) fn explanation(status: &Value) -> Option<&str> {
+    let first_text = |field: &&str| status[field].as_str().or_else(|| status[field][0].as_str());
+    EXPLANATIONS.iter().filter_map(first_text).find(|text| !text.is_empty())
+}
+
+pub(super) fn signals(status: &Value) -> impl Iterator<Item = Signal<'_>> {
+    read::entries(status).filter_map(|(field, value)| signal(field, value, status))
+}
+
+fn signal<'a>(field: &str, value: &'a Value, status: &'a Value) -> Option<Signal<'a>> {
+    if ERRORS.contains(&field) {
+        return error(value);
+    }
+    if let Some(phase) = value.as_str()
+        && !phase.is_empty()
+        && is_phase(field)
+    {
+        let meaning = meaning_of_phase(field, phase, status)?;
+        let reason = if phase.chars().all(|c| c.is_ascii_alphanumeric()) { phase } else { "" };
+        return Some(Signal::new(meaning, reason, message(status, meaning, field, phase)));
+    }
+    let is_set = match value {
+        Value::Bool(is_set) => *is_set,
+        Value::String(text) if is_ready_flag(field) => text.to_ascii_lowercase().parse().ok()?,
+        _ => return None,
+    };
+    let meaning = meaning_of_flag(field, is_set)?;
+    Some(Signal::new(meaning, "", message(status, meaning, field, is_set)))
+}
+
+/// The first error in a field that holds a text, an object with a message, or a list of either.
+fn error(value: &Value) -> Option<Signal<'_>> {
+    let first = value.get(0).unwrap_or(value);
+    let text = first.as_str().or_else(|| first["message"].as_str())?;
+    (!text.trim().is_empty()).then(|| Signal::new(Says::Failure.weighing(Detail), "Error", text))
+}
+
+fn meaning_of_phase(field: &str, phase: &str, status: &Value) -> Option<Meaning> {
+    let is_about_whole = words::is_any(field.strip_prefix("current").unwrap_or(field), PHASES);
+    let scope = if is_about_whole { Summary } else { Detail };
+    let is_about_health = field.to_ascii_lowercase().contains("health");
+    let runs_to_an_end = START_TIMES.iter().any(|field| !status[field].is_null());
+    Some(match words::sense_of_phrase(phase) {
+        Some(Sense::Bad) if words::names_a_failure(phase) => Says::Failure.weighing(scope),
+        Some(Sense::Bad) if is_about_whole || is_about_health => Says::Denial.weighing(scope),
+        Some(Sense::Bad | Sense::Lacking) => Says::NotYet.weighing(scope),
+        Some(Sense::Paused) => Says::Pause.weighing(scope),
+        Some(Sense::Needless) if is_about_whole => Says::Pause.weighing(Detail),
+        // Any word in -ing passes for Busy, which is too slight a reason to doubt `Ready`.
+        Some(Sense::Busy) if words::sense_of_name(phase).is_none() => Says::NotYet.weighing(Detail),
+        Some(Sense::Busy) => Says::Work.weighing(scope),
+        Some(Sense::Step) if runs_to_an_end => Says::NotYet.weighing(Detail),
+        // A step that comes up in a sentence says little: "another one already exists".
+        Some(Sense::Step) if !phase.contains(' ') => Says::Well.weighing(Detail),
+        Some(sense) if sense.is_success() => Says::Well.weighing(Detail),
+        _ if is_about_whole => Says::Unclear.weighing(Detail),
+        _ => return None,
+    })
+}
+
+fn meaning_of_flag(field: &str, is_set: bool) -> Option<Meaning> {
+    if is_ready_flag(field) {
+        return Some(if is_set { Says::Well.weighing(Detail) } else { Says::NotYet.weighing(Summary) });
+    }
+    if !is_set || !words::is_one_word(field) {
+        return None;
+    }
+    match words::sense_of_name(field)? {
+        Sense::Bad => Some(Says::Failure.weighing(Summary)),
+        Sense::Paused => Some(Says::Pause.weighing(Summary)),
+        Sense::Busy => Some(Says::Work.weighing(Detail)),
+        sense if sense.is_success() => Some(Says::Well.weighing(Hint)),
+        _ => None,
     }
 }
 
-fn phase<'a>(field: &str, text: &'a str, status: &'a Value) -> Option<Signal<'a>> {
-    let of_the_whole = words::is_any(field.strip_prefix("current").unwrap_or(field), PHASES);
-    let scope = if of_the_whole { Weight::Summary } else { Weight::Detail };
-    let runs_to_an_end = || STARTS.iter().any(|field| !status[field].is_null());
-    let (weight, says) = match words::phrase(text) {
-        Some(Sense::Bad) if words::names_a_failure(text) => (scope, Says::Failure),
-        Some(Sense::Bad) if of_the_whole || field.to_ascii_lowercase().contains("health") => (scope, Says::Denial),
-        Some(Sense::Paused) => (scope, Says::Pause),
-        Some(Sense::Needless) if of_the_whole => (Weight::Detail, Says::Pause),
-        // Any word in -ing passes for Busy, which is too slight a reason to doubt `Ready`.
-        Some(Sense::Busy) if words::head(text).is_none() => (Weight::Detail, Says::NotYet),
-        Some(Sense::Busy) => (scope, Says::Work),
-        Some(Sense::Bad | Sense::Lacking) => (scope, Says::NotYet),
-        Some(Sense::Step) if runs_to_an_end() => (Weight::Detail, Says::NotYet),
-        // A step that comes up in a sentence says little: "another one already exists".
-        Some(sense) if sense.is_success() || sense == Sense::Step && !text.contains(' ') => {
-            (Weight::Detail, Says::Well)
-        }
-        _ if of_the_whole => (Weight::Detail, Says::Unclear),
-        _ => return None,
-    };
-    let reason = if text.chars().all(|c| c.is_ascii_alphanumeric()) { text } else { "" };
-    Some(Signal::new(weight, says, reason, explanation(status, says, || format!("{field} is {text}"))))
-}
-
-fn flag<'a>(field: &str, holds: bool, status: &'a Value) -> Option<Signal<'a>> {
-    let (weight, says) = match holds {
-        true if is_ready_flag(field) => (Weight::Detail, Says::Well),
-        false if is_ready_flag(field) => (Weight::Summary, Says::NotYet),
-        true if words::split(field).nth(1).is_none() => match words::head(field)? {
-            Sense::Bad => (Weight::Summary, Says::Failure),
-            Sense::Paused => (Weight::Summary, Says::Pause),
-            Sense::Busy => (Weight::Detail, Says::Work),
-            sense => sense.is_success().then_some((Weight::Hint, Says::Well))?,
-        },
-        _ => return None,
-    };
-    Some(Signal::new(weight, says, "", explanation(status, says, || format!("{field} is {holds}"))))
-}
-
-fn error(value: &Value) -> Option<Signal<'_>> {
-    let first = value.get(0).unwrap_or(value);
-    let text = first.as_str().or_else(|| first["message"].as_str()).filter(|text| !text.trim().is_empty())?;
-    Some(Signal::new(Weight::Detail, Says::Failure, "Error", text))
-}
-
-/// What a controller has written beside the fields of a status or of a part, to explain them.
-pub(crate) fn own_words(status: &Value) -> Option<&str> {
-    const TEXTS: &[&str] =
-        &["message", "errorMessage", "lastMessage", "description", "phaseReason", "failureReason", "reason"];
-    let first_text = |field: &&str| status[field].as_str().or_else(|| status[field][0].as_str());
-    TEXTS.iter().filter_map(first_text).find(|text| !text.is_empty())
-}
-
-/// Those words, or else what the field holds, unless all is well.
-fn explanation(status: &Value, says: Says, plain: impl FnOnce() -> String) -> Cow<'_, str> {
-    match own_words(status) {
+/// The controller's explanation. With none, bad news says what the field holds.
+fn message<'a>(status: &'a Value, meaning: Meaning, field: &str, value: impl Display) -> Cow<'a, str> {
+    match explanation(status) {
         Some(text) => text.into(),
-        None if says == Says::Well => "".into(),
-        None => plain().into(),
+        None if meaning.says == Says::Well => "".into(),
+        None => format!("{field} is {value}").into(),
     }
 }

@@ -1,35 +1,36 @@
-//! One thing that a status says, and which of several decides.
+//! One piece of evidence in a status. Which of several decides is for [`super::evidence`] to say.
 
 use std::borrow::Cow;
 
 use vitals_core::State;
 
-/// How much of the object a signal speaks for. A heavier one, which sorts first, overrules a lighter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use crate::generation::{NOT_OBSERVED_MESSAGE, NOT_OBSERVED_REASON};
+
+/// How much of the object a signal speaks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Weight {
-    /// The whole, as `Ready` does.
+    /// The whole object, as `Ready` does.
     Summary,
-    /// One side of it.
+    /// One side of the object, as `BackupSucceeded` does.
     Detail,
-    /// Something that counts only when nothing else is said.
+    /// So little that it counts only when nothing else is said.
     Hint,
 }
 
-/// What a signal says. This is the order of the evidence: of signals with the same weight, the earlier variant decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a signal says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Says {
     /// Something has failed, in so many words: `InstallFailed`, `Stalled=True`.
     Failure,
-    /// Someone has paused it.
+    /// Someone has paused the object.
     Pause,
     /// Work is under way: `Reconciling=True`, `phase: Updating`.
     Work,
-    /// A check is not met, with no word of failure: `Healthy=False`, `health: red`. That is a failure unless a pause or
-    /// work explains it.
+    /// A check is not met, with no word of failure: `Healthy=False`, `health: red`.
     Denial,
-    /// It is not ready, and nothing says why.
+    /// The object is not ready, and nothing says why.
     NotYet,
-    /// It has a phase that means nothing to the convention.
+    /// The object has a phase that means nothing to the convention.
     Unclear,
     /// All is well.
     Well,
@@ -45,50 +46,47 @@ impl Says {
             Self::Well => State::Healthy,
         }
     }
+
+    /// This, said with that weight.
+    pub(super) fn weighing(self, weight: Weight) -> Meaning {
+        Meaning { says: self, weight }
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Signal<'a> {
-    pub(super) weight: Weight,
+/// What a condition or a field says, and with which weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Meaning {
     pub(super) says: Says,
+    pub(super) weight: Weight,
+}
+
+/// A meaning, with the words that a verdict would quote for it.
+#[derive(Clone, Debug)]
+pub(super) struct Signal<'a> {
+    pub(super) says: Says,
+    pub(super) weight: Weight,
     pub(super) reason: &'a str,
     pub(super) message: Cow<'a, str>,
-    /// Whether it is from a condition that people wait for, such as `Ready`.
-    pub(super) is_headline: bool,
+    /// Whether it is from `Ready`, `Available` or `Healthy`.
+    pub(super) is_from_readiness: bool,
 }
 
 impl<'a> Signal<'a> {
-    pub(super) fn new(weight: Weight, says: Says, reason: &'a str, message: impl Into<Cow<'a, str>>) -> Self {
-        Self { weight, says, reason, message: message.into(), is_headline: false }
+    pub(super) fn new(meaning: Meaning, reason: &'a str, message: impl Into<Cow<'a, str>>) -> Self {
+        Self { says: meaning.says, weight: meaning.weight, reason, message: message.into(), is_from_readiness: false }
+    }
+
+    /// All is well, and there is nothing to quote.
+    pub(super) fn well(weight: Weight) -> Self {
+        Self::new(Says::Well.weighing(weight), "", "")
+    }
+
+    /// The status, or a condition in it, is about another generation.
+    pub(super) fn not_observed(weight: Weight) -> Self {
+        Self::new(Says::NotYet.weighing(weight), NOT_OBSERVED_REASON, NOT_OBSERVED_MESSAGE)
     }
 
     pub(super) fn state(&self) -> State {
         self.says.state()
     }
-}
-
-/// The signal that decides, whatever order they come in.
-pub(super) fn decisive(mut signals: Vec<Signal<'_>>) -> Option<Signal<'_>> {
-    // 1. Work, or a pause of the whole, explains a denial, which then only says "not yet".
-    let explains = |signal: &Signal| {
-        matches!(
-            (signal.says, signal.weight),
-            (Says::Work, Weight::Summary | Weight::Detail) | (Says::Pause, Weight::Summary)
-        )
-    };
-    if signals.iter().any(explains) {
-        for signal in signals.iter_mut().filter(|signal| signal.says == Says::Denial) {
-            signal.says = Says::NotYet;
-        }
-    }
-
-    // 2. The heaviest signals count, in the order of `Says`. Of equals, the one with the most to tell does.
-    let rank = |signal: &Signal| (signal.weight, signal.says, signal.message.is_empty(), !signal.is_headline);
-    signals.sort_by(|one, other| rank(one).cmp(&rank(other)).then_with(|| one.cmp(other)));
-
-    // 3. If that one says neither well nor ill, a failed detail tells why.
-    let is_open = matches!(signals.first()?.state(), State::Progressing | State::Unknown);
-    let is_cause = |signal: &Signal| is_open && signal.state() == State::Degraded && signal.weight < Weight::Hint;
-    let place = signals.iter().position(is_cause).unwrap_or(0);
-    Some(signals.swap_remove(place))
 }

@@ -2,7 +2,8 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 use vitals_core::State::{self, Degraded, Healthy, Progressing, Suspended, Unknown};
 
-use super::{observed, verdict, words};
+use super::verdict;
+use crate::{generation::is_observed, status::words};
 
 /// A custom resource at generation 2.
 fn widget(spec: &Value, status: &Value) -> Value {
@@ -241,7 +242,7 @@ fn what_was_said_of_an_earlier_spec_decides_nothing() {
 
 #[test]
 fn a_generation_is_observed_in_the_status_or_in_a_condition() {
-    let seen = |status: Value| observed(&widget(&json!({}), &status));
+    let seen = |status: Value| is_observed(&widget(&json!({}), &status));
     let reported = |generation: Value| seen(json!({"observedGeneration": generation}));
     assert_eq!([json!(2), json!("2"), json!(2.0)].map(reported), [Some(true); 3]);
     assert_eq!([json!(1), json!("1"), json!(-1), json!(9)].map(reported), [Some(false); 4]);

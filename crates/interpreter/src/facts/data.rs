@@ -1,9 +1,7 @@
 //! Databases and brokers.
 
-use vitals_core::State::{Degraded, Progressing, Suspended};
-
 use super::{
-    Facts, Generation,
+    row::{Facts, GenerationMoves, degraded_if, progressing_if, suspended_if},
     sign::Sign::{self, Absent, Annotation, Fewer, Has, Is, Reason},
 };
 
@@ -14,42 +12,42 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["postgresql.cnpg.io"],
         kinds: &["Cluster"],
-        states: &[(Suspended, &[Annotation("cnpg.io/reconciliationLoop", "disabled")])],
-        unless_failed_or_paused: &[(Degraded, &[Has("ContinuousArchiving", "False"), Has("Ready", "True")])],
+        states: &[suspended_if(&[Annotation("cnpg.io/reconciliationLoop", "disabled")])],
+        unless_failed_or_paused: &[degraded_if(&[Has("ContinuousArchiving", "False"), Has("Ready", "True")])],
         ..Facts::NONE
     },
-    // Its conditions are about backups and the proxy, and stay True with no database pod ready.
+    // This kind's conditions are about backups and the proxy, and stay True with no database pod ready.
     Facts {
         groups: &["postgres-operator.crunchydata.com"],
         kinds: &["PostgresCluster"],
-        states: &[(Suspended, &[Is("spec.shutdown", &["true"])])],
+        states: &[suspended_if(&[Is("spec.shutdown", &["true"])])],
         unless_failed_or_paused: &[
-            (Progressing, &[Absent("status.instances")]),
-            (Progressing, &[Fewer("status.instances.*.readyReplicas", "spec.instances.*.replicas")]),
-            (Progressing, &[Fewer("status.instances.*.updatedReplicas", "spec.instances.*.replicas")]),
+            progressing_if(&[Absent("status.instances")]),
+            progressing_if(&[Fewer("status.instances.*.readyReplicas", "spec.instances.*.replicas")]),
+            progressing_if(&[Fewer("status.instances.*.updatedReplicas", "spec.instances.*.replicas")]),
         ],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         is_well_if_silent: true,
         ..Facts::NONE
     },
-    // Its conditions are a log of its states.
+    // This kind's conditions are a log of its states.
     Facts {
         groups: &["pxc.percona.com"],
         kinds: &["PerconaXtraDBCluster"],
         misleading: &["conditions"],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
     Facts {
         groups: &["mysql.oracle.com"],
         kinds: &["InnoDBCluster"],
         states: &[
-            (Degraded, &[Is("status.cluster.status", INNODB_FAILED)]),
-            (Progressing, &[Is("status.cluster.status", &["ONLINE_UNCERTAIN"])]),
-            (
-                Progressing,
-                &[Fewer("status.cluster.onlineInstances", "spec.instances"), Is("status.cluster.status", &["ONLINE"])],
-            ),
+            degraded_if(&[Is("status.cluster.status", INNODB_FAILED)]),
+            progressing_if(&[Is("status.cluster.status", &["ONLINE_UNCERTAIN"])]),
+            progressing_if(&[
+                Fewer("status.cluster.onlineInstances", "spec.instances"),
+                Is("status.cluster.status", &["ONLINE"]),
+            ]),
         ],
         ..Facts::NONE
     },
@@ -57,26 +55,26 @@ pub(super) const KINDS: &[Facts] = &[
         groups: &["k8s.mariadb.com"],
         kinds: &["MariaDB"],
         states: &[
-            (Suspended, &[Reason("Ready", &["Cordoned"])]),
-            (Progressing, &[Reason("Ready", &["PendingUpdate"])]),
+            suspended_if(&[Reason("Ready", &["Cordoned"])]),
+            progressing_if(&[Reason("Ready", &["PendingUpdate"])]),
         ],
         ..Facts::NONE
     },
-    // It has no status.
+    // This kind has no status.
     Facts { groups: &["databases.spotahome.com"], kinds: &["RedisFailover"], is_well_if_silent: true, ..Facts::NONE },
     Facts {
         groups: &["app.redislabs.com"],
         kinds: &["RedisEnterpriseDatabase"],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
-    // `Ready` only says that it has not failed.
+    // `Ready` only says that the connector has not failed.
     Facts {
         groups: STRIMZI,
         kinds: &["KafkaConnector"],
         unless_failed_or_paused: &[
-            (Suspended, &[Is("status.connectorStatus.connector.state", &["PAUSED", "STOPPED"])]),
-            (Progressing, &[Is("status.connectorStatus.connector.state", &["UNASSIGNED", "RESTARTING"])]),
+            suspended_if(&[Is("status.connectorStatus.connector.state", &["PAUSED", "STOPPED"])]),
+            progressing_if(&[Is("status.connectorStatus.connector.state", &["UNASSIGNED", "RESTARTING"])]),
         ],
         ..Facts::NONE
     },
@@ -84,27 +82,27 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &["rabbitmq.com"],
         kinds: &["RabbitmqCluster"],
-        states: &[(Suspended, &[Reason("AllReplicasReady", &["ScaledToZero"]), Has("ReconcileSuccess", "True")])],
+        states: &[suspended_if(&[Reason("AllReplicasReady", &["ScaledToZero"]), Has("ReconcileSuccess", "True")])],
         misleading: &["quorumStatus"],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
     Facts {
         groups: &["elasticsearch.k8s.elastic.co"],
         kinds: &["Elasticsearch"],
-        states: &[(Suspended, &[ECK_UNMANAGED])],
+        states: &[suspended_if(&[ECK_UNMANAGED])],
         ..Facts::NONE
     },
-    // Red only means that its Deployment is not Available, as at every start.
+    // Red only means that Kibana's Deployment is not Available, as at every start.
     Facts {
         groups: &["kibana.k8s.elastic.co"],
         kinds: &["Kibana"],
-        states: &[(Suspended, &[ECK_UNMANAGED])],
+        states: &[suspended_if(&[ECK_UNMANAGED])],
         misleading: &["health"],
         unless_failed_or_paused: &[
-            (Progressing, &[Fewer("status.availableNodes", "spec.count")]),
-            (Progressing, &[Fewer("status.availableNodes", "status.count")]),
-            (Progressing, &[Absent("status.availableNodes"), Absent("spec.count")]),
+            progressing_if(&[Fewer("status.availableNodes", "spec.count")]),
+            progressing_if(&[Fewer("status.availableNodes", "status.count")]),
+            progressing_if(&[Absent("status.availableNodes"), Absent("spec.count")]),
         ],
         is_well_if_silent: true,
         ..Facts::NONE

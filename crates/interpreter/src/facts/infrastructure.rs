@@ -1,9 +1,7 @@
 //! Kinds that make or watch machines and clusters, and those of Kubernetes' own that have no built-in rule.
 
-use vitals_core::State::{Degraded, Healthy, Progressing, Suspended};
-
 use super::{
-    Facts, Generation,
+    row::{Facts, GenerationMoves, degraded_if, healthy_if, progressing_if, suspended_if},
     sign::Sign::{Fewer, Has, Is, Mentions, Present, Reason},
 };
 
@@ -14,17 +12,17 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: &[""],
         kinds: &["ReplicationController"],
-        unless_failed_or_paused: &[(Progressing, &[Fewer("status.readyReplicas", "spec.replicas")])],
+        unless_failed_or_paused: &[progressing_if(&[Fewer("status.readyReplicas", "spec.replicas")])],
         ..Facts::NONE
     },
     Facts {
         groups: &["flowcontrol.apiserver.k8s.io"],
         kinds: &["FlowSchema", "PriorityLevelConfiguration"],
-        states: &[(Degraded, &[Has("Dangling", "True")])],
+        states: &[degraded_if(&[Has("Dangling", "True")])],
         is_well_if_silent: true,
         ..Facts::NONE
     },
-    // Their statuses only keep accounts.
+    // The statuses of the next four kinds only keep accounts.
     Facts { groups: &[""], kinds: &["ResourceQuota"], is_well_if_silent: true, ..Facts::NONE },
     Facts { groups: &["networking.k8s.io"], kinds: &["NetworkPolicy"], is_well_if_silent: true, ..Facts::NONE },
     Facts { groups: &["resource.k8s.io"], kinds: &["ResourceClaim"], is_well_if_silent: true, ..Facts::NONE },
@@ -34,14 +32,14 @@ pub(super) const KINDS: &[Facts] = &[
         is_well_if_silent: true,
         ..Facts::NONE
     },
-    // Every new one lacks its StatefulSet for a moment.
+    // Every new instance lacks its StatefulSet for a moment.
     Facts {
         groups: PROMETHEUS,
         kinds: &["Alertmanager", "Prometheus", "PrometheusAgent", "ThanosRuler"],
-        states: &[(Progressing, &[Reason("Available", &["StatefulSetNotFound"]), Has("Reconciled", "True")])],
+        states: &[progressing_if(&[Reason("Available", &["StatefulSetNotFound"]), Has("Reconciled", "True")])],
         ..Facts::NONE
     },
-    // They get a status only behind a feature gate.
+    // These kinds get a status only behind a feature gate.
     Facts {
         groups: PROMETHEUS,
         kinds: &["AlertmanagerConfig", "PodMonitor", "Probe", "PrometheusRule", "ScrapeConfig", "ServiceMonitor"],
@@ -53,8 +51,8 @@ pub(super) const KINDS: &[Facts] = &[
         groups: &["pkg.crossplane.io"],
         kinds: &["Configuration", "Function", "Provider"],
         states: &[
-            (Degraded, &[Mentions("Healthy", "incompatible dependencies")]),
-            (Progressing, &[Reason("Healthy", &["UnhealthyPackageRevision"]), Has("Installed", "True")]),
+            degraded_if(&[Mentions("Healthy", "incompatible dependencies")]),
+            progressing_if(&[Reason("Healthy", &["UnhealthyPackageRevision"]), Has("Installed", "True")]),
         ],
         ..Facts::NONE
     },
@@ -63,12 +61,12 @@ pub(super) const KINDS: &[Facts] = &[
     Facts {
         groups: CLUSTER_API,
         kinds: &["Cluster"],
-        states: &[(
-            Degraded,
-            &[Reason("RemoteConnectionProbe", &["ProbeFailed"]), Has("ControlPlaneInitialized", "True")],
-        )],
+        states: &[degraded_if(&[
+            Reason("RemoteConnectionProbe", &["ProbeFailed"]),
+            Has("ControlPlaneInitialized", "True"),
+        ])],
         misleading: &["RemoteConnectionProbe"],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
     // A node is not healthy while it boots, and at v1beta1 `Ready` leaves the node out.
@@ -76,48 +74,48 @@ pub(super) const KINDS: &[Facts] = &[
         groups: CLUSTER_API,
         kinds: &["Machine"],
         states: &[
-            (Degraded, &[Has("HealthCheckSucceeded", "False")]),
-            (Degraded, &[Is("status.phase", &["Failed"])]),
-            (Degraded, &[Is("status.conditions.*.severity", &["Error"])]),
-            (Progressing, &[Reason("NodeHealthy", &["NodeProvisioning", "NodeConditionsFailed", "NodeNotHealthy"])]),
+            degraded_if(&[Has("HealthCheckSucceeded", "False")]),
+            degraded_if(&[Is("status.phase", &["Failed"])]),
+            degraded_if(&[Is("status.conditions.*.severity", &["Error"])]),
+            progressing_if(&[Reason("NodeHealthy", &["NodeProvisioning", "NodeConditionsFailed", "NodeNotHealthy"])]),
         ],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
-    Facts { groups: CLUSTER_API, kinds: &["MachineDeployment"], generation: Generation::OnSuccess, ..Facts::NONE },
+    Facts { groups: CLUSTER_API, kinds: &["MachineDeployment"], generation: GenerationMoves::OnSuccess, ..Facts::NONE },
     Facts {
         groups: &["controlplane.cluster.x-k8s.io"],
         kinds: &["KubeadmControlPlane"],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
-    // Its generation is that of the running instance, and stands still while there is none.
+    // The observed generation is that of the running instance, and stands still while there is none.
     Facts {
         groups: &["kubevirt.io"],
         kinds: &["VirtualMachine"],
         states: &[
-            (Degraded, &[Has("Failure", "True")]),
-            (Degraded, &[Reason("Paused", &["PausedIOError"])]),
-            (Progressing, &[Is("status.printableStatus", &["Stopped"]), Is("spec.runStrategy", &["Always"])]),
-            (Progressing, &[Is("status.printableStatus", &["Stopped"]), Is("spec.running", &["true"])]),
-            (Progressing, &[Is("status.printableStatus", &["Stopped"]), Present("status.startFailure")]),
-            (Suspended, &[Is("status.printableStatus", &["Stopped"])]),
-            (Progressing, &[Is("status.printableStatus", &["Migrating"])]),
+            degraded_if(&[Has("Failure", "True")]),
+            degraded_if(&[Reason("Paused", &["PausedIOError"])]),
+            progressing_if(&[Is("status.printableStatus", &["Stopped"]), Is("spec.runStrategy", &["Always"])]),
+            progressing_if(&[Is("status.printableStatus", &["Stopped"]), Is("spec.running", &["true"])]),
+            progressing_if(&[Is("status.printableStatus", &["Stopped"]), Present("status.startFailure")]),
+            suspended_if(&[Is("status.printableStatus", &["Stopped"])]),
+            progressing_if(&[Is("status.printableStatus", &["Migrating"])]),
         ],
-        generation: Generation::OnSuccess,
+        generation: GenerationMoves::OnSuccess,
         ..Facts::NONE
     },
     Facts {
         groups: &["kubevirt.io"],
         kinds: &["VirtualMachineInstance"],
-        states: &[(Healthy, &[Is("status.phase", &["Succeeded"])])],
+        states: &[healthy_if(&[Is("status.phase", &["Succeeded"])])],
         ..Facts::NONE
     },
     // At first there is no claim to be found.
     Facts {
         groups: &["cdi.kubevirt.io"],
         kinds: &["DataVolume"],
-        states: &[(Progressing, &[Reason("Bound", &["NotFound"])])],
+        states: &[progressing_if(&[Reason("Bound", &["NotFound"])])],
         ..Facts::NONE
     },
 ];

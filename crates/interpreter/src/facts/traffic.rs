@@ -1,27 +1,26 @@
 //! Kinds that route traffic.
 
-use vitals_core::State::{Degraded, Healthy, Progressing};
-
 use super::{
-    Facts, Generation, route,
+    route,
+    row::{Facts, GenerationMoves, degraded_if, healthy_if, progressing_if},
     sign::Sign::{Found, Has, Is, Reason},
 };
 
 const GATEWAY_API: &[&str] = &["gateway.networking.k8s.io"];
 
 pub(super) const KINDS: &[Facts] = &[
-    // With CRDs of another version, it still does its best.
+    // With CRDs of another version, the controller still does its best.
     Facts { groups: GATEWAY_API, kinds: &["GatewayClass"], misleading: &["SupportedVersion"], ..Facts::NONE },
     Facts {
         groups: GATEWAY_API,
         kinds: &["Gateway"],
-        states: &[(Degraded, &[Reason("Programmed", &["AddressNotUsable"]), Has("Programmed", "False")])],
+        states: &[degraded_if(&[Reason("Programmed", &["AddressNotUsable"]), Has("Programmed", "False")])],
         ..Facts::NONE
     },
     Facts {
         groups: GATEWAY_API,
         kinds: &["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"],
-        unless_failed_or_paused: &[(Progressing, &[Found(route::unanswered_parent)])],
+        unless_failed_or_paused: &[progressing_if(&[Found(route::unanswered_parent)])],
         ..Facts::NONE
     },
     // Only analysis writes a status, and only while it has something to say.
@@ -43,8 +42,8 @@ pub(super) const KINDS: &[Facts] = &[
             "WorkloadEntry",
             "WorkloadGroup",
         ],
-        states: &[(Degraded, &[Is("status.validationMessages.*.level", &["ERROR"])])],
-        generation: Generation::Unrelated,
+        states: &[degraded_if(&[Is("status.validationMessages.*.level", &["ERROR"])])],
+        generation: GenerationMoves::Independently,
         is_well_if_silent: true,
         ..Facts::NONE
     },
@@ -53,11 +52,11 @@ pub(super) const KINDS: &[Facts] = &[
         groups: &["gloo.solo.io", "gateway.solo.io"],
         kinds: &["Gateway", "Proxy", "RouteTable", "Upstream", "UpstreamGroup", "VirtualService"],
         states: &[
-            (Degraded, &[Is("status.statuses.*.state", GLOO_FAILED)]),
-            (Degraded, &[Is("status.state", GLOO_FAILED)]),
-            (Progressing, &[Is("status.statuses.*.state", &["Pending", "0", "null"])]),
-            (Healthy, &[Is("status.statuses.*.state", GLOO_ACCEPTED)]),
-            (Healthy, &[Is("status.state", GLOO_ACCEPTED)]),
+            degraded_if(&[Is("status.statuses.*.state", GLOO_FAILED)]),
+            degraded_if(&[Is("status.state", GLOO_FAILED)]),
+            progressing_if(&[Is("status.statuses.*.state", &["Pending", "0", "null"])]),
+            healthy_if(&[Is("status.statuses.*.state", GLOO_ACCEPTED)]),
+            healthy_if(&[Is("status.state", GLOO_ACCEPTED)]),
         ],
         ..Facts::NONE
     },

@@ -1,88 +1,92 @@
-//! One condition of each type, from the members' conditions.
-
-use std::collections::BTreeMap;
+//! Which of the members' conditions the merge takes for the worst, and how it words that one.
 
 use serde_json::Value;
+use vitals_core::condition::{self, ConditionView, Conditions, MemberCondition, MergeRule};
 
 use super::{
-    members::{Member, Members},
-    message,
+    copies::{Copies, MemberCopy},
+    message::{self, Quote},
 };
-use crate::convention::{
-    Condition,
+use crate::{
+    convention::{condition_type, meaning},
     generation::{self, OBSERVED},
-    words::Sense,
+    status::words::Sense,
 };
 
-/// Each member's condition of one type.
-type Voices<'a> = Vec<(&'a Member<'a>, Condition<'a>)>;
+/// Makes the list of conditions in the worst copy's status true of all the copies.
+pub(super) fn merge(status: &mut Value, copies: &Copies) {
+    let starting = Conditions::of(status);
+    if !starting.is_list() {
+        return;
+    }
+    let mut reported = Vec::new();
+    for member in &copies.all {
+        let conditions = Conditions::of(member.status).newest_of_each_type();
+        reported.extend(conditions.into_iter().map(|condition| MemberCondition { member, condition }));
+    }
+    let rule = WorstByMeaning { copies, generation: generation::latest_at_top(status) };
 
-/// Replaces the conditions of the worst copy's status with those of the template.
-pub(super) fn merge(status: &mut Value, members: &Members) {
-    let Some(listed) = status["conditions"].as_array() else { return };
-    let mut voices = BTreeMap::<_, Voices>::new();
-    for member in &members.all {
-        for condition in Condition::all(member.status) {
-            voices.entry(condition.name).or_default().push((member, condition));
-        }
-    }
-    let latest = generation::latest_at_top(status);
-    let mut merged: Vec<_> = listed.iter().filter(|entry| Condition::of(entry).is_none()).cloned().collect();
-    for own in Condition::all(status) {
-        let voices = voices.get(own.name).map(Vec::as_slice).unwrap_or_default();
-        let worse = voices
-            .iter()
-            .find(|(member, other)| other.fields.is_object() && is_worse(*other, own) && is_current(*other, member));
-        let mut condition = quoting(worse.map_or(own, |(_, other)| *other), voices, members);
-        // Another member counts its own generations.
-        if let Some((observed, latest)) = condition.get_mut(OBSERVED).zip(latest).filter(|_| worse.is_some()) {
-            super::generation::set(observed, latest);
-        }
-        merged.push(condition);
-    }
-    // kstatus stops at the first of these two.
-    let place = |name| merged.iter().position(|condition| condition["type"] == name && condition["status"] == "True");
-    if let Some((reconciling, stalled)) = place("Reconciling").zip(place("Stalled")).filter(|(a, b)| a < b) {
-        merged.swap(reconciling, stalled);
-    }
+    // An entry with no type cannot be matched with another copy's, so it stays as it is.
+    let untyped = starting.listed().filter(|entry| !entry.states_type());
+    let mut merged: Vec<_> = untyped.map(|entry| entry.fields.clone()).collect();
+    merged.extend(condition::merge(&starting.newest_of_each_type(), reported, &rule));
+    condition::swap_stalled_forward(&mut merged);
     status["conditions"] = merged.into();
 }
 
-/// Gives a status these conditions, or none at all.
-pub(super) fn set(status: &mut Value, conditions: impl IntoIterator<Item = Value>) {
-    let Some(fields) = status.as_object_mut() else { return };
-    let conditions: Vec<_> = conditions.into_iter().collect();
-    if conditions.is_empty() {
-        fields.remove("conditions");
-    } else {
-        fields.insert("conditions".to_owned(), conditions.into());
+/// Ranks conditions by what the convention makes of them.
+struct WorstByMeaning<'a> {
+    copies: &'a Copies<'a>,
+    /// The generation that the worst copy's status is about, in that member's numbering.
+    generation: Option<i64>,
+}
+
+impl<'a> MergeRule for WorstByMeaning<'a> {
+    type Member = MemberCopy<'a>;
+
+    fn choose(&self, first: ConditionView<'_>, reported: &[MemberCondition<'_, Self::Member>]) -> Value {
+        let worse = reported.iter().find(|other| is_worse(other.condition, first) && is_about_current_spec(other));
+        let Some(worse) = worse else { return first.fields.clone() };
+        let mut chosen = worse.condition.fields.clone();
+        // The other member counts its own generations, and the whole status is renumbered as the worst copy's.
+        if let Some(observed) = chosen.get_mut(OBSERVED)
+            && let Some(generation) = self.generation
+        {
+            generation::set_keeping_type(observed, generation);
+        }
+        chosen
+    }
+
+    /// Names the clusters in which the condition is so. Good news that they all word alike names none, since some
+    /// readers compare the message.
+    fn message(&self, chosen: ConditionView<'_>, reported: &[MemberCondition<'_, Self::Member>]) -> Option<String> {
+        let agreeing = reported.iter().filter(|other| other.condition.truth() == chosen.truth());
+        let quotes: Vec<_> =
+            agreeing.map(|other| Quote { cluster: other.member.cluster, text: other.condition.message() }).collect();
+        let is_unanimous =
+            quotes.iter().filter(|quote| quote.text == chosen.message()).count() == self.copies.all.len();
+        if !self.copies.are_sound() && meaning::is_adverse(chosen) {
+            Some(message::by_cluster(quotes))
+        } else if chosen.message().is_empty() {
+            None
+        } else if is_unanimous {
+            Some(message::one_line(chosen.message()))
+        } else {
+            Some(message::by_cluster(quotes))
+        }
     }
 }
 
-/// Whether a member's condition is about the current spec, and not left over from an earlier one.
-fn is_current(condition: Condition, member: &Member) -> bool {
-    let observed = generation::number(&condition.fields[OBSERVED]);
-    member.current && (observed.is_none() || observed >= generation::latest_at_top(member.status))
-}
-
-fn is_worse(other: Condition, own: Condition) -> bool {
-    other.holds() != own.holds()
-        && (own.holds() == Some(true) && own.sense().is_some_and(Sense::is_positive)
-            || other.is_adverse() && !own.is_adverse())
-}
-
-/// The condition, with a message that names the clusters in which it is so. Good news that they all word alike stays
-/// as it is, since some readers compare it.
-fn quoting(condition: Condition, voices: &[(&Member, Condition)], members: &Members) -> Value {
-    let text = condition.text("message");
-    let agreeing = voices.iter().filter(|(_, other)| other.holds() == condition.holds());
-    let quotes = agreeing.map(|(member, other)| (member.cluster, other.text("message")));
-    let unanimous = quotes.clone().filter(|(_, other)| *other == text).count() == members.all.len();
-    let mut quoting = condition.fields.clone();
-    if (!members.is_sound() && condition.is_adverse()) || (!unanimous && !text.is_empty()) {
-        quoting["message"] = message::by_cluster(quotes).into();
-    } else if !text.is_empty() {
-        quoting["message"] = message::line(text).into();
+fn is_worse(other: ConditionView, than: ConditionView) -> bool {
+    // A map of conditions may hold plain values, which cannot stand in a list.
+    if !other.fields.is_object() || other.truth() == than.truth() {
+        return false;
     }
-    quoting
+    let takes_back_good_news =
+        than.truth() == Some(true) && condition_type::sense(than.r#type).is_some_and(Sense::is_positive);
+    takes_back_good_news || (meaning::is_adverse(other) && !meaning::is_adverse(than))
+}
+
+fn is_about_current_spec(reported: &MemberCondition<MemberCopy>) -> bool {
+    reported.member.is_current && !generation::is_left_over(reported.condition, reported.member.status)
 }

@@ -2,34 +2,39 @@
 
 use serde_json::{Map, Value};
 
-use super::members::Members;
+use super::{copies::Copies, input::Merging};
+use crate::status::read;
 
-/// Sums the counts of divided replicas. Of duplicated ones, the worst copy's stand, unless it is merely smaller.
-pub(super) fn merge(status: &mut Value, members: &Members, divided: bool) {
+/// Makes the counts in the worst copy's status those of the template.
+///
+/// Divided replicas are summed. Of duplicated ones, the worst copy's counts stand, unless that copy is merely smaller
+/// than the template asks: then the copy whose size fits best gives them.
+pub(super) fn merge(status: &mut Value, copies: &Copies, merging: &Merging) {
     let Some(fields) = status.as_object_mut() else { return };
-    if divided {
-        replace(fields, members.all.iter().map(|member| member.status));
-    } else if let Some(worst) = members.worst()
+    if merging.divided {
+        replace_with_sums(fields, copies.statuses());
+    } else if let Some(worst) = copies.worst()
         && worst.status["replicas"].is_i64()
-        && members.misfit(worst.status).too_small
+        && copies.size_gap(worst.status).is_too_small
     {
-        let fittest = members.all.iter().map(|member| member.status).min_by_key(|status| members.misfit(status));
-        replace(fields, fittest);
+        let best_fit = copies.statuses().min_by_key(|status| copies.size_gap(status));
+        replace_with_sums(fields, best_fit);
     }
 }
 
-/// Replaces the counts with the sums of those in the `statuses`.
-fn replace<'a>(fields: &mut Map<String, Value>, statuses: impl IntoIterator<Item = &'a Value>) {
+fn replace_with_sums<'a>(fields: &mut Map<String, Value>, statuses: impl IntoIterator<Item = &'a Value>) {
     fields.retain(|field, value| !(is_count(field) && value.is_i64()));
-    let reported = statuses.into_iter().flat_map(|status| status.as_object().into_iter().flatten());
-    for (field, count) in reported.filter(|(field, _)| is_count(field)) {
-        let Some(count) = count.as_i64() else { continue };
-        let sum = fields.get(field).and_then(Value::as_i64).unwrap_or(0).saturating_add(count);
-        fields.insert(field.clone(), sum.min(i32::MAX.into()).into());
+    for (field, value) in statuses.into_iter().flat_map(read::entries) {
+        if is_count(field)
+            && let Some(count) = value.as_i64()
+        {
+            let so_far = fields.get(field).and_then(Value::as_i64).unwrap_or(0);
+            fields.insert(field.clone(), so_far.saturating_add(count).min(i32::MAX.into()).into());
+        }
     }
 }
 
-/// Limits, such as `maxReplicas`, are no counts.
 fn is_count(field: &str) -> bool {
-    field == "replicas" || field.ends_with("Replicas") && !field.starts_with("min") && !field.starts_with("max")
+    let is_limit = field.starts_with("min") || field.starts_with("max");
+    field == "replicas" || (field.ends_with("Replicas") && !is_limit)
 }

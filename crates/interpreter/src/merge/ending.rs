@@ -1,10 +1,14 @@
 //! The ends of kinds that finish, which their readers act on once and for all.
 
 use serde_json::Value;
+use vitals_core::condition::{ConditionView, Conditions};
 
-use crate::convention::{
-    Condition, fields,
-    words::{self, Sense},
+use crate::{
+    convention::{condition_type, fields},
+    status::{
+        read,
+        words::{self, Sense},
+    },
 };
 
 const END_TIMES: &[&str] =
@@ -12,28 +16,32 @@ const END_TIMES: &[&str] =
 
 /// Whether a status says that its object has come to a good end.
 pub(super) fn has_succeeded(status: &Value) -> bool {
-    // What is also Ready or Available has only finished a rollout, and goes on serving.
-    let headlines = Condition::all(status).into_iter().filter(|c| c.holds() == Some(true) && c.is_headline());
-    let is_last_phase = |(field, value): (&String, &Value)| {
-        value.as_str().is_some_and(|text| fields::is_phase(field) && words::phrase(text).is_some_and(Sense::is_ending))
-    };
-    let phases = |part: &Value| part.as_object().into_iter().flatten().any(is_last_phase);
-    headlines.map(is_ending).min() == Some(true)
-        || phases(status)
-        || status.as_object().into_iter().flatten().any(|(field, part)| fields::is_phase(field) && phases(part))
+    // A part such as `state` may only wrap a phase.
+    let mut wrappers = read::entries(status).filter(|(field, _)| fields::is_phase(field));
+    conditions_show_success(status) || has_final_phase(status) || wrappers.any(|(_, part)| has_final_phase(part))
 }
 
-/// Whether a condition tells how its object ended, as `Succeeded` does.
-pub(super) fn is_ending(condition: Condition) -> bool {
-    condition.is_of_the_whole() && condition.sense().is_some_and(Sense::is_ending)
+/// An object that is also Ready or Available has only finished a rollout, and goes on serving.
+fn conditions_show_success(status: &Value) -> bool {
+    let mut headlines = Conditions::of(status).newest_of_each_type();
+    headlines.retain(|condition| condition.truth() == Some(true) && condition_type::is_headline(condition.r#type));
+    !headlines.is_empty() && headlines.iter().all(|condition| condition_type::is_ending(condition.r#type))
+}
+
+fn has_final_phase(part: &Value) -> bool {
+    let mut phases = read::entries(part).filter(|(field, _)| fields::is_phase(field));
+    phases.any(|(_, phase)| words::sense_of_phrase(read::text(phase)).is_some_and(Sense::is_ending))
 }
 
 /// Whether a condition says that its object has failed for good, as `Failed` and `Stalled` do.
-pub(super) fn gives_up(condition: Condition) -> bool {
-    condition.holds() == Some(true) && condition.is_of_the_whole() && condition.sense() == Some(Sense::Bad)
+pub(super) fn is_final_failure(condition: ConditionView) -> bool {
+    condition.truth() == Some(true)
+        && condition_type::is_about_whole(condition.r#type)
+        && condition_type::sense(condition.r#type) == Some(Sense::Bad)
 }
 
-pub(super) fn remove_times(status: &mut Value) {
+/// Removes the times at which the object ended.
+pub(super) fn remove_end_times(status: &mut Value) {
     if let Some(fields) = status.as_object_mut() {
         fields.retain(|field, _| !END_TIMES.contains(&field.as_str()));
     }

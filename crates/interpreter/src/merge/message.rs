@@ -1,38 +1,54 @@
 //! What several clusters say, as one bounded line.
 
-use std::fmt::Write;
-
 use vitals_core::{State, Verdict};
 
 const MOST_TEXTS: usize = 3;
-const MOST_NAMES: usize = 5;
+const MOST_CLUSTERS_PER_TEXT: usize = 5;
 
-/// A member's text as one bounded, printable line.
-pub(super) fn line(text: &str) -> String {
+/// What one cluster says.
+#[derive(Clone, Copy)]
+pub(super) struct Quote<'a> {
+    pub(super) cluster: &'a str,
+    pub(super) text: &'a str,
+}
+
+/// The clusters that say the same.
+struct SharedQuote<'a> {
+    clusters: Vec<&'a str>,
+    text: &'a str,
+}
+
+impl SharedQuote<'_> {
+    fn spelt(&self) -> String {
+        let clusters = match self.clusters.split_at_checked(MOST_CLUSTERS_PER_TEXT) {
+            Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", named.join(", "), rest.len()),
+            _ => self.clusters.join(", "),
+        };
+        if self.text.is_empty() { clusters } else { format!("{clusters}: {}", one_line(self.text)) }
+    }
+}
+
+/// A member's text as one bounded, printable line, as a verdict would have it.
+pub(super) fn one_line(text: &str) -> String {
     Verdict::new(State::Unknown, "", text).message
 }
 
-/// `east, west: text; north: other text`, from each cluster's text. What does not fit is counted.
-pub(super) fn by_cluster<'a>(quotes: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
-    let mut others = 0_usize;
-    for (cluster, text) in quotes {
-        if let Some((_, clusters)) = groups.iter_mut().find(|(said, _)| *said == text) {
-            clusters.push(cluster);
-        } else if groups.len() < MOST_TEXTS {
-            groups.push((text, vec![cluster]));
+/// The quotes as `east, west: text; north: other text`. Clusters that do not fit are counted.
+pub(super) fn by_cluster<'a>(quotes: impl IntoIterator<Item = Quote<'a>>) -> String {
+    let mut shared: Vec<SharedQuote> = Vec::new();
+    let mut left_out = 0_usize;
+    for Quote { cluster, text } in quotes {
+        if let Some(same) = shared.iter_mut().find(|quote| quote.text == text) {
+            same.clusters.push(cluster);
+        } else if shared.len() < MOST_TEXTS {
+            shared.push(SharedQuote { clusters: vec![cluster], text });
         } else {
-            others += 1;
+            left_out += 1;
         }
     }
-    let quote = |(text, clusters): &(&str, Vec<&str>)| {
-        let (named, unnamed) = clusters.split_at(clusters.len().min(MOST_NAMES));
-        let mut quote = named.join(", ");
-        if !unnamed.is_empty() {
-            let _ = write!(quote, " and {} more", unnamed.len());
-        }
-        if text.is_empty() { quote } else { format!("{quote}: {}", line(text)) }
-    };
-    let rest = (others > 0).then(|| format!("and {others} more"));
-    groups.iter().map(quote).chain(rest).collect::<Vec<_>>().join("; ")
+    let mut parts: Vec<_> = shared.iter().map(SharedQuote::spelt).collect();
+    if left_out > 0 {
+        parts.push(format!("and {left_out} more"));
+    }
+    parts.join("; ")
 }

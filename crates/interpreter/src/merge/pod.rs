@@ -1,15 +1,17 @@
-//! A Pod: the gravest phase, with the containers of one copy that is in it.
+//! A Pod: the gravest phase, with the containers of one copy that is in that phase.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
+use vitals_core::{PlacementState, condition};
 
 use super::{
-    any_kind, conditions,
-    members::{Member, Members},
+    conditions,
+    copies::{Copies, MemberCopy},
+    restraint,
 };
 use crate::{
-    Call,
-    builtin::container_statuses::{self, Entry},
-    convention::generation::OBSERVED,
+    builtin::container_statuses::{self, ListedContainer},
+    generation::OBSERVED,
+    status::read,
 };
 
 /// What `kubectl get` and other readers show of a Pod, besides its phase, conditions and containers.
@@ -19,44 +21,41 @@ const CONTAINER_FIELDS: &[&str] =
     &["name", "state", "lastState", "ready", "started", "restartCount", "image", "imageID", "containerID"];
 
 /// The template's status, given that of the built-in aggregation.
-pub(super) fn merge(aggregated: &Value, members: &Members, template: &Value, call: &Call) -> Value {
-    let mut status = only(aggregated, &["phase", "qosClass"]);
-    let source = members.in_phase(&status["phase"]);
+pub(super) fn merge(aggregated: &Value, copies: &Copies, template: &Value, placement_state: &PlacementState) -> Value {
+    let mut status = Value::from(read::pick(aggregated, &["phase", "qosClass"]));
+    add_conditions(&mut status, copies);
+    restraint::restrain_native_phase(&mut status, copies, placement_state);
 
-    let worst_conditions = members.worst().and_then(|worst| worst.status["conditions"].as_array());
-    conditions::set(&mut status, worst_conditions.cloned().unwrap_or_default());
-    conditions::merge(&mut status, members);
-    // Few API servers store the generations of a pod's conditions.
-    let listed = status.get_mut("conditions").and_then(Value::as_array_mut).into_iter().flatten();
-    for condition in listed.filter_map(Value::as_object_mut) {
-        condition.remove(OBSERVED);
-    }
-    any_kind::restrain_phase(&mut status, members, call);
-
-    let Some(source) = source else { return status };
-    if let Some(fields) = status.as_object_mut() {
-        fields.extend(source.fields(POD_FIELDS));
-    }
+    let Some(source) = copies.worst_in_phase(&aggregated["phase"]) else { return status };
+    source.copy_fields(POD_FIELDS, &mut status);
     container_statuses::add(&status, template, |list| containers(source, list))
 }
 
-fn containers(member: &Member, list: &str) -> Vec<Entry> {
-    let entry = |container: &Value| {
-        let mut shown = only(container, CONTAINER_FIELDS);
-        // A termination message is the container's own output, which can hold secrets.
-        for state in ["/state/terminated", "/lastState/terminated"] {
-            if let Some(terminated) = shown.pointer_mut(state).and_then(Value::as_object_mut) {
-                terminated.remove("message");
-            }
-        }
-        Entry::new(member.cluster, container, shown)
-    };
-    member.status[list].as_array().into_iter().flatten().map(entry).collect()
+fn add_conditions(status: &mut Value, copies: &Copies) {
+    let Some(worst) = copies.worst() else { return };
+    condition::replace_all(status, read::list(&worst.status["conditions"]).to_vec());
+    conditions::merge(status, copies);
+    // Few API servers store the generations of a pod's conditions.
+    for fields in condition::list_mut(status).into_iter().flatten().filter_map(Value::as_object_mut) {
+        fields.remove(OBSERVED);
+    }
 }
 
-/// An object with only these of a value's fields.
-fn only(value: &Value, fields: &[&str]) -> Value {
-    let mut kept: Map<_, _> = value.as_object().cloned().unwrap_or_default();
-    kept.retain(|field, _| fields.contains(&field.as_str()));
-    kept.into()
+/// The containers in one of a copy's lists, such as `containerStatuses`.
+fn containers(copy: &MemberCopy, list: &str) -> Vec<ListedContainer> {
+    let listed = |container: &Value| ListedContainer::new(copy.cluster, container, safe_to_show(container));
+    read::list(&copy.status[list]).iter().map(listed).collect()
+}
+
+fn safe_to_show(container: &Value) -> Value {
+    let mut fields = container.as_object().cloned().unwrap_or_default();
+    fields.retain(|field, _| CONTAINER_FIELDS.contains(&field.as_str()));
+    let mut shown = Value::from(fields);
+    // A termination message is the container's own output, which can hold secrets.
+    for state in ["/state/terminated", "/lastState/terminated"] {
+        if let Some(terminated) = shown.pointer_mut(state).and_then(Value::as_object_mut) {
+            terminated.remove("message");
+        }
+    }
+    shown
 }

@@ -1,85 +1,95 @@
 //! Autoscalers and disruption budgets. Their Works carry no conditions, so those come from the verdicts' reasons.
 
 use serde_json::Value;
-use vitals_core::State;
+use vitals_core::{State, condition};
 
-use super::{
-    conditions,
-    generation::Generations,
-    members::{Member, Members},
-};
-use crate::convention::generation::OBSERVED;
+use super::copies::{Copies, MemberCopy};
+use crate::generation::{OBSERVED, TemplateGenerations};
 
-const ABLE: &str = "AbleToScale";
-const ALLOWED: &str = "DisruptionAllowed";
-const INSUFFICIENT: &str = "InsufficientPods";
+const ABLE_TO_SCALE: &str = "AbleToScale";
+const DISRUPTION_ALLOWED: &str = "DisruptionAllowed";
+const INSUFFICIENT_PODS: &str = "InsufficientPods";
 
-/// Gives an autoscaler the conditions of its worst copy, in the order in which a member has them.
-pub(super) fn complete_autoscaler(status: &mut Value, members: &Members) {
+/// Gives an autoscaler its metrics, and the conditions of its worst copy.
+pub(super) fn complete_autoscaler(status: &mut Value, copies: &Copies) {
     if let Some(fields) = status.as_object_mut() {
-        // The API server writes this one even when it is zero.
+        // The API server writes this count even when it is zero.
         fields.entry("desiredReplicas").or_insert(0.into());
-        // Only a customization reflects these.
-        let measured = members.all.iter().find(|member| !member.status["currentMetrics"][0].is_null());
-        fields.extend(measured.into_iter().flat_map(|member| member.fields(&["currentMetrics"])));
     }
-    let mut listed = autoscaler_conditions(members);
-    listed.extend(members.reconciling());
-    conditions::set(status, listed);
+    // Only a customization reflects the metrics.
+    if let Some(measured) = copies.all.iter().find(|copy| !copy.status["currentMetrics"][0].is_null()) {
+        measured.copy_fields(&["currentMetrics"], status);
+    }
+    let mut conditions = autoscaler_conditions(copies);
+    conditions.extend(copies.reconciling());
+    condition::replace_all(status, conditions);
 }
 
-fn autoscaler_conditions(members: &Members) -> Vec<Value> {
-    let cannot_scale = |reason: &str| matches!(reason, "FailedGetScale" | "FailedUpdateScale");
-    let is_inactive = |reason: &str| {
-        (reason.starts_with("Failed") && reason.contains("Metric"))
-            || matches!(reason, "InvalidSelector" | "AmbiguousSelector" | "InvalidMetricSourceType")
-    };
-    if members.is_sound() {
-        return vec![members.condition(ABLE, "True", "ReadyForNewScale")];
+/// The conditions, in the order in which a member has them.
+fn autoscaler_conditions(copies: &Copies) -> Vec<Value> {
+    if copies.are_sound() {
+        return vec![copies.condition(ABLE_TO_SCALE, "True", "ReadyForNewScale")];
     }
-    if let Some(unable) = members.unsound().find(|member| member.current && cannot_scale(&member.verdict.reason)) {
-        return vec![members.condition(ABLE, "False", &unable.verdict.reason)];
+    if let Some(unable) = copies.unsound().find(|copy| copy.is_current && cannot_scale(&copy.verdict.reason)) {
+        return vec![copies.condition(ABLE_TO_SCALE, "False", &unable.verdict.reason)];
     }
-    match only_trouble(members, is_inactive) {
+    match worst_if_only_trouble(copies, lacks_metrics) {
         // A controller looks at the metrics only once it has found its target.
         Some(inactive) => vec![
-            members.condition(ABLE, "True", "SucceededGetScale"),
-            members.condition("ScalingActive", "False", &inactive.verdict.reason),
+            copies.condition(ABLE_TO_SCALE, "True", "SucceededGetScale"),
+            copies.condition("ScalingActive", "False", &inactive.verdict.reason),
         ],
-        None => vec![members.condition(ABLE, members.denial(), members.state.name())],
+        None => vec![copies.denied_condition(ABLE_TO_SCALE)],
     }
 }
 
-/// Gives a budget its condition and its generation.
-pub(super) fn complete_budget(status: &mut Value, members: &Members, template: &Value) {
-    let lacks_pods = only_trouble(members, |reason| reason == INSUFFICIENT).is_some();
-    let is_settled = members.is_sound() || (lacks_pods && members.state == State::Progressing);
-    let listed = if is_settled {
-        let allows = |member: &Member| member.status["disruptionsAllowed"].as_i64() > Some(0);
-        if members.is_sound() && members.all.iter().all(allows) {
-            vec![members.condition(ALLOWED, "True", "SufficientPods")]
-        } else {
-            vec![members.condition(ALLOWED, "False", INSUFFICIENT)]
-        }
-    } else {
-        // Argo CD takes a True condition of any type for health, unless a failure comes before it.
-        let reconciling = members.reconciling().filter(|_| members.state <= State::Missing);
-        [members.condition(ALLOWED, members.denial(), members.state.name())].into_iter().chain(reconciling).collect()
-    };
-    conditions::set(status, listed);
+fn cannot_scale(reason: &str) -> bool {
+    matches!(reason, "FailedGetScale" | "FailedUpdateScale")
+}
 
-    let Some(generations) = Generations::of(template, members) else { return };
-    let observed = if is_settled || members.has_failed() { generations.observed } else { generations.behind };
+fn lacks_metrics(reason: &str) -> bool {
+    (reason.starts_with("Failed") && reason.contains("Metric"))
+        || matches!(reason, "InvalidSelector" | "AmbiguousSelector" | "InvalidMetricSourceType")
+}
+
+/// Gives a budget its conditions and its generation.
+pub(super) fn complete_budget(status: &mut Value, copies: &Copies, template: &Value) {
+    // A budget that only lacks pods has been evaluated, just as a sound one has.
+    let only_lacks_pods = worst_if_only_trouble(copies, |reason| reason == INSUFFICIENT_PODS).is_some();
+    let is_evaluated = copies.are_sound() || (only_lacks_pods && copies.state == State::Progressing);
+    let conditions = if is_evaluated { vec![disruption_allowed(copies)] } else { unevaluated_conditions(copies) };
+    condition::replace_all(status, conditions);
+
+    let Some(generations) = TemplateGenerations::of(template, copies.are_current) else { return };
+    let observed = if is_evaluated || copies.have_failed() { generations.observed } else { generations.behind };
     if observed > 0 {
         status[OBSERVED] = observed.into();
-    } else if !is_settled {
+    } else if !is_evaluated {
         // The API server drops a zero, and kstatus takes a budget with no generation for current.
         status[OBSERVED] = (-1).into();
     }
 }
 
-/// The worst copy that is not sound, if all are current and each of those has such a reason.
-fn only_trouble<'a>(members: &'a Members<'a>, is_such: impl Fn(&str) -> bool) -> Option<&'a Member<'a>> {
-    let is_all = members.current && members.unsound().all(|member| is_such(&member.verdict.reason));
-    members.unsound().next().filter(|_| is_all)
+fn disruption_allowed(copies: &Copies) -> Value {
+    let allows = |status: &Value| status["disruptionsAllowed"].as_i64().is_some_and(|allowed| allowed > 0);
+    if copies.are_sound() && copies.statuses().all(allows) {
+        copies.condition(DISRUPTION_ALLOWED, "True", "SufficientPods")
+    } else {
+        copies.condition(DISRUPTION_ALLOWED, "False", INSUFFICIENT_PODS)
+    }
+}
+
+fn unevaluated_conditions(copies: &Copies) -> Vec<Value> {
+    let mut conditions = vec![copies.denied_condition(DISRUPTION_ALLOWED)];
+    // Argo CD takes a True condition of any type for health, unless a failure comes before it.
+    if copies.state <= State::Missing {
+        conditions.extend(copies.reconciling());
+    }
+    conditions
+}
+
+/// The worst copy that is not sound, provided that all copies are current and every unsound one has such a reason.
+fn worst_if_only_trouble<'a>(copies: &'a Copies, is_such_reason: fn(&str) -> bool) -> Option<&'a MemberCopy<'a>> {
+    let is_only_trouble = copies.are_current && copies.unsound().all(|copy| is_such_reason(&copy.verdict.reason));
+    if is_only_trouble { copies.unsound().next() } else { None }
 }

@@ -1,28 +1,28 @@
 //! Kubernetes' kinds that keep pods running. Their Works carry only counts, so the conditions come from the verdicts.
 
-use serde_json::{Map, Value, json};
-use vitals_core::{Kind, State};
+use std::collections::BTreeMap;
 
-use super::{Merging, generation::Generations, members::Members, times};
-use crate::{Call, convention::generation::OBSERVED};
+use serde_json::{Map, Value};
+use vitals_core::{Kind, PlacementState, State, condition::UNDATED};
+
+use super::{
+    copies::{Copies, ExpectStatus},
+    input::Merging,
+};
+use crate::{
+    builtin::CountFields,
+    generation::{OBSERVED, TemplateGenerations},
+};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Workload {
+pub(super) enum WorkloadKind {
     Deployment,
     ReplicaSet,
     StatefulSet,
     DaemonSet,
 }
 
-/// Each count that the API server holds to another, after that other.
-const BOUNDS: &[(&str, &str)] = &[
-    ("updatedReplicas", "replicas"),
-    ("currentReplicas", "replicas"),
-    ("readyReplicas", "replicas"),
-    ("availableReplicas", "readyReplicas"),
-];
-
-impl Workload {
+impl WorkloadKind {
     pub(super) fn of(kind: &Kind) -> Option<Self> {
         match (kind.api_version(), kind.name()) {
             ("apps/v1", "Deployment") => Some(Self::Deployment),
@@ -33,141 +33,177 @@ impl Workload {
         }
     }
 
-    /// The counts that the API server writes even when zero, and those that it leaves out then.
-    fn counts(self) -> (&'static [&'static str], &'static [&'static str]) {
+    fn count_fields(self) -> CountFields {
         match self {
-            Self::Deployment => {
-                (&[], &["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"])
-            }
-            Self::ReplicaSet => (&["replicas"], &["readyReplicas", "availableReplicas"]),
-            Self::StatefulSet => {
-                (&["replicas", "availableReplicas"], &["readyReplicas", "currentReplicas", "updatedReplicas"])
-            }
-            Self::DaemonSet => (
-                &["currentNumberScheduled", "desiredNumberScheduled", "numberMisscheduled", "numberReady"],
-                &["updatedNumberScheduled", "numberAvailable", "numberUnavailable"],
-            ),
-        }
-    }
-
-    pub(super) fn merge(self, merging: &Merging, call: &Call) -> Value {
-        let (template, members) = (merging.template, Members::of(merging, &call.placement_state, true));
-        let counts = self.counted(&members, merging.divided);
-        let count = |field: &str| counts.get(field).and_then(Value::as_i64).unwrap_or(0);
-        let wanted = template["spec"]["replicas"].as_i64().unwrap_or(1);
-        let conditions = self.conditions(&members);
-        // These readers go by counts alone, unless a condition tells them of a failure.
-        let fails_aloud = members.has_failed() && matches!(self, Self::Deployment | Self::ReplicaSet);
-        let misleads = !members.is_sound() && !fails_aloud && self.looks_finished(&template["spec"], wanted, count);
-
-        let mut status = template["status"].as_object().cloned().unwrap_or_default();
-        if !merging.beside_karmada {
-            // The API server does not let this one fall.
-            status.retain(|field, _| field == "collisionCount");
-            status.extend(counts);
-            let observed = Generations::of(template, &members).map(|g| if misleads { g.behind } else { g.observed });
-            status.extend(observed.filter(|observed| *observed > 0).map(|n| (OBSERVED.to_owned(), n.into())));
-        }
-        if !conditions.is_empty() {
-            status.insert("conditions".to_owned(), conditions.into());
-        }
-        status.into()
-    }
-
-    fn counted(self, members: &Members, divided: bool) -> Map<String, Value> {
-        let (required, optional) = self.counts();
-        let read = |status: &Value, field: &str| status[field].as_i64().unwrap_or(0).clamp(0, i32::MAX.into());
-        // Of copies in the worst state, the one that serves least; one that was asked for no pods says least of all.
-        let candidates = members.all.iter().filter(|member| members.worst().is_some_and(|w| w.state == member.state));
-        let least = candidates.map(|member| member.status).min_by_key(|status| {
-            let unasked = members.is_sound() && read(status, "replicas") == 0;
-            (members.misfit(status), unasked, read(status, "availableReplicas"), read(status, "updatedReplicas"))
-        });
-        let total = |field: &str| {
-            if divided || self == Self::DaemonSet {
-                members.all.iter().map(|member| read(member.status, field)).sum::<i64>().min(i32::MAX.into())
-            } else {
-                least.map_or(0, |status| read(status, field))
-            }
-        };
-        let mut counts: Map<_, _> =
-            required.iter().chain(optional).map(|f| ((*f).to_owned(), total(f).into())).collect();
-        // An override can make copies larger than the spec, and kstatus would wait for the excess to end.
-        if let Some(wanted) = members.wanted.filter(|_| members.state == State::Healthy) {
-            for count in counts.values_mut().filter(|count| count.as_i64() > Some(wanted)) {
-                *count = wanted.into();
-            }
-        }
-        for (field, bound) in BOUNDS {
-            let bound = counts.get(*bound).and_then(Value::as_i64);
-            if let Some(count) = counts.get_mut(*field).filter(|count| count.as_i64() > bound) {
-                *count = bound.into();
-            }
-        }
-        if self == Self::ReplicaSet {
-            // No Work carries it. A pod that a ReplicaSet made has all its labels.
-            counts.extend(counts.get("replicas").cloned().map(|all| ("fullyLabeledReplicas".to_owned(), all)));
-        }
-        counts.retain(|field, count| *count != 0 || required.contains(&field.as_str()));
-        counts
-    }
-
-    /// Whether `kubectl rollout status` or Argo CD could take these counts for a finished rollout.
-    fn looks_finished(self, spec: &Value, wanted: i64, count: impl Fn(&str) -> i64) -> bool {
-        match self {
-            Self::Deployment => {
-                let updated = count("updatedReplicas");
-                updated >= wanted && count("replicas") <= updated && count("availableReplicas") >= updated
-            }
-            Self::ReplicaSet => count("availableReplicas") >= wanted,
-            Self::StatefulSet => {
-                let held = spec["updateStrategy"]["rollingUpdate"]["partition"].as_i64().unwrap_or(wanted);
-                count("readyReplicas") >= wanted && count("updatedReplicas") >= wanted.saturating_sub(held)
-            }
-            Self::DaemonSet => {
-                let rolls = spec["updateStrategy"]["type"] != "OnDelete";
-                !rolls
-                    || count("updatedNumberScheduled").min(count("numberAvailable")) >= count("desiredNumberScheduled")
-            }
-        }
-    }
-
-    fn conditions(self, members: &Members) -> Vec<Value> {
-        let state = members.state;
-        match self {
-            Self::Deployment => {
-                let progressing = match state {
-                    State::Healthy => ("True", "NewReplicaSetAvailable"),
-                    State::Suspended => ("Unknown", "DeploymentPaused"),
-                    State::Unknown => ("Unknown", state.name()),
-                    // The only failure that its readers know.
-                    _ if members.has_failed() => ("False", "ProgressDeadlineExceeded"),
-                    _ => ("True", "ReplicaSetUpdated"),
-                };
-                let announce = |(name, (status, reason))| {
-                    let mut condition = members.condition(name, status, reason);
-                    condition["lastUpdateTime"] = json!(times::UNDATED);
-                    condition
-                };
-                [("Available", availability(members)), ("Progressing", progressing)].map(announce).into()
-            }
-            Self::ReplicaSet if members.has_failed() => vec![members.condition("ReplicaFailure", "True", state.name())],
-            _ => members.reconciling().into_iter().collect(),
+            Self::Deployment => CountFields::DEPLOYMENT,
+            Self::ReplicaSet => CountFields::REPLICA_SET,
+            Self::StatefulSet => CountFields::STATEFUL_SET,
+            Self::DaemonSet => CountFields::DAEMON_SET,
         }
     }
 }
 
-/// The status and reason of a Deployment's `Available`. As in one cluster, a rollout does not end it.
-fn availability(members: &Members) -> (&'static str, &'static str) {
-    let not_serving: Vec<_> =
-        members.all.iter().map(|member| member.verdict).filter(|verdict| !verdict.serving).collect();
-    if (members.all.is_empty() && !members.is_sound())
-        || not_serving.iter().any(|verdict| verdict.state != State::Unknown)
-    {
-        ("False", "MinimumReplicasUnavailable")
+/// The template's new status. Beside Karmada, which writes the counts and the generation, only the conditions change.
+pub(super) fn merge(kind: WorkloadKind, merging: &Merging, placement_state: &PlacementState) -> Value {
+    let copies = Copies::of(merging, placement_state, ExpectStatus::Always);
+    let mut status = merging.stored().as_object().cloned().unwrap_or_default();
+    if !merging.beside_karmada {
+        // The API server does not let `collisionCount` fall.
+        status.retain(|field, _| field == "collisionCount");
+        let counts = PodCounts::of(kind, &copies, merging);
+        status.extend(counts.to_fields());
+        if let Some(generation) = observed_generation(&counts, &copies, merging.template) {
+            status.insert(OBSERVED.to_owned(), generation.into());
+        }
+    }
+    let conditions = conditions(kind, &copies);
+    if !conditions.is_empty() {
+        status.insert("conditions".to_owned(), conditions.into());
+    }
+    status.into()
+}
+
+/// The template's `observedGeneration`; `None` for a zero, which the API server leaves out.
+///
+/// Readers of these kinds go by counts alone, unless a condition tells them of a failure. So where the counts look
+/// finished and the template is not sound, the generation is held back.
+fn observed_generation(counts: &PodCounts, copies: &Copies, template: &Value) -> Option<i64> {
+    let generations = TemplateGenerations::of(template, copies.are_current)?;
+    let has_failure_condition =
+        copies.have_failed() && matches!(counts.kind, WorkloadKind::Deployment | WorkloadKind::ReplicaSet);
+    let would_mislead = !copies.are_sound() && !has_failure_condition && counts.look_finished(&template["spec"]);
+    let generation = if would_mislead { generations.behind } else { generations.observed };
+    (generation > 0).then_some(generation)
+}
+
+/// The counts in a template's status.
+struct PodCounts {
+    kind: WorkloadKind,
+    by_field: BTreeMap<&'static str, i64>,
+}
+
+impl PodCounts {
+    /// The copies' sums if each runs a share of the pods, or else the counts of one copy.
+    fn of(kind: WorkloadKind, copies: &Copies, merging: &Merging) -> Self {
+        let statuses: Vec<_> = if merging.divided || kind == WorkloadKind::DaemonSet {
+            copies.statuses().collect()
+        } else {
+            Vec::from_iter(representative(copies))
+        };
+        // An override can make copies larger than the spec, and kstatus would wait for the excess to end.
+        let most = copies.size_to_show().unwrap_or(i64::MAX).min(i32::MAX.into());
+        let mut by_field = BTreeMap::new();
+        for field in kind.count_fields().all {
+            let total: i64 = statuses.iter().map(|status| count(status, field)).sum();
+            by_field.insert(*field, total.min(most));
+        }
+
+        let mut counts = Self { kind, by_field };
+        // The API server refuses a status that breaks these bounds.
+        for field in ["updatedReplicas", "currentReplicas", "readyReplicas"] {
+            counts.lower_to(field, counts.get("replicas"));
+        }
+        counts.lower_to("availableReplicas", counts.get("readyReplicas"));
+        if kind == WorkloadKind::ReplicaSet {
+            // No Work carries this count. A pod that a ReplicaSet made has all its labels.
+            counts.by_field.insert("fullyLabeledReplicas", counts.get("replicas"));
+        }
+        counts
+    }
+
+    fn get(&self, field: &str) -> i64 {
+        self.by_field.get(field).copied().unwrap_or(0)
+    }
+
+    fn lower_to(&mut self, field: &str, bound: i64) {
+        if let Some(count) = self.by_field.get_mut(field) {
+            *count = bound.min(*count);
+        }
+    }
+
+    /// The counts as the API server writes them, which leaves most zeros out.
+    fn to_fields(&self) -> Map<String, Value> {
+        let required = self.kind.count_fields().required;
+        let written = self.by_field.iter().filter(|(field, count)| **count != 0 || required.contains(field));
+        written.map(|(field, count)| ((*field).to_owned(), Value::from(*count))).collect()
+    }
+
+    /// Whether `kubectl rollout status` or Argo CD could take these counts for a finished rollout.
+    fn look_finished(&self, spec: &Value) -> bool {
+        let wanted = spec["replicas"].as_i64().unwrap_or(1);
+        let updated = self.get("updatedReplicas");
+        let available = self.get("availableReplicas");
+        match self.kind {
+            WorkloadKind::Deployment => updated >= wanted && self.get("replicas") <= updated && available >= updated,
+            WorkloadKind::ReplicaSet => available >= wanted,
+            WorkloadKind::StatefulSet => {
+                let held_back = spec["updateStrategy"]["rollingUpdate"]["partition"].as_i64().unwrap_or(wanted);
+                self.get("readyReplicas") >= wanted && updated >= wanted.saturating_sub(held_back)
+            }
+            WorkloadKind::DaemonSet => {
+                let desired = self.get("desiredNumberScheduled");
+                spec["updateStrategy"]["type"] == "OnDelete"
+                    || (self.get("updatedNumberScheduled") >= desired && self.get("numberAvailable") >= desired)
+            }
+        }
+    }
+}
+
+/// A member's count, within the range that the API server takes.
+fn count(status: &Value, field: &str) -> i64 {
+    status[field].as_i64().unwrap_or(0).clamp(0, i32::MAX.into())
+}
+
+/// The status that stands for copies which each run all the replicas. Of those in the worst state, it is the one whose
+/// size fits best, and then the one that serves least.
+fn representative<'a>(copies: &Copies<'a>) -> Option<&'a Value> {
+    let worst_state = copies.worst()?.state;
+    let candidates = copies.all.iter().filter(|copy| copy.state == worst_state).map(|copy| copy.status);
+    candidates.min_by_key(|status| {
+        // A sound copy with no pods was asked for none, so it shows nothing of how the others serve.
+        let is_idle = copies.are_sound() && count(status, "replicas") == 0;
+        (copies.size_gap(status), is_idle, count(status, "availableReplicas"), count(status, "updatedReplicas"))
+    })
+}
+
+fn conditions(kind: WorkloadKind, copies: &Copies) -> Vec<Value> {
+    match kind {
+        WorkloadKind::Deployment => {
+            let mut conditions = vec![deployment_available(copies), deployment_progressing(copies)];
+            for condition in &mut conditions {
+                condition["lastUpdateTime"] = UNDATED.into();
+            }
+            conditions
+        }
+        WorkloadKind::ReplicaSet if copies.have_failed() => {
+            vec![copies.condition("ReplicaFailure", "True", copies.state.name())]
+        }
+        _ => Vec::from_iter(copies.reconciling()),
+    }
+}
+
+/// As in one cluster, a rollout does not end a Deployment's availability.
+fn deployment_available(copies: &Copies) -> Value {
+    let available = |status, reason| copies.condition("Available", status, reason);
+    let not_serving: Vec<_> = copies.all.iter().map(|copy| copy.verdict).filter(|verdict| !verdict.serving).collect();
+    let awaits_a_cluster = copies.all.is_empty() && !copies.are_sound();
+    if awaits_a_cluster || not_serving.iter().any(|verdict| verdict.state != State::Unknown) {
+        available("False", "MinimumReplicasUnavailable")
     } else if not_serving.is_empty() {
-        ("True", "MinimumReplicasAvailable")
+        available("True", "MinimumReplicasAvailable")
     } else {
-        ("Unknown", State::Unknown.name())
+        available("Unknown", State::Unknown.name())
+    }
+}
+
+fn deployment_progressing(copies: &Copies) -> Value {
+    let progressing = |status, reason| copies.condition("Progressing", status, reason);
+    match copies.state {
+        State::Healthy => progressing("True", "NewReplicaSetAvailable"),
+        State::Suspended => progressing("Unknown", "DeploymentPaused"),
+        State::Unknown => progressing("Unknown", State::Unknown.name()),
+        // This is the only failure that a Deployment's readers know.
+        _ if copies.have_failed() => progressing("False", "ProgressDeadlineExceeded"),
+        _ => progressing("True", "ReplicaSetUpdated"),
     }
 }

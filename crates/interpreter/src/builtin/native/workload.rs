@@ -3,61 +3,79 @@
 use serde_json::Value;
 use vitals_core::{Health, StatusItem};
 
-use super::counts;
-use crate::Call;
-use crate::builtin::{
-    Builtin,
-    draft::Draft,
-    generation::{OBSERVED, Tracking},
-    judgement::Judgement,
-    merge::{Merge, status_of},
-    of_family,
-    read::{self, Fields},
-    rollout::Rollout,
-    shape,
+use crate::{
+    Call,
+    builtin::{
+        draft::Draft,
+        judgement::Judgement,
+        reflect,
+        rollout::Rollout,
+        rules::{Builtin, of_family},
+        spelling,
+    },
+    generation::{CatchUp, OBSERVED, Tracking},
+    status::{
+        members::status_of,
+        read::{self, Fields},
+    },
 };
 
-pub(super) const KINDS: &[Builtin] = &[
+pub(in crate::builtin) const KINDS: &[Builtin] = &[
     of_family!(Builtin::native("apps/v1", "Deployment"), DEPLOYMENT),
     of_family!(Builtin::native("apps/v1", "ReplicaSet"), REPLICA_SET),
     of_family!(Builtin::native("apps/v1", "DaemonSet"), DAEMON_SET),
     of_family!(Builtin::native("apps/v1", "StatefulSet"), STATEFUL_SET),
 ];
 
-const DEPLOYMENT: Workload = Workload {
-    counts: &["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"],
-    required: &[],
-    rollout: Rollout::REPLICAS,
-    tracking: Tracking::Native,
-};
+/// The counts in a workload's status that its Works carry.
+#[derive(Clone, Copy)]
+pub(crate) struct CountFields {
+    pub(crate) all: Fields,
+    /// Those that the API server writes even when they are zero.
+    pub(crate) required: Fields,
+}
 
-const REPLICA_SET: Workload = Workload {
-    counts: &["replicas", "readyReplicas", "availableReplicas"],
-    required: &["replicas"],
+impl CountFields {
+    pub(crate) const DEPLOYMENT: Self = Self {
+        all: &["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"],
+        required: &[],
+    };
+    pub(crate) const REPLICA_SET: Self =
+        Self { all: &["replicas", "readyReplicas", "availableReplicas"], required: &["replicas"] };
+    pub(crate) const DAEMON_SET: Self = Self {
+        all: &[
+            "currentNumberScheduled",
+            "desiredNumberScheduled",
+            "numberMisscheduled",
+            "numberReady",
+            "updatedNumberScheduled",
+            "numberAvailable",
+            "numberUnavailable",
+        ],
+        required: &["currentNumberScheduled", "desiredNumberScheduled", "numberMisscheduled", "numberReady"],
+    };
+    pub(crate) const STATEFUL_SET: Self = Self {
+        all: &["replicas", "availableReplicas", "readyReplicas", "currentReplicas", "updatedReplicas"],
+        required: &["replicas", "availableReplicas"],
+    };
+}
+
+const DEPLOYMENT: NativeWorkload =
+    NativeWorkload { counts: CountFields::DEPLOYMENT, rollout: Rollout::REPLICAS, tracking: Tracking::AtLeast };
+
+const REPLICA_SET: NativeWorkload = NativeWorkload {
+    counts: CountFields::REPLICA_SET,
     rollout: Rollout { updated: None, failures: &["ReplicaFailure"], ..Rollout::REPLICAS },
-    tracking: Tracking::Native,
+    tracking: Tracking::AtLeast,
 };
 
-const DAEMON_SET: Workload = Workload {
-    counts: &[
-        "currentNumberScheduled",
-        "desiredNumberScheduled",
-        "numberMisscheduled",
-        "numberReady",
-        "updatedNumberScheduled",
-        "numberAvailable",
-        "numberUnavailable",
-    ],
-    required: &["currentNumberScheduled", "desiredNumberScheduled", "numberMisscheduled", "numberReady"],
-    rollout: Rollout::NODES,
-    tracking: Tracking::Native,
-};
+const DAEMON_SET: NativeWorkload =
+    NativeWorkload { counts: CountFields::DAEMON_SET, rollout: Rollout::NODES, tracking: Tracking::AtLeast };
 
-const STATEFUL_SET: Workload = Workload {
-    counts: &["replicas", "availableReplicas", "readyReplicas", "currentReplicas", "updatedReplicas"],
-    required: &["replicas", "availableReplicas"],
+const STATEFUL_SET: NativeWorkload = NativeWorkload {
+    counts: CountFields::STATEFUL_SET,
     rollout: Rollout::REPLICAS,
-    tracking: Tracking::Inferred(stateful_set_seems_current),
+    tracking: Tracking::AtLeastOrInferred(stateful_set_seems_current),
 };
 
 /// Health includes having observed the spec. So a member that is Unhealthy although all its pods are updated and
@@ -69,24 +87,22 @@ fn stateful_set_seems_current(item: &StatusItem) -> bool {
     !(looks_finished && item.health == Some(Health::Unhealthy))
 }
 
-struct Workload {
-    /// What is reflected and summed.
-    counts: Fields,
-    /// The counts that are written even when zero.
-    required: Fields,
+struct NativeWorkload {
+    /// These are reflected and summed.
+    counts: CountFields,
     rollout: Rollout,
     tracking: Tracking,
 }
 
-impl Workload {
+impl NativeWorkload {
     fn reflect(&self, object: &Value) -> Result<Option<Value>, String> {
         let Some(status) = read::status(object)? else { return Ok(None) };
-        let mut reflected = counts(status, self.counts)?;
-        reflected.extend(counts(status, &[OBSERVED])?);
+        let mut reflected = reflect::counts(status, self.counts.all)?;
+        reflected.extend(reflect::counts(status, &[OBSERVED])?);
         self.tracking.reflect(object, &mut reflected);
-        let mut reflected = shape::typed(reflected, self.required);
-        if matches!(self.tracking, Tracking::Inferred(_)) {
-            // Spelt out, or "nothing observed yet" would read as "left out by Karmada".
+        let mut reflected = spelling::like_go(reflected, self.counts.required);
+        if matches!(self.tracking, Tracking::AtLeastOrInferred(_)) {
+            // The zero is spelt out, or "nothing observed yet" would read as "left out by Karmada".
             reflected.entry(OBSERVED).or_insert(0.into());
         }
         Ok(Some(reflected.into()))
@@ -97,8 +113,10 @@ impl Workload {
     }
 
     fn aggregate(&self, template: &Value, items: &[StatusItem], call: &Call) -> Result<Value, String> {
-        let mut draft = Draft::new(template, items).merge(&[(Merge::Sum, self.counts)])?;
-        draft.set(OBSERVED, self.tracking.of(template, items, &call.placement_state).observed()?);
-        Ok(draft.typed_over_stored(self.required))
+        let mut draft = Draft::new(template, items);
+        draft.sum(self.counts.all)?;
+        let catch_up = CatchUp::new(self.tracking, template, items, &call.placement_state);
+        draft.set(OBSERVED, catch_up.observed_generation()?);
+        Ok(draft.finish_like_go_over_stored(self.counts.required))
     }
 }

@@ -1,16 +1,16 @@
 //! The rules, called as the interpreter calls them.
 
+mod custom_resources;
 mod evidence;
 mod health;
 mod job;
 mod native;
 mod properties;
-mod third_party;
 
 use serde_json::{Value, json};
 use vitals_core::{Kind, Operation, StatusItem};
 
-use super::{Builtin, all, find};
+use super::{Builtin, find, table::all};
 use crate::Call;
 
 const NOW: &str = "2026-03-01T12:00:00Z";
