@@ -63,7 +63,7 @@ pub(crate) fn of_binding(copy_verdicts: &TemplateVerdicts, generation: i64) -> V
     unwell.sort_by_key(|copy| copy.verdict.state);
     let room = ROOM_FOR_MESSAGES / unwell.len().max(1);
 
-    let mut parts = Vec::from_iter(copy_verdicts.rendered.map(|number| format!("generation {number}")));
+    let mut parts = Vec::from_iter(copy_verdicts.template_generation.map(|number| format!("generation {number}")));
     let mut conditions = Vec::new();
     if let Some(placement) = copy_verdicts.placement.as_ref().filter(|placement| placement.state != State::Healthy) {
         parts.push(format!("(placement): {}: {}", placement.state, placement.message.replace('|', "¦")));
@@ -91,14 +91,20 @@ pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation
     let healthy = condition::find(conditions, HEALTHY)?;
     let state = state_of(healthy);
     let is_current = state.is_some() && healthy.observed_generation == generation;
-    let copy = |cluster: &&str| match (state, detailed(conditions, cluster)) {
-        (Some(State::Healthy), _) => CopyVerdict::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
-        (_, Some((verdict, judged))) => CopyVerdict::new(cluster, verdict, is_current && judged == generation),
+    let copy = |cluster: &str| match (state, detailed(conditions, cluster)) {
+        (Some(State::Healthy), _) => {
+            CopyVerdict { cluster: cluster.into(), verdict: Verdict::new(State::Healthy, "", ""), current: is_current }
+        }
+        (_, Some((verdict, judged))) => {
+            CopyVerdict { cluster: cluster.into(), verdict, current: is_current && judged == generation }
+        }
         (_, None) if conditions.len() == 1 => {
             let copy_verdict = from_message(&healthy.message, cluster);
             CopyVerdict { current: copy_verdict.current && is_current, ..copy_verdict }
         }
-        (_, None) => CopyVerdict::new(cluster, Verdict::new(State::Healthy, "", ""), is_current),
+        (_, None) => {
+            CopyVerdict { cluster: cluster.into(), verdict: Verdict::new(State::Healthy, "", ""), current: is_current }
+        }
     };
     let placement = match state {
         Some(State::Healthy) if clusters.is_empty() && is_current => Some(Verdict::new(State::Healthy, "", "")),
@@ -107,7 +113,11 @@ pub(crate) fn on_binding(conditions: &[Condition], clusters: &[&str], generation
     };
     let first = healthy.message.split(SEPARATOR).next();
     let rendered = first.and_then(|part| part.strip_prefix("generation ")?.parse().ok());
-    Some(TemplateVerdicts { copies: clusters.iter().map(copy).collect(), placement, rendered })
+    Some(TemplateVerdicts {
+        copies: clusters.iter().copied().map(copy).collect(),
+        placement,
+        template_generation: rendered,
+    })
 }
 
 /// A binding that has only its `Healthy` condition names the clusters that are not Healthy in that message. Users have
@@ -118,7 +128,7 @@ fn from_message(message: &str, cluster: &str) -> CopyVerdict {
     let entry = message.split(SEPARATOR).find_map(|part| part.strip_prefix(cluster)?.strip_prefix(": "));
     let (state, message) = entry.map_or((unnamed.name(), ""), |entry| entry.split_once(": ").unwrap_or((entry, "")));
     let verdict = Verdict::new(State::parse(state.trim_end_matches(EARLIER)).unwrap_or(State::Unknown), "", message);
-    CopyVerdict::new(cluster, verdict, !state.ends_with(EARLIER))
+    CopyVerdict { cluster: cluster.into(), verdict, current: !state.ends_with(EARLIER) }
 }
 
 fn summary(state: State, message: &str, generation: i64) -> Condition {
@@ -185,10 +195,10 @@ mod tests {
         ) {
             let copy_verdict = |(number, (state, text, serving, current)): (usize, &(State, String, bool, bool))| {
                 let verdict = Verdict { serving: *serving || *state == State::Healthy, ..Verdict::new(*state, text, text) };
-                CopyVerdict::new(&format!("c{number}"), verdict, *current)
+                CopyVerdict { cluster: format!("c{number}"), verdict, current: *current }
             };
             let copies: Vec<_> = copies.iter().enumerate().map(copy_verdict).collect();
-            let copy_verdicts = TemplateVerdicts { copies: copies.clone(), placement: None, rendered: Some(7) };
+            let copy_verdicts = TemplateVerdicts { copies: copies.clone(), placement: None, template_generation: Some(7) };
             let mut conditions = of_binding(&copy_verdicts, 1);
             condition::date(&mut conditions, &[], Timestamp::UNIX_EPOCH);
             for Condition { r#type, reason, message, .. } in &conditions {
@@ -201,7 +211,7 @@ mod tests {
             let facts = |all: &[CopyVerdict]| -> Vec<_> {
                 all.iter().map(CopyVerdict::shown).map(|copy| (copy.verdict.state, copy.verdict.serving, copy.current)).collect()
             };
-            prop_assert_eq!((facts(&read.copies), read.rendered), (facts(&copies), Some(7)));
+            prop_assert_eq!((facts(&read.copies), read.template_generation), (facts(&copies), Some(7)));
             prop_assert_eq!(state_of(&conditions[0]), facts(&copies).iter().map(|fact| fact.0).min());
         }
     }
@@ -217,11 +227,15 @@ mod tests {
         let message = "generation 4 | east: Degraded (earlier generation): disk: full | west: Progressing";
         let read = on_binding(&stored(message), &["east", "north", "west"], 3).unwrap();
         let expected = vec![
-            CopyVerdict::new("east", Verdict::new(State::Degraded, "", "disk: full"), false),
-            CopyVerdict::new("north", Verdict::new(State::Healthy, "", ""), true),
-            CopyVerdict::new("west", Verdict::new(State::Progressing, "", ""), true),
+            CopyVerdict {
+                cluster: "east".into(),
+                verdict: Verdict::new(State::Degraded, "", "disk: full"),
+                current: false,
+            },
+            CopyVerdict { cluster: "north".into(), verdict: Verdict::new(State::Healthy, "", ""), current: true },
+            CopyVerdict { cluster: "west".into(), verdict: Verdict::new(State::Progressing, "", ""), current: true },
         ];
-        assert_eq!((read.copies, read.rendered), (expected, Some(4)));
+        assert_eq!((read.copies, read.template_generation), (expected, Some(4)));
 
         let (verdict, generation) = on_work(&stored("disk full")).unwrap();
         assert_eq!((verdict.state, &*verdict.message, verdict.serving), (State::Degraded, "disk full", false));

@@ -1,6 +1,7 @@
 //! Whether a template's placement is the one that it will end in.
 
-/// What an aggregation must know before it says something that cannot be taken back, such as a Job's end.
+/// What an aggregation must know before it says something that cannot be taken back, such as a Job's end. The
+/// default is the state of a template that stays where it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PlacementState {
     /// Whether a failover may still come, or one has begun and the scheduler has yet to find another cluster.
@@ -9,11 +10,4 @@ pub struct PlacementState {
     pub leaving: Vec<String>,
     /// Whether it wants no replica, and is in no cluster for that reason.
     pub wants_none: bool,
-}
-
-impl PlacementState {
-    /// A placement state with these facts. The default is that of a template that stays where it is.
-    pub fn new(may_move: bool, leaving: Vec<String>) -> Self {
-        Self { may_move, leaving, wants_none: false }
-    }
 }

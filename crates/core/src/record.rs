@@ -14,12 +14,12 @@ const ROOM_FOR_SOURCES: usize = 400 << 10;
 pub const SWEEPING: &str = "sweeping";
 
 /// The kinds for which Vitals has a rule to remember.
-pub type Record = BTreeMap<Kind, Entry>;
+pub type Record = BTreeMap<Kind, KindRecord>;
 
 /// What is remembered of one kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Entry {
+pub struct KindRecord {
     /// By operation, the digest of the script or webhook that every object has been evaluated with, or [`SWEEPING`].
     pub rules: BTreeMap<String, Arc<str>>,
     /// The last health rule that was let through, unless that is Karmada's own.
@@ -33,10 +33,10 @@ pub struct Entry {
     pub confirmations: Vec<String>,
     /// The hold on a health rule that is not accepted yet.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub hold: Option<Hold>,
+    pub hold: Option<HeldRule>,
 }
 
-impl Entry {
+impl KindRecord {
     /// The last health rule that was let through.
     pub fn accepted(&self) -> RuleId {
         self.accepted_health.clone().unwrap_or_default()
@@ -46,7 +46,7 @@ impl Entry {
 /// A health rule that may start a mass failover.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Hold {
+pub struct HeldRule {
     /// The rule.
     #[serde(rename = "digest")]
     pub rule: RuleId,
@@ -76,7 +76,7 @@ struct Row {
     #[serde(flatten)]
     kind: Kind,
     #[serde(flatten)]
-    entry: Entry,
+    entry: KindRecord,
 }
 
 /// What the leader notes beside the record, under keys that earlier releases pass over. Losing it loses no result.
@@ -144,16 +144,16 @@ mod tests {
     fn format_1_opens_with_its_rules_and_its_hold() {
         let record = decode(&data("1", VERSION_1)).unwrap();
         let count = Count { turning: 12, healthy: 20, unknown: 0 };
-        let entry = Entry {
+        let entry = KindRecord {
             rules: [("AggregateStatus".into(), "aa".into()), ("InterpretHealth".into(), SWEEPING.into())].into(),
             accepted_health: Some(RuleId::new("bb")),
-            hold: Some(Hold {
+            hold: Some(HeldRule {
                 rule: RuleId::new("cc"),
                 count: Some(count),
                 spent: Vec::new(),
                 after_withdrawal: false,
             }),
-            ..Entry::default()
+            ..KindRecord::default()
         };
         assert_eq!(record, [(Kind::new("example.com/v1", "Widget"), entry)].into());
         assert_eq!(decode(&encode(&record)).unwrap(), record);
@@ -162,8 +162,11 @@ mod tests {
     #[test]
     fn long_scripts_do_not_overfill_the_config_map() {
         let source = Arc::new(RuleSource { script: Some("-".repeat(100_000)), ..RuleSource::default() });
-        let entry =
-            Entry { accepted_health: Some(RuleId::new("a")), accepted_source: Some(source), ..Entry::default() };
+        let entry = KindRecord {
+            accepted_health: Some(RuleId::new("a")),
+            accepted_source: Some(source),
+            ..KindRecord::default()
+        };
         let record: Record = (0..20).map(|number| (Kind::new("v1", &format!("K{number}")), entry.clone())).collect();
         let read = decode(&encode(&record)).unwrap();
         assert_eq!(read.values().filter(|entry| entry.accepted_health.is_some()).count(), 20);

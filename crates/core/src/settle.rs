@@ -24,16 +24,20 @@ pub fn later_times(now: Timestamp) -> [Timestamp; 4] {
     [after(61), after(122), in_a_century, later(in_a_century)]
 }
 
-/// The template as it would be after `status` is written. A write through the main resource raises the generation.
-pub fn after_write(template: &Value, status: &Value, raises_generation: bool) -> Value {
+/// The template as it would be after `status` is written through its status subresource.
+pub fn after_status_write(template: &Value, status: &Value) -> Value {
     let mut after = template.clone();
     if let Some(fields) = after.as_object_mut() {
         fields.insert("status".into(), status.clone());
     }
     advance(&mut after, "/metadata/resourceVersion");
-    if raises_generation {
-        advance(&mut after, "/metadata/generation");
-    }
+    after
+}
+
+/// The template as it would be after `status` is written through its main resource, which raises its generation.
+pub fn after_main_resource_write(template: &Value, status: &Value) -> Value {
+    let mut after = after_status_write(template, status);
+    advance(&mut after, "/metadata/generation");
     after
 }
 

@@ -159,11 +159,6 @@ pub struct CopyVerdict {
 }
 
 impl CopyVerdict {
-    /// The verdict of the copy in `cluster`.
-    pub fn new(cluster: &str, verdict: Verdict, current: bool) -> Self {
-        Self { cluster: cluster.into(), verdict, current }
-    }
-
     /// The verdict of a copy that was `rendered` from one generation, now that its template is at `generation`.
     #[must_use]
     pub fn as_of(&self, rendered: Option<i64>, generation: Option<i64>) -> Self {
@@ -179,7 +174,7 @@ impl CopyVerdict {
             return self.clone();
         }
         let behind = Verdict::behind("it has yet to take up the current generation");
-        Self::new(&self.cluster, Verdict { serving: verdict.serving, ..behind.by(&verdict.rule) }, false)
+        Self { verdict: Verdict { serving: verdict.serving, ..behind.by(&verdict.rule) }, ..self.clone() }
     }
 
     /// Whether its verdict is about an earlier generation of the template, and does not say so itself.
@@ -197,7 +192,7 @@ pub struct TemplateVerdicts {
     /// The verdict on its placement, if the scheduler refuses it or has yet to follow, or it is in no cluster.
     pub placement: Option<Verdict>,
     /// The newest generation of the template that a Work was rendered from.
-    pub rendered: Option<i64>,
+    pub template_generation: Option<i64>,
 }
 
 impl TemplateVerdicts {

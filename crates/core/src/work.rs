@@ -219,7 +219,7 @@ impl Work {
     /// The verdict that it has stored under a policy.
     pub fn copy_verdict(&self) -> Option<CopyVerdict> {
         let (verdict, generation) = healthy::on_work(&self.conditions)?;
-        Some(CopyVerdict::new(&self.cluster, verdict, generation == self.generation))
+        Some(CopyVerdict { cluster: self.cluster.to_string(), verdict, current: generation == self.generation })
     }
 
     pub(crate) fn verdict(&self) -> Option<Verdict> {
@@ -282,13 +282,17 @@ impl Work {
         self.positions.iter().rev().map(|position| format!("/status/conditions/{position}"))
     }
 
-    /// The member objects whose status this Work collects, with their ordinals: none until it is applied. One that has a
-    /// verdict goes on being judged when an update is refused, since the earlier copy is still there.
-    pub fn member_objects(&self) -> impl Iterator<Item = (usize, &Reference)> {
+    /// Whether the status of its member objects is collected, which begins once it is applied. A Work that has a verdict
+    /// goes on being judged when an update is refused, since the earlier copy is still there.
+    pub(crate) fn collects_status(&self) -> bool {
         let was_judged = matches!(self.applied, Applied::No(_)) && self.has_verdict();
-        let collecting = (self.applied == Applied::Yes || was_judged) && !self.terminating;
-        let manifests = self.manifests.iter().enumerate().filter(move |_| collecting);
-        manifests.filter_map(|(ordinal, manifest)| Some((ordinal, manifest.as_ref()?)))
+        (self.applied == Applied::Yes || was_judged) && !self.terminating
+    }
+
+    /// The member objects whose status this Work collects: none until it is applied.
+    pub fn member_objects(&self) -> impl Iterator<Item = &Reference> {
+        let manifests = if self.collects_status() { self.manifests.as_slice() } else { &[] };
+        manifests.iter().flatten()
     }
 
     /// The ordinal of the manifest for `object`.

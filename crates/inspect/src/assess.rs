@@ -65,7 +65,7 @@ impl Session<'_> {
             return Ok(());
         }
         // A verdict that is computed without the policy that is at work could contradict the stored one.
-        let under_policy = || bindings.iter().any(|binding| binding.copy_verdicts().is_some());
+        let under_policy = || bindings.iter().any(|binding| binding.stored_verdicts().is_some());
         if !rules.hidden.is_empty() && (!rules.hides_only_policies() || under_policy()) {
             let hidden = if rules.hides_only_policies() { "status policies" } else { "the rules in force" };
             self.assess_stored(bindings, hidden, take).await;
@@ -141,7 +141,7 @@ impl Session<'_> {
         for (kind, names) in wanted {
             templates.insert(kind, Templates::read(self, kind, &names).await);
         }
-        let with_verdicts = bindings.iter().any(|binding| binding.copy_verdicts().is_some());
+        let with_verdicts = bindings.iter().any(|binding| binding.stored_verdicts().is_some());
         let upkeep = Upkeep::read(self, Source::Bindings { with_verdicts }).await;
         let (interpreter, builtin) = (Interpreter::new(self.inspection.limits), Registry::default());
         for binding in &bindings {

@@ -7,7 +7,7 @@ use vitals_core::{
     Applied, Binding, ManifestStatus, Operation, Settings, StatusItem,
     decide::{Aggregated, Judged},
     json,
-    record::{Entry, SWEEPING},
+    record::{KindRecord, SWEEPING},
     rollout::HealthChange,
     rules::{Provider, RuleSet, RuleSummary},
 };
@@ -27,7 +27,7 @@ pub(super) struct Diagnosis<'a> {
     /// The running controller's flags.
     pub(super) settings: &'a Settings,
     /// What the controller has on record for the kind.
-    pub(super) entry: Option<&'a Entry>,
+    pub(super) entry: Option<&'a KindRecord>,
 }
 
 impl Diagnosis<'_> {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use vitals_client::{self as client, Resource, Scope};
 use vitals_controller::Error;
-use vitals_core::{Binding, Kind, ManifestStatus, Name, Operation, Reference, rules::RuleSet};
+use vitals_core::{Binding, BindingScope, Kind, ManifestStatus, Name, Operation, Reference, rules::RuleSet};
 use vitals_interpreter::{Customization, Registry, Rule};
 
 use super::{Assessed, Cause, Finding, Inspection, Session, advice::REPLACE_BINDING_STATUS, unreadable};
@@ -210,17 +210,17 @@ impl Session<'_> {
 
     /// The binding that `object` is, or that schedules it at any version of its kind.
     pub(super) async fn binding_of(&self, Reference { kind, name }: &Reference) -> Result<Option<Binding>, Error> {
-        let cluster_scoped = name.namespace.is_empty();
+        let binding_scope = BindingScope::of(name);
         let same_kind = |other: &Kind| (other.group(), other.name()) == (kind.group(), kind.name());
         let named =
             |binding: String| Scope { namespace: name.namespace.to_string(), name: binding, ..Scope::default() };
-        if same_kind(&Binding::kind(cluster_scoped)) {
-            return Ok(self.bindings(cluster_scoped, &named(name.name.to_string())).await?.pop());
+        if same_kind(&binding_scope.kind()) {
+            return Ok(self.bindings(binding_scope, &named(name.name.to_string())).await?.pop());
         }
         // Karmada's name for it is tried first, which spares a list of the whole namespace.
         let usual = format!("{}-{}", name.name, kind.name()).to_lowercase().replace([':', ',', '=', '\\'], ".");
         for scope in [named(usual), named(String::new())] {
-            let mut bindings = self.bindings(cluster_scoped, &scope).await?.into_iter();
+            let mut bindings = self.bindings(binding_scope, &scope).await?.into_iter();
             let found = bindings.find(|binding| binding.template.name == *name && same_kind(&binding.template.kind));
             if found.is_some() {
                 return Ok(found);

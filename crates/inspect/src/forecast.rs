@@ -16,7 +16,7 @@ use vitals_core::{
     decide::{DryRun, Object, Plan, Prediction, Presence, Preview, ReadError, Reader, Snapshot, Superseded},
     evaluation::{Answer, Evaluation, Served, WhichRules},
     outage::{PodRead, Query},
-    record::{Entry, Notes, Record},
+    record::{KindRecord, Notes, Record},
 };
 use vitals_interpreter::Registry;
 
@@ -39,7 +39,7 @@ pub(super) struct Question {
     pub(super) plan: Arc<Plan>,
     pub(super) settings: Arc<Settings>,
     /// What is on record for the kind.
-    pub(super) entry: Entry,
+    pub(super) entry: KindRecord,
 }
 
 impl Question {

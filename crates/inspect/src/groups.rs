@@ -9,7 +9,7 @@ use serde_json::Value;
 use vitals_client::{self as client, RawObject, Resource, Scope};
 use vitals_controller::{Error, index::Cached};
 use vitals_core::{
-    Binding, Kind, Name, Reference, Version, Work,
+    Binding, BindingScope, Kind, Name, Reference, Version, Work,
     decide::{Object, ReadError},
 };
 
@@ -45,7 +45,7 @@ impl Group {
 
     /// Each member object, with its Work.
     pub(super) fn member_objects(&self) -> impl Iterator<Item = (&Work, &Reference)> {
-        self.works.iter().flat_map(|work| work.member_objects().map(move |(_, object)| (&**work, object)))
+        self.works.iter().flat_map(|work| work.member_objects().map(move |object| (&**work, object)))
     }
 
     /// The kinds of its template and its member objects, with repeats.
@@ -57,18 +57,17 @@ impl Group {
 
 impl Session<'_> {
     /// The `ClusterResourceBinding`s, or the `ResourceBinding`s, in `scope`.
-    pub(super) async fn bindings(&self, cluster_scoped: bool, scope: &Scope) -> Result<Vec<Binding>, Error> {
+    pub(super) async fn bindings(&self, binding_scope: BindingScope, scope: &Scope) -> Result<Vec<Binding>, Error> {
         let mut bindings = Vec::new();
-        let listed =
-            self.each(Binding::kind(cluster_scoped), scope, Binding::parse, |binding, _| bindings.push(binding));
+        let listed = self.each(binding_scope.kind(), scope, Binding::parse, |binding, _| bindings.push(binding));
         listed.await.map_err(|error| unreadable(&self.client, &error))?;
         Ok(bindings)
     }
 
     /// The bindings of both kinds.
     pub(super) async fn all_bindings(&self) -> Result<Vec<Binding>, Error> {
-        let mut bindings = self.bindings(true, &Scope::default()).await?;
-        bindings.append(&mut self.bindings(false, &Scope::default()).await?);
+        let mut bindings = self.bindings(BindingScope::Cluster, &Scope::default()).await?;
+        bindings.append(&mut self.bindings(BindingScope::Namespaced, &Scope::default()).await?);
         Ok(bindings)
     }
 

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
-use vitals_core::{Binding, Health, Kind, Name};
-
-use super::{Assessed, Cause, Explanation, Finding, Inspection, Session, Stale, assess::Case};
 use vitals_client::{self as client, Scope};
 use vitals_controller::Error;
+use vitals_core::{Binding, BindingScope, Health, Kind, Name};
+
+use super::{Assessed, Cause, Explanation, Finding, Inspection, Session, Stale, assess::Case};
 
 /// Which bindings to show.
 #[derive(Clone, Copy, Debug)]
@@ -109,7 +109,11 @@ impl Session<'_> {
         let everywhere = selection.all_namespaces || resources.iter().flatten().any(|resource| !resource.namespaced);
         let namespace = selection.namespace.as_deref().unwrap_or(self.client.namespace());
         let scope = Scope { namespace: if everywhere { String::new() } else { namespace.into() }, ..Scope::default() };
-        let mut bindings = if everywhere { self.all_bindings().await? } else { self.bindings(false, &scope).await? };
+        let mut bindings = if everywhere {
+            self.all_bindings().await?
+        } else {
+            self.bindings(BindingScope::Namespaced, &scope).await?
+        };
         bindings.retain(|Binding { template, clusters, .. }| {
             let is_it = |kind: &Kind| (kind.group(), kind.name()) == (template.kind.group(), template.kind.name());
             resources.as_ref().is_none_or(|all| all.iter().any(|resource| is_it(&resource.kind)))

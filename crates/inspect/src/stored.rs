@@ -52,10 +52,10 @@ impl Stored<'_> {
         explanation.status =
             self.template.get("status").map(|stored| Aggregate { stored: stored.clone(), computed: None });
 
-        let copy_verdicts = binding.copy_verdicts();
+        let copy_verdicts = binding.stored_verdicts();
         let (mut verdicts, notes): (Vec<_>, _) = if let Some(copy_verdicts) = &copy_verdicts {
             let of = |copy_verdict| {
-                ClusterVerdict::new(copy_verdict, Evidence::Stored, copy_verdicts.rendered, self.template)
+                ClusterVerdict::new(copy_verdict, Evidence::Stored, copy_verdicts.template_generation, self.template)
             };
             (copy_verdicts.copies.iter().map(of).collect(), Vec::new())
         } else {
@@ -77,11 +77,11 @@ impl Stored<'_> {
     /// Karmada's health cannot tell a rollout from a failure, so the state is read from the reflected status.
     fn reflected(&self, cluster: &str, item: &StatusItem) -> ClusterVerdict {
         if !item.applied {
-            let copy_verdict = CopyVerdict::new(
-                cluster,
-                Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &unapplied(item)),
-                false,
-            );
+            let copy_verdict = CopyVerdict {
+                cluster: cluster.into(),
+                verdict: Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &unapplied(item)),
+                current: false,
+            };
             return ClusterVerdict::new(&copy_verdict, Evidence::None, None, self.template);
         }
         let (kind, status) = (&self.binding.template.kind, item.status.as_ref().unwrap_or(&Value::Null));
@@ -109,7 +109,11 @@ impl Stored<'_> {
                 Verdict::new(State::Unknown, health.name(), &message).by("Karmada")
             }
         };
-        let copy_verdict = CopyVerdict::new(cluster, verdict, vitals_interpreter::observed(&object) != Some(false));
+        let copy_verdict = CopyVerdict {
+            cluster: cluster.into(),
+            verdict,
+            current: vitals_interpreter::observed(&object) != Some(false),
+        };
         ClusterVerdict::new(
             &copy_verdict,
             Evidence::Binding,

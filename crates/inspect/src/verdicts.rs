@@ -123,7 +123,8 @@ impl ClusterVerdict {
 
     /// Notes that the copy is not the current one after all.
     pub(super) fn outdate(&mut self) {
-        let shown = CopyVerdict::new(&self.cluster, self.verdict.clone(), false).shown();
+        let shown =
+            CopyVerdict { cluster: self.cluster.clone(), verdict: self.verdict.clone(), current: false }.shown();
         self.current = false;
         self.is_about_earlier_generation = shown.is_about_earlier_generation() && self.evidence != Evidence::None;
         self.verdict = shown.verdict;
@@ -137,7 +138,7 @@ pub(super) fn generation(object: &Value) -> Option<i64> {
 /// Whether a cluster's status says which generation it is about. A workload's does, even where Karmada does not
 /// reflect that.
 pub(super) fn is_dated(binding: &Binding, items: &[StatusItem], cluster: &str) -> bool {
-    if is_workload(&binding.template.kind) && binding.copy_verdicts().is_some() {
+    if is_workload(&binding.template.kind) && binding.stored_verdicts().is_some() {
         return true;
     }
     let item = items.iter().find(|item| item.cluster_name == cluster);
@@ -166,14 +167,14 @@ pub(super) fn foreseen(binding: &Binding, forecast: &Forecast<'_>, template: &Va
             }
             (None, None) => (copy_verdict.verdict.clone(), Evidence::None, false),
         };
-        let copy_verdict = CopyVerdict::new(cluster, verdict, *current);
+        let copy_verdict = CopyVerdict { cluster: cluster.into(), verdict, current: *current };
         let stay = outcome.staying_copies.iter().find(|copy| *copy.cluster == **cluster && binding.fails_over);
         let surroundings = judged.and_then(|judged| judged.surroundings.clone());
         ClusterVerdict {
             dated,
             stays: stay.map(|copy| copy.why.explanation()),
             surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
-            ..ClusterVerdict::new(&copy_verdict, evidence, outcome.verdicts.rendered, template)
+            ..ClusterVerdict::new(&copy_verdict, evidence, outcome.verdicts.template_generation, template)
         }
     };
     outcome.verdicts.copies.iter().map(of).collect()
@@ -186,7 +187,8 @@ mod tests {
     #[test]
     fn a_copy_of_an_earlier_generation_is_never_healthy_and_keeps_its_failure() {
         let shown = |state, rendered| {
-            let copy_verdict = CopyVerdict::new("east", Verdict::new(state, "", ""), true);
+            let copy_verdict =
+                CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
             let copy =
                 ClusterVerdict::new(&copy_verdict, Evidence::Member, rendered, &json!({"metadata": {"generation": 3}}));
             (copy.verdict.state, copy.current)

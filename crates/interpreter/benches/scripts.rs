@@ -39,8 +39,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         aggregate()?;
         criterion.bench_function(&format!("aggregate, {members} members"), |bencher| bencher.iter(aggregate));
 
-        let copy_verdicts: Vec<_> =
-            items.iter().map(|item| CopyVerdict::new(&item.cluster_name, verdict.clone(), true)).collect();
+        let copy_verdicts: Vec<_> = items
+            .iter()
+            .map(|item| CopyVerdict { cluster: item.cluster_name.clone(), verdict: verdict.clone(), current: true })
+            .collect();
         let merging = Merging {
             template: &object,
             items: &items,

@@ -140,7 +140,7 @@ impl Interpreter {
         now: Timestamp,
     ) -> Result<Vec<Path>> {
         let first = self.aggregate_status(rule, template, items, &mut Call::at(now))?;
-        let written = settle::after_write(template, &first, false);
+        let written = settle::after_status_write(template, &first);
         let mut call = Call::at(now);
         let second = self.aggregate_status(rule, &written, items, &mut call)?;
         let mut moving = Moving::between(&first, vec![second.clone()]);
@@ -166,8 +166,8 @@ impl Interpreter {
         if script.source.contains("status") {
             return true;
         }
-        let observed = settle::after_write(template, &json!({"present": true}), false);
-        let desired = settle::after_write(template, &Value::Null, false);
+        let observed = settle::after_status_write(template, &json!({"present": true}));
+        let desired = settle::after_status_write(template, &Value::Null);
         let retained = self.retain(script, &desired, &observed, &mut Call::at(Timestamp::UNIX_EPOCH));
         retained.is_ok_and(|object| object["status"].is_object())
     }

@@ -17,7 +17,7 @@ use vitals_controller::{
     queue::Lane,
 };
 use vitals_core::{
-    Reference,
+    BindingScope, Reference,
     decide::{Object, Outcome, ReadError, Refusal, Superseded, Target, Write, WriteReply},
     notice::Event,
     record,
@@ -99,7 +99,7 @@ pub(crate) struct Process {
 
 fn feed(collection: Collection) -> Option<Feed> {
     match collection {
-        Collection::Bindings => Some(Feed::Bindings { cluster_scoped: false }),
+        Collection::Bindings => Some(Feed::Bindings(BindingScope::Namespaced)),
         Collection::Works => Some(Feed::Works),
         Collection::Clusters => Some(Feed::Clusters),
         Collection::Customizations => Some(Feed::Customizations),

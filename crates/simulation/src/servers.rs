@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use serde_json::{Value, json};
-use vitals_core::{Binding, Kind, Name, Reference, Work, execution_namespace};
+use vitals_controller::kinds;
+use vitals_core::{BindingScope, Kind, Name, Reference, Work, execution_namespace};
 use vitals_interpreter::Policy;
 
 use super::{clock::Clock, objects::template_generation, setup::Setup};
-use vitals_controller::kinds;
 
 pub(crate) type Cluster = &'static str;
 
@@ -109,7 +109,7 @@ impl Servers {
     pub(super) fn kind(&self, collection: Collection) -> Kind {
         match collection {
             Collection::Templates | Collection::Members(_) => self.setup.workload.kind(),
-            Collection::Bindings => Binding::kind(false),
+            Collection::Bindings => BindingScope::Namespaced.kind(),
             Collection::Works => Work::kind(),
             Collection::Clusters => kinds::cluster(),
             Collection::Customizations => kinds::customization(),

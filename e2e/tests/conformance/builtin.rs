@@ -67,7 +67,8 @@ impl Template {
     fn step(&mut self, members: usize) -> Value {
         let items: Vec<_> = (0..members).map(|number| self.member(number)).collect();
         let leaving = Vec::from_iter((self.random.u8(..8) == 0).then(|| "member0".to_owned()));
-        let placement_state = PlacementState::new(self.random.u8(..8) == 0, leaving);
+        let placement_state =
+            PlacementState { may_move: self.random.u8(..8) == 0, leaving, ..PlacementState::default() };
         let rule = Registry::default().rule(&self.served.kind, Operation::AggregateStatus);
         let aggregate = |object: &Value| {
             self.interpreter

@@ -36,7 +36,7 @@ fn report(interpreter: &Interpreter, cluster: &str, object: &Value) -> (StatusIt
     let judging = Judging { object: &object, declares_status: None, check: None, hook_answer: None };
     let verdict = interpreter.verdict(&judging, &mut Call::at(now()));
     let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
-    (item, CopyVerdict::new(cluster, verdict, observed(&object) != Some(false)))
+    (item, CopyVerdict { cluster: cluster.into(), verdict, current: observed(&object) != Some(false) })
 }
 
 /// The template of `model`, with the merged status of these copies.
@@ -131,8 +131,11 @@ impl Fleet {
             let status = (random.u8(0..6) > 0).then(|| statuses.fitting(&served.schema));
             // A script may say anything of any status.
             let state = if random.bool() { State::Healthy } else { *random.choice(State::ALL).unwrap() };
-            let copy_verdict =
-                CopyVerdict::new(&cluster_name, Verdict::new(state, "", "so it says"), random.u8(0..5) > 0);
+            let copy_verdict = CopyVerdict {
+                cluster: cluster_name.clone(),
+                verdict: Verdict::new(state, "", "so it says"),
+                current: random.u8(0..5) > 0,
+            };
             (StatusItem { cluster_name, status, applied: true, ..StatusItem::default() }, copy_verdict)
         };
         let copies = (0..clusters).map(copy).collect();
@@ -142,7 +145,7 @@ impl Fleet {
             template,
             copies,
             divided: random.bool(),
-            placement_state: PlacementState::new(random.u8(0..8) == 0, leaving),
+            placement_state: PlacementState { may_move: random.u8(0..8) == 0, leaving, ..PlacementState::default() },
         }
     }
 
@@ -257,7 +260,11 @@ fn a_hundred_failing_clusters_fit_every_real_schema() {
             let (cluster_name, text) = (format!("member{place}"), format!("{place}\n{}", "世".repeat(5000)));
             let mut status = status.clone();
             status["conditions"] = json!([{"type": "Ready", "status": "False", "reason": "Failed", "message": text}]);
-            let copy_verdict = CopyVerdict::new(&cluster_name, Verdict::new(State::Degraded, "", &text), true);
+            let copy_verdict = CopyVerdict {
+                cluster: cluster_name.clone(),
+                verdict: Verdict::new(State::Degraded, "", &text),
+                current: true,
+            };
             (StatusItem { cluster_name, status: Some(status), applied: true, ..StatusItem::default() }, copy_verdict)
         };
         fleet.copies = (0..100).map(failing).collect();

@@ -113,9 +113,9 @@ fn the_api_server_accepts_each_status_of_a_job_that_fails_over_and_completes() {
     let rule = Registry::default().rule(&vitals_core::Kind::new("batch/v1", "Job"), Operation::AggregateStatus);
     let item = |cluster: &str, status| StatusItem { cluster_name: cluster.into(), status, ..StatusItem::default() };
     let failed = item(MEMBER1, Some(json!({"failed": 7, "startTime": STARTED, "conditions": holding(&["Failed"])})));
-    let evicted = PlacementState::new(false, vec![MEMBER1.into()]);
+    let evicted = PlacementState { leaving: vec![MEMBER1.into()], ..PlacementState::default() };
     for (items, placement_state) in [
-        (vec![failed.clone()], PlacementState::new(true, Vec::new())),
+        (vec![failed.clone()], PlacementState { may_move: true, ..PlacementState::default() }),
         (vec![failed.clone(), item(MEMBER2, None)], evicted.clone()),
         (vec![failed, item(MEMBER2, Some(completed(&["Complete"])))], evicted),
     ] {

@@ -80,7 +80,14 @@ fn copy(cluster: &str, random: &mut Rng) -> (StatusItem, CopyVerdict) {
     let state = if random.bool() { State::Healthy } else { *random.choice(State::ALL).unwrap() };
     let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
     let reason = random.choice(["", "InsufficientPods", "FailedGetScale", "FailedGetResourceMetric"]).unwrap();
-    (item, CopyVerdict::new(cluster, Verdict::new(state, reason, "so it says"), random.u8(..5) > 0))
+    (
+        item,
+        CopyVerdict {
+            cluster: cluster.into(),
+            verdict: Verdict::new(state, reason, "so it says"),
+            current: random.u8(..5) > 0,
+        },
+    )
 }
 
 fn copies(random: &mut Rng) -> (Vec<StatusItem>, Vec<CopyVerdict>) {

@@ -9,7 +9,7 @@ use http::StatusCode;
 use jiff::Timestamp;
 use serde_json::Value;
 use vitals_client::{Change, Error, RawObject, member::Cluster};
-use vitals_core::{Binding, Name, Version, Work, json, text::printable};
+use vitals_core::{Binding, BindingScope, Name, Version, Work, json, text::printable};
 use vitals_interpreter::{Customization, Policy, Registry, Webhook};
 
 use super::Fleet;
@@ -22,7 +22,7 @@ pub enum Feed {
     Webhooks,
     Policies,
     Works,
-    Bindings { cluster_scoped: bool },
+    Bindings(BindingScope),
     Clusters,
     SelectedClusters,
 }
@@ -102,7 +102,7 @@ impl Fleet {
                 Feed::Webhooks => _ = rules.webhooks.remove(name),
                 Feed::Policies => _ = rules.policies.remove(name),
                 Feed::Works => index.set_work(name, None, Some(Lane::Live)),
-                Feed::Bindings { .. } => index.set_binding(name, None, Some(Lane::Live)),
+                Feed::Bindings(_) => index.set_binding(name, None, Some(Lane::Live)),
                 Feed::Clusters => index.members.keep_clusters(|cluster| *cluster != name.name),
                 Feed::SelectedClusters => index.members.select(|selected| _ = selected.remove(&name.name)),
             },
@@ -114,7 +114,7 @@ impl Fleet {
                     rules.knows_policies = true;
                 }
                 Feed::Works => index.keep_works(present),
-                Feed::Bindings { cluster_scoped } => index.keep_bindings(cluster_scoped, present),
+                Feed::Bindings(scope) => index.keep_bindings(scope, present),
                 Feed::Clusters => index.members.keep_clusters(|cluster| present.contains(&Name::new("", cluster))),
                 Feed::SelectedClusters => {
                     index.members.select(|all| *all = present.iter().map(|name| name.name.clone()).collect());
@@ -169,10 +169,10 @@ impl Fleet {
             Feed::Works if let lane @ Some(_) = lane(index.work_version(name)) => {
                 index.set_work(name, Some(Work::parse(json)?), lane);
             }
-            Feed::Bindings { .. } if let lane @ Some(_) = lane(index.binding_version(name)) => {
+            Feed::Bindings(_) if let lane @ Some(_) = lane(index.binding_version(name)) => {
                 index.set_binding(name, Some(Binding::parse(json)?), lane);
             }
-            Feed::Policies | Feed::Works | Feed::Bindings { .. } => {}
+            Feed::Policies | Feed::Works | Feed::Bindings(_) => {}
             Feed::Clusters => index.members.set_cluster(&name.name, &Cluster::parse(json)?),
             Feed::SelectedClusters => index.members.select(|selected| _ = selected.insert(name.name.clone())),
         }

@@ -238,7 +238,7 @@ impl Fleet {
 
     /// The rules of each kind among the `objects`.
     fn rules_for(&self, (binding, works): &Objects) -> Vec<Arc<Rules>> {
-        let member_objects = works.iter().flat_map(|work| work.member_objects()).map(|(_, object)| object);
+        let member_objects = works.iter().flat_map(|work| work.member_objects());
         let objects = member_objects.chain(binding.iter().map(|binding| &binding.template));
         let kinds: BTreeSet<_> = objects.map(|object| &object.kind).collect();
         kinds.into_iter().filter_map(|kind| Some(self.rollouts.get(kind)?.0.clone())).collect()

@@ -28,7 +28,7 @@ pub use members::Members;
 use packed::Damaged;
 use vitals_client::RawObject;
 use vitals_core::{
-    Binding, Health, Kind, Name, State, Version, Work,
+    Binding, BindingScope, Health, Kind, Name, State, Version, Work,
     decide::{Key, Memo, Target},
 };
 
@@ -190,7 +190,7 @@ impl Index {
     }
 
     fn link_work(&mut self, work: &Work, key: Option<&Arc<Key>>) {
-        for (_, object) in work.member_objects() {
+        for object in work.member_objects() {
             self.link(&object.kind, Some(work.cluster.clone()), Id::of(&work.name), key);
         }
     }
@@ -237,10 +237,10 @@ impl Index {
     fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<Harm> {
         let Placements { healths, states, down, unseen } =
             &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
-        for (_, health) in binding.healths_by_cluster() {
-            healths.entry(health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+        for stored in binding.stored_healths() {
+            healths.entry(stored.health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
         }
-        let copy_verdicts = binding.copy_verdicts()?;
+        let copy_verdicts = binding.stored_verdicts()?;
         for (cluster, verdict) in copy_verdicts.all() {
             states.entry((cluster.into(), verdict.state)).and_modify(|count| *count = by(*count, 1)).or_insert(1);
             if verdict.is_stale() {
@@ -270,7 +270,7 @@ impl Index {
                 Work::parse(seen.json)?
             };
             self.work_version(name).is_some_and(is_later).then(|| self.set_work(name, Some(work), lane));
-        } else if *kind == Binding::kind(name.namespace.is_empty()) {
+        } else if *kind == BindingScope::of(name).kind() {
             let binding = if let Some(Target::Binding(binding)) = written {
                 binding.at(seen.version.clone())
             } else {
@@ -292,9 +292,9 @@ impl Index {
     }
 
     /// Forgets the bindings of one scope that a list did not have.
-    pub(crate) fn keep_bindings(&mut self, cluster_scoped: bool, present: &HashSet<Name>) {
+    pub(crate) fn keep_bindings(&mut self, scope: BindingScope, present: &HashSet<Name>) {
         let names = self.bindings.values().map(|(key, _)| key.name());
-        let gone = names.filter(|name| name.namespace.is_empty() == cluster_scoped && !present.contains(name));
+        let gone = names.filter(|name| BindingScope::of(name) == scope && !present.contains(name));
         for name in gone.cloned().collect::<Vec<_>>() {
             self.set_binding(&name, None, Some(Lane::Live));
         }

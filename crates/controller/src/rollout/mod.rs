@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 use vitals_core::{
     Kind, Settings,
     decide::Key,
-    record::{Entry, Notes, Record},
+    record::{KindRecord, Notes, Record},
     rollout::{Effects, FailingOver, Objects, Rollout},
 };
 use vitals_interpreter::{HeldChange, Policy, PolicyReport, Registry};
@@ -88,7 +88,7 @@ impl Rollouts {
                 .insert(kind.clone(), (rules.clone(), Rollout::new(rules.summary.clone(), self.settings.clone())));
             self.update(kind, |rollout| {
                 if leading {
-                    rollout.lead(Entry::default(), &OfKind(index, kind), now);
+                    rollout.lead(KindRecord::default(), &OfKind(index, kind), now);
                 }
             });
         }
@@ -102,8 +102,9 @@ impl Rollouts {
             rollout.set_rules(&rules.summary, &OfKind(index, kind), now);
             self.effects.push((kind.clone(), rollout.take_effects()));
         }
-        self.kinds
-            .retain(|kind, (_, rollout)| index.sources(kind).next().is_some() || *rollout.entry() != Entry::default());
+        self.kinds.retain(|kind, (_, rollout)| {
+            index.sources(kind).next().is_some() || *rollout.entry() != KindRecord::default()
+        });
         for kind in self.registry.customizations().map(|scripts| scripts.target.clone()).collect::<Vec<_>>() {
             self.take_on(&kind, index, now);
         }
@@ -166,7 +167,7 @@ impl Rollouts {
         notes.leader = Some(self.settings.noted()).filter(|noted| *noted != Settings::default());
         for (kind, rollout) in self.iter() {
             let entry = rollout.entry();
-            record.extend((*entry != Entry::default()).then(|| (kind.clone(), entry.clone())));
+            record.extend((*entry != KindRecord::default()).then(|| (kind.clone(), entry.clone())));
         }
         (record, notes)
     }

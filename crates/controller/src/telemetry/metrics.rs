@@ -119,7 +119,7 @@ impl Gauges {
             }
         }
         let stored: Vec<_> =
-            figures.worst.iter().filter_map(|binding| Some((&binding.template, binding.copy_verdicts()?))).collect();
+            figures.worst.iter().filter_map(|binding| Some((&binding.template, binding.stored_verdicts()?))).collect();
         let mut worst = Vec::new();
         for (template, copy_verdicts) in &stored {
             let unwell = copy_verdicts.all().filter(|(_, verdict)| verdict.state != State::Healthy);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use http::StatusCode;
 use tokio_util::sync::CancellationToken;
-use vitals_core::{Binding, Kind, Work, execution_namespace};
+use vitals_client::{Change, Client, Error, Resource, Scope};
+use vitals_core::{BindingScope, Kind, Work, execution_namespace};
 use vitals_interpreter::Policy;
 
 use crate::{
@@ -12,7 +13,6 @@ use crate::{
     fleet::{Feed, Shared},
     kinds,
 };
-use vitals_client::{Change, Client, Error, Resource, Scope};
 
 /// The watches that a process needs before it may lead, each with its objects.
 pub(crate) fn feeds(role: &Role) -> (Vec<Feed>, Vec<(Kind, Scope)>) {
@@ -27,8 +27,7 @@ pub(crate) fn feeds(role: &Role) -> (Vec<Feed>, Vec<(Kind, Scope)>) {
         Role::Agent { cluster, .. } => works.namespace = execution_namespace(cluster),
         Role::Central { cluster_selector, .. } => {
             feeds.extend(
-                [false, true]
-                    .map(|cluster_scoped| all(Feed::Bindings { cluster_scoped }, Binding::kind(cluster_scoped))),
+                [BindingScope::Namespaced, BindingScope::Cluster].map(|scope| all(Feed::Bindings(scope), scope.kind())),
             );
             feeds.push(all(Feed::Clusters, kinds::cluster()));
             let selected = Scope { labels: cluster_selector.clone(), ..Scope::default() };

@@ -2,15 +2,17 @@
 
 mod collect;
 mod read;
+mod scope;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use collect::Collected;
+pub use scope::BindingScope;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    Health, Kind, Name, Reference, State, StatusItem, TemplateVerdicts, Version, Work, annotations,
+    Health, Name, Reference, State, StatusItem, TemplateVerdicts, Version, Work, annotations,
     condition::{self, Condition},
     healthy,
 };
@@ -69,12 +71,16 @@ pub(crate) struct Scheduling {
     shares: Vec<(Box<str>, i64)>,
 }
 
-impl Binding {
-    /// The kind of a binding at cluster scope, or in a namespace.
-    pub fn kind(cluster_scoped: bool) -> Kind {
-        Kind::new("work.karmada.io/v1alpha2", if cluster_scoped { "ClusterResourceBinding" } else { "ResourceBinding" })
-    }
+/// The health that a binding has stored for one cluster.
+#[derive(Clone, Debug)]
+pub struct ClusterHealth {
+    /// The member cluster.
+    pub cluster: String,
+    /// Unknown if the cluster's item has none.
+    pub health: Health,
+}
 
+impl Binding {
     /// Reads a binding from its JSON.
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         read::binding(text)
@@ -82,7 +88,7 @@ impl Binding {
 
     /// This binding, as an object.
     pub fn reference(&self) -> Reference {
-        Reference { kind: Self::kind(self.name.namespace.is_empty()), name: self.name.clone() }
+        Reference { kind: BindingScope::of(&self.name).kind(), name: self.name.clone() }
     }
 
     /// Whether `work` counts towards this binding. One left over from an earlier binding of the same name does not.
@@ -152,7 +158,7 @@ impl Binding {
     }
 
     /// What it has stored under a policy. A cluster that it was scheduled to since is not current.
-    pub fn copy_verdicts(&self) -> Option<TemplateVerdicts> {
+    pub fn stored_verdicts(&self) -> Option<TemplateVerdicts> {
         let all = || self.clusters.iter().map(AsRef::as_ref);
         let is_stranded = !all().any(|name| self.is_scheduled_to(name));
         let clusters: Vec<_> = all().filter(|name| is_stranded || self.is_scheduled_to(name)).collect();
@@ -167,7 +173,7 @@ impl Binding {
     }
 
     /// The stored health of each placement, without the cost of reading the statuses.
-    pub fn healths_by_cluster(&self) -> Vec<(String, Health)> {
+    pub fn stored_healths(&self) -> Vec<ClusterHealth> {
         #[derive(Default, Deserialize)]
         #[serde(rename_all = "camelCase", default)]
         struct Status {
@@ -181,7 +187,9 @@ impl Binding {
         }
         let status: Status = serde_json::from_str(self.status()).unwrap_or_default();
         let items = status.aggregated_status.into_iter();
-        items.map(|item| (item.cluster_name, item.health.unwrap_or(Health::Unknown))).collect()
+        items
+            .map(|item| ClusterHealth { cluster: item.cluster_name, health: item.health.unwrap_or(Health::Unknown) })
+            .collect()
     }
 
     /// The binding with these in place of Vitals' own conditions.

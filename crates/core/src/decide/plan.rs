@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     Operation, RuleId, RuleSource, Settings,
     json::digest_of,
-    record::{Entry, SWEEPING},
+    record::{KindRecord, SWEEPING},
     rules::{Provider, RuleSet},
 };
 
@@ -92,7 +92,7 @@ pub struct Plan {
 /// What a plan is made from.
 struct Planner<'a> {
     rules: &'a RuleSet,
-    entry: &'a Entry,
+    entry: &'a KindRecord,
     settings: &'a Settings,
 }
 
@@ -175,7 +175,7 @@ impl Planner<'_> {
 impl Plan {
     /// Vitals writes a result if it replaces that stage, if a script or a policy gives it, or until a change of rule
     /// is swept.
-    pub fn new(rules: Arc<RuleSet>, entry: &Entry, settings: &Settings) -> Self {
+    pub fn new(rules: Arc<RuleSet>, entry: &KindRecord, settings: &Settings) -> Self {
         let planner = Planner { rules: &rules, entry, settings };
         let health_rule = settings.health_rule(&rules);
         let accepted = entry.accepted();

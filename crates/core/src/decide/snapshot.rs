@@ -71,7 +71,9 @@ impl Snapshot {
     ) -> Self {
         let watch_work = |work: Arc<Work>| {
             let mut manifests = Vec::new();
-            for (ordinal, object) in work.member_objects() {
+            let collected = if work.collects_status() { work.manifests.as_slice() } else { &[] };
+            for (ordinal, object) in collected.iter().enumerate() {
+                let Some(object) = object else { continue };
                 let Some(plan) = plan(&object.kind) else { continue };
                 let presence = presence(Some(&work), object);
                 if !matches!(presence, Presence::Unwatched) {

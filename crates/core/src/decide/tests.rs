@@ -17,7 +17,7 @@ use crate::{
     json::digest,
     notice::Reason,
     outage::{PodRead, Query},
-    record::Entry,
+    record::KindRecord,
     rules::{Provider, RuleSet, RuleSummary},
 };
 
@@ -127,7 +127,7 @@ impl Scene {
             health_source: None,
             confirmations: Vec::new(),
         };
-        let mut entry = Entry::default();
+        let mut entry = KindRecord::default();
         if self.sweep.is_some() {
             entry.rules.extend(Operation::STATUS.map(|each| (each.name().into(), crate::record::SWEEPING.into())));
         }
@@ -218,7 +218,12 @@ impl Writer for Servers<'_> {
             Target::Binding(binding) => scene.binding = binding.into(),
             Target::Template(_) => {
                 let patch: Value = serde_json::from_str(&write.patch).unwrap();
-                template = crate::settle::after_write(&template, &patch[1]["value"], !scene.subresource);
+                let after_write = if scene.subresource {
+                    crate::settle::after_status_write
+                } else {
+                    crate::settle::after_main_resource_write
+                };
+                template = after_write(&template, &patch[1]["value"]);
             }
         }
         if !write.dry_run {

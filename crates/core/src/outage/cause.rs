@@ -9,7 +9,7 @@ use crate::{State, Verdict};
 
 /// Why a copy is not sound.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cause {
+pub struct OutageCause {
     /// A fixed word, such as `OOMKilled`.
     pub reason: Box<str>,
     /// One line.
@@ -45,7 +45,7 @@ const PULL_ERRORS: &[(&[&str], &str)] = &[
     (&["no space left"], "the node's disk is full"),
 ];
 
-impl Cause {
+impl OutageCause {
     pub(super) fn new(reason: &str, message: &str) -> Self {
         let Verdict { reason, message, .. } = Verdict::new(State::Unknown, reason, message);
         Self { reason: reason.into(), message: message.into() }
@@ -137,13 +137,13 @@ mod tests {
                 "failed to setup network for its sandbox: no IP",
             ),
         ] {
-            assert_eq!(&*Cause::quoting("", said).message, stored);
+            assert_eq!(&*OutageCause::quoting("", said).message, stored);
         }
     }
 
     #[test]
     fn a_pull_error_is_named_and_never_quoted() {
-        let worded = |error| Cause::new("", "cannot pull").with_pull_error(error).message;
+        let worded = |error| OutageCause::new("", "cannot pull").with_pull_error(error).message;
         let signed = r#"Get "https://cdn.example.com/blob?token=s3cret": dial tcp 10.0.0.7:443: i/o timeout"#;
         assert_eq!(&*worded(signed), "cannot pull: the registry cannot be reached");
         assert_eq!(&*worded(r#"Back-off pulling image "certificate-denied:1""#), "cannot pull");

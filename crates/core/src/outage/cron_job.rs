@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Cause, History, Surroundings,
+    History, OutageCause, Surroundings,
     history::FailedRun,
     inquiry::Inquiry,
     job::{self, Job},
@@ -91,9 +91,9 @@ impl CronJob {
         if self.lacks_success() && inquiry.history.failed_run.is_none() {
             if self.forgets_jobs {
                 let message = "its Jobs are deleted as they finish, so nothing says how the last one ended";
-                return inquiry.because(State::Unknown, &Cause::new("NoSignal", message));
+                return inquiry.because(State::Unknown, &OutageCause::new("NoSignal", message));
             }
-            fail(inquiry, String::new(), Cause::new(FAILED, "its last Job did not succeed"));
+            fail(inquiry, String::new(), OutageCause::new(FAILED, "its last Job did not succeed"));
         }
         if let Some(run) = &inquiry.history.failed_run {
             return inquiry.because(State::Degraded, &run.cause);
@@ -102,7 +102,7 @@ impl CronJob {
             return inquiry.because(State::Progressing, cause);
         }
         if self.is_active && inquiry.history.unread.is_some() {
-            return inquiry.because(State::Healthy, &Cause::new("Scheduled", "its active Job cannot be read"));
+            return inquiry.because(State::Healthy, &OutageCause::new("Scheduled", "its active Job cannot be read"));
         }
         inquiry.history.unread = None;
         inquiry.ruled.clone()
@@ -114,7 +114,7 @@ impl CronJob {
         inquiry.history.run_started = self.runs.last_start.filter(|_| self.replaces && self.is_active);
         if earlier_run.is_some() && earlier_run < self.runs.last_start && !self.forgets_jobs {
             let why = inquiry.history.cause().map(|cause| format!(": {}", cause.message)).unwrap_or_default();
-            let cause = Cause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}"));
+            let cause = OutageCause::new(FAILED, &format!("its last Job was replaced before it succeeded{why}"));
             fail(inquiry, String::new(), cause);
         }
     }
@@ -124,7 +124,7 @@ impl CronJob {
         job::follow(inquiry, &unfinished, surroundings, Timed::AnyPod);
         if let Some(cause) = job::failure(inquiry) {
             let stuck = unfinished.iter().rfind(|job| !job.is_running());
-            let cause = Cause::new(&cause.reason, &format!("its Job is stuck: {}", cause.message));
+            let cause = OutageCause::new(&cause.reason, &format!("its Job is stuck: {}", cause.message));
             return fail(inquiry, stuck.map(|job| job.name.clone()).unwrap_or_default(), cause);
         }
         // The Job that was stuck has got going, or has been followed to its success.
@@ -143,7 +143,7 @@ impl CronJob {
     }
 }
 
-fn fail(inquiry: &mut Inquiry<'_>, job: String, mut cause: Cause) {
+fn fail(inquiry: &mut Inquiry<'_>, job: String, mut cause: OutageCause) {
     // A Job's pods may be gone before the Job is.
     if let Some(known) = inquiry.history.failed_run.take().filter(|known| known.job == job)
         && &*cause.reason == FAILED
@@ -153,8 +153,8 @@ fn fail(inquiry: &mut Inquiry<'_>, job: String, mut cause: Cause) {
     inquiry.history.failed_run = Some(FailedRun { cause, job });
 }
 
-fn why_it_failed(job: &Job, surroundings: &Surroundings) -> Cause {
+fn why_it_failed(job: &Job, surroundings: &Surroundings) -> OutageCause {
     let pods = job::pods_of(&[job], surroundings);
     let cause = pods.iter().rev().find_map(|pod| pod.cause()).or(job.failure());
-    Cause::new(FAILED, &format!("its last Job failed: {}", cause.map_or("", |cause| &cause.message)))
+    OutageCause::new(FAILED, &format!("its last Job failed: {}", cause.map_or("", |cause| &cause.message)))
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Id, id::Link};
+use super::{Id, OutageCause, id::Link};
 
 /// One Warning Event.
 #[derive(Clone, Debug, Serialize)]
@@ -12,7 +12,7 @@ pub struct Warning {
     pub object: Box<str>,
     /// What it says.
     #[serde(flatten)]
-    pub cause: Cause,
+    pub cause: OutageCause,
     /// When it last happened, by the member's clock.
     #[serde(rename = "lastSeen", skip_serializing_if = "Option::is_none")]
     pub last_seen: Option<Timestamp>,
@@ -50,7 +50,7 @@ impl Warning {
         let cause = match (object.kind.as_str(), reason.as_str()) {
             _ if event.r#type != "Warning" => return None,
             ("Pod", "Failed") if message.starts_with("Failed to pull image") => {
-                Cause::new(reason, "an image cannot be pulled").with_pull_error(message)
+                OutageCause::new(reason, "an image cannot be pulled").with_pull_error(message)
             }
             // The last three come with every start of some pods, and stop none.
             (
@@ -63,10 +63,10 @@ impl Warning {
                 | "ProbeWarning",
             ) => return None,
             // These quote the output of a probe or a hook, which can hold secrets.
-            ("Pod", "Unhealthy") => Cause::new(reason, &failed_probe(message)),
-            ("Pod", "FailedPostStartHook") => Cause::new(reason, "a container's postStart hook fails"),
-            ("Pod", "FailedPreStopHook") => Cause::new(reason, "a container's preStop hook fails"),
-            _ => Cause::quoting(reason, message),
+            ("Pod", "Unhealthy") => OutageCause::new(reason, &failed_probe(message)),
+            ("Pod", "FailedPostStartHook") => OutageCause::new(reason, "a container's postStart hook fails"),
+            ("Pod", "FailedPreStopHook") => OutageCause::new(reason, "a container's preStop hook fails"),
+            _ => OutageCause::quoting(reason, message),
         };
         let repeated = event.series.as_ref().and_then(|series| series.last_observed_time);
         Some(Self {

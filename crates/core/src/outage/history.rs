@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cause, Waits};
+use super::{OutageCause, Waits};
 
 /// The waits that are running for one copy, and the causes that are known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct History {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(super) ended_under: String,
     /// A cause that decides nothing.
-    pub(super) hint: Option<Cause>,
+    pub(super) hint: Option<OutageCause>,
     /// Why its pods could not be read the last time.
     pub(super) unread: Option<Unread>,
     /// A digest of the fields that its member's admission changed when it last took up its Work, and of what was sent for them.
@@ -67,7 +67,7 @@ pub(super) struct Wait {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Trouble {
     pub(super) wait: Wait,
-    pub(super) cause: Cause,
+    pub(super) cause: OutageCause,
     /// A digest of the pod that is timed.
     #[serde(default)]
     pub(super) pod: String,
@@ -77,7 +77,7 @@ pub(super) struct Trouble {
 #[serde(rename_all = "camelCase")]
 pub(super) struct CrashLoop {
     pub(super) wait: Wait,
-    pub(super) cause: Cause,
+    pub(super) cause: OutageCause,
     /// Whether a container has crashed more than once. One crash is no loop.
     pub(super) repeated: bool,
     /// Set while no container is down.
@@ -107,7 +107,7 @@ pub(super) struct Counts {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct FailedRun {
-    pub(super) cause: Cause,
+    pub(super) cause: OutageCause,
     /// A digest of the Job, if it was seen.
     pub(super) job: String,
 }
@@ -189,19 +189,19 @@ impl History {
     }
 
     /// The wait and the cause of each sign that names one, the most specific first.
-    pub(super) fn troubles(&self) -> impl Iterator<Item = (Wait, &Cause)> {
+    pub(super) fn troubles(&self) -> impl Iterator<Item = (Wait, &OutageCause)> {
         let crash = self.crash.as_ref().filter(|crash| crash.repeated || crash.calm.is_none());
         let others = [&self.stuck, &self.uncreated, &self.unschedulable].into_iter().flatten();
         crash.map(|crash| (crash.wait, &crash.cause)).into_iter().chain(others.map(|it| (it.wait, &it.cause)))
     }
 
     /// The cause of a sign that has lasted long enough.
-    pub(super) fn failure(&self) -> Option<&Cause> {
+    pub(super) fn failure(&self) -> Option<&OutageCause> {
         self.troubles().find(|(wait, _)| wait.over).map(|(_, cause)| cause)
     }
 
     /// The most specific cause that is known.
-    pub(super) fn cause(&self) -> Option<&Cause> {
+    pub(super) fn cause(&self) -> Option<&OutageCause> {
         self.failure().or(self.troubles().next().map(|(_, cause)| cause)).or(self.hint.as_ref())
     }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use super::{Cause, History, Surroundings, Unread, Waits, history::Wait};
+use super::{History, OutageCause, Surroundings, Unread, Waits, history::Wait};
 use crate::{State, Verdict};
 
 /// What has just been read of a copy's pods and Events.
@@ -94,12 +94,12 @@ impl Clock {
 
 impl Inquiry<'_> {
     /// The rule's verdict with another state, for this cause.
-    pub(super) fn because(&self, state: State, cause: &Cause) -> Verdict {
+    pub(super) fn because(&self, state: State, cause: &OutageCause) -> Verdict {
         Verdict::new(state, &cause.reason, &cause.message).by(&self.ruled.rule)
     }
 
     /// The rule's verdict, with a cause after its own words.
-    pub(super) fn adding(&self, cause: Option<&Cause>) -> Verdict {
+    pub(super) fn adding(&self, cause: Option<&OutageCause>) -> Verdict {
         let ruled = self.ruled;
         let Some(cause) = cause.filter(|cause| !ruled.message.contains(&*cause.message)) else { return ruled.clone() };
         let message = format!("{}; {}", ruled.message, cause.message);
@@ -119,7 +119,7 @@ impl Inquiry<'_> {
 
     /// What the newest Warning Event says, of those that are not left over from earlier trouble. While its reason is
     /// the same, the words that are stored stay.
-    pub(super) fn warning(&self, surroundings: &Surroundings) -> Option<Cause> {
+    pub(super) fn warning(&self, surroundings: &Surroundings) -> Option<OutageCause> {
         let earliest = self.unsound_since.and_then(|since| since.checked_sub(self.waits.for_error()).ok());
         let recent =
             surroundings.events.iter().filter(|event| event.last_seen.is_none() || event.last_seen >= earliest);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{
-    Cause, Id, Pod, Warning,
+    Id, OutageCause, Pod, Warning,
     event::Event,
     id::Metadata,
     job::{self, Job},
@@ -331,6 +331,6 @@ fn add_detail(pod: &mut Arc<Pod>, events: &[Arc<Warning>]) {
     if let Some(detail) = detail
         && let Some(Sign::Stuck(cause) | Sign::Crash(Crash { cause, .. })) = &mut Arc::make_mut(pod).sign
     {
-        *cause = Cause::new(&cause.reason, &format!("{}{detail}", cause.message));
+        *cause = OutageCause::new(&cause.reason, &format!("{}{detail}", cause.message));
     }
 }

@@ -5,14 +5,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Cause, History, Id, Pod, Surroundings, crash,
+    History, Id, OutageCause, Pod, Surroundings, crash,
     id::Metadata,
     inquiry::Inquiry,
     signs::{self, Timed},
     subject::{count, time},
 };
-use crate::text::fingerprint;
-use crate::{State, Verdict, condition::Conditions};
+use crate::{State, Verdict, condition::Conditions, text::fingerprint};
 
 const DEFAULT_RETRIES: i64 = 6;
 
@@ -37,7 +36,7 @@ pub(super) struct Job {
 #[derive(Clone, Debug)]
 enum End {
     Complete,
-    Failed(Cause),
+    Failed(OutageCause),
 }
 
 #[derive(Default, Deserialize)]
@@ -61,7 +60,7 @@ impl Job {
         let conditions = Conditions::of(status);
         let holding = |name| conditions.find(name).filter(|found| found.is_true());
         let failure = holding("Failed").or(holding("FailureTarget"));
-        let failure = failure.map(|failure| End::Failed(Cause::quoting(failure.reason(), failure.message())));
+        let failure = failure.map(|failure| End::Failed(OutageCause::quoting(failure.reason(), failure.message())));
         let active = count(&status["active"]);
         Self {
             id: metadata.id("Job"),
@@ -77,7 +76,7 @@ impl Job {
         }
     }
 
-    pub(super) fn failure(&self) -> Option<&Cause> {
+    pub(super) fn failure(&self) -> Option<&OutageCause> {
         if let Some(End::Failed(cause)) = &self.end { Some(cause) } else { None }
     }
 
@@ -176,10 +175,10 @@ fn time_idleness(inquiry: &mut Inquiry<'_>, idle: Option<&Job>, surroundings: &S
 }
 
 /// Why the Jobs that are followed cannot run, once that has lasted.
-pub(super) fn failure(inquiry: &Inquiry<'_>) -> Option<Cause> {
+pub(super) fn failure(inquiry: &Inquiry<'_>) -> Option<OutageCause> {
     let history = &inquiry.history;
     let idle = history.stalled.filter(|wait| wait.over);
-    let idle = idle.map(|_| history.hint.clone().unwrap_or(Cause::new("NoPodStarted", "no pod starts")));
+    let idle = idle.map(|_| history.hint.clone().unwrap_or(OutageCause::new("NoPodStarted", "no pod starts")));
     history.failure().cloned().or(idle)
 }
 

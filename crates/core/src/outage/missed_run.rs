@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{
-    Cause, Surroundings,
+    OutageCause, Surroundings,
     history::{MissedRun, Trouble},
     inquiry::{Clock, Inquiry},
     schedule::NextRun,
@@ -40,7 +40,7 @@ impl Runs {
             inquiry.clock.run(wait, inquiry.waits.for_error());
             Some(inquiry.because(if wait.over { State::Degraded } else { State::Progressing }, cause))
         } else if self.is_late_by(inquiry.waits.for_start(), &mut inquiry.clock) {
-            Some(inquiry.because(State::Unknown, &Cause::new("RunOverdue", "a run is overdue, and has no Job")))
+            Some(inquiry.because(State::Unknown, &OutageCause::new("RunOverdue", "a run is overdue, and has no Job")))
         } else {
             None
         };
@@ -54,7 +54,7 @@ impl Runs {
     }
 
     /// Why its controller could not create this run's Job. An Event from before the last Job or edit is about another run.
-    fn refusal(&self, surroundings: &Surroundings) -> Option<Cause> {
+    fn refusal(&self, surroundings: &Surroundings) -> Option<OutageCause> {
         let last_created = surroundings.jobs.iter().filter_map(|job| job.created).max();
         let expected_after = self.next.as_ref().map(|next| next.after);
         let earliest = last_created.max(self.last_start).max(self.last_success).max(expected_after);

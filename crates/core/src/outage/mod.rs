@@ -30,7 +30,7 @@ mod tests;
 mod waits;
 mod workload;
 
-pub use cause::Cause;
+pub use cause::OutageCause;
 pub use cron_job::is_cron_job;
 pub use event::Warning;
 pub use history::{History, Unread};

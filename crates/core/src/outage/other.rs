@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{
-    Cause, History, Surroundings,
+    History, OutageCause, Surroundings,
     inquiry::Inquiry,
     subject::{count, text},
 };
@@ -43,14 +43,14 @@ pub(super) fn assess(inquiry: &mut Inquiry<'_>, serves: bool) -> Verdict {
             let deadline = SignedDuration::try_from(deadline).unwrap_or(SignedDuration::MAX);
             let message = format!("it has been Progressing for over {deadline:#}: {}", verdict.message);
             let reason = if inquiry.history.hint.is_some() { &verdict.reason } else { "ProgressDeadlineExceeded" };
-            verdict = inquiry.because(State::Degraded, &Cause::new(reason, message.trim_end_matches(": ")));
+            verdict = inquiry.because(State::Degraded, &OutageCause::new(reason, message.trim_end_matches(": ")));
         }
     }
     let is_condemned = ruled.by_user_rule && ruled.state <= State::Missing;
     Verdict { serving: serves && !is_condemned, ..verdict }
 }
 
-fn hint(inquiry: &Inquiry<'_>, surroundings: &Surroundings) -> Option<Cause> {
+fn hint(inquiry: &Inquiry<'_>, surroundings: &Surroundings) -> Option<OutageCause> {
     let mut signs = surroundings.pods.iter().filter_map(|pod| Some(pod.sign.as_ref()?.cause()));
     // The cause that is stored stays while any pod has it, be that in a spell between two crashes.
     let stored =
@@ -117,6 +117,9 @@ impl Autoscaler {
         inquiry.clock.run(&mut wait, inquiry.waits.for_start());
         inquiry.history = History { no_metrics: Some(wait), ..inquiry.history.afresh() };
         let state = if wait.over { State::Degraded } else { State::Progressing };
-        Verdict { serving: self.has_target, ..inquiry.because(state, &Cause::quoting(&ruled.reason, &ruled.message)) }
+        Verdict {
+            serving: self.has_target,
+            ..inquiry.because(state, &OutageCause::quoting(&ruled.reason, &ruled.message))
+        }
     }
 }

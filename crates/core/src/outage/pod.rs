@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cause, Id, id::Metadata};
+use super::{Id, OutageCause, id::Metadata};
 use crate::condition::Condition;
 
 /// A kubelet forgets a container's crashes once it has run for this long.
@@ -51,24 +51,24 @@ pub struct Pod {
 #[derive(Clone, Debug)]
 pub(super) enum Sign {
     /// It cannot pull an image, or cannot be configured.
-    Stuck(Cause),
-    Unschedulable(Cause),
+    Stuck(OutageCause),
+    Unschedulable(OutageCause),
     Crash(Crash),
     /// It has ended for good, as a Job's pod does.
-    Failed(Cause),
+    Failed(OutageCause),
 }
 
 /// A container that has crashed, and may be up again for now.
 #[derive(Clone, Debug)]
 pub(super) struct Crash {
-    pub(super) cause: Cause,
+    pub(super) cause: OutageCause,
     pub(super) count: i64,
     pub(super) is_down: bool,
     pub(super) up_since: Option<Timestamp>,
 }
 
 impl Sign {
-    pub(super) fn cause(&self) -> &Cause {
+    pub(super) fn cause(&self) -> &OutageCause {
         let (Self::Stuck(cause) | Self::Unschedulable(cause) | Self::Crash(Crash { cause, .. }) | Self::Failed(cause)) =
             self;
         cause
@@ -197,7 +197,7 @@ impl Pod {
     }
 
     /// What is wrong with it at this moment.
-    pub(super) fn cause(&self) -> Option<&Cause> {
+    pub(super) fn cause(&self) -> Option<&OutageCause> {
         self.sign.as_ref().filter(|_| self.crash().is_none_or(|crash| crash.is_down)).map(Sign::cause)
     }
 }
@@ -227,8 +227,8 @@ impl Stored {
             });
         }
         if let Some(refusal) = self.condition("PodScheduled", "False").filter(|it| &*it.reason == "Unschedulable") {
-            let message = format!("a pod cannot be scheduled: {}", Cause::quoting("", &refusal.message).message);
-            return Some(Sign::Unschedulable(Cause::new("Unschedulable", &message)));
+            let message = format!("a pod cannot be scheduled: {}", OutageCause::quoting("", &refusal.message).message);
+            return Some(Sign::Unschedulable(OutageCause::new("Unschedulable", &message)));
         }
         let stuck = self.containers().find_map(|container| self.stuck(container));
         let crashes = self.containers().filter_map(|container| self.crash(container));
@@ -236,10 +236,10 @@ impl Stored {
         stuck.map(Sign::Stuck).or(crash.map(Sign::Crash))
     }
 
-    fn stuck(&self, container: &ContainerStatus) -> Option<Cause> {
+    fn stuck(&self, container: &ContainerStatus) -> Option<OutageCause> {
         let Waiting { reason, message } = container.state.waiting.as_ref()?;
         let image = self.spec_of(container).map_or("", |spec| &spec.image);
-        Cause::of_waiting(&format!("container {}", container.name), image, reason, message)
+        OutageCause::of_waiting(&format!("container {}", container.name), image, reason, message)
     }
 
     fn crash(&self, container: &ContainerStatus) -> Option<Crash> {
@@ -270,17 +270,19 @@ impl Stored {
     }
 
     /// How a container ended, under this `reason` unless there is a better one.
-    fn ending(&self, container: &ContainerStatus, end: Option<&Run>, reason: &str) -> Cause {
+    fn ending(&self, container: &ContainerStatus, end: Option<&Run>, reason: &str) -> OutageCause {
         let crashes = format!("container {} crashes", container.name);
-        let Some(end) = end else { return Cause::new(reason, &crashes) };
+        let Some(end) = end else { return OutageCause::new(reason, &crashes) };
         match end.reason.as_str() {
             "OOMKilled" => {
                 let limit = self.spec_of(container).and_then(|spec| spec.resources.limits.get("memory")?.as_str());
                 let limit = limit.map_or("and has no limit".into(), |limit| format!("at its limit of {limit}"));
-                Cause::new("OOMKilled", &format!("{crashes}: it runs out of memory, {limit}"))
+                OutageCause::new("OOMKilled", &format!("{crashes}: it runs out of memory, {limit}"))
             }
-            "StartError" | "ContainerCannotRun" => Cause::new(reason, &format!("{crashes}: its command cannot be run")),
-            _ => Cause::new(reason, &format!("{crashes}: it exits with code {}", end.exit_code)),
+            "StartError" | "ContainerCannotRun" => {
+                OutageCause::new(reason, &format!("{crashes}: its command cannot be run"))
+            }
+            _ => OutageCause::new(reason, &format!("{crashes}: it exits with code {}", end.exit_code)),
         }
     }
 

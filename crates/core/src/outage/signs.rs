@@ -1,7 +1,7 @@
 //! Timing the pods that cannot start.
 
 use super::{
-    Cause, Pod,
+    OutageCause, Pod,
     history::Trouble,
     inquiry::{Clock, Inquiry},
     pod::Sign,
@@ -40,13 +40,13 @@ pub(super) fn follow(inquiry: &mut Inquiry<'_>, pods: &[&Pod], timed: Timed) {
 }
 
 /// The next state of one sort of trouble, given the pods that have it now, oldest first.
-fn next(known: Option<Trouble>, pods: &[(&Pod, &Cause)], timed: Timed, clock: &Clock) -> Option<Trouble> {
+fn next(known: Option<Trouble>, pods: &[(&Pod, &OutageCause)], timed: Timed, clock: &Clock) -> Option<Trouble> {
     let same = known.as_ref().and_then(|known| pods.iter().find(|(pod, _)| fingerprint(&pod.name) == known.pod));
     let (pod, cause) = same.or(pods.first())?;
     let going_on = known.filter(|known| same.is_some() || known.wait.over || timed == Timed::AnyPod);
     let mut trouble = going_on.unwrap_or_else(|| Trouble {
         wait: clock.start(pod.unready_since),
-        cause: Cause::clone(cause),
+        cause: OutageCause::clone(cause),
         pod: fingerprint(&pod.name),
     });
     trouble.cause.update(cause);

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{
-    Cause, History, Pod, Reach, Surroundings, crash,
+    History, OutageCause, Pod, Reach, Surroundings, crash,
     history::{Counts, Trouble},
     inquiry::Inquiry,
     signs::{self, Timed},
@@ -48,7 +48,7 @@ pub(super) struct Workload {
     deadline: Option<Duration>,
     /// When a Deployment said that its deadline had passed.
     timed_out: Option<String>,
-    cannot_create: Option<(Cause, Option<Timestamp>)>,
+    cannot_create: Option<(OutageCause, Option<Timestamp>)>,
 }
 
 impl Workload {
@@ -80,7 +80,7 @@ impl Workload {
         let conditions = Conditions::of(status);
         let progress = conditions.find("Progressing").unwrap_or(ConditionView::new(&Value::Null));
         let refusal = CANNOT_CREATE.iter().filter_map(|name| conditions.find(name)).find(|found| found.is_true());
-        let cause_of = |refusal: ConditionView| Cause::quoting(refusal.reason_or_type(), refusal.message());
+        let cause_of = |refusal: ConditionView| OutageCause::quoting(refusal.reason_or_type(), refusal.message());
         Self {
             reach: match kind.name() {
                 "Deployment" => Reach::ReplicaSets,
@@ -210,12 +210,12 @@ impl Workload {
         let Inquiry { ruled, history, .. } = inquiry;
         let stalled = history.stalled.is_some_and(|wait| wait.over);
         let symptom = if history.no_pod.is_some_and(|wait| wait.over) {
-            Some(Cause::new("NoPodAvailable", "no pod is available"))
+            Some(OutageCause::new("NoPodAvailable", "no pod is available"))
         } else if stalled {
             let deadline = SignedDuration::try_from(self.deadline_under(inquiry)).unwrap_or(SignedDuration::MAX);
-            Some(Cause::new(TIMED_OUT, &format!("it has made no progress for {deadline:#}")))
+            Some(OutageCause::new(TIMED_OUT, &format!("it has made no progress for {deadline:#}")))
         } else if history.has_timed_out() {
-            Some(Cause::new(TIMED_OUT, &self.progress))
+            Some(OutageCause::new(TIMED_OUT, &self.progress))
         } else {
             None
         };
@@ -231,7 +231,7 @@ impl Workload {
             (Some(cause), _) => inquiry.because(state, cause),
             (None, Some(symptom)) => inquiry.admitting(inquiry.because(state, &symptom)),
             (None, None) if state == ruled.state => inquiry.admitting(Verdict::clone(ruled)),
-            (None, None) => inquiry.because(state, &Cause::new("Updating", "a new rollout has begun")),
+            (None, None) => inquiry.because(state, &OutageCause::new("Updating", "a new rollout has begun")),
         }
     }
 
@@ -322,8 +322,8 @@ fn note_hint(inquiry: &mut Inquiry<'_>, surroundings: &Surroundings) {
     // A StatefulSet does not replace a broken pod with a corrected one by itself.
     let earlier = surroundings.pods.iter().find_map(|pod| pod.cause()).filter(|_| has_failed);
     let earlier = earlier.filter(|_| inquiry.history.troubles().next().is_none());
-    let earlier =
-        earlier.map(|cause| Cause::new(&cause.reason, &format!("in a pod of an earlier revision, {}", cause.message)));
+    let earlier = earlier
+        .map(|cause| OutageCause::new(&cause.reason, &format!("in a pod of an earlier revision, {}", cause.message)));
     let found = inquiry.warning(surroundings).or(earlier);
     if found.is_some() || !has_failed {
         inquiry.history.hint = found;

@@ -12,7 +12,7 @@ use crate::{
     json::digest_of,
     mass_failover::Count,
     notice::{Event, Notice},
-    record::{Entry, Hold},
+    record::{HeldRule, KindRecord},
     rules::RuleSet,
     text::fingerprint,
 };
@@ -29,7 +29,7 @@ pub fn annotation_on_record(kind: &Kind) -> String {
 #[derive(Clone, Copy)]
 pub struct HealthChange<'a> {
     /// What is on record for the kind.
-    pub entry: &'a Entry,
+    pub entry: &'a KindRecord,
     /// The rules in force.
     pub rules: &'a RuleSet,
     /// The leader's flags.
@@ -39,7 +39,7 @@ pub struct HealthChange<'a> {
 impl HealthChange<'_> {
     /// The entry with the rule in force held, or accepted if it is the accepted one or is confirmed. The tokens are
     /// those that the record's own `ConfigMap` is annotated with.
-    pub fn reviewed(self, tokens_on_record: &[String]) -> Entry {
+    pub fn reviewed(self, tokens_on_record: &[String]) -> KindRecord {
         let rule = self.settings.health_rule(self.rules);
         if rule == self.entry.accepted() && !self.may_have_leftovers() {
             return self.accepted();
@@ -51,7 +51,7 @@ impl HealthChange<'_> {
         if self.is_confirmed_by_generation(&hold.spent) || self.is_confirmed_by_token(tokens_on_record) {
             return self.accepted();
         }
-        Entry { hold: Some(hold), confirmations: self.rules.confirmations.clone(), ..self.entry.clone() }
+        KindRecord { hold: Some(hold), confirmations: self.rules.confirmations.clone(), ..self.entry.clone() }
     }
 
     /// Others may have put a held rule's results on Works. Those must not reach the bindings once it is withdrawn.
@@ -59,18 +59,19 @@ impl HealthChange<'_> {
         self.entry.hold.is_some() && self.settings.replaces_binding_status
     }
 
-    fn new_hold(self, rule: RuleId) -> Hold {
-        let is_withdrawn = |earlier: &Hold| earlier.after_withdrawal || !earlier.rule.is_same_but_for_release(&rule);
+    fn new_hold(self, rule: RuleId) -> HeldRule {
+        let is_withdrawn =
+            |earlier: &HeldRule| earlier.after_withdrawal || !earlier.rule.is_same_but_for_release(&rule);
         let after_withdrawal = self.may_have_leftovers() && self.entry.hold.as_ref().is_some_and(is_withdrawn);
-        Hold { rule, count: None, spent: self.earlier_confirmations(), after_withdrawal }
+        HeldRule { rule, count: None, spent: self.earlier_confirmations(), after_withdrawal }
     }
 
     /// The entry with the rule in force accepted.
-    pub fn accepted(self) -> Entry {
+    pub fn accepted(self) -> KindRecord {
         let rule = self.settings.health_rule(self.rules);
         // Karmada's own rule is what an entry means when it names none.
         let is_karmadas = rule == RuleId::default();
-        Entry {
+        KindRecord {
             rules: self.entry.rules.clone(),
             accepted_health: if is_karmadas { None } else { Some(rule) },
             accepted_source: if is_karmadas { None } else { self.rules.health_source.clone() },

@@ -16,7 +16,7 @@ use crate::{
     Operation, Settings,
     decide::{Key, Outcome, Plan, Progress, SweepVisit},
     mass_failover::Count,
-    record::{Entry, SWEEPING},
+    record::{KindRecord, SWEEPING},
     rules::RuleSet,
 };
 
@@ -45,7 +45,7 @@ pub struct FailingOver {
 pub struct Rollout {
     settings: Arc<Settings>,
     plan: Arc<Plan>,
-    entry: Entry,
+    entry: KindRecord,
     /// By part of the rules, the digest that the last sweep was started for. `None` on a standby.
     swept_for: Option<BTreeMap<String, Arc<str>>>,
     sweep: Option<Sweep>,
@@ -59,7 +59,7 @@ pub struct Rollout {
 impl Rollout {
     /// The rollout of a standby, which only knows what to watch.
     pub fn new(rules: Arc<RuleSet>, settings: Arc<Settings>) -> Self {
-        let entry = Entry::default();
+        let entry = KindRecord::default();
         Self {
             plan: Arc::new(Plan::new(rules, &entry, &settings)),
             settings,
@@ -78,7 +78,7 @@ impl Rollout {
     }
 
     /// What must outlive this process.
-    pub fn entry(&self) -> &Entry {
+    pub fn entry(&self) -> &KindRecord {
         &self.entry
     }
 
@@ -103,7 +103,7 @@ impl Rollout {
     }
 
     /// Begins to lead from what is on record, and sweeps the rules that differ from it.
-    pub fn lead(&mut self, entry: Entry, objects: &impl Objects, now: Instant) {
+    pub fn lead(&mut self, entry: KindRecord, objects: &impl Objects, now: Instant) {
         let rules = self.plan.rules().clone();
         let mut on_record = entry.rules.clone();
         on_record.retain(|name, _| rules.parts().iter().any(|part| part.name == name));

@@ -16,7 +16,7 @@ use vitals_controller::{Error, evaluate::Rules, kinds};
 use vitals_core::{
     Kind, Operation,
     mass_failover::Threshold,
-    record::{Entry, Notes, Record, SWEEPING},
+    record::{KindRecord, Notes, Record, SWEEPING},
     rollout::HealthChange,
     rules::RuleSet,
 };
@@ -118,7 +118,7 @@ fn question(kind: &Kind, before: &Registry, after: &Registry, record: &(Record, 
     let rules = Rules::new(after, kind, settings.is_beside_karmada()).summary;
     // With nothing on record, the rule in force is the one that a controller will have accepted.
     let stored = record.0.get(kind).cloned().unwrap_or_else(|| {
-        HealthChange { entry: &Entry::default(), rules: &former.summary, settings: &settings }.accepted()
+        HealthChange { entry: &KindRecord::default(), rules: &former.summary, settings: &settings }.accepted()
     });
     let entry = HealthChange { entry: &stored, rules: &rules, settings: &settings }.reviewed(&[]);
     let released = entry.hold.is_none() && stored.hold.as_ref().is_some_and(|hold| hold.rule == entry.accepted());

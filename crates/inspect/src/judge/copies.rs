@@ -83,7 +83,14 @@ pub(super) fn verdicts(Forecast { outcome, .. }: &Forecast<'_>) -> HashMap<Strin
     let behind = outcome.verdicts.copies.iter().filter(|copy_verdict| !copy_verdict.current);
     let behind: HashSet<&str> = behind.map(|copy_verdict| &*copy_verdict.cluster).collect();
     let copy_verdicts = outcome.judged.iter().filter_map(|judged| {
-        Some(CopyVerdict::new(&judged.cluster, judged.verdict.clone()?, !behind.contains(&*judged.cluster)).shown())
+        Some(
+            CopyVerdict {
+                cluster: judged.cluster.to_string(),
+                verdict: judged.verdict.clone()?,
+                current: !behind.contains(&*judged.cluster),
+            }
+            .shown(),
+        )
     });
     copy_verdicts.map(|copy_verdict| (copy_verdict.cluster, copy_verdict.verdict)).collect()
 }

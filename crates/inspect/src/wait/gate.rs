@@ -92,7 +92,7 @@ mod tests {
             "status": status,
         });
         let template = json!({"metadata": {"generation": generation}});
-        let copy_verdict = CopyVerdict::new("east", Verdict::new(state, "", ""), true);
+        let copy_verdict = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
         let copy =
             ClusterVerdict { dated, ..ClusterVerdict::new(&copy_verdict, Evidence::Member, Some(rendered), &template) };
         let binding = Binding::parse(&stored.to_string()).unwrap();

@@ -2,7 +2,7 @@
 //! itself, a terminated container's is its own output, and both can hold secrets.
 
 use serde_json::Value;
-use vitals_core::{State, outage::Cause};
+use vitals_core::{State, outage::OutageCause};
 
 use super::judgement::Judgement;
 use crate::status::read;
@@ -13,7 +13,7 @@ pub(super) fn stuck(waiting: &Value, image: &str) -> Option<Judgement> {
     if !["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word)) {
         return None;
     }
-    Some(match Cause::of_waiting("a container", image, reason, read::text(&waiting["message"])) {
+    Some(match OutageCause::of_waiting("a container", image, reason, read::text(&waiting["message"])) {
         Some(cause) => Judgement::new(State::Degraded, &cause.reason, &cause.message),
         None => crash_loop(),
     })

@@ -112,7 +112,7 @@ impl Pipeline<'_> {
     /// What the schema refuses in the aggregation of a made-up status, less what that status may be to blame for.
     fn try_sample(&self, template: &Value, schema: &Schema, aggregation: &Source<'_>) -> Vec<Violation> {
         let Some(sample) = schema.status_schema().map(sample::of) else { return Vec::new() };
-        let member = settle::after_write(template, &sample, false);
+        let member = settle::after_status_write(template, &sample);
         let reflected = self.interpreter.reflect(&self.rule(Operation::InterpretStatus), &member, &mut call());
         let status = reflected.and_then(|status| self.aggregate(template, &members(status.as_ref(), Health::Healthy)));
         let Ok(status) = status else { return Vec::new() };
@@ -157,7 +157,7 @@ impl Pipeline<'_> {
 
         let own = &object.value["status"];
         let stored = schema.map_or_else(|| own.clone(), |schema| schema.stored_status(own));
-        let template = settle::after_write(&object.value, &stored, false);
+        let template = settle::after_status_write(&object.value, &stored);
         let raises_generation = schema.is_some_and(|schema| !schema.has_status_subresource());
         let outcome = self.settle(&template, &items, raises_generation);
         let (status, moving) = outcome.map_err(|error| failed(Operation::AggregateStatus, error)).ok()?;
@@ -181,7 +181,7 @@ impl Pipeline<'_> {
         let rule = self.rule(Operation::AggregateStatus);
         let mut moving = self.interpreter.moving_fields(&rule, template, items, Timestamp::now())?;
         if raises_generation {
-            let again = self.aggregate(&settle::after_write(template, &status, true), items)?;
+            let again = self.aggregate(&settle::after_main_resource_write(template, &status), items)?;
             moving.extend(vitals_core::json::differences(&status, &again));
         }
         Ok((status, moving))
@@ -194,7 +194,7 @@ impl Pipeline<'_> {
         !writes(source).is_empty()
             || examples.any(|example| {
                 let status = example.get("status").cloned().unwrap_or_else(|| json!({"present": true}));
-                let [desired, observed] = [Value::Null, status].map(|own| settle::after_write(example, &own, false));
+                let [desired, observed] = [Value::Null, status].map(|own| settle::after_status_write(example, &own));
                 let retained = self.interpreter.retain(&script, &desired, &observed, &mut call());
                 retained.is_ok_and(|object| object["status"].is_object())
             })

@@ -76,7 +76,7 @@ pub(in crate::decide) fn collect(
     let placement_state = placement_state(evidence, &items, &verdicts, hold, &staying_copies);
     let merged_from = plan.rules().merges().then(|| {
         let placement = verdicts.placement.as_ref().map(|placement| &placement.message);
-        digest_of(&(&verdicts.copies, verdicts.rendered, binding.divided, placement))
+        digest_of(&(&verdicts.copies, verdicts.template_generation, binding.divided, placement))
     });
     Some(Collection {
         is_incomplete: collected.incomplete || (plan.judges && is_verdict_on_its_way(evidence, &verdicts)),
@@ -151,9 +151,9 @@ impl Collection {
 
     /// One verdict for each item, for a template that is at `generation` by now.
     pub(in crate::decide) fn verdicts_to_merge(&self, generation: i64) -> Arc<[CopyVerdict]> {
-        let TemplateVerdicts { copies, placement, rendered } = &self.verdicts;
+        let TemplateVerdicts { copies, placement, template_generation } = &self.verdicts;
         let Some(misplaced) = placement.as_ref().filter(|placement| placement.state != State::Healthy) else {
-            return copies.iter().map(|copy| copy.as_of(*rendered, Some(generation))).collect();
+            return copies.iter().map(|copy| copy.as_of(*template_generation, Some(generation))).collect();
         };
         // While the placement is not what the template asks, no copy is. A sound one then carries the failure's message.
         let has_failed = !placement::is_pending(misplaced);

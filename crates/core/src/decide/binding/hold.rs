@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{failover, verdicts::Evidence};
 use crate::{
-    Applied, Binding, Health, RuleId, Settings, State,
+    Applied, Binding, ClusterHealth, Health, RuleId, Settings, State,
     decide::{
         plan::Plan,
         work::{JudgedWork, Opinion, SecondOpinion},
@@ -90,7 +90,7 @@ impl Hold {
             plan,
             accepted,
             accepted_moves_none: accepted.is_verdict() && !plan.health_rule.is_verdict() && all_have_failed(evidence),
-            on_binding: binding.healths_by_cluster(),
+            on_binding: binding.stored_healths(),
             served_before: before.served,
             served: Vec::new(),
         };
@@ -157,7 +157,7 @@ struct Review<'a> {
     /// Whether the accepted rule would move no copy, since it finds them all down.
     accepted_moves_none: bool,
     /// The health that the binding has stored for each cluster.
-    on_binding: Vec<(String, Health)>,
+    on_binding: Vec<ClusterHealth>,
     /// [`Hold::served`] as the last review left it, and as this one does.
     served_before: Vec<ServedUnder>,
     served: Vec<ServedUnder>,
@@ -168,7 +168,7 @@ impl Review<'_> {
     fn is_unhealthy_already(&self, judged: &JudgedWork) -> bool {
         if self.settings.replaces_binding_status {
             let mut stored = self.on_binding.iter();
-            return stored.any(|(cluster, health)| **cluster == *judged.work.cluster && *health == Health::Unhealthy);
+            return stored.any(|stored| *stored.cluster == *judged.work.cluster && stored.health == Health::Unhealthy);
         }
         match &judged.second_opinion {
             Some(second_opinion) => second_opinion.was_unhealthy,

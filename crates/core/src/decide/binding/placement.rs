@@ -68,7 +68,7 @@ struct Trouble {
 impl<'a> Placing<'a> {
     pub(in crate::decide) fn new(binding: &'a Binding, works: &'a [JudgedWork], waits: Waits, now: Timestamp) -> Self {
         let works = works.iter().map(|judged| &*judged.work).filter(|work| binding.owns(work)).collect();
-        Self { binding, works, stored: binding.copy_verdicts(), waits, now, is_recorded: true, next_deadline: None }
+        Self { binding, works, stored: binding.stored_verdicts(), waits, now, is_recorded: true, next_deadline: None }
     }
 
     /// For a caller that stores nothing. Unless a controller keeps verdicts on the binding, a wait then goes by

@@ -126,7 +126,7 @@ impl<'a> BindingStage<'a> {
             return self.recover(pass, update, &refusal).await;
         }
         if update.conditions.is_some() {
-            let stored_verdicts = binding.copy_verdicts().unwrap_or_default();
+            let stored_verdicts = binding.stored_verdicts().unwrap_or_default();
             pass.notices.extend(self.memo.troubled.transitions(&stored_verdicts, &verdicts));
         }
         self.memo.problems.clear_refusal();

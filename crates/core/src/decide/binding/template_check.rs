@@ -206,9 +206,9 @@ fn staying<'a>(binding: &'a Binding, works: &'a [WatchedWork]) -> impl Iterator<
 
 fn by_generations(binding: &Binding, works: &[&Work], template: &Value, edits: Edits) -> ByGenerations {
     // The stored generation is trusted only if every copy was current: the one Work that had it may be gone by now.
-    let stored = binding.copy_verdicts().filter(TemplateVerdicts::are_current);
+    let stored = binding.stored_verdicts().filter(TemplateVerdicts::are_current);
     let named_by_works = works.iter().filter_map(|work| work.rendered()).max();
-    let rendered = named_by_works.max(stored.as_ref().and_then(|stored| stored.rendered)).unwrap_or(1);
+    let rendered = named_by_works.max(stored.as_ref().and_then(|stored| stored.template_generation)).unwrap_or(1);
     let generation = template["metadata"]["generation"].as_i64();
 
     if generation.is_some_and(|generation| generation > rendered) {

@@ -114,7 +114,11 @@ fn over_time(mut binding: Binding, works: &[JudgedWork], times: &[i64], cluster:
         let mut placing = Placing::new(&binding, works, Waits::default(), at(*time));
         let mut copy_verdicts = TemplateVerdicts::default();
         if let Some(cluster) = cluster {
-            copy_verdicts.copies.push(CopyVerdict::new(cluster, placing.refused_work(&works[0].work, "denied"), false));
+            copy_verdicts.copies.push(CopyVerdict {
+                cluster: cluster.into(),
+                verdict: placing.refused_work(&works[0].work, "denied"),
+                current: false,
+            });
         } else {
             copy_verdicts.placement = placing.verdict(None);
         }

@@ -39,7 +39,7 @@ impl<'a> Evidence<'a> {
         let replicas = if self.plan.rules().scripts_replicas { None } else { self.template.replicas() };
         let placement = placing.verdict(replicas);
         let named_by_works = self.own_works().filter_map(|judged| judged.work.rendered()).max();
-        let stored = self.binding.copy_verdicts();
+        let stored = self.binding.stored_verdicts();
 
         let mut copies = Vec::new();
         for StatusItem { cluster_name: cluster, .. } in items {
@@ -61,9 +61,9 @@ impl<'a> Evidence<'a> {
             TemplateCheck::Read { generation, is_rendered: true, .. } if placement.is_none() => generation,
             _ => None,
         };
-        let found_before = stored.filter(TemplateVerdicts::are_current).and_then(|stored| stored.rendered);
+        let found_before = stored.filter(TemplateVerdicts::are_current).and_then(|stored| stored.template_generation);
         let found = found_now.max(found_before).filter(|generation| *generation > 1);
-        TemplateVerdicts { copies, placement, rendered: named_by_works.max(found) }
+        TemplateVerdicts { copies, placement, template_generation: named_by_works.max(found) }
     }
 
     /// The verdict in one cluster. `newest` is the newest generation of the template that any Work names.

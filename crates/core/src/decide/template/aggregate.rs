@@ -154,8 +154,10 @@ impl Aggregator<'_> {
     /// Runs the rule on the template with `status` written, then once the members have echoed that, then later.
     async fn rerun(&self, pass: &mut Pass<'_, impl Reader>, status: &Value) -> Result<Moving, Stop> {
         let clock = pass.cx.clock;
-        let raises_generation = self.echo.is_some();
-        let template = Arc::new(settle::after_write(&self.template.value, status, raises_generation));
+        let template = Arc::new(match self.echo {
+            Some(_) => settle::after_main_resource_write(&self.template.value, status),
+            None => settle::after_status_write(&self.template.value, status),
+        });
         let after_write = || RuleInputs { template: template.clone(), ..self.inputs(clock) };
 
         let written = self.answer_to(pass, after_write()).await?;

@@ -7,7 +7,11 @@ use super::{Builtin, EARLY, NOW, all, holding, items, member, of_conditions, rul
 use crate::Call;
 
 fn under(rules: &Builtin, stored: &Value, statuses: &Value, may_move: bool, leaving: &[&str]) -> Value {
-    let placement_state = PlacementState::new(may_move, leaving.iter().map(ToString::to_string).collect());
+    let placement_state = PlacementState {
+        may_move,
+        leaving: leaving.iter().map(ToString::to_string).collect(),
+        ..PlacementState::default()
+    };
     rules.aggregate.unwrap()(stored, &items(statuses), &mut Call::at(NOW.parse().unwrap()).under(placement_state))
         .unwrap()
 }

@@ -250,11 +250,13 @@ fn a_run_does_not_end_while_a_copy_goes_on() {
 fn a_failure_is_not_final_while_the_template_may_move_and_is_none_once_it_leaves() {
     let failed = Fleet::widgets().with(Degraded, &ended("Failed"));
     assert_eq!(failed.merged()["phase"], "Failed");
-    let status = Fleet { placement_state: PlacementState::new(true, Vec::new()), ..failed.clone() }.merged();
+    let status =
+        Fleet { placement_state: PlacementState { may_move: true, ..PlacementState::default() }, ..failed.clone() }
+            .merged();
     assert_eq!((&status["phase"], &status["completionTime"]), (&json!("Pending"), &Value::Null));
     assert_eq!(summary(&status), "Ready=Unknown/Progressing");
     let moved = Fleet {
-        placement_state: PlacementState::new(false, vec!["east".into()]),
+        placement_state: PlacementState { leaving: vec!["east".into()], ..PlacementState::default() },
         ..failed.with(Healthy, &ended("Succeeded"))
     };
     assert_eq!(moved.merged(), ended("Succeeded"));

@@ -42,7 +42,7 @@ impl Fleet {
         let cluster = CLUSTERS[self.copies.len()];
         let status = Some(status.clone()).filter(|status| !status.is_null());
         let item = StatusItem { cluster_name: cluster.into(), status, applied: true, ..StatusItem::default() };
-        self.copies.push((item, CopyVerdict::new(cluster, verdict, current)));
+        self.copies.push((item, CopyVerdict { cluster: cluster.into(), verdict, current }));
         self
     }
 

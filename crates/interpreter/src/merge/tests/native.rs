@@ -103,7 +103,10 @@ fn a_deployment_exceeds_its_deadline_only_when_the_current_spec_has_failed_for_g
         "Available=False/MinimumReplicasUnavailable Progressing=False/ProgressDeadlineExceeded"
     );
     assert_eq!(status["conditions"][1]["message"], "north: why");
-    for fleet in [failed(false), Fleet { placement_state: PlacementState::new(true, Vec::new()), ..failed(true) }] {
+    for fleet in [
+        failed(false),
+        Fleet { placement_state: PlacementState { may_move: true, ..PlacementState::default() }, ..failed(true) },
+    ] {
         assert!(summary(&fleet.merged()).ends_with("Progressing=True/ReplicaSetUpdated"));
     }
 }

@@ -71,9 +71,12 @@ fn schemas() -> impl Strategy<Value = Value> {
 fn fleet(kinds: &'static [(&str, &str)], status: fn() -> BoxedStrategy<Value>) -> impl Strategy<Value = Fleet> {
     let state = prop_oneof![Just(State::Healthy), select(State::ALL)];
     let copies = vec((state, prop::bool::weighted(0.8), status()), 0..4);
-    let placement_state = (prop::bool::weighted(0.1), prop::bool::weighted(0.1)).prop_map(|(may_move, leaves)| {
-        PlacementState::new(may_move, leaves.then(|| "east".to_owned()).into_iter().collect())
-    });
+    let placement_state =
+        (prop::bool::weighted(0.1), prop::bool::weighted(0.1)).prop_map(|(may_move, leaves)| PlacementState {
+            may_move,
+            leaving: leaves.then(|| "east".to_owned()).into_iter().collect(),
+            ..PlacementState::default()
+        });
     (select(kinds), copies, status(), any::<bool>(), placement_state).prop_map(
         |((version, kind), copies, stored, divided, placement_state)| {
             // An API server stores only a well-formed status of its own kinds.
