@@ -20,7 +20,7 @@ pub(crate) enum Command {
     Judge(crate::judge::Args),
     Interpret(crate::interpret::Args),
     Test(crate::test::Args),
-    Lint(crate::lint::Args),
+    Lint(crate::lint::LintArgs),
     Rules(crate::rules::Args),
     Import(crate::import::Args),
     Placeholder(crate::placeholder::Args),

@@ -20,7 +20,7 @@ mod path;
 mod rules;
 mod scalar;
 
-pub(crate) use document::{Document, objects, parse, read, read_all};
+pub(crate) use document::{Document, ReplacedKey, objects, parse, read, read_all};
 pub(crate) use dump::{Item, each_item};
 pub(crate) use file::text;
 pub(crate) use lines::Lines;

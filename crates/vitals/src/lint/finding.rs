@@ -37,6 +37,7 @@ pub(super) struct Finding {
     file: String,
     line: usize,
     check: Check,
+    /// The name of the customization or policy.
     customization: String,
     message: String,
 }
@@ -54,11 +55,23 @@ pub(super) struct Findings(BTreeSet<Finding>);
 
 impl Findings {
     pub(super) fn add(&mut self, document: &Document, line: usize, check: Check, message: String) {
-        let customization = document.value["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+        let customization = document.name().unwrap_or_default().to_owned();
         self.0.insert(Finding { file: document.file().to_owned(), line, check, customization, message });
+    }
+
+    /// Adds a finding on the line of the last key of `path` that the document has.
+    pub(super) fn add_at_key(&mut self, document: &Document, path: &[&str], check: Check, message: String) {
+        self.add(document, document.line(path), check, message);
     }
 
     pub(super) fn without(self, allowed: &[Check]) -> Vec<Finding> {
         self.0.into_iter().filter(|finding| !allowed.contains(&finding.check)).collect()
     }
+}
+
+/// What is wrong at a byte of a script. It becomes a finding once that byte's line in the file is looked up.
+pub(super) struct Mistake {
+    pub(super) offset: usize,
+    pub(super) check: Check,
+    pub(super) message: String,
 }

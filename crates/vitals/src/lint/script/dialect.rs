@@ -20,12 +20,12 @@ pub(super) fn provides(name: &str) -> bool {
     }
 }
 
-/// Whether it is there, but only to raise an error.
+/// Whether a name is there, but only to raise an error.
 pub(super) fn raises(name: &str) -> bool {
     UNAVAILABLE.contains(&name) || REFUSED_BY_KARMADA.contains(&name)
 }
 
-/// Whether it is a global that someone who knows Lua would expect, in vain.
+/// Whether a name is a global that someone who knows Lua would expect, and that Karmada does not have.
 pub(super) fn lacks(name: &str) -> bool {
     matches!(name, "_ENV" | "bit32" | "coroutine" | "debug" | "io" | "rawlen" | "utf8")
 }
