@@ -22,7 +22,7 @@ pub(crate) enum Command {
     Test(crate::test::Args),
     Lint(crate::lint::LintArgs),
     Rules(crate::rules::Args),
-    Import(crate::import::Args),
+    Import(crate::import::ImportArgs),
     Placeholder(crate::placeholder::Args),
     Crd(crate::crd::Args),
     Completion(crate::completion::Args),

@@ -1,16 +1,13 @@
 //! Flux's `healthCheckExprs`.
 
-use std::{
-    collections::{BTreeMap, btree_map::Entry},
-    path::Path,
-};
+use std::{collections::BTreeMap, path::Path};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Map, Value, json};
 
 use super::{
     policies::{Policies, Target},
-    skip,
+    skip::skip,
 };
 use crate::{
     input::{self, Document, Subfolders},
@@ -20,83 +17,132 @@ use crate::{
 const LIST: &str = "healthCheckExprs";
 const EXPRESSIONS: [&str; 3] = ["inProgress", "failed", "current"];
 
+/// An entry of the list, as it was written.
+struct ListEntry<'a> {
+    place: String,
+    value: &'a Value,
+}
+
+/// An entry of the list, in a policy's terms.
+struct FluxRule {
+    place: String,
+    target: Target,
+    health: Value,
+}
+
 pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
-    let mut rules = BTreeMap::<Target, (String, Value)>::new();
+    let mut rules = BTreeMap::new();
     for document in input::read_all(path, Subfolders::Searched)? {
-        for (place, entry) in entries(&document) {
-            match read(entry).map(|(target, health)| (rules.entry(target), health)) {
-                Ok((Entry::Vacant(slot), health)) => _ = slot.insert((place, health)),
-                Ok((Entry::Occupied(first), health)) if first.get().1 == health => {}
-                Ok((Entry::Occupied(first), _)) => {
-                    skip(
-                        &place,
-                        format!("{} has other expressions for the same kind, and a kind has one rule", first.get().0),
-                    );
-                }
-                Err(reason) => skip(&place, reason),
+        for entry in entries(&document) {
+            match entry.rule() {
+                Ok(rule) => add_unless_taken(&mut rules, rule),
+                Err(reason) => skip(&entry.place, reason),
             }
         }
     }
     // A named kind wins over its whole group in Flux, as the more specific target does here.
     let mut policies = Policies::named("flux");
-    for (target, (place, health)) in rules {
+    for FluxRule { place, target, health } in rules.into_values() {
         policies.add(&place, &[target], &health);
     }
     Ok(policies)
 }
 
-/// The entries of a document, each with its place. The items of a bare list are documents already.
-fn entries(document: &Document) -> Vec<(String, &Value)> {
-    let value = &document.value;
-    let (path, list): (&[&str], _) = match (value.get(LIST), value["spec"].get(LIST)) {
-        (Some(list), _) => (&[LIST], list),
-        (_, Some(list)) => (&["spec", LIST], list),
-        _ if EXPRESSIONS.iter().any(|key| value.get(key).is_some()) => return vec![(document.place(), value)],
-        _ => {
-            if value["spec"].get("healthChecks").is_some() {
-                skip(&document.place(), "healthChecks only names objects to wait for, and holds no rule");
-            }
-            return Vec::new();
-        }
+/// Keeps the first rule for each target. Many Kustomizations may repeat one rule, which is no loss.
+fn add_unless_taken(rules: &mut BTreeMap<Target, FluxRule>, rule: FluxRule) {
+    let Some(first) = rules.get(&rule.target) else {
+        rules.insert(rule.target.clone(), rule);
+        return;
     };
-    let place = format!("{}:{}: {LIST}", document.file(), document.line(path));
-    if !(list.is_array() || list.is_null()) {
-        skip(&place, "it is not a list");
+    if first.health != rule.health {
+        skip(&rule.place, format!("{} has other expressions for the same kind, and a kind has one rule", first.place));
     }
-    list.as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(index, entry)| (format!("{place}[{index}]"), entry))
-        .collect()
 }
 
-fn read(entry: &Value) -> anyhow::Result<(Target, Value)> {
-    let known = || ["apiVersion", "kind"].into_iter().chain(EXPRESSIONS);
-    // A misspelt `kind` or `failed` would make a rule that means something else.
-    for key in entry.as_object().context("it is not a map")?.keys().filter(|key| known().all(|known| known != *key)) {
-        let meant = spelling::nearest(key, known());
-        ensure!(meant.is_none(), "it has the unknown key {key:?}; did you mean {}?", meant.unwrap_or_default());
-        skip(&format!("the key {key:?}"), format!("Flux's {LIST} have no such key"));
+fn entries(document: &Document) -> Vec<ListEntry<'_>> {
+    let value = &document.value;
+    if value.get(LIST).is_some() {
+        return entries_at(document, &[LIST]);
     }
-    let text = |key: &str| match &entry[key] {
-        Value::Null => Ok(None),
-        Value::String(text) => Ok(Some(text.as_str()).filter(|text| !text.is_empty())),
-        _ => Err(anyhow::anyhow!("{key} is not a string; put it in quotes")),
-    };
-    let api_version = text("apiVersion")?.context("it has no apiVersion")?;
-    let group = match api_version.split_once('/') {
-        Some((group, _)) => group,
-        None if api_version == "v1" => "",
-        None => anyhow::bail!("apiVersion {api_version:?} is not a group and a version, as example.com/v1 is"),
-    };
-    let kind = text("kind")?;
-    let has_wildcard = [group, kind.unwrap_or_default()].iter().any(|name| name.contains(['*', '?']));
-    ensure!(!has_wildcard, "Flux has no wildcards, so it matches nothing; leave kind out to match a whole group");
-    text("current")?.context("it has no current expression")?;
-    let mut cel = Map::new();
-    for key in EXPRESSIONS {
-        cel.extend(text(key)?.map(|expression| (key.to_owned(), expression.into())));
+    if value["spec"].get(LIST).is_some() {
+        return entries_at(document, &["spec", LIST]);
     }
-    Ok((Target::new(group, kind.unwrap_or("*")), json!({"cel": cel})))
+    // In a file that is a bare list, each entry is a document.
+    if EXPRESSIONS.iter().any(|key| value.get(key).is_some()) {
+        return vec![ListEntry { place: document.place(), value }];
+    }
+    if value["spec"].get("healthChecks").is_some() {
+        skip(&document.place(), "healthChecks only names objects to wait for, and holds no rule");
+    }
+    Vec::new()
+}
+
+fn entries_at<'a>(document: &'a Document, path: &[&str]) -> Vec<ListEntry<'a>> {
+    let place = format!("{}:{}: {LIST}", document.file(), document.line(path));
+    match document.value_at(path) {
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .map(|(index, value)| ListEntry { place: format!("{place}[{index}]"), value })
+            .collect(),
+        Value::Null => Vec::new(),
+        _ => {
+            skip(&place, "it is not a list");
+            Vec::new()
+        }
+    }
+}
+
+impl ListEntry<'_> {
+    /// The error is the reason why the entry is left out.
+    fn rule(&self) -> anyhow::Result<FluxRule> {
+        self.check_keys()?;
+        Ok(FluxRule { place: self.place.clone(), target: self.target()?, health: self.health()? })
+    }
+
+    /// An unknown key is passed over, unless it is a misspelt one: without `kind`, say, the rule means something else.
+    fn check_keys(&self) -> anyhow::Result<()> {
+        let known = [&["apiVersion", "kind"], EXPRESSIONS.as_slice()].concat();
+        let fields = self.value.as_object().context("it is not a map")?;
+        for key in fields.keys().filter(|key| !known.contains(&key.as_str())) {
+            if let Some(meant) = spelling::nearest(key, known.iter().copied()) {
+                bail!("it has the unknown key {key:?}; did you mean {meant}?");
+            }
+            skip(&format!("the key {key:?}"), format!("Flux's {LIST} have no such key"));
+        }
+        Ok(())
+    }
+
+    fn target(&self) -> anyhow::Result<Target> {
+        let api_version = self.text("apiVersion")?.context("it has no apiVersion")?;
+        let group = match api_version.split_once('/') {
+            Some((group, _version)) => group,
+            None if api_version == "v1" => "",
+            None => bail!("apiVersion {api_version:?} is not a group and a version, as example.com/v1 is"),
+        };
+        let kind = self.text("kind")?;
+        let has_wildcard = [group, kind.unwrap_or_default()].iter().any(|name| name.contains(['*', '?']));
+        ensure!(!has_wildcard, "Flux has no wildcards, so it matches nothing; leave kind out to match a whole group");
+        Ok(Target::new(group, kind.unwrap_or("*")))
+    }
+
+    fn health(&self) -> anyhow::Result<Value> {
+        ensure!(self.text("current")?.is_some(), "it has no current expression");
+        let mut cel = Map::new();
+        for key in EXPRESSIONS {
+            if let Some(expression) = self.text(key)? {
+                cel.insert(key.to_owned(), expression.into());
+            }
+        }
+        Ok(json!({"cel": cel}))
+    }
+
+    /// The string at a key, or none if it is absent or empty.
+    fn text(&self, key: &str) -> anyhow::Result<Option<&str>> {
+        match &self.value[key] {
+            Value::String(text) if !text.is_empty() => Ok(Some(text)),
+            Value::String(_) | Value::Null => Ok(None),
+            _ => bail!("{key} is not a string; put it in quotes"),
+        }
+    }
 }

@@ -7,13 +7,13 @@
 mod argo_cd;
 mod flux;
 mod policies;
+mod skip;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::ensure;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use self::policies::Policies;
 use crate::{
     input,
     output::{self, Format},
@@ -29,7 +29,7 @@ const EXAMPLES: &str = "Examples:
 /// What cannot be imported is named on standard error, and the rest is printed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
+pub(crate) struct ImportArgs {
     /// The tool that the rules come from
     tool: Tool,
     /// A file, or a folder with the folders inside it; - is standard input
@@ -48,28 +48,42 @@ enum Tool {
     Flux,
 }
 
-impl Args {
-    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let (policies, wanted) = match self.tool {
-            Tool::ArgoCd => (
-                argo_cd::import(&self.path)?,
-                "a folder with GROUP/KIND/health.lua, or a file with argocd-cm, an ArgoCD resource or the chart's values",
-            ),
-            Tool::Flux => (flux::import(&self.path)?, "healthCheckExprs, alone or in a Kustomization or HelmRelease"),
-        };
-        let Policies { objects, .. } = policies;
-        ensure!(!objects.is_empty(), "found no health rule to import in {}; give {wanted}", input::name(&self.path));
-        match self.output {
-            Format::Json => Format::Json.print(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?,
-            Format::Yaml => {
-                objects.iter().try_for_each(|object| output::print(&format!("---\n{}", output::yaml(object))))?;
+impl Tool {
+    /// What a user must give to import from the tool.
+    fn expected_input(self) -> &'static str {
+        match self {
+            Self::ArgoCd => {
+                "a folder with GROUP/KIND/health.lua, or a file with argocd-cm, an ArgoCD resource or the chart's values"
             }
+            Self::Flux => "healthCheckExprs, alone or in a Kustomization or HelmRelease",
         }
-        Ok(ExitCode::SUCCESS)
     }
 }
 
-/// Names something that is left out, and why.
-fn skip(place: &str, reason: impl std::fmt::Display) {
-    output::note(&format!("skipped {place}: {reason}"));
+impl ImportArgs {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        let policies = match self.tool {
+            Tool::ArgoCd => argo_cd::import(&self.path)?,
+            Tool::Flux => flux::import(&self.path)?,
+        };
+        ensure!(
+            !policies.objects.is_empty(),
+            "found no health rule to import in {}; give {}",
+            input::name(&self.path),
+            self.tool.expected_input()
+        );
+        self.print(&policies.objects)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Prints the policies so that kubectl can apply them: as one list in JSON, or as a document each in YAML.
+    fn print(&self, policies: &[Value]) -> anyhow::Result<()> {
+        if self.output == Format::Json {
+            return Format::Json.print(&json!({"apiVersion": "v1", "kind": "List", "items": policies}));
+        }
+        for policy in policies {
+            output::print(&format!("---\n{}", output::yaml(policy)))?;
+        }
+        Ok(())
+    }
 }

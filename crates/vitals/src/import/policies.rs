@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 use vitals_interpreter::Policy;
 
-use super::skip;
+use super::skip::skip;
 use crate::{lint, output};
 
 /// The label by which the policies of one source can be listed, pruned or deleted.
@@ -31,54 +32,66 @@ impl Target {
 
 pub(super) struct Policies {
     pub(super) objects: Vec<Value>,
-    /// Starts each name, and is the label's value.
+    /// Where the rules come from. It starts each policy's name, and is the label's value.
     source: &'static str,
-    names: HashSet<String>,
+    taken_names: HashSet<String>,
 }
 
 impl Policies {
     pub(super) fn named(source: &'static str) -> Self {
-        Self { objects: Vec::new(), source, names: HashSet::new() }
+        Self { objects: Vec::new(), source, taken_names: HashSet::new() }
     }
 
-    /// Adds a policy that is named after its first target, or says why not.
+    /// Adds a policy with this `spec.health`, or names the rule at `place` as skipped.
     pub(super) fn add(&mut self, place: &str, targets: &[Target], health: &Value) {
-        let Some(first) = targets.first() else { return skip(place, "no kind can match it") };
+        if let Err(reason) = self.try_add(place, targets, health) {
+            skip(place, reason);
+        }
+    }
+
+    fn try_add(&mut self, place: &str, targets: &[Target], health: &Value) -> anyhow::Result<()> {
+        let first_target = targets.first().context("no kind can match it")?;
+        let name = self.take_name(&name_for(self.source, first_target));
         let kind = Policy::kind();
         let object = json!({
             "apiVersion": kind.api_version(),
             "kind": kind.name(),
-            "metadata": {"name": self.name(first), "labels": {SOURCE_LABEL: self.source}},
+            "metadata": {"name": name, "labels": {SOURCE_LABEL: self.source}},
             "spec": {"targets": targets, "health": health},
         });
-        if object.to_string().len() > LARGEST_KIB << 10 {
-            return skip(place, format!("it is larger than the {LARGEST_KIB} KiB that kubectl can apply"));
-        }
-        let policy = match Policy::parse(&object) {
-            Ok(policy) => policy,
-            Err(error) => return skip(place, error),
-        };
+        ensure!(
+            object.to_string().len() <= LARGEST_KIB << 10,
+            "it is larger than the {LARGEST_KIB} KiB that kubectl can apply"
+        );
+        let policy = Policy::parse(&object)?;
         if let Some(error) = policy.error() {
-            return skip(place, error);
+            bail!("{error}");
         }
         if policy.check().is_some_and(|check| check.fails_on_absence()) {
             output::warn(&format!("{place}: {}", lint::EMPTY_ALL));
         }
         self.objects.push(object);
+        Ok(())
     }
 
-    fn name(&mut self, Target { group, kind }: &Target) -> String {
-        let spelt =
-            format!("{}.{kind}.{group}", self.source).to_ascii_lowercase().replace("?*", "*").replace('*', "-any-");
-        let kept: String =
-            spelt.chars().filter(|c| c.is_ascii_alphanumeric() || ".-".contains(*c)).take(LONGEST_NAME).collect();
-        let parts = kept.split('.').map(|part| part.trim_matches('-')).filter(|part| !part.is_empty());
-        let wanted = parts.collect::<Vec<_>>().join(".");
-        let (mut name, mut number) = (wanted.clone(), self.names.len());
-        while !self.names.insert(name.clone()) {
+    /// The wanted name, with a number after it if another policy has it.
+    fn take_name(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        let mut number = self.taken_names.len();
+        while self.taken_names.contains(&name) {
             name = format!("{wanted}-{number}");
             number += 1;
         }
+        self.taken_names.insert(name.clone());
         name
     }
+}
+
+/// A DNS subdomain such as `flux.certificate.cert-manager.io`, with `any` for a wildcard.
+fn name_for(source: &str, Target { group, kind }: &Target) -> String {
+    let spelt = format!("{source}.{kind}.{group}").to_ascii_lowercase().replace("?*", "*").replace('*', "-any-");
+    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-');
+    let allowed: String = spelt.chars().filter(is_allowed).take(LONGEST_NAME).collect();
+    let labels = allowed.split('.').map(|label| label.trim_matches('-')).filter(|label| !label.is_empty());
+    labels.collect::<Vec<_>>().join(".")
 }

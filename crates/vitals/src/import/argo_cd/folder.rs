@@ -5,77 +5,147 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 
 use super::{
-    overlap,
-    rule::{health, outside_core},
+    overlap::{self, Reach},
+    rule::{Libraries, health, outside_core},
 };
 use crate::{
     import::{
         policies::{Policies, Target},
-        skip,
+        skip::skip,
     },
     input,
 };
 
 pub(super) const ROOT: &str = "resource_customizations";
 pub(super) const SCRIPT: &str = "health.lua";
+/// How far below the root a kind's folder is: `GROUP/KIND`.
+const KIND_DEPTH: usize = 2;
 
-/// Takes each script that it imports, or names as skipped, out of `unread`.
+/// A folder at or below the root.
+struct Folder {
+    path: PathBuf,
+    /// The names that lead to it from the root.
+    names: Vec<String>,
+}
+
+/// The script of a kind's folder.
+struct FolderScript {
+    place: String,
+    target: Target,
+    lua: String,
+}
+
+/// Imports the scripts at or below `path`. Each one that is imported, or named as skipped, is taken out of `unread`.
 pub(super) fn import(path: &Path, unread: &mut BTreeSet<PathBuf>) -> anyhow::Result<Policies> {
     let mut policies = Policies::named("argo-cd-folder");
-    let path = &Some(path.join(ROOT)).filter(|inside| inside.is_dir()).unwrap_or_else(|| path.to_owned());
-    let mut folders = Vec::new();
-    walk(path, names_so_far(path)?, &mut folders)?;
-    if !folders.iter().any(|(_, folder)| folder.join(SCRIPT).is_file()) {
+    let folders = folders_in_order(path)?;
+    if !folders.iter().any(|folder| has_script(&folder.path)) {
         return Ok(policies);
     }
-    // Of the wildcards that match, Argo CD takes the first in this order.
-    folders.sort_by_cached_key(|(names, _)| names.join("/"));
-    let (mut targets, mut scripts) = (Vec::new(), Vec::new());
-    for (names, folder) in folders {
-        let (script, names) =
-            (folder.join(SCRIPT), names.iter().map(|name| name.replace('_', "*")).collect::<Vec<_>>());
-        unread.remove(&script);
-        let place = script.display().to_string();
-        let target = match names.as_slice() {
-            [_, _] if !script.is_file() && holds_other_lua(&folder, unread) => {
-                skip(&folder.display().to_string(), format!("it has no {SCRIPT}"));
-                continue;
+    let scripts = read_scripts(&folders, unread);
+    let targets: Vec<_> = scripts.iter().map(|script| script.target.clone()).collect();
+    for (script, reach) in scripts.iter().zip(overlap::first_wins(&targets)) {
+        match reach {
+            Reach::Targets(targets) => {
+                let targets: Vec<_> = targets.into_iter().map(outside_core).collect();
+                policies.add(&script.place, &targets, &health(&script.lua, Libraries::Open));
             }
-            _ if !script.is_file() => continue,
-            // A few kinds begin with a small letter, as in `acid.zalan.do/postgresql`.
-            [group, kind] if group.contains('.') => Target::new(group, kind),
-            [_, kind] | [kind] if !kind.starts_with(|c: char| c.is_ascii_uppercase() || c == '*') => {
-                skip(&place, "it is not in a folder GROUP/KIND: a group has a dot, or its kind starts with a capital");
-                continue;
+            Reach::HiddenBy(Target { group, kind }) => {
+                skip(&script.place, format!("Argo CD never runs it: {group}/{kind} comes first"));
             }
-            [group, kind] => Target::new(group, kind),
-            [kind] => Target::new("", kind),
-            _ => {
-                skip(&place, "it is not in a folder GROUP/KIND");
-                continue;
-            }
-        };
-        match input::text(&script) {
-            Ok(lua) if lua.trim().is_empty() => skip(&place, "it is empty"),
-            Ok(lua) => {
-                targets.push(target);
-                scripts.push((place, lua));
-            }
-            Err(error) => skip(&place, format!("{error:#}")),
-        }
-    }
-    for ((place, lua), targets) in scripts.iter().zip(overlap::first_wins(&targets)) {
-        match targets {
-            Ok(targets) => {
-                policies.add(place, &targets.into_iter().map(outside_core).collect::<Vec<_>>(), &health(lua, true));
-            }
-            Err(Target { group, kind }) => skip(place, format!("Argo CD never runs it: {group}/{kind} comes first")),
         }
     }
     Ok(policies)
+}
+
+/// The folders at or below `path`, in the order in which Argo CD tries wildcards.
+fn folders_in_order(path: &Path) -> anyhow::Result<Vec<Folder>> {
+    let path = if path.join(ROOT).is_dir() { path.join(ROOT) } else { path.to_owned() };
+    let names = names_from_root(&path)?;
+    let mut folders = Vec::new();
+    collect_folders(Folder { path, names }, &mut folders)?;
+    folders.sort_by_cached_key(|folder| folder.names.join("/"));
+    Ok(folders)
+}
+
+/// Goes one level below the kinds, so that a script that lies too deep is named as skipped.
+fn collect_folders(folder: Folder, found: &mut Vec<Folder>) -> anyhow::Result<()> {
+    if folder.names.len() <= KIND_DEPTH {
+        for path in visible_subfolders(&folder.path)? {
+            let mut names = folder.names.clone();
+            names.push(last_name(&path));
+            collect_folders(Folder { path, names }, found)?;
+        }
+    }
+    found.push(folder);
+    Ok(())
+}
+
+/// The names that lead from the root to the folder that the user gave, which may be that of one group or one kind.
+fn names_from_root(path: &Path) -> anyhow::Result<Vec<String>> {
+    let absolute = path.canonicalize().with_context(|| format!("cannot list {}", path.display()))?;
+    let mut names: Vec<_> = absolute.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+    let depth = match names.iter().rev().take(KIND_DEPTH + 1).position(|name| name == ROOT) {
+        Some(depth) => depth,
+        // The root has another name, so only what the folder holds can tell.
+        None if has_script(path) => KIND_DEPTH,
+        None if looks_like_a_group(&last_name(&absolute), &visible_subfolders(path)?) => 1,
+        None => 0,
+    };
+    Ok(names.split_off(names.len().saturating_sub(depth)))
+}
+
+/// Whether a folder is named as an API group is, and holds nothing but kinds.
+fn looks_like_a_group(name: &str, subfolders: &[PathBuf]) -> bool {
+    let holds_only_kinds = !subfolders.is_empty() && subfolders.iter().all(|folder| has_script(folder));
+    holds_only_kinds && name.contains('.') && !name.starts_with('.')
+}
+
+fn read_scripts(folders: &[Folder], unread: &mut BTreeSet<PathBuf>) -> Vec<FolderScript> {
+    let mut scripts = Vec::new();
+    for folder in folders {
+        let file = folder.path.join(SCRIPT);
+        unread.remove(&file);
+        if file.is_file() {
+            match read_script(&file, &folder.names) {
+                Ok(script) => scripts.push(script),
+                Err(reason) => skip(&file.display().to_string(), format!("{reason:#}")),
+            }
+        } else if folder.names.len() == KIND_DEPTH && holds_other_lua(&folder.path, unread) {
+            skip(&folder.path.display().to_string(), format!("it has no {SCRIPT}"));
+        }
+    }
+    scripts
+}
+
+/// The error is the reason why the script is left out.
+fn read_script(file: &Path, folder_names: &[String]) -> anyhow::Result<FolderScript> {
+    let target = target(folder_names)?;
+    let lua = input::text(file)?;
+    ensure!(!lua.trim().is_empty(), "it is empty");
+    Ok(FolderScript { place: file.display().to_string(), target, lua })
+}
+
+fn target(folder_names: &[String]) -> anyhow::Result<Target> {
+    let patterns: Vec<_> = folder_names.iter().map(|name| name.replace('_', "*")).collect();
+    let target = match patterns.as_slice() {
+        [group, kind] => Target::new(group, kind),
+        [kind] => Target::new("", kind),
+        _ => bail!("it is not in a folder GROUP/KIND"),
+    };
+    // Either sign is enough, since a few kinds begin with a small letter, as in `acid.zalan.do/postgresql`.
+    ensure!(
+        target.group.contains('.') || target.kind.starts_with(|c: char| c.is_ascii_uppercase() || c == '*'),
+        "it is not in a folder GROUP/KIND: a group has a dot, or its kind starts with a capital"
+    );
+    Ok(target)
+}
+
+fn has_script(folder: &Path) -> bool {
+    folder.join(SCRIPT).is_file()
 }
 
 /// Whether a folder has actions, or a script under another name. One with neither has nothing to leave out.
@@ -84,38 +154,13 @@ fn holds_other_lua(folder: &Path, files: &BTreeSet<PathBuf>) -> bool {
     inside.any(|file| file.extension().is_some_and(|extension| extension == "lua") && !file.ends_with(SCRIPT))
 }
 
-/// The group, or the group and the kind, that `path` itself stands for, if it is only a part of the customizations.
-fn names_so_far(path: &Path) -> anyhow::Result<Vec<String>> {
-    let whole = path.canonicalize().with_context(|| format!("cannot list {}", path.display()))?;
-    let names: Vec<_> = whole.iter().map(|name| name.to_string_lossy().into_owned()).collect();
-    let count = match names.iter().rev().take(3).position(|name| name == ROOT) {
-        Some(count) => count,
-        None if path.join(SCRIPT).is_file() => 2,
-        None if inside(path)?.iter().any(|folder| folder.join(SCRIPT).is_file()) => {
-            let has_groups = inside(path)?.iter().any(|folder| !folder.join(SCRIPT).is_file());
-            usize::from(!has_groups && names.last().is_some_and(|name| name.contains('.') && !name.starts_with('.')))
-        }
-        None => 0,
-    };
-    Ok(names.iter().skip(names.len().saturating_sub(count)).cloned().collect())
-}
-
-/// Each folder down to a level below the kinds, with the names that lead to it.
-fn walk(folder: &Path, names: Vec<String>, found: &mut Vec<(Vec<String>, PathBuf)>) -> anyhow::Result<()> {
-    if names.len() < 3 {
-        for inner in inside(folder)? {
-            let name = inner.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            walk(&inner, [&names[..], &[name]].concat(), found)?;
-        }
-    }
-    found.push((names, folder.to_owned()));
-    Ok(())
-}
-
 /// The folders in a folder, but for hidden ones such as `.git`.
-fn inside(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+fn visible_subfolders(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut entries = input::folder_entries(folder)?;
-    entries
-        .retain(|entry| entry.is_dir() && !entry.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    entries.retain(|entry| entry.is_dir() && !last_name(entry).starts_with('.'));
     Ok(entries)
+}
+
+fn last_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

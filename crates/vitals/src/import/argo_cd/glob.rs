@@ -7,11 +7,11 @@ use std::{mem, str::Chars};
 use vitals_interpreter::Policy;
 
 use super::rule::outside_core;
-use crate::import::{policies::Target, skip};
+use crate::import::{policies::Target, skip::skip};
 
 const LONGEST_KEY: usize = 4096;
 const MOST_PATTERNS: usize = 4096;
-/// In a key with no slash, where each of them may stand for it.
+/// The limit for a key with no slash, in which each wildcard may stand for the slash and so gives a target.
 const MOST_WILDCARDS: usize = 8;
 const WILDCARDS: [char; 2] = ['*', '?'];
 
@@ -20,21 +20,21 @@ pub(super) fn has_alternatives(key: &str) -> bool {
     key.contains(['{', '[', '\\'])
 }
 
-/// An alternative in braces that no kind can match is named as skipped.
+/// The targets of a key, or the reason why it is left out. An alternative that no kind can match is named as skipped.
 pub(super) fn targets(place: &str, key: &str) -> Result<Vec<Target>, String> {
     if key.len() > LONGEST_KEY {
         return Err(format!("the key is longer than {LONGEST_KEY} bytes"));
     }
     let mut targets = Vec::new();
     let mut unmatched = Vec::new();
-    let mut count = 0;
+    let mut pattern_count = 0;
     for alternative in without_braces(key)? {
         let patterns = without_classes(&alternative)?;
-        count += patterns.len();
-        check_count(count)?;
+        pattern_count += patterns.len();
+        check_count(pattern_count)?;
         let mut found = Vec::new();
         for pattern in patterns {
-            found.extend(split(&pattern)?);
+            found.extend(targets_of_pattern(&pattern)?);
         }
         // The mistake in a plain key is left for the policy to name.
         if has_alternatives(key) {
@@ -56,9 +56,9 @@ pub(super) fn targets(place: &str, key: &str) -> Result<Vec<Target>, String> {
 
 /// A pair of braces that has not been closed yet.
 struct Braces {
-    /// The patterns for the text before it.
+    /// The patterns for the text before the opening brace.
     before: Vec<String>,
-    /// Those for its alternatives up to the last comma.
+    /// The patterns for the alternatives up to the last comma.
     alternatives: Vec<String>,
 }
 
@@ -80,11 +80,14 @@ fn without_braces(key: &str) -> Result<Vec<String>, String> {
             }
             ('}', Some(braces)) => {
                 braces.alternatives.append(&mut patterns);
-                patterns = joined(&braces.before, &braces.alternatives)?;
+                patterns = every_join(&braces.before, &braces.alternatives)?;
                 open.pop();
             }
             ('[', _) => append(&mut patterns, &format!("[{}]", inside_class(&mut rest)?)),
-            ('\\', _) => append(&mut patterns, &format!("\\{}", rest.next().ok_or("the key ends in a \\")?)),
+            ('\\', _) => {
+                let escaped = rest.next().ok_or("the key ends in a \\")?;
+                append(&mut patterns, &format!("\\{escaped}"));
+            }
             _ => append(&mut patterns, &c.to_string()),
         }
     }
@@ -97,10 +100,13 @@ fn without_classes(pattern: &str) -> Result<Vec<String>, String> {
     let mut rest = pattern.chars();
     while let Some(c) = rest.next() {
         match c {
-            '[' => patterns = joined(&patterns, &class(inside_class(&mut rest)?)?)?,
+            '[' => {
+                let members = class_members(inside_class(&mut rest)?)?;
+                patterns = every_join(&patterns, &members)?;
+            }
             '\\' => {
                 let escaped = rest.next();
-                patterns = joined(&patterns, &characters(|c| Some(c) == escaped)?)?;
+                patterns = every_join(&patterns, &characters(|c| Some(c) == escaped)?)?;
             }
             '*' if rest.as_str().starts_with('*') => {}
             _ => append(&mut patterns, &c.to_string()),
@@ -123,13 +129,14 @@ fn inside_class<'a>(rest: &mut Chars<'a>) -> Result<&'a str, String> {
 }
 
 /// The characters that a class stands for. It is either one range or a list.
-fn class(inside: &str) -> Result<Vec<String>, String> {
+fn class_members(inside: &str) -> Result<Vec<String>, String> {
     let is_negated = inside.starts_with('!');
-    let members: Vec<char> = inside.chars().skip(usize::from(is_negated)).collect();
+    let members: Vec<char> = inside.strip_prefix('!').unwrap_or(inside).chars().collect();
+    let is_wanted = |is_listed: bool| if is_negated { !is_listed } else { is_listed };
     match members[..] {
-        [low, '-', high] if low <= high => characters(|c| (low..=high).contains(&c) != is_negated),
+        [low, '-', high] if low <= high => characters(|c| is_wanted((low..=high).contains(&c))),
         [] | [_, '-', ..] => Err(format!("Argo CD cannot read [{inside}]; write one range, or a list of characters")),
-        _ => characters(|c| members.contains(&c) != is_negated),
+        _ => characters(|c| is_wanted(members.contains(&c))),
     }
 }
 
@@ -144,7 +151,8 @@ fn characters(is_wanted: impl Fn(char) -> bool) -> Result<Vec<String>, String> {
     }
 }
 
-fn joined(starts: &[String], ends: &[String]) -> Result<Vec<String>, String> {
+/// Each of the starts, followed by each of the ends.
+fn every_join(starts: &[String], ends: &[String]) -> Result<Vec<String>, String> {
     check_count(starts.len() * ends.len())?;
     Ok(starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect())
 }
@@ -157,7 +165,7 @@ fn check_count(patterns: usize) -> Result<(), String> {
 }
 
 /// A pattern with no slash is a kind of the core group, unless one of its wildcards stands for the slash.
-fn split(pattern: &str) -> Result<Vec<Target>, String> {
+fn targets_of_pattern(pattern: &str) -> Result<Vec<Target>, String> {
     if let Some((group, kind)) = pattern.split_once('/') {
         return Ok(vec![outside_core(Target::new(group, kind))]);
     }
@@ -171,12 +179,14 @@ fn split(pattern: &str) -> Result<Vec<Target>, String> {
         let before = &pattern[..at];
         let after = &pattern[at + 1..];
         if wildcard == "*" {
+            // Besides the slash, the `*` may stand for the end of the group and the start of the kind.
             targets.push(Target::new(&format!("{before}*"), &format!("*{after}")));
         } else if !before.is_empty() {
             targets.push(outside_core(Target::new(before, after)));
         }
     }
-    if pattern.starts_with(|c: char| c.is_uppercase() || c == '?') {
+    let may_be_core_kind = pattern.starts_with(|c: char| c.is_uppercase() || c == '?');
+    if may_be_core_kind {
         targets.push(Target::new("", pattern));
     }
     targets.retain(can_match);

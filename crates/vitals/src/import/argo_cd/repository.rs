@@ -2,11 +2,10 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::{
     config_map,
@@ -14,7 +13,7 @@ use super::{
     settings::{self, Setting, UNRENDERED},
 };
 use crate::{
-    import::{policies::Policies, skip},
+    import::{policies::Policies, skip::skip},
     input,
 };
 
@@ -25,11 +24,12 @@ const ARGO_CD_MODULE: &str = "github.com/argoproj/argo-cd";
 pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
     // The manifests in a checkout of Argo CD itself are examples and tests.
     let is_checkout = path.join(ROOT).is_dir() && is_argo_cd_module(path);
-    let mut files = BTreeSet::new();
-    list(&if is_checkout { path.join(ROOT) } else { path.to_owned() }, &mut files)?;
-    let mut policies = folder::import(path, &mut files)?;
+    let searched = if is_checkout { path.join(ROOT) } else { path.to_owned() };
+    let mut unread = BTreeSet::new();
+    collect_files(&searched, &mut unread)?;
+    let mut policies = folder::import(path, &mut unread)?;
     let mut settings = Vec::new();
-    for file in files {
+    for file in unread {
         let name = input::name(&file);
         if file.ends_with(SCRIPT) {
             skip(&name, "it is not in a folder GROUP/KIND here; import the folder that holds the groups");
@@ -47,7 +47,8 @@ pub(super) fn import(path: &Path) -> anyhow::Result<Policies> {
 fn is_argo_cd_module(folder: &Path) -> bool {
     let text = input::text(&folder.join("go.mod")).unwrap_or_default();
     let module = text.lines().find_map(|line| line.strip_prefix("module ")).unwrap_or_default();
-    module.trim().strip_prefix(ARGO_CD_MODULE).is_some_and(|version| version.is_empty() || version.starts_with("/v"))
+    let Some(major_version) = module.trim().strip_prefix(ARGO_CD_MODULE) else { return false };
+    major_version.is_empty() || major_version.starts_with("/v")
 }
 
 /// Whether Helm has yet to render a file. It may pass for YAML, if each `{{` is inside a script.
@@ -58,40 +59,45 @@ pub(super) fn is_helm_template(file: &Path) -> bool {
     is_in_chart && input::text(&file).is_ok_and(|text| text.contains("{{"))
 }
 
-/// A file that is no YAML is an error only if it mentions a check.
+/// The settings in a file. One that is no YAML is an error only if it mentions a check.
 fn settings_in(file: &Path) -> anyhow::Result<Vec<Setting>> {
-    let extension = file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     if !input::is_manifest(file) {
-        let may_hold_settings = file.is_file() && !NEVER_SETTINGS.contains(&extension.as_str());
-        if may_hold_settings && input::text(file).is_ok_and(|text| settings::mentions_a_check(&text)) {
-            anyhow::bail!(UNRENDERED);
-        }
+        ensure!(!may_set_a_check_in_another_language(file), UNRENDERED);
         return Ok(Vec::new());
     }
     let name = input::name(file);
     let text = input::text(file)?;
     if settings::mentions_a_check(&text) {
-        anyhow::ensure!(!is_helm_template(file), UNRENDERED);
-        return Ok(settings::find(&input::parse(&name, &text).context(UNRENDERED)?));
+        ensure!(!is_helm_template(file), UNRENDERED);
+        let documents = input::parse(&name, &text).context(UNRENDERED)?;
+        return Ok(settings::find(&documents));
     }
     if settings::may_nest_the_key(&text) {
-        return Ok(settings::find(&input::parse(&name, &text).unwrap_or_default()));
+        let documents = input::parse(&name, &text).unwrap_or_default();
+        return Ok(settings::find(&documents));
     }
     Ok(Vec::new())
 }
 
-/// The files under a folder, but for Git's own and the objects that scripts are tested on.
-fn list(folder: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
-    let cannot_list = || format!("cannot list {}", folder.display());
-    for entry in fs::read_dir(folder).with_context(cannot_list)? {
-        let path = entry.with_context(cannot_list)?.path();
+/// Whether a file such as Terraform's or Jsonnet's mentions a check.
+fn may_set_a_check_in_another_language(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    if !file.is_file() || NEVER_SETTINGS.iter().any(|never| extension.eq_ignore_ascii_case(never)) {
+        return false;
+    }
+    input::text(file).is_ok_and(|text| settings::mentions_a_check(&text))
+}
+
+/// Adds the files under a folder, but for Git's own and the objects that scripts are tested on.
+fn collect_files(folder: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
+    for path in input::folder_entries(folder)? {
         let is_test_data = path.ends_with("testdata") && folder.join(SCRIPT).is_file();
         if !path.is_dir() {
             files.insert(path);
         } else if path.is_symlink() {
             skip(&input::name(&path), "it is a link, which is not searched for manifests; import the folder itself");
         } else if !(path.ends_with(".git") || is_test_data) {
-            list(&path, files)?;
+            collect_files(&path, files)?;
         }
     }
     Ok(())

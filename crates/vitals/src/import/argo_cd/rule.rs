@@ -4,11 +4,21 @@ use serde_json::{Value, json};
 
 use crate::import::policies::Target;
 
-pub(super) fn health(lua: &str, use_open_libs: bool) -> Value {
-    json!({"argoCD": {"lua": lua, "useOpenLibs": use_open_libs}})
+/// Whether a script has Lua's standard libraries, which Argo CD's `useOpenLibs` decides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Libraries {
+    Open,
+    Closed,
 }
 
-/// Argo CD's key for a kind of the core group has no slash, so `*/Kind` does not match it.
+/// The `spec.health` of a policy that runs this script.
+pub(super) fn health(lua: &str, libraries: Libraries) -> Value {
+    json!({"argoCD": {"lua": lua, "useOpenLibs": libraries == Libraries::Open}})
+}
+
+/// Narrows the group `*` to `?*`, which leaves out the core group.
+///
+/// Argo CD's key for a kind of that group has no slash, so `*/Kind` does not match it there.
 pub(super) fn outside_core(target: Target) -> Target {
     let matches_core = !target.group.is_empty() && target.group.chars().all(|c| c == '*');
     if matches_core { Target { group: "?*".to_owned(), ..target } } else { target }

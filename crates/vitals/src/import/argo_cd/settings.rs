@@ -7,14 +7,15 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    import::skip,
+    import::skip::skip,
     input::{self, Document},
 };
 
 /// The key of the old style, and the start of those of the new.
 pub(super) const OLD_KEY: &str = "resource.customizations";
-/// The fields of an `ArgoCD` resource: a list of checks, and before that the old key's text.
+/// The field in which the operator's `ArgoCD` resource has a list of checks.
 const OPERATOR_CHECKS: &str = "resourceHealthChecks";
+/// The field in which older versions of that resource have the old key's text.
 const OPERATOR_OLD_KEY: &str = "resourceCustomizations";
 /// Text that gives a check away, in any case. The second is as Helm's `--set` spells it.
 const SIGNS: [&str; 5] =
@@ -46,14 +47,15 @@ pub(super) fn may_nest_the_key(text: &str) -> bool {
 
 /// The settings in the documents. Where one overrides another, it comes later.
 pub(super) fn find(documents: &[Document]) -> Vec<Setting> {
-    find_embedded(documents, 0)
+    find_at_depth(documents, 0)
 }
 
-fn find_embedded(documents: &[Document], embedded: usize) -> Vec<Setting> {
+fn find_at_depth(documents: &[Document], embedding_depth: usize) -> Vec<Setting> {
     let mut found = Vec::new();
     // The operator's CRD describes its fields, and sets none.
     for document in documents.iter().filter(|document| !document.is("CustomResourceDefinition")) {
-        Search { document, embedded, path: Vec::new(), found: &mut found }.value(&document.value);
+        let mut search = Search { document, embedding_depth, path: Vec::new(), found: &mut found };
+        search.value(&document.value);
     }
     found
 }
@@ -62,7 +64,7 @@ fn find_embedded(documents: &[Document], embedded: usize) -> Vec<Setting> {
 struct Search<'a> {
     document: &'a Document,
     /// How many strings the document is inside.
-    embedded: usize,
+    embedding_depth: usize,
     /// The keys that lead to the value in hand.
     path: Vec<&'a str>,
     found: &'a mut Vec<Setting>,
@@ -72,7 +74,11 @@ impl<'a> Search<'a> {
     fn value(&mut self, value: &'a Value) {
         match value {
             Value::Object(fields) => self.map(fields),
-            Value::Array(items) => items.iter().for_each(|item| self.value(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.value(item);
+                }
+            }
             Value::String(text) if mentions_a_check(text) || may_nest_the_key(text) => self.text(text),
             _ => {}
         }
@@ -85,13 +91,17 @@ impl<'a> Search<'a> {
             return;
         }
         let is_object = fields.contains_key("apiVersion") && fields.contains_key("kind");
-        let mut fields: Vec<_> =
-            fields.iter().filter(|(key, _)| !(is_object && COPIES.contains(&key.as_str()))).collect();
+        let mut keys: Vec<_> = fields.keys().map(String::as_str).collect();
+        if is_object {
+            keys.retain(|key| !COPIES.contains(key));
+        }
         // The operator lets `extraConfig` override its other fields, and the chart lets `server` override `configs`.
-        fields.sort_by_key(|(key, _)| (*key == "extraConfig", *key));
-        for (key, value) in fields {
+        // So the keys go in alphabetical order, but with `extraConfig` last.
+        keys.sort_unstable();
+        keys.sort_by_key(|key| *key == "extraConfig");
+        for key in keys {
             self.path.push(key);
-            self.field(key, value);
+            self.field(key, &fields[key]);
             self.path.pop();
         }
     }
@@ -119,7 +129,10 @@ impl<'a> Search<'a> {
 
     fn operator_checks(&mut self, checks: &Value) {
         let list_place = self.place();
-        let Some(checks) = checks.as_array() else { return skip(&list_place, "it is not a list") };
+        let Some(checks) = checks.as_array() else {
+            skip(&list_place, "it is not a list");
+            return;
+        };
         for (index, entry) in checks.iter().enumerate() {
             let place = format!("{list_place}[{index}]");
             match operator_key(entry) {
@@ -130,21 +143,31 @@ impl<'a> Search<'a> {
     }
 
     fn text(&mut self, text: &str) {
-        let place = self.place();
-        // Kustomize's `KEY=VALUE` can pass for YAML.
-        let may_be_yaml = self.embedded < MOST_EMBEDDED && !text.starts_with(OLD_KEY);
-        match may_be_yaml.then(|| input::parse(&place, text)) {
-            Some(Ok(documents)) if documents.iter().all(|document| document.value.is_object()) => {
-                self.found.extend(find_embedded(&documents, self.embedded + 1));
-            }
-            _ if mentions_a_check(text) => skip(&place, UNRENDERED),
-            _ => {}
+        if let Some(documents) = self.embedded_documents(text) {
+            self.found.extend(find_at_depth(&documents, self.embedding_depth + 1));
+        } else if mentions_a_check(text) {
+            skip(&self.place(), UNRENDERED);
         }
     }
 
+    /// The documents in a string, if it is YAML that holds only maps.
+    fn embedded_documents(&self, text: &str) -> Option<Vec<Document>> {
+        // Kustomize's `KEY=VALUE` can pass for YAML.
+        let is_kustomize_literal = text.starts_with(OLD_KEY);
+        if is_kustomize_literal || self.embedding_depth >= MOST_EMBEDDED {
+            return None;
+        }
+        let documents = input::parse(&self.place(), text).ok()?;
+        documents.iter().all(|document| document.value.is_object()).then_some(documents)
+    }
+
+    /// `file:line: key` of the value in hand.
     fn place(&self) -> String {
         let line = format!("{}:{}", self.document.file(), self.document.line(&self.path));
-        self.path.last().map_or_else(|| line.clone(), |key| format!("{line}: {key}"))
+        match self.path.last() {
+            Some(key) => format!("{line}: {key}"),
+            None => line,
+        }
     }
 }
 
