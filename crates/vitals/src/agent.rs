@@ -6,11 +6,14 @@ use vitals_client::Kubeconfig;
 use vitals_controller::{AGENT_LEASE, Replace, Role};
 use vitals_core::execution_namespace;
 
-use crate::serve::{Placement, ServeFlags};
+use crate::{
+    flags::parse,
+    serve::{RoleOptions, ServeFlags},
+};
 
 /// Keep one member's Works current from inside it, as a Pull cluster needs
 #[derive(clap::Args)]
-pub(crate) struct Args {
+pub(crate) struct AgentArgs {
     /// The Karmada API server's kubeconfig
     #[arg(long, value_name = "FILE")]
     karmada_kubeconfig: PathBuf,
@@ -33,24 +36,25 @@ pub(crate) struct Args {
     serve: ServeFlags,
 }
 
-impl Args {
+impl AgentArgs {
     pub(crate) fn run(self) -> ExitCode {
         let member = Kubeconfig { path: self.kubeconfig, context: self.context, or_home: false };
-        self.serve.run(Placement {
-            control_plane: Kubeconfig {
-                path: Some(self.karmada_kubeconfig),
-                context: self.karmada_context,
-                or_home: false,
-            },
-            namespace: execution_namespace(&self.cluster_name),
-            name: AGENT_LEASE.into(),
+        let control_plane =
+            Kubeconfig { path: Some(self.karmada_kubeconfig), context: self.karmada_context, or_home: false };
+        self.serve.run(RoleOptions {
+            control_plane,
+            lease_namespace: execution_namespace(&self.cluster_name),
+            lease_name: AGENT_LEASE.into(),
             role: Role::Agent { cluster: self.cluster_name, member },
             replace: Replace { work_status: self.replace == "workStatus", binding_status: false },
         })
     }
 }
 
-fn cluster_name(text: &str) -> Result<String, String> {
-    let valid = !text.is_empty() && text.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-');
-    valid.then(|| text.into()).ok_or_else(|| "expected a Cluster's name: lower-case letters, digits and '-'".into())
+fn cluster_name(text: &str) -> Result<String, &'static str> {
+    if parse::has_only_name_characters(text) {
+        Ok(text.to_owned())
+    } else {
+        Err("expected a Cluster's name: lower-case letters, digits and '-'")
+    }
 }

@@ -1,31 +1,31 @@
-//! The command line: one variant, and one module, a subcommand.
+//! The command line: each subcommand is a variant here, and has a module of its own.
 
 use std::{env, path::Path, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// The file name under which kubectl finds the plugin.
-pub(crate) const PLUGIN: &str = "kubectl-vitals";
+const PLUGIN: &str = "kubectl-vitals";
 
 /// Keeps health and status true across a Karmada fleet.
 #[derive(Parser)]
 #[command(name = "vitals", version, max_term_width = 120)]
 pub(crate) enum Command {
-    Run(crate::run::Args),
-    Agent(crate::agent::Args),
+    Run(crate::run::RunArgs),
+    Agent(crate::agent::AgentArgs),
     Explain(crate::inspect::explain::Args),
     Status(crate::inspect::status::Args),
     Wait(crate::inspect::wait::Args),
     Diff(crate::inspect::diff::Args),
     Judge(crate::judge::Args),
-    Interpret(crate::interpret::Args),
-    Test(crate::test::Args),
+    Interpret(crate::interpret::InterpretArgs),
+    Test(crate::test::TestArgs),
     Lint(crate::lint::LintArgs),
-    Rules(crate::rules::Args),
+    Rules(crate::rules::RulesArgs),
     Import(crate::import::ImportArgs),
-    Placeholder(crate::placeholder::Args),
-    Crd(crate::crd::Args),
-    Completion(crate::completion::Args),
+    Placeholder(crate::placeholder::PlaceholderArgs),
+    Crd(crate::crd::CrdArgs),
+    Completion(crate::completion::CompletionArgs),
 }
 
 impl Command {
@@ -45,7 +45,7 @@ impl Command {
             Self::Import(args) => args.run(),
             Self::Placeholder(args) => args.run(),
             Self::Crd(args) => args.run(),
-            Self::Completion(args) => args.run(),
+            Self::Completion(args) => args.run(Self::command(), if is_plugin() { PLUGIN } else { "vitals" }),
         }
     }
 }
@@ -53,10 +53,12 @@ impl Command {
 /// Reads the process's arguments, or exits with usage.
 pub(crate) fn parse() -> Command {
     let mut command = Command::command().bin_name(if is_plugin() { "kubectl vitals" } else { "vitals" });
-    Command::from_arg_matches(&command.get_matches_mut()).unwrap_or_else(|error| error.format(&mut command).exit())
+    let matches = command.get_matches_mut();
+    Command::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut command).exit())
 }
 
 /// Whether the binary was started under the plugin's name.
-pub(crate) fn is_plugin() -> bool {
-    env::args_os().next().is_some_and(|path| Path::new(&path).file_stem().is_some_and(|name| name == PLUGIN))
+fn is_plugin() -> bool {
+    let Some(program) = env::args_os().next() else { return false };
+    Path::new(&program).file_stem().is_some_and(|name| name == PLUGIN)
 }

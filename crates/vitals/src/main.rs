@@ -1,4 +1,15 @@
-//! The `vitals` command.
+//! The `vitals` command. `cli` reads the arguments, and each subcommand has a module of its name.
+//!
+//! ```text
+//! cli --> run, agent                      the controller, started by serve
+//!     --> inspect                         explain, status, wait and diff, which read a live fleet
+//!     --> judge, rules                    verdicts for objects in files, and the list of rules
+//!     --> interpret, test                 one operation at a time, run by evaluate
+//!     --> lint, import                    rules in files: checked, or translated from another tool's
+//!     --> placeholder, crd, completion    fixed text
+//! ```
+//!
+//! The subcommands share `flags`, `input` for reading files, `output` for printing, and `spelling`.
 
 mod agent;
 mod cli;
@@ -27,7 +38,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // By default it keeps freed pages for seconds, which adds a tenth to the peak of a small fleet.
+    // By default mimalloc keeps freed pages for seconds, which adds a tenth to the peak of a small fleet.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     cli::parse().run().unwrap_or_else(|error| {
         output::report(&error);

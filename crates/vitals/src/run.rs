@@ -7,12 +7,12 @@ use vitals_controller::{Replace, Role};
 
 use crate::{
     flags::HoldFlags,
-    serve::{Placement, ServeFlags},
+    serve::{RoleOptions, ServeFlags},
 };
 
 /// Run the controller against a Karmada control plane
 #[derive(clap::Args)]
-pub(crate) struct Args {
+pub(crate) struct RunArgs {
     /// The Karmada API server's kubeconfig [default: KUBECONFIG, else the pod's service account]
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
@@ -37,25 +37,26 @@ pub(crate) struct Args {
     serve: ServeFlags,
 }
 
-impl Args {
+impl RunArgs {
     pub(crate) fn run(self) -> ExitCode {
         let cluster_selector = self.cluster_selector.unwrap_or_default();
-        self.serve.run(Placement {
+        self.serve.run(RoleOptions {
             control_plane: Kubeconfig { path: self.kubeconfig, context: self.context, or_home: false },
             role: Role::Central { cluster_selector, hold: self.hold.threshold() },
             replace: self.replace,
-            namespace: self.leader_elect_resource_namespace,
-            name: self.leader_elect_resource_name,
+            lease_namespace: self.leader_elect_resource_namespace,
+            lease_name: self.leader_elect_resource_name,
         })
     }
 }
 
-fn replace(text: &str) -> Result<Replace, String> {
-    let (work_status, binding_status) = match text.replace(' ', "").as_str() {
-        "" | "none" => (false, false),
-        "bindingStatus" => (false, true),
-        "workStatus,bindingStatus" | "bindingStatus,workStatus" => (true, true),
-        _ => return Err("expected none, bindingStatus, or workStatus,bindingStatus".into()),
-    };
-    Ok(Replace { work_status, binding_status })
+fn replace(text: &str) -> Result<Replace, &'static str> {
+    match text.replace(' ', "").as_str() {
+        "" | "none" => Ok(Replace { work_status: false, binding_status: false }),
+        "bindingStatus" => Ok(Replace { work_status: false, binding_status: true }),
+        "workStatus,bindingStatus" | "bindingStatus,workStatus" => {
+            Ok(Replace { work_status: true, binding_status: true })
+        }
+        _ => Err("expected none, bindingStatus, or workStatus,bindingStatus"),
+    }
 }

@@ -22,6 +22,11 @@ pub(crate) fn count<Number: FromStr + PartialOrd + From<u8>>(text: &str) -> Resu
     }
 }
 
+/// Whether a text is one or more lower-case letters, digits and dashes, as a name in Kubernetes is.
+pub(crate) fn has_only_name_characters(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+}
+
 /// Reads a duration as Go writes it, such as `1m30s`, `1.5s` or `0`.
 pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
     // kube's parser would read `-1s` as 1s, `1m0` as 1m, and the empty text of an unset variable as 0.

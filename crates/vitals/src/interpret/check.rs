@@ -7,77 +7,90 @@ use vitals_core::Kind;
 use vitals_interpreter::{Customization, Interpreter};
 
 use crate::{
-    evaluate::LISTED,
+    evaluate::OPERATIONS,
     input::{Document, RuleFiles},
     output::{self, Format},
 };
 
-/// The outcome for one customization.
+pub(super) fn run(interpreter: &Interpreter, files: &RuleFiles, format: Option<Format>) -> anyhow::Result<ExitCode> {
+    let documents = files.documents(&[Customization::KIND])?;
+    let reports: Vec<_> = documents.iter().map(|document| CompileReport::of(document, interpreter)).collect();
+    if let Some(format) = format {
+        format.print(&reports)?;
+    } else {
+        for report in &reports {
+            output::print(&output::table(&report.rows()))?;
+        }
+    }
+    Ok(output::exit_code(reports.iter().all(CompileReport::has_passed)))
+}
+
+/// How the scripts of one customization compile.
 #[derive(Serialize)]
-struct Checked {
+struct CompileReport {
+    /// The customization's name, or else its file's.
     source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<Kind>,
     /// Why the customization itself cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
-    operations: BTreeMap<&'static str, Verdict>,
+    operations: BTreeMap<&'static str, CompileResult>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "result", content = "error", rename_all = "UPPERCASE")]
-enum Verdict {
+enum CompileResult {
     Pass,
+    /// The customization has no script for the operation.
     Unset,
     Error(String),
 }
 
-pub(super) fn run(interpreter: &Interpreter, files: &RuleFiles, format: Option<Format>) -> anyhow::Result<ExitCode> {
-    let documents = files.documents(&[Customization::KIND])?;
-    let checked: Vec<_> = documents.iter().map(|document| Checked::of(document, interpreter)).collect();
-    match format {
-        Some(format) => format.print(&checked)?,
-        None => checked.iter().try_for_each(|checked| output::print(&output::table(&checked.rows())))?,
-    }
-    Ok(output::exit_code(checked.iter().all(Checked::passed)))
-}
-
-impl Checked {
+impl CompileReport {
     fn of(document: &Document, interpreter: &Interpreter) -> Self {
         let source = document.name().unwrap_or(document.file()).to_owned();
+        let mut operations = BTreeMap::new();
         let customization = match Customization::parse(&document.value) {
             Ok(customization) => customization,
-            Err(error) => {
-                return Self { source, target: None, error: Some(error.to_string()), operations: BTreeMap::new() };
-            }
+            Err(error) => return Self { source, target: None, error: Some(error.to_string()), operations },
         };
-        let mut operations = BTreeMap::from(LISTED.map(|operation| (operation.name(), Verdict::Unset)));
+        for operation in OPERATIONS {
+            operations.insert(operation.name(), CompileResult::Unset);
+        }
         for script in &customization.scripts {
-            let failure = interpreter.compile(script).err();
-            let verdict = failure.map_or(Verdict::Pass, |error| Verdict::Error(error.to_string()));
-            operations.insert(script.operation.name(), verdict);
+            let result = match interpreter.compile(script) {
+                Ok(()) => CompileResult::Pass,
+                Err(error) => CompileResult::Error(error.to_string()),
+            };
+            operations.insert(script.operation.name(), result);
         }
         Self { source, target: Some(customization.target), error: None, operations }
     }
 
-    fn passed(&self) -> bool {
-        self.error.is_none() && !self.operations.values().any(|verdict| matches!(verdict, Verdict::Error(_)))
+    fn has_passed(&self) -> bool {
+        self.error.is_none() && !self.operations.values().any(|result| matches!(result, CompileResult::Error(_)))
     }
 
-    /// karmadactl's layout, in which the target's line also sets the width of the first column.
+    /// The rows of karmadactl's layout.
     fn rows(&self) -> Vec<Vec<String>> {
         let mut rows = vec![vec!["-".repeat(35)], vec![format!("SOURCE: {}", self.source)]];
-        rows.extend(self.error.clone().map(|error| vec![error]));
-        if let Some(target) = &self.target {
-            rows.extend([vec![format!("TARGET: {target}"), String::new()], vec!["RULERS:".to_owned()]]);
+        if let Some(error) = &self.error {
+            rows.push(vec![error.clone()]);
         }
-        for (name, verdict) in LISTED.iter().filter_map(|operation| self.operations.get_key_value(operation.name())) {
-            let verdict = match verdict {
-                Verdict::Pass => "PASS".to_owned(),
-                Verdict::Unset => "UNSET".to_owned(),
-                Verdict::Error(error) => format!("ERROR: {error}"),
+        if let Some(target) = &self.target {
+            // With its empty second cell, this row sets the width of the first column.
+            rows.push(vec![format!("TARGET: {target}"), String::new()]);
+            rows.push(vec!["RULERS:".to_owned()]);
+        }
+        for operation in OPERATIONS {
+            let result = match self.operations.get(operation.name()) {
+                Some(CompileResult::Pass) => "PASS".to_owned(),
+                Some(CompileResult::Unset) => "UNSET".to_owned(),
+                Some(CompileResult::Error(error)) => format!("ERROR: {error}"),
+                None => continue,
             };
-            rows.push(vec![format!("    {name}:"), verdict]);
+            rows.push(vec![format!("    {}:", operation.name()), result]);
         }
         rows
     }

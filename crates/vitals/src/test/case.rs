@@ -1,14 +1,18 @@
 //! One test case: Karmada's format, with `script` and `error` added.
 
 use anyhow::{Context, anyhow, bail, ensure};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
-use vitals_core::{Kind, Operation, json};
+use vitals_core::{Kind, Operation, json::same};
 use vitals_interpreter::{Customization, Interpreter, Registry};
 
-use super::{compare, verdict};
+use super::{
+    compare,
+    failure::Failure,
+    verdict::{Answer, HealthCase},
+};
 use crate::{
-    evaluate::{self, Request},
+    evaluate::{self, NamedResult, ObjectArgument, Request},
     spelling,
 };
 
@@ -25,20 +29,6 @@ const KEYS: [&str; 10] = [
     "error",
 ];
 
-/// Why a case did not pass.
-pub(super) enum Failure {
-    /// The case is malformed, or the rule failed or did not fail as the case says.
-    Error(anyhow::Error),
-    /// The results that are not as expected, by name.
-    Differs { rule: String, expected: Value, actual: Value },
-}
-
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Error(error)
-    }
-}
-
 /// Whether a document is meant as a case. Manifests and status items may lie beside the cases.
 pub(super) fn is_case(document: &Value) -> bool {
     let has_case_key =
@@ -49,81 +39,107 @@ pub(super) fn is_case(document: &Value) -> bool {
 pub(super) fn name(case: &Value) -> String {
     match &case["name"] {
         Value::Null => "(no name)".to_owned(),
-        name => name.as_str().map_or_else(|| name.to_string(), str::to_owned),
+        Value::String(name) => name.clone(),
+        other => other.to_string(),
     }
 }
 
-pub(super) fn run(case: &Value, interpreter: &Interpreter, given: &Registry) -> Result<(), Failure> {
+/// Runs a case on its own `script` if it has one, and otherwise on the rule that `registry` has.
+pub(super) fn run(case: &Value, interpreter: &Interpreter, registry: &Registry) -> Result<(), Failure> {
     check_keys(case)?;
     let request = request(case)?;
-    let own = field(case, "script")?.map(|script: String| registry_of(&script, &request)).transpose()?;
-    let registry = own.as_ref().unwrap_or(given);
-    let rule = registry.rule(&request.kind, request.operation).to_string();
-    let wanted: Map<String, Value> = field(case, "output")?.unwrap_or_default();
-
-    let given = request.run(interpreter, registry)?.map_err(|error| error.to_string());
-    let object = Some(&case["observedObj"]).filter(|object| !object.is_null()).unwrap_or(&case["desiredObj"]);
-    let is_health = request.operation == Operation::InterpretHealth;
-    let decided = is_health.then(|| verdict::decide(object, &wanted, &given, interpreter, registry)).flatten();
-    let (rule, outcome) = decided.unwrap_or((rule, given));
-
-    let results = match (outcome, field(case, "error")?.unwrap_or(false)) {
-        (Ok(results), false) => results,
-        (Err(_), true) => return Ok(()),
-        (Err(error), false) => return Err(anyhow!("{error}").into()),
-        (Ok(results), true) => {
-            let actual = results.into_iter().collect();
-            return Err(Failure::Differs { rule, expected: json!({"error": true}), actual });
-        }
+    let registry = match field::<String>(case, "script")? {
+        Some(script) => &registry_of(&script, &request)?,
+        None => registry,
     };
-    let (mut expected, mut actual) = (Map::new(), Map::new());
-    for (name, wanted) in wanted {
-        let Some((_, result)) = results.iter().find(|(given, _)| *given == name) else {
-            let names = results.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" and ");
-            return Err(anyhow!("output has {name:?}, but {} gives {names}", request.operation).into());
+    let expected: Map<String, Value> = field(case, "output")?.unwrap_or_default();
+
+    let mut answer = Answer {
+        rule: registry.rule(&request.kind, request.operation).to_string(),
+        results: request.run(interpreter, registry)?.map_err(|error| error.to_string()),
+    };
+    if request.operation == Operation::InterpretHealth {
+        answer = HealthCase { request: &request, expected: &expected, interpreter, registry }.with_verdict(answer);
+    }
+
+    let Answer { rule, results } = answer;
+    let expects_error = field(case, "error")?.unwrap_or(false);
+    match results {
+        Err(_) if expects_error => Ok(()),
+        Err(error) => Err(anyhow!(error).into()),
+        Ok(results) if expects_error => {
+            Err(Failure::Differs { rule, expected: json!({"error": true}), actual: evaluate::by_name(results) })
+        }
+        Ok(results) => check_results(expected, &results, request.operation, rule),
+    }
+}
+
+/// Compares each result that the case names with the actual one. Those that it does not name may be anything.
+fn check_results(
+    expected: Map<String, Value>,
+    results: &[NamedResult],
+    operation: Operation,
+    rule: String,
+) -> Result<(), Failure> {
+    let mut differing_expected = Map::new();
+    let mut differing_actual = Map::new();
+    for (name, mut expected) in expected {
+        let Some(result) = results.iter().find(|result| result.name == name) else {
+            let names: Vec<_> = results.iter().map(|result| result.name).collect();
+            return Err(anyhow!("output has {name:?}, but {operation} gives {}", names.join(" and ")).into());
         };
-        let (wanted, result) = compare::comparable(&name, wanted, result.clone());
-        if !json::same(&wanted, &result) {
-            expected.insert(name.clone(), wanted);
-            actual.insert(name, result);
+        let mut actual = result.value.clone();
+        compare::remove_what_does_not_count(&name, &mut expected, &mut actual);
+        if !same(&expected, &actual) {
+            differing_expected.insert(name.clone(), expected);
+            differing_actual.insert(name, actual);
         }
     }
-    if expected.is_empty() {
+    if differing_expected.is_empty() {
         return Ok(());
     }
-    Err(Failure::Differs { rule, expected: expected.into(), actual: actual.into() })
+    Err(Failure::Differs { rule, expected: differing_expected.into(), actual: differing_actual.into() })
 }
 
 /// Karmada passes over unknown keys. So does this, unless one may be why the case checks less than its author meant.
 fn check_keys(case: &Value) -> anyhow::Result<()> {
-    let expects = case.get("output").or(case.get("error")).is_some();
-    for key in case.as_object().into_iter().flat_map(Map::keys).filter(|key| !KEYS.contains(&key.as_str())) {
-        if let Some(known) = spelling::nearest(key, KEYS).filter(|known| case.get(known).is_none()) {
+    let Some(fields) = case.as_object() else { return Ok(()) };
+    let expects_something = fields.contains_key("output") || fields.contains_key("error");
+    for key in fields.keys().filter(|key| !KEYS.contains(&key.as_str())) {
+        if let Some(known) = spelling::nearest(key, KEYS)
+            && !fields.contains_key(known)
+        {
             bail!("unknown key {key:?}; did you mean {known}?");
         }
-        ensure!(expects, "unknown key {key:?}; expected results go under output");
+        ensure!(expects_something, "unknown key {key:?}; expected results go under output");
     }
     Ok(())
 }
 
 fn request(case: &Value) -> anyhow::Result<Request> {
-    let operation = evaluate::operation(&field::<String>(case, "operation")?.context("the case has no operation")?)?;
-    let names = ["desiredObj", "observedObj"];
-    let mut request =
-        Request::new(operation, names.map(|key| Some(case[key].clone()).filter(|o| !o.is_null())), names)?;
-    let items: Option<Vec<Value>> = field(case, "statusItems")?;
-    request.items = items.map(|items| items.iter().map(evaluate::status_item).collect()).transpose()?;
+    let operation: String = field(case, "operation")?.context("the case has no operation")?;
+    let operation = evaluate::operation(&operation)?;
+    let desired = ObjectArgument { name: "desiredObj", object: field(case, "desiredObj")? };
+    let observed = ObjectArgument { name: "observedObj", object: field(case, "observedObj")? };
+    let mut request = Request::new(operation, desired, observed)?;
+    if let Some(items) = field::<Vec<Value>>(case, "statusItems")? {
+        request.items = Some(items.iter().map(evaluate::status_item).collect::<Result<_, _>>()?);
+    }
     request.replicas = field(case, "inputReplicas")?.unwrap_or(0);
     Ok(request)
 }
 
+/// A field of a case, or none if it is absent or null.
 fn field<T: DeserializeOwned>(case: &Value, key: &str) -> anyhow::Result<Option<T>> {
-    serde::Deserialize::deserialize(&case[key]).with_context(|| format!("cannot read {key}"))
+    Option::deserialize(&case[key]).with_context(|| format!("cannot read {key}"))
 }
 
 /// A registry in which `script` alone performs the request.
 fn registry_of(script: &str, request: &Request) -> anyhow::Result<Registry> {
     ensure!(!script.is_empty(), "script is empty; leave it out to use -f or the built-in rule");
-    let spec = json!({"target": request.kind, "customizations": {request.operation.key(): {"luaScript": script}}});
-    Ok(Registry::new([Customization::parse(&json!({"metadata": {"name": "(script)"}, "spec": spec}))?], []))
+    let customization = Customization::parse(&json!({
+        "metadata": {"name": "(script)"},
+        "spec": {"target": request.kind, "customizations": {request.operation.key(): {"luaScript": script}}},
+    }))?;
+    Ok(Registry::new([customization], []))
 }

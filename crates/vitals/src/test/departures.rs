@@ -21,6 +21,7 @@ struct Departure {
 /// The listed cases, and which of them have been met.
 #[derive(Default)]
 pub(super) struct Departures {
+    /// The reason for each case, by the case's name.
     reasons: BTreeMap<String, String>,
     met: BTreeSet<String>,
 }
@@ -34,13 +35,14 @@ impl Departures {
                 .with_context(|| format!("{place}: a departure has a reason, and the names of its cases"))?;
             ensure!(!reason.trim().is_empty(), "{place}: the reason is empty");
             for case in cases {
-                ensure!(reasons.insert(case.clone(), reason.clone()).is_none(), "{place}: {case:?} is listed twice");
+                ensure!(!reasons.contains_key(&case), "{place}: {case:?} is listed twice");
+                reasons.insert(case, reason.clone());
             }
         }
         Ok(Self { reasons, met: BTreeSet::new() })
     }
 
-    /// Why the case of this name departs, if it is listed.
+    /// Notes that a case has this name, and gives the reason why that case departs, if it is listed.
     pub(super) fn meet(&mut self, name: &str) -> Option<&str> {
         let reason = self.reasons.get(name)?;
         self.met.insert(name.to_owned());

@@ -1,18 +1,27 @@
 //! `vitals test`: runs case files.
+//!
+//! ```text
+//! Karmada's format --case, verdict, compare--> passed or failed --departures--> tally
+//! Argo CD's layout --argo_cd-----------------> passed or failed --------------> tally
+//! ```
 
 mod argo_cd;
 mod case;
 mod compare;
 mod departures;
+mod failure;
+mod tally;
 mod verdict;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::anyhow;
-use clap::builder::styling::AnsiColor;
-use vitals_interpreter::Interpreter;
+use vitals_interpreter::{Interpreter, Registry};
 
-use self::{argo_cd::Suite, case::Failure, departures::Departures};
+use self::{argo_cd::Suite, departures::Departures, tally::Tally};
 use crate::{
     flags::ScriptLimits,
     input::{self, RuleFiles, Subfolders},
@@ -29,7 +38,7 @@ const EXAMPLES: &str = "Examples:
 /// A folder in Argo CD's layout, with health.lua beside its cases, runs as it is.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
+pub(crate) struct TestArgs {
     #[command(flatten)]
     files: RuleFiles,
     /// A case file, or a folder to search for them; - is standard input
@@ -45,100 +54,83 @@ pub(crate) struct Args {
     limits: ScriptLimits,
 }
 
-impl Args {
+impl TestArgs {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let interpreter = Interpreter::new(self.limits.limits());
-        let registry = self.files.registry()?;
-        let mut departures = self.departures.as_deref().map(Departures::read).transpose()?.unwrap_or_default();
-        let mut tally = Tally { verbose: self.verbose, passed: 0, failed: 0, departed: 0 };
+        let mut runner = Runner {
+            interpreter: Interpreter::new(self.limits.limits()),
+            registry: self.files.registry()?,
+            departures: self.departures.as_deref().map(Departures::read).transpose()?.unwrap_or_default(),
+            tally: Tally { is_verbose: self.verbose, ..Tally::default() },
+        };
         for path in &self.cases {
             for file in input::files(path, Subfolders::Searched)? {
-                if let Some(suite) = Suite::at(&file) {
-                    tally.record_suite(&file.display().to_string(), suite, &interpreter)?;
-                    continue;
-                }
-                match input::read(&file) {
-                    Ok(documents) => {
-                        for document in documents.iter().filter(|document| case::is_case(&document.value)) {
-                            let name = case::name(&document.value);
-                            let title = format!("{}: {name}", document.place());
-                            let outcome = case::run(&document.value, &interpreter, &registry);
-                            match departures.meet(&name) {
-                                Some(reason) => tally.record_departure(&title, reason, outcome)?,
-                                None => tally.record(&title, outcome)?,
-                            }
-                        }
-                    }
-                    Err(error) => tally.record(&file.display().to_string(), Err(error.into()))?,
+                if argo_cd::is_suite(&file) {
+                    runner.run_argo_cd_suite(&file)?;
+                } else {
+                    runner.run_cases(&file)?;
                 }
             }
         }
-        for name in departures.unmet() {
-            tally.record(name, Err(anyhow!("it is listed as a departure, but no case has this name").into()))?;
-        }
-        let Tally { passed, failed, departed, .. } = tally;
-        if passed + failed + departed == 0 {
+        runner.fail_unmet_departures()?;
+        self.conclude(&runner.tally)
+    }
+
+    fn conclude(&self, &Tally { passed, failed, departed, .. }: &Tally) -> anyhow::Result<ExitCode> {
+        let has_no_case = passed + failed + departed == 0;
+        if has_no_case {
             output::note("error: found no case; a case is a YAML or JSON document with a name and an operation");
         }
-        let apart = self.departures.map(|_| format!(", {departed} departed as listed")).unwrap_or_default();
-        output::line(&format!("{passed} passed, {failed} failed{apart}"))?;
-        Ok(output::exit_code(passed + departed > 0 && failed == 0))
+        if self.departures.is_some() {
+            output::line(&format!("{passed} passed, {failed} failed, {departed} departed as listed"))?;
+        } else {
+            output::line(&format!("{passed} passed, {failed} failed"))?;
+        }
+        Ok(output::exit_code(failed == 0 && !has_no_case))
     }
 }
 
-struct Tally {
-    verbose: bool,
-    passed: usize,
-    failed: usize,
-    departed: usize,
+/// Runs the cases of one file after another. A file that cannot be read counts as a case that failed.
+struct Runner {
+    interpreter: Interpreter,
+    registry: Registry,
+    departures: Departures,
+    tally: Tally,
 }
 
-impl Tally {
-    fn record_suite(
-        &mut self,
-        file: &str,
-        suite: anyhow::Result<Suite>,
-        interpreter: &Interpreter,
-    ) -> anyhow::Result<()> {
-        let suite = match suite {
+impl Runner {
+    fn run_cases(&mut self, file: &Path) -> anyhow::Result<()> {
+        let documents = match input::read(file) {
+            Ok(documents) => documents,
+            Err(error) => return self.tally.record_error(&file.display().to_string(), error),
+        };
+        for document in documents.iter().filter(|document| case::is_case(&document.value)) {
+            let name = case::name(&document.value);
+            let title = format!("{}: {name}", document.place());
+            let outcome = case::run(&document.value, &self.interpreter, &self.registry);
+            match self.departures.meet(&name) {
+                Some(reason) => self.tally.record_departure(&title, reason, outcome)?,
+                None => self.tally.record(&title, outcome)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_argo_cd_suite(&mut self, file: &Path) -> anyhow::Result<()> {
+        let suite = match Suite::read(file) {
             Ok(suite) => suite,
-            Err(error) => return self.record(file, Err(error.into())),
+            Err(error) => return self.tally.record_error(&file.display().to_string(), error),
         };
-        suite
-            .cases
-            .iter()
-            .try_for_each(|case| self.record(&format!("{file}: {}", case.input_path), suite.run(case, interpreter)))
+        for case in &suite.cases {
+            let title = format!("{}: {}", file.display(), case.input_path);
+            self.tally.record(&title, suite.run(case, &self.interpreter))?;
+        }
+        Ok(())
     }
 
-    /// A listed case must give another result than its own. An error is still a failure.
-    fn record_departure(&mut self, title: &str, reason: &str, outcome: Result<(), Failure>) -> anyhow::Result<()> {
-        match outcome {
-            Err(Failure::Differs { .. }) => {
-                self.departed += 1;
-                if self.verbose { output::line(&format!("DEPARTS {title}: {reason}")) } else { Ok(()) }
-            }
-            Err(error) => self.record(title, Err(error)),
-            Ok(()) => self.record(title, Err(anyhow!("it passes, but is listed as a departure").into())),
+    fn fail_unmet_departures(&mut self) -> anyhow::Result<()> {
+        for name in self.departures.unmet() {
+            self.tally.record_error(name, anyhow!("it is listed as a departure, but no case has this name"))?;
         }
-    }
-
-    fn record(&mut self, title: &str, outcome: Result<(), Failure>) -> anyhow::Result<()> {
-        let heading = |colour, verdict| {
-            output::print(&output::paint(colour, verdict)).and_then(|()| output::line(&format!(" {title}")))
-        };
-        let Err(failure) = outcome else {
-            self.passed += 1;
-            return if self.verbose { heading(AnsiColor::Green, "PASS") } else { Ok(()) };
-        };
-        self.failed += 1;
-        heading(AnsiColor::Red, "FAIL")?;
-        match failure {
-            Failure::Error(error) => output::line(&format!("    {error:#}"))?,
-            Failure::Differs { rule, expected, actual } => {
-                output::line(&format!("    rule: {rule} (- expected, + actual)"))?;
-                output::print(&output::diff(&expected, &actual, "    "))?;
-            }
-        }
-        output::line("")
+        Ok(())
     }
 }
