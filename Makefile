@@ -3,7 +3,7 @@ KUBERNETES ?= 1.34
 # A folder with Karmada's real CRDs. Without one, the fleet uses minimal CRDs of its own.
 KARMADA_CRDS ?=
 # How many end-to-end tests run at once. Each has three API servers to itself.
-FLEETS ?= 4
+FLEETS ?= 5
 # Runs only the end-to-end tests whose names contain one of these words.
 ONLY ?=
 # The folder with conformance/ and seeds/: results recorded from Karmada, which are not part of the project.
@@ -55,7 +55,7 @@ test: unit e2e ## Run every test
 unit: tools ## Run the tests that need no API server
 	$(WITH_TOOLS) cargo test $(CARGO_FLAGS)
 
-e2e: tools debug ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=4]
+e2e: tools debug ## Run the end-to-end tests [ONLY=name] [KUBERNETES=1.25] [KARMADA_CRDS=folder] [FLEETS=5]
 	$(WITH_TOOLS) VITALS_E2E_FLEETS=$(FLEETS) cargo test $(CARGO_FLAGS) --test e2e -- --test-threads=$(FLEETS) $(ONLY)
 
 soak: ## Run the fault test for longer, and report memory [DURATION=600] [SEED=number]

@@ -23,25 +23,30 @@ pub struct Controllers<'a> {
     fleet: PhantomData<&'a Fleet>,
 }
 
-impl Fleet {
+/// Starts [`Controllers`] in a [`Fleet`].
+pub trait RunControllers {
     /// Starts the controllers of a member, and does not wait. They bypass its proxy, and listen on no port.
     #[track_caller]
-    pub fn run_controllers(&self, member: &str) -> Controllers<'_> {
+    fn run_controllers(&self, member: &str) -> Controllers<'_>;
+}
+
+impl RunControllers for Fleet {
+    fn run_controllers(&self, member: &str) -> Controllers<'_> {
         let server = self.member(member);
         let kubelet = Kubelet::start(server);
-        let manager = self.run_component(server, "kube-controller-manager", &[&format!("--controllers={CONTROLLERS}")]);
-        let scheduler = self.run_component(server, "kube-scheduler", &[]);
+        let manager = run(self, server, "kube-controller-manager", &[&format!("--controllers={CONTROLLERS}")]);
+        let scheduler = run(self, server, "kube-scheduler", &[]);
         Controllers { kubelet, manager, scheduler, fleet: PhantomData }
     }
+}
 
-    fn run_component(&self, server: &Server, program: &str, flags: &[&str]) -> Process {
-        let mut command = self.command(tool(program));
-        command.arg("--kubeconfig").arg(server.admin_kubeconfig());
-        command.args(["--bind-address=127.0.0.1", "--secure-port=0", "--leader-elect=false"]).args(flags);
-        // A CronJob's schedule is read in the controller's time zone.
-        command.env("TZ", "UTC");
-        self.spawn(&mut command)
-    }
+fn run(fleet: &Fleet, server: &Server, program: &str, flags: &[&str]) -> Process {
+    let mut command = fleet.command(tool(program));
+    command.arg("--kubeconfig").arg(server.admin_kubeconfig());
+    command.args(["--bind-address=127.0.0.1", "--secure-port=0", "--leader-elect=false"]).args(flags);
+    // A CronJob's schedule is read in the controller's time zone.
+    command.env("TZ", "UTC");
+    fleet.spawn(&mut command)
 }
 
 impl Controllers<'_> {

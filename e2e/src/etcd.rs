@@ -6,7 +6,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use crate::{
-    net::{self, Address},
+    document::{entries, text},
+    net::{self, Address, Response},
     process::{Process, Sandbox, tool},
     wait::{PATIENCE, retry},
 };
@@ -32,7 +33,8 @@ pub(crate) struct Snapshot {
 
 impl Etcd {
     pub(crate) fn start(sandbox: &Sandbox) -> Self {
-        let (client, peer) = (Address::reserve(), Address::reserve());
+        let client = Address::reserve();
+        let peer = Address::reserve();
         let process = sandbox.spawn(sandbox.command(tool("etcd")).args([
             "--data-dir=etcd",
             "--unsafe-no-fsync",
@@ -55,35 +57,41 @@ impl Etcd {
         format!("http://{}", self.client)
     }
 
+    /// Everything that etcd holds, but for the API servers' housekeeping.
     pub(crate) fn snapshot(&self) -> Snapshot {
-        let (entries, revision) = self.range(json!({}));
-        Snapshot { entries, revision }
+        self.range(json!({}))
     }
 
-    /// Undoes every change since `wanted`. The API servers see ordinary updates and deletions, and no finalizer or
-    /// terminating namespace stands in the way. `wanted` then stands for the new revision.
-    pub(crate) fn restore(&self, wanted: &mut Snapshot) {
-        let (untouched, _) = self.range(json!({"keys_only": true, "max_mod_revision": wanted.revision}));
-        let (touched, _) = self.range(json!({"keys_only": true, "min_mod_revision": wanted.revision + 1}));
-        let added = touched.keys().filter(|key| !wanted.entries.contains_key(*key));
+    /// Undoes every change since `baseline`. The API servers see ordinary updates and deletions, and no finalizer or
+    /// terminating namespace stands in the way. `baseline` then stands for the new revision.
+    pub(crate) fn restore(&self, baseline: &mut Snapshot) {
+        let untouched = self.range(json!({"keys_only": true, "max_mod_revision": baseline.revision})).entries;
+        let touched = self.range(json!({"keys_only": true, "min_mod_revision": baseline.revision + 1})).entries;
+        let added = touched.keys().filter(|key| !baseline.entries.contains_key(*key));
         self.commit(added.map(|key| json!({"request_delete_range": {"key": BASE64_STANDARD.encode(key)}})));
-        self.put(wanted.entries.iter().filter(|(key, _)| !untouched.contains_key(*key)));
-        (_, wanted.revision) = self.range(json!({"count_only": true}));
+        self.put(baseline.entries.iter().filter(|(key, _)| !untouched.contains_key(*key)));
+        baseline.revision = self.range(json!({"count_only": true})).revision;
     }
 
-    /// The entries that `filter` selects, and etcd's revision.
-    fn range(&self, mut filter: Value) -> (BTreeMap<String, Vec<u8>>, u64) {
-        (filter["key"], filter["range_end"]) = ["/", "0"].map(|bound| json!(BASE64_STANDARD.encode(bound))).into();
+    /// The entries that `filter` selects from all the keys that begin with a slash.
+    fn range(&self, mut filter: Value) -> Snapshot {
+        filter["key"] = json!(BASE64_STANDARD.encode("/"));
+        // The end is exclusive, and `0` is the character after the slash.
+        filter["range_end"] = json!(BASE64_STANDARD.encode("0"));
         let reply = self.call("range", &filter);
-        let entries = reply["kvs"].as_array().into_iter().flatten().filter_map(|entry| {
-            let decode = |field: &str| BASE64_STANDARD.decode(entry[field].as_str().unwrap_or_default()).ok();
-            let key = String::from_utf8(decode("key")?).ok();
-            key.filter(|key| !HOUSEKEEPING.iter().any(|part| key.contains(part))).zip(decode("value"))
-        });
-        let revision = reply["header"]["revision"].as_str().and_then(|revision| revision.parse().ok());
-        (entries.collect(), revision.expect("a revision"))
+        let revision = text(&reply["header"]["revision"]).parse().expect("a revision");
+        let mut snapshot = Snapshot { entries: BTreeMap::new(), revision };
+        for entry in entries(&reply["kvs"]) {
+            let decode = |field: &str| BASE64_STANDARD.decode(text(&entry[field])).expect("base64 from etcd");
+            let key = String::from_utf8(decode("key")).expect("a key in UTF-8");
+            if !HOUSEKEEPING.iter().any(|part| key.contains(part)) {
+                snapshot.entries.insert(key, decode("value"));
+            }
+        }
+        snapshot
     }
 
+    /// Stores each value under its key.
     pub(crate) fn put(&self, entries: impl Iterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>)>) {
         self.commit(entries.map(|(key, value)| {
             json!({"request_put": {"key": BASE64_STANDARD.encode(key), "value": BASE64_STANDARD.encode(value)}})
@@ -104,7 +112,7 @@ impl Etcd {
 
     fn call(&self, method: &str, body: &Value) -> Value {
         match net::send(http::Request::post(format!("{}/v3/kv/{method}", self.url())), body.to_string()) {
-            Ok((200, reply)) => serde_json::from_str(&reply).expect("JSON from etcd"),
+            Ok(Response { code: 200, body }) => serde_json::from_str(&body).expect("JSON from etcd"),
             failure => panic!("etcd {method}: {failure:?}"),
         }
     }

@@ -1,17 +1,21 @@
 //! A control plane with two Push members.
 
-use std::{path::PathBuf, process::Command};
+use std::{path::PathBuf, process::Command, thread};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
 use crate::{
     customization::Customization,
+    failure,
     kinds::{self, BEACON, CERTIFICATE, CLUSTER, Crd, GADGET, GAUGE, Kind, VIRTUAL_SERVICE, WIDGET},
+    names::execution_namespace,
     object::Object,
+    policy::Policy,
     pool::Place,
     process::{Process, Sandbox},
     rbac::{self, Account},
+    replicas::Roster,
     server::Server,
     stack::Stack,
     tls,
@@ -27,20 +31,26 @@ pub const MEMBER2: &str = "member2";
 /// The kinds such as [`WIDGET`] are served everywhere, and Vitals' account has the shipped RBAC plus rules for them.
 pub struct Fleet {
     servers: Vec<Server>,
+    roster: Roster,
     place: Place,
 }
 
 impl Fleet {
     /// Takes a fleet for the caller's sole use, and waits if all are taken. It is as new, whatever the last user did.
     pub fn lease() -> Self {
+        failure::keep_reasons();
         let mut place = Place::take();
         // A stack that cannot be reset is dropped by the panic, and the next lease starts another.
-        let stack = place.0.take().map_or_else(furnished_stack, Stack::reset);
+        let stack = match place.stack.take() {
+            Some(used) => used.reset(),
+            None => furnished_stack(),
+        };
         let servers = stack.servers.iter().map(Server::new).collect();
-        place.0 = Some(stack);
-        let fleet = Self { servers, place };
+        place.stack = Some(stack);
+        let fleet = Self { servers, roster: Roster::default(), place };
         for member in fleet.members() {
-            fleet.join(member.name(), member);
+            // Each lease has proxies of its own.
+            fleet.cluster(member.name()).update(|cluster| cluster["spec"]["apiEndpoint"] = json!(member.proxy().url()));
         }
         fleet
     }
@@ -68,17 +78,7 @@ impl Fleet {
 
     /// Registers a Ready Push cluster that is reached through the proxy of `server`, with a token that cannot write.
     pub fn join(&self, name: &str, server: &Server) -> Object {
-        let secret = json!({"namespace": "karmada-cluster", "name": name});
-        let token = BASE64_STANDARD.encode(Account::reader(server, name).token());
-        let data = json!({"token": token, "caBundle": tls::ca_bundle()});
-        self.control_plane().apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": secret, "data": data}));
-        self.control_plane().namespace(&execution_namespace(name));
-
-        let mut cluster = CLUSTER.named(name);
-        cluster["spec"] = json!({"syncMode": "Push", "apiEndpoint": server.proxy().url(), "secretRef": secret});
-        let cluster = self.control_plane().apply(&cluster);
-        cluster.set_condition("Ready", true, "");
-        cluster
+        join(self.control_plane(), name, server)
     }
 
     /// A member's Cluster.
@@ -127,6 +127,19 @@ impl Fleet {
         self.control_plane().apply(&customization.0)
     }
 
+    /// Installs the shipped CRD of policies on the control plane, which starts without it. Vitals may be running.
+    #[track_caller]
+    pub fn install_policies(&self) {
+        self.control_plane().install(&kinds::policy_crd());
+    }
+
+    /// Creates a policy, or replaces the one of that name.
+    #[track_caller]
+    #[expect(clippy::needless_pass_by_value, reason = "callers build it in place")]
+    pub fn enact(&self, policy: Policy) -> Object {
+        self.control_plane().apply(&policy.0)
+    }
+
     /// Has etcd forget all its history.
     pub fn compact_etcd(&self) {
         self.stack().etcd.compact();
@@ -151,16 +164,25 @@ impl Fleet {
         &self.stack().sandbox
     }
 
+    pub(crate) fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
     pub(crate) fn stack(&self) -> &Stack {
-        self.place.0.as_ref().expect("a leased place is filled")
+        self.place.stack.as_ref().expect("a leased place is filled")
     }
 }
 
-/// Where a cluster's Works are.
-pub fn execution_namespace(cluster: &str) -> String {
-    format!("karmada-es-{cluster}")
+/// A test makes its fleet first and so drops it last, after everything that prints a log.
+impl Drop for Fleet {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            eprintln!("\nthe test {}", failure::reason());
+        }
+    }
 }
 
+/// Starts the servers, and gives them the CRDs, the RBAC and the Clusters that every test begins with.
 fn furnished_stack() -> Stack {
     let mut stack = Stack::start(&["control-plane", MEMBER1, MEMBER2]);
     let servers: Vec<_> = stack.servers.iter().map(Server::new).collect();
@@ -181,8 +203,25 @@ fn furnished_stack() -> Stack {
     for kind in [WIDGET, GADGET, BEACON, VIRTUAL_SERVICE, GAUGE, CERTIFICATE] {
         allow(control_plane, kind);
     }
+    for member in &servers[1..] {
+        join(control_plane, member.name(), member);
+    }
     stack.baseline = stack.etcd.snapshot();
     stack
+}
+
+fn join(control_plane: &Server, name: &str, server: &Server) -> Object {
+    let secret = json!({"namespace": "karmada-cluster", "name": name});
+    let token = BASE64_STANDARD.encode(Account::reader(server, name).token());
+    let data = json!({"token": token, "caBundle": tls::ca_bundle()});
+    control_plane.apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": secret, "data": data}));
+    control_plane.namespace(&execution_namespace(name));
+
+    let mut cluster = CLUSTER.named(name);
+    cluster["spec"] = json!({"syncMode": "Push", "apiEndpoint": server.proxy().url(), "secretRef": secret});
+    let cluster = control_plane.apply(&cluster);
+    cluster.set_condition("Ready", true, "");
+    cluster
 }
 
 fn vitals_account(control_plane: &Server) -> Account {

@@ -8,11 +8,10 @@ use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
+    api::Api,
+    document::{entries, text},
     kinds::Kind,
     net::{BoxError, CLIENT, runtime},
-    object::entries,
-    server::Server,
-    stack::as_admin,
 };
 
 /// A watch that runs until it is dropped. After a restart of the API server it resumes with the objects as they are.
@@ -23,19 +22,23 @@ pub struct Watch {
 
 impl Watch {
     /// Hands `each` the objects of a kind as they are, and then every new version as it arrives.
-    pub fn of(server: &Server, kind: Kind, each: impl FnMut(Value) + Send + 'static) -> Self {
-        Self::start(server, &format!("{}?", server.collection(kind, None)), each)
+    pub fn of(api: &Api, kind: Kind, each: impl FnMut(Value) + Send + 'static) -> Self {
+        Self::start(api, &api.collection(kind, None), "", each)
     }
 
-    fn start(server: &Server, path: &str, mut each: impl FnMut(Value) + Send + 'static) -> Self {
-        let list = server.request("GET", path, &Value::Null).unwrap_or_else(|refusal| panic!("{refusal}"));
-        entries(&list["items"]).iter().cloned().for_each(&mut each);
-        let mut from = list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
-        let url = format!("{}{path}&watch=true", server.url());
+    fn start(api: &Api, collection: &str, field_selector: &str, mut each: impl FnMut(Value) + Send + 'static) -> Self {
+        let path = format!("{collection}?fieldSelector={field_selector}");
+        let list = api.get(&path).unwrap_or_else(|refusal| panic!("{refusal}"));
+        for object in entries(&list["items"]) {
+            each(object.clone());
+        }
+        let mut from = text(&list["metadata"]["resourceVersion"]).to_owned();
+        let api = api.clone();
         let task = runtime().spawn(async move {
             loop {
-                follow(&format!("{url}&resourceVersion={from}"), &mut each).await.ok();
-                // The server's cache as it is. With no version it would wait to catch up with etcd, and can time out.
+                follow(&api, &format!("{path}&watch=true&resourceVersion={from}"), &mut each).await.ok();
+                // Version 0 resumes from the server's cache as it is. With no version, the server would wait for that
+                // cache to catch up with etcd, and could time out.
                 from = "0".into();
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }
@@ -51,10 +54,11 @@ pub struct History {
 }
 
 impl History {
-    pub(crate) fn record(server: &Server, collection: &str, field_selector: &str) -> Self {
+    pub(crate) fn record(api: &Api, collection: &str, field_selector: &str) -> Self {
         let versions = Arc::new(Mutex::new(Vec::new()));
-        let (path, seen) = (format!("{collection}?fieldSelector={field_selector}"), versions.clone());
-        Self { versions, _watch: Watch::start(server, &path, move |version| seen.lock().push(version)) }
+        let seen = versions.clone();
+        let watch = Watch::start(api, collection, field_selector, move |version| seen.lock().push(version));
+        Self { versions, _watch: watch }
     }
 
     /// The versions seen so far, oldest first.
@@ -71,8 +75,9 @@ impl History {
     }
 }
 
-async fn follow(url: &str, each: &mut impl FnMut(Value)) -> Result<(), BoxError> {
-    let mut body = CLIENT.request(as_admin(url).body(Full::default())?).await?.into_body();
+/// Hands `each` the objects that the watch at `path` adds or modifies, until that watch ends.
+async fn follow(api: &Api, path: &str, each: &mut impl FnMut(Value)) -> Result<(), BoxError> {
+    let mut body = CLIENT.request(api.as_admin(path).body(Full::default())?).await?.into_body();
     let mut pending = Vec::new();
     while let Some(frame) = body.frame().await {
         pending.extend(frame?.into_data().unwrap_or_default());

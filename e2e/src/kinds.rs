@@ -1,10 +1,10 @@
 //! The kinds that every fleet serves, and their CRDs.
 
-use std::{env, fs, path::Path};
+use std::{env, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::server::documents;
+use crate::{document::documents_in, process::repository};
 
 /// An API version and a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl<'a> Kind<'a> {
 
     /// A CRD for this kind: namespaced, with a status subresource, and keeping any field.
     pub fn crd(self) -> Crd {
-        let (group, version) = self.group_and_version();
+        let group = self.group();
         let plural = format!("{}s", self.name.to_lowercase());
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         Crd(json!({
@@ -75,7 +75,7 @@ impl<'a> Kind<'a> {
                 "names": {"kind": self.name, "plural": plural},
                 "scope": "Namespaced",
                 "versions": [{
-                    "name": version,
+                    "name": self.version(),
                     "served": true,
                     "storage": true,
                     "schema": {"openAPIV3Schema": schema},
@@ -85,8 +85,13 @@ impl<'a> Kind<'a> {
         }))
     }
 
-    pub(crate) fn group_and_version(self) -> (&'a str, &'a str) {
-        self.api_version.split_once('/').unwrap_or(("", self.api_version))
+    /// Empty for the core group.
+    pub(crate) fn group(self) -> &'a str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub(crate) fn version(self) -> &'a str {
+        self.api_version.split_once('/').map_or(self.api_version, |(_, version)| version)
     }
 }
 
@@ -112,7 +117,9 @@ impl Crd {
     pub fn served_only_as(mut self, version: &str) -> Self {
         let mut old = self.0["spec"]["versions"][0].take();
         let mut new = old.clone();
-        (old["served"], new["name"], new["storage"]) = (json!(false), json!(version), json!(false));
+        old["served"] = json!(false);
+        new["name"] = json!(version);
+        new["storage"] = json!(false);
         self.0["spec"]["versions"] = json!([old, new]);
         self
     }
@@ -125,7 +132,7 @@ impl Crd {
     }
 }
 
-/// These are installed once, as an API server stalls each create for two seconds while a CRD is new.
+/// The CRDs of [`WIDGET`] and the other kinds that every cluster of a fleet serves.
 pub(crate) fn example_crds() -> Vec<Crd> {
     let gauge = json!({
         "ready": {"type": "integer", "minimum": 0},
@@ -183,7 +190,14 @@ pub(crate) fn karmada_crds() -> Vec<Crd> {
 
 fn real_crd(folder: &Path, Crd(minimal): &Crd) -> Crd {
     let (plural, group) = minimal["metadata"]["name"].as_str().and_then(|name| name.split_once('.')).expect("a name");
-    let file = folder.join(format!("{group}_{plural}.yaml"));
-    let text = fs::read_to_string(&file).unwrap_or_else(|error| panic!("KARMADA_CRDS: {}: {error}", file.display()));
-    Crd(documents(&text).swap_remove(0))
+    first_crd_in(&folder.join(format!("{group}_{plural}.yaml")))
+}
+
+/// The shipped CRD of [`POLICY`].
+pub(crate) fn policy_crd() -> Crd {
+    first_crd_in(&repository().join("deploy/crds/statuspolicies.yaml"))
+}
+
+fn first_crd_in(file: &Path) -> Crd {
+    Crd(documents_in(file).swap_remove(0))
 }

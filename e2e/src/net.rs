@@ -5,6 +5,7 @@ use std::{
     fmt,
     net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket},
     sync::LazyLock,
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -40,20 +41,37 @@ pub fn runtime() -> &'static Runtime {
     &RUNTIME
 }
 
-/// The status code and body at `url`, or why there was no reply.
-pub fn get(url: &str) -> Result<(u16, String), String> {
+/// What a server answered.
+#[derive(Debug, Default)]
+pub struct Response {
+    /// The HTTP status.
+    pub code: u16,
+    /// The body, as text.
+    pub body: String,
+}
+
+/// What is at `url`, or why there was no response.
+pub fn get(url: &str) -> Result<Response, String> {
     send(http::Request::get(url), String::new())
 }
 
-/// The same for any request.
-pub fn send(request: http::request::Builder, body: String) -> Result<(u16, String), String> {
+/// The response to any request, or why there was none.
+pub fn send(request: http::request::Builder, body: String) -> Result<Response, String> {
+    send_within(PATIENCE, request, body)
+}
+
+pub(crate) fn send_within(
+    patience: Duration,
+    request: http::request::Builder,
+    body: String,
+) -> Result<Response, String> {
     let exchange = async {
         let response = CLIENT.request(request.body(body.into())?).await?;
         let code = response.status().as_u16();
         let body = response.into_body().collect().await?.to_bytes();
-        Ok::<_, BoxError>((code, String::from_utf8_lossy(&body).into_owned()))
+        Ok::<_, BoxError>(Response { code, body: String::from_utf8_lossy(&body).into_owned() })
     };
-    runtime().block_on(async { tokio::time::timeout(PATIENCE, exchange).await? }).map_err(|error| format!("{error:?}"))
+    runtime().block_on(async { tokio::time::timeout(patience, exchange).await? }).map_err(|error| format!("{error:?}"))
 }
 
 /// A server on a loopback port. Dropping it closes the port and every connection.

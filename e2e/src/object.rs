@@ -3,30 +3,31 @@
 use serde_json::Value;
 
 use crate::{
+    api::{Api, Refusal},
+    document::{LONG_AGO, condition, put_condition, text},
     history::History,
-    server::{Refusal, Server},
     wait::{PATIENCE, eventually_some, retry},
 };
 
 /// Every call goes to the API server; nothing is cached.
 #[derive(Clone)]
 pub struct Object {
-    server: Server,
+    api: Api,
     collection: String,
     name: String,
 }
 
 impl Object {
-    pub(crate) fn new(server: Server, collection: String, name: &str) -> Self {
-        Self { server, collection, name: name.to_owned() }
+    pub(crate) fn new(api: Api, collection: String, name: &str) -> Self {
+        Self { api, collection, name: name.to_owned() }
     }
 
     pub(crate) fn collection(&self) -> &str {
         &self.collection
     }
 
-    pub(crate) fn server(&self) -> &Server {
-        &self.server
+    pub(crate) fn api(&self) -> &Api {
+        &self.api
     }
 
     /// Its name.
@@ -42,7 +43,7 @@ impl Object {
     /// The object as it is now, if it exists.
     #[track_caller]
     pub fn find(&self) -> Option<Value> {
-        match self.server.request("GET", &self.path(), &Value::Null) {
+        match self.api.get(&self.path()) {
             Ok(object) => Some(object),
             Err(Refusal { code: 404, .. }) => None,
             Err(refusal) => panic!("{refusal}"),
@@ -52,7 +53,7 @@ impl Object {
     /// The object as it is now.
     #[track_caller]
     pub fn get(&self) -> Value {
-        let Some(object) = self.find() else { panic!("{} has no {}", self.server.name(), self.path()) };
+        let Some(object) = self.find() else { panic!("{} has no {}", self.api.name(), self.path()) };
         object
     }
 
@@ -78,20 +79,25 @@ impl Object {
     #[track_caller]
     pub fn wait_for(&self, pointer: &str, expected: impl Into<Value>) {
         let expected = expected.into();
-        retry(PATIENCE, || match self.find().unwrap_or_default() {
-            object if *object.pointer(pointer).unwrap_or(&Value::Null) == expected => Ok(()),
-            object => {
-                Err(format!("{pointer} of {} is not {expected}; its status is {}", self.path(), object["status"]))
+        retry(PATIENCE, || {
+            let object = self.find().unwrap_or_default();
+            if *object.pointer(pointer).unwrap_or(&Value::Null) == expected {
+                return Ok(());
             }
+            Err(format!("{pointer} of {} is not {expected}; its status is {}", self.path(), object["status"]))
         });
     }
 
     /// Waits until its condition of this type has this status, and gives the condition.
     #[track_caller]
     pub fn wait_for_condition(&self, name: &str, status: &str) -> Value {
-        retry(PATIENCE, || match self.get() {
-            object if condition(&object, name)["status"] == status => Ok(condition(&object, name).clone()),
-            object => Err(format!("{name} of {} is not {status}; its status is {}", self.path(), object["status"])),
+        retry(PATIENCE, || {
+            let object = self.get();
+            let found = condition(&object, name);
+            if found["status"] == status {
+                return Ok(found.clone());
+            }
+            Err(format!("{name} of {} is not {status}; its status is {}", self.path(), object["status"]))
         })
     }
 
@@ -99,14 +105,6 @@ impl Object {
     #[track_caller]
     pub fn update(&self, change: impl Fn(&mut Value)) {
         if let Err(refusal) = self.replace(&self.path(), &change) {
-            panic!("{refusal}");
-        }
-    }
-
-    /// Changes it as another program would, so that `managedFields` tells that write from the user's.
-    #[track_caller]
-    pub fn update_as(&self, manager: &str, change: impl Fn(&mut Value)) {
-        if let Err(refusal) = self.replace(&format!("{}?fieldManager={manager}", self.path()), &change) {
             panic!("{refusal}");
         }
     }
@@ -139,10 +137,7 @@ impl Object {
             "message": message,
             "lastTransitionTime": LONG_AGO,
         });
-        self.update_status(|status| {
-            let others = entries(&status["conditions"]).iter().filter(|condition| condition["type"] != name);
-            status["conditions"] = others.chain([&new]).cloned().collect();
-        });
+        self.update_status(|status| put_condition(status, &new));
     }
 
     /// Deletes it.
@@ -150,26 +145,27 @@ impl Object {
     pub fn delete(&self) {
         // A Job's default is to orphan its Pods, which takes a garbage collector.
         let path = format!("{}?propagationPolicy=Background", self.path());
-        if let Err(refusal) = self.server.request("DELETE", &path, &Value::Null) {
+        if let Err(refusal) = self.api.request("DELETE", &path, &Value::Null) {
             panic!("{refusal}");
         }
     }
 
     /// Starts to record every version of it.
     pub fn history(&self) -> History {
-        History::record(&self.server, &self.collection, &format!("metadata.name={}", self.name))
+        History::record(&self.api, &self.collection, &format!("metadata.name={}", self.name))
     }
 
     /// The messages of its Events with this reason. An Event that recurred is there as many times.
     #[track_caller]
     pub fn events(&self, reason: &str) -> Vec<String> {
         let uid = self.at("/metadata/uid");
-        let own = self.server.events(reason).into_iter().filter(|event| event["involvedObject"]["uid"] == uid);
-        own.flat_map(|event| {
-            let message = event["message"].as_str().unwrap_or_default().to_owned();
-            (0..event["count"].as_u64().unwrap_or(1)).map(move |_| message.clone())
-        })
-        .collect()
+        let mut messages = Vec::new();
+        for event in self.api.events(reason).iter().filter(|event| event["involvedObject"]["uid"] == uid) {
+            for _ in 0..event["count"].as_u64().unwrap_or(1) {
+                messages.push(text(&event["message"]).to_owned());
+            }
+        }
+        messages
     }
 
     /// Waits for an Event with this reason, and gives its message.
@@ -178,26 +174,16 @@ impl Object {
         eventually_some(&format!("a {reason} Event on {}", self.path()), || self.events(reason).pop())
     }
 
+    /// Puts the changed object to `path`, which is its own or that of a subresource.
     #[track_caller]
     fn replace(&self, path: &str, change: &dyn Fn(&mut Value)) -> Result<(), Refusal> {
         retry(PATIENCE, || {
             let mut object = self.get();
             change(&mut object);
-            match self.server.request("PUT", path, &object) {
+            match self.api.request("PUT", path, &object) {
                 Err(Refusal { code: 409, message }) => Err(message),
                 outcome => Ok(outcome.map(drop)),
             }
         })
     }
-}
-
-pub(crate) const LONG_AGO: &str = "2024-01-01T00:00:00Z";
-
-/// The elements of a list that may be absent.
-pub(crate) fn entries(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(crate) fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
-    entries(&object["status"]["conditions"]).iter().find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
 }

@@ -1,18 +1,10 @@
-//! Short ways to write a `StatusPolicy`, and the step that installs its CRD.
-
-use std::fs;
+//! Short ways to write a `StatusPolicy`.
 
 use serde_json::{Value, json};
 
-use crate::{
-    fleet::Fleet,
-    kinds::{Crd, Kind, POLICY},
-    object::Object,
-    process::repository,
-    server::documents,
-};
+use crate::kinds::{Kind, POLICY};
 
-/// A policy, for [`Fleet::enact`].
+/// A policy, for [`Fleet::enact`](crate::Fleet::enact).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Policy(pub Value);
@@ -20,7 +12,7 @@ pub struct Policy(pub Value);
 impl Policy {
     /// One that takes these kinds on, and sets nothing else.
     pub fn new(name: &str, kinds: &[Kind]) -> Self {
-        let target = |kind: &Kind| json!({"group": kind.group_and_version().0, "kind": kind.name});
+        let target = |kind: &Kind| json!({"group": kind.group(), "kind": kind.name});
         Self(POLICY.named(name)).with("targets", kinds.iter().map(target).collect::<Value>())
     }
 
@@ -43,22 +35,5 @@ impl Policy {
     /// Health as a script in Argo CD's dialect.
     pub fn argo_cd(self, lua: &str) -> Self {
         self.with("health", json!({"argoCD": {"lua": lua}}))
-    }
-}
-
-impl Fleet {
-    /// Installs the shipped CRD of policies on the control plane, which starts without it. Vitals may be running.
-    #[track_caller]
-    pub fn install_policies(&self) {
-        let path = repository().join("deploy/crds/statuspolicies.yaml");
-        let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        self.control_plane().install(&Crd(documents(&text).swap_remove(0)));
-    }
-
-    /// Creates a policy, or replaces the one of that name.
-    #[track_caller]
-    #[expect(clippy::needless_pass_by_value, reason = "callers build it in place")]
-    pub fn enact(&self, policy: Policy) -> Object {
-        self.control_plane().apply(&policy.0)
     }
 }

@@ -9,26 +9,30 @@ use crate::stack::Stack;
 /// The free places. An empty one is filled by the first test that needs it.
 static FREE: LazyLock<Mutex<Vec<Option<Stack>>>> = LazyLock::new(|| {
     let size = env::var("VITALS_E2E_FLEETS")
-        .map_or(4, |size| size.parse::<NonZero<usize>>().expect("VITALS_E2E_FLEETS is a number above 0").get());
+        .map_or(5, |size| size.parse::<NonZero<usize>>().expect("VITALS_E2E_FLEETS is a number above 0").get());
     Mutex::new((0..size).map(|_| None).collect())
 });
 static FREED: Condvar = Condvar::new();
 
 /// A place in the pool, given back on drop with whatever it then holds.
-pub(crate) struct Place(pub(crate) Option<Stack>);
+pub(crate) struct Place {
+    pub(crate) stack: Option<Stack>,
+}
 
 impl Place {
+    /// Waits for a free place.
     pub(crate) fn take() -> Self {
         let mut free = FREE.lock();
         FREED.wait_while(&mut free, |free| free.is_empty());
+        // A stack that runs already is taken before another is started.
         free.sort_by_key(Option::is_some);
-        Self(free.pop().flatten())
+        Self { stack: free.pop().flatten() }
     }
 }
 
 impl Drop for Place {
     fn drop(&mut self) {
-        FREE.lock().push(self.0.take());
+        FREE.lock().push(self.stack.take());
         FREED.notify_one();
     }
 }

@@ -12,7 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use crate::wait::eventually_some;
+use crate::{usage::Usage, wait::eventually_some};
 
 /// The root of the checkout.
 pub fn repository() -> &'static Path {
@@ -118,6 +118,11 @@ impl Process {
         lines[lines.len().saturating_sub(60)..].join("\n")
     }
 
+    /// What it takes from the machine now.
+    pub fn usage(&self) -> Usage {
+        Usage::of(self.id())
+    }
+
     /// Sends a signal, such as `TERM`, `KILL`, `STOP` or `CONT`.
     pub fn signal(&self, name: &str) {
         assert!(self.exit_status().is_none(), "the process has already ended:\n{}", self.last_words());
@@ -142,5 +147,28 @@ impl Drop for Process {
         let child = self.child.get_mut();
         child.kill().ok();
         child.wait().ok();
+    }
+}
+
+/// What a finished command left.
+#[derive(Debug)]
+pub struct Output {
+    /// The exit code, or -1 after a signal.
+    pub code: i32,
+    /// Its standard output.
+    pub stdout: String,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+impl Output {
+    /// Runs a command to its end.
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|error| panic!("{}: {error}", command.get_program().display()));
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
     }
 }

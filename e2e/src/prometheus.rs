@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::{
-    net::{self, Address},
+    net::{self, Address, Response},
     process::{Process, Sandbox, tool},
     wait::eventually,
 };
@@ -34,7 +34,9 @@ impl Prometheus {
             format!("--storage.tsdb.path={}", config.with_extension("data").display()),
             format!("--web.listen-address={address}"),
         ]));
-        eventually("Prometheus", || matches!(net::get(&format!("http://{address}/-/ready")), Ok((200, _))));
+        eventually("Prometheus", || {
+            matches!(net::get(&format!("http://{address}/-/ready")), Ok(Response { code: 200, .. }))
+        });
         Self { address, _process: process, _sandbox: sandbox }
     }
 
@@ -54,8 +56,8 @@ impl Prometheus {
 
     #[track_caller]
     fn ask(&self, path: &str) -> Value {
-        let (code, reply) = net::get(&format!("http://{}/api/v1/{path}", self.address)).expect("an answer");
-        assert_eq!(code, 200, "{path}: {reply}");
-        serde_json::from_str::<Value>(&reply).expect("JSON")["data"].take()
+        let Response { code, body } = net::get(&format!("http://{}/api/v1/{path}", self.address)).expect("an answer");
+        assert_eq!(code, 200, "{path}: {body}");
+        serde_json::from_str::<Value>(&body).expect("JSON")["data"].take()
     }
 }

@@ -1,14 +1,13 @@
 //! Accounts and their permissions. Vitals never runs as an administrator here.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::{
+    document::{documents_in, text},
     kinds::Kind,
     object::Object,
     process::repository,
-    server::{Server, documents},
+    server::Server,
 };
 
 const RBAC: &str = "rbac.authorization.k8s.io/v1";
@@ -83,14 +82,14 @@ impl Account {
 
 /// The objects in a file of `deploy/rbac`.
 pub(crate) fn shipped(file: &str) -> Vec<Value> {
-    let path = repository().join("deploy/rbac").join(file);
-    documents(&fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display())))
+    documents_in(&repository().join("deploy/rbac").join(file))
 }
 
 /// The rules that an operator adds for a template kind of their own.
 pub(crate) fn template_rules(server: &Server, kind: Kind) -> Value {
-    let collection = server.collection(kind, None);
-    let (group, plural) = (kind.group_and_version().0, collection.rsplit('/').next().unwrap_or_default());
+    let resource = server.resource(kind);
+    let plural = text(&resource["name"]);
+    let group = kind.group();
     let written = if server.has_status_subresource(kind) { format!("{plural}/status") } else { plural.to_owned() };
     json!([
         {"apiGroups": [group], "resources": [plural], "verbs": ["get", "list", "watch"]},

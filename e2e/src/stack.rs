@@ -5,18 +5,18 @@ use std::{process::Command, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 
 use crate::{
+    api::{ADMIN_TOKEN, Api},
     etcd::{Etcd, Snapshot},
-    net::{self, Address},
+    net::Address,
     process::{Process, Sandbox, tool},
-    tls,
+    tls::{self, Issued},
     wait::retry,
 };
-
-pub(crate) const ADMIN_TOKEN: &str = "loopback-admin";
 
 /// Several fleets may be starting at once, on few cores.
 const START_UP: Duration = Duration::from_mins(5);
 
+/// The processes that one test after another uses.
 pub(crate) struct Stack {
     pub(crate) servers: Vec<Arc<ApiServer>>,
     pub(crate) etcd: Etcd,
@@ -35,6 +35,7 @@ impl Stack {
         stack
     }
 
+    /// Puts the data back to the baseline, and starts any server that the last test killed.
     pub(crate) fn reset(mut self) -> Self {
         self.etcd.restore(&mut self.baseline);
         self.start_servers();
@@ -42,14 +43,18 @@ impl Stack {
     }
 
     fn start_servers(&self) {
-        self.servers.iter().for_each(|server| server.start());
-        self.servers.iter().for_each(|server| server.wait_until_ready());
+        for server in &self.servers {
+            server.start();
+        }
+        for server in &self.servers {
+            server.wait_until_ready();
+        }
     }
 }
 
 /// A kube-apiserver that keeps its address and data across restarts.
 pub(crate) struct ApiServer {
-    pub(crate) name: String,
+    name: String,
     pub(crate) sandbox: Arc<Sandbox>,
     address: Address,
     command: Mutex<Command>,
@@ -59,7 +64,7 @@ pub(crate) struct ApiServer {
 impl ApiServer {
     fn new(name: &str, sandbox: &Arc<Sandbox>, etcd: &Etcd) -> Self {
         let address = Address::reserve();
-        let (certificate, key) = tls::issue(tls::LOOPBACK);
+        let Issued { certificate, key } = tls::issue(tls::LOOPBACK);
         let mut command = sandbox.command(tool("kube-apiserver"));
         for (flag, content) in [
             ("tls-cert-file", certificate.pem()),
@@ -87,33 +92,32 @@ impl ApiServer {
         Self { name: name.to_owned(), sandbox: sandbox.clone(), address, command: command.into(), process: None.into() }
     }
 
-    pub(crate) fn url(&self) -> String {
-        format!("https://{}", self.address)
+    /// A client that knows nothing yet of the server's resources.
+    pub(crate) fn api(&self) -> Api {
+        Api::new(&self.name, &format!("https://{}", self.address))
     }
 
+    /// Starts the server, unless it runs.
     pub(crate) fn start(&self) {
-        self.process.lock().get_or_insert_with(|| self.sandbox.spawn(&mut self.command.lock()));
+        let mut process = self.process.lock();
+        if process.is_none() {
+            *process = Some(self.sandbox.spawn(&mut self.command.lock()));
+        }
     }
 
     pub(crate) fn kill(&self) {
-        self.process.lock().take();
+        *self.process.lock() = None;
     }
 
     pub(crate) fn wait_until_ready(&self) {
-        for path in ["readyz", "api/v1/namespaces/default"] {
+        let api = self.api();
+        for path in ["/readyz", "/api/v1/namespaces/default"] {
             retry(START_UP, || {
                 if let Some(process) = &*self.process.lock() {
                     assert!(process.exit_status().is_none(), "{} ended:\n{}", self.name, process.last_words());
                 }
-                match net::send(as_admin(&format!("{}/{path}", self.url())), String::new()) {
-                    Ok((200, _)) => Ok(()),
-                    other => Err(format!("{} is not ready: {other:?}", self.name)),
-                }
+                api.get(path).map_err(|refusal| format!("not ready: {refusal}"))
             });
         }
     }
-}
-
-pub(crate) fn as_admin(url: &str) -> http::request::Builder {
-    http::Request::builder().uri(url).header("authorization", format!("Bearer {ADMIN_TOKEN}"))
 }

@@ -28,25 +28,53 @@ pub fn ca_bundle() -> String {
 
 /// TLS for a server with these DNS names or IP addresses.
 pub fn server_config(names: &[&str]) -> ServerConfig {
-    let (certificate, key) = issue(names);
-    serving(&certificate, &key)
+    issue(names).serving()
 }
 
-/// TLS for a server whose certificate signs itself, and that certificate as a bundle. `openssl req -x509` marks such
-/// a certificate as a CA, and other tools do not.
-pub fn self_signed(names: &[&str], marked_as_ca: bool) -> (ServerConfig, String) {
-    let (mut params, key) = (params(names), new_key());
-    params.is_ca = if marked_as_ca { IsCa::Ca(BasicConstraints::Unconstrained) } else { IsCa::NoCa };
+/// Whether a self-signed certificate calls itself a CA.
+#[derive(Clone, Copy)]
+pub enum Marked {
+    /// As `openssl req -x509` makes it.
+    AsCa,
+    /// As other tools make it.
+    AsLeaf,
+}
+
+/// A certificate that signs itself.
+pub struct SelfSigned {
+    /// TLS for a server that presents it.
+    pub config: ServerConfig,
+    /// The certificate as a `caBundle`.
+    pub bundle: String,
+}
+
+/// Makes a certificate for these DNS names or IP addresses, which the fleet's authority has not signed.
+pub fn self_signed(names: &[&str], marked: Marked) -> SelfSigned {
+    let mut params = params(names);
+    params.is_ca = match marked {
+        Marked::AsCa => IsCa::Ca(BasicConstraints::Unconstrained),
+        Marked::AsLeaf => IsCa::NoCa,
+    };
+    let key = new_key();
     let certificate = params.self_signed(&key).expect("a self-signed certificate");
-    (serving(&certificate, &key), BASE64_STANDARD.encode(certificate.pem()))
+    let bundle = BASE64_STANDARD.encode(certificate.pem());
+    SelfSigned { config: Issued { certificate, key }.serving(), bundle }
 }
 
-fn serving(certificate: &Certificate, key: &KeyPair) -> ServerConfig {
-    let key = PrivatePkcs8KeyDer::from(key.serialize_der());
-    ServerConfig::builder()
-        .with_no_client_auth()
-        .with_single_cert(vec![certificate.der().clone()], key.into())
-        .expect("a TLS server configuration")
+/// A server's certificate and its key.
+pub(crate) struct Issued {
+    pub(crate) certificate: Certificate,
+    pub(crate) key: KeyPair,
+}
+
+impl Issued {
+    fn serving(&self) -> ServerConfig {
+        let key = PrivatePkcs8KeyDer::from(self.key.serialize_der());
+        ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![self.certificate.der().clone()], key.into())
+            .expect("a TLS server configuration")
+    }
 }
 
 pub(crate) fn client_config() -> ClientConfig {
@@ -55,9 +83,10 @@ pub(crate) fn client_config() -> ClientConfig {
     ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()
 }
 
-pub(crate) fn issue(names: &[&str]) -> (Certificate, KeyPair) {
+pub(crate) fn issue(names: &[&str]) -> Issued {
     let key = new_key();
-    (params(names).signed_by(&key, &AUTHORITY).expect("a server certificate"), key)
+    let certificate = params(names).signed_by(&key, &AUTHORITY).expect("a server certificate");
+    Issued { certificate, key }
 }
 
 fn params(names: &[&str]) -> CertificateParams {

@@ -1,8 +1,10 @@
 //! What a process takes from the machine, as the kernel counts it.
 
-use std::{fs, time::Duration};
-
-use crate::process::Process;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 /// `/proc` counts CPU time in these on every architecture.
 const TICK: Duration = Duration::from_millis(10);
@@ -22,28 +24,41 @@ pub struct Usage {
     pub sockets: usize,
 }
 
-impl Process {
-    /// Reads its usage from `/proc`.
-    pub fn usage(&self) -> Usage {
-        let folder = format!("/proc/{}", self.id());
-        let [stat, status] =
-            ["stat", "status"].map(|file| fs::read_to_string(format!("{folder}/{file}")).expect("a running process"));
-        let number = |text: &str| text.parse::<u32>().expect("a number");
-        let field = |name: &str| {
-            let value = status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
-            number(value.expect("a running process"))
-        };
-        // utime and stime are the 12th and 13th fields after the program's name, which may hold spaces.
-        let after_name = stat.rsplit(')').next().unwrap_or_default();
-        let ticks: u32 = after_name.split_whitespace().skip(11).take(2).map(number).sum();
-        let descriptors = fs::read_dir(format!("{folder}/fd")).expect("a running process");
-        let targets = descriptors.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
-        Usage {
-            cpu: TICK * ticks,
-            memory: f64::from(field("VmRSS:")) / 1024.0,
-            peak_memory: f64::from(field("VmHWM:")) / 1024.0,
-            threads: field("Threads:"),
-            sockets: targets.filter(|target| target.to_string_lossy().starts_with("socket:")).count(),
+impl Usage {
+    /// Reads the usage of the process with this ID from `/proc`.
+    pub(crate) fn of(id: u32) -> Self {
+        let folder = PathBuf::from(format!("/proc/{id}"));
+        let read = |file: &str| fs::read_to_string(folder.join(file)).expect("a running process");
+        let status = read("status");
+        Self {
+            cpu: cpu_time(&read("stat")),
+            memory: f64::from(field(&status, "VmRSS:")) / 1024.0,
+            peak_memory: f64::from(field(&status, "VmHWM:")) / 1024.0,
+            threads: field(&status, "Threads:"),
+            sockets: sockets(&folder.join("fd")),
         }
     }
+}
+
+/// `utime` and `stime` are the 12th and 13th fields after the program's name, which may hold spaces.
+fn cpu_time(stat: &str) -> Duration {
+    let after_name = stat.rsplit(')').next().unwrap_or_default();
+    let ticks: u32 = after_name.split_whitespace().skip(11).take(2).map(number).sum();
+    TICK * ticks
+}
+
+/// The number on the line of `status` that starts with `name`.
+fn field(status: &str, name: &str) -> u32 {
+    let value = status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+    number(value.expect("a running process"))
+}
+
+fn number(text: &str) -> u32 {
+    text.parse().expect("a number")
+}
+
+fn sockets(descriptors: &Path) -> usize {
+    let descriptors = fs::read_dir(descriptors).expect("a running process");
+    let targets = descriptors.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
+    targets.filter(|target| target.to_string_lossy().starts_with("socket:")).count()
 }

@@ -7,6 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crate::failure::failure_of;
+
 /// Only a failing test waits this long, so it is sized for an overloaded machine.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
 const PAUSE: Duration = Duration::from_millis(100);
@@ -16,12 +18,15 @@ const PAUSE: Duration = Duration::from_millis(100);
 pub(crate) fn retry<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T, String>) -> T {
     let start = Instant::now();
     loop {
-        match attempt() {
+        let attempted = Instant::now();
+        let problem = match attempt() {
             Ok(value) => return value,
-            Err(problem) if start.elapsed() > patience => panic!("gave up after {patience:?}: {problem}"),
-            // A long wait means a busy machine, which polling would only make busier.
-            Err(_) => thread::sleep((start.elapsed() / 10).clamp(PAUSE / 2, PAUSE * 10)),
-        }
+            Err(problem) => problem,
+        };
+        assert!(start.elapsed() <= patience, "gave up after {patience:?}: {problem}");
+        // A long wait or a slow attempt means a busy machine, which polling would only make busier.
+        let pause = (start.elapsed() / 10).max(2 * attempted.elapsed());
+        thread::sleep(pause.clamp(PAUSE / 2, PAUSE * 10));
     }
 }
 
@@ -40,7 +45,7 @@ pub fn eventually(what: &str, holds: impl FnMut() -> bool) {
 /// Waits until `holds` does, for something unusually slow.
 #[track_caller]
 pub fn eventually_within(patience: Duration, what: &str, mut holds: impl FnMut() -> bool) {
-    retry(patience, || holds().then_some(()).ok_or_else(|| format!("still waiting for {what}")));
+    retry(patience, || if holds() { Ok(()) } else { Err(format!("still waiting for {what}")) });
 }
 
 /// Waits until `observe` gives `expected`.
@@ -66,9 +71,11 @@ pub fn stays(what: &str, period: Duration, mut holds: impl FnMut() -> bool) {
 pub fn keep_doing(mut action: impl FnMut() + Send + 'static) -> Background {
     let (stop, stopped) = mpsc::channel();
     let thread = thread::spawn(move || {
-        while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
-            action();
-        }
+        failure_of(|| {
+            while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+                action();
+            }
+        })
     });
     Background { stop, thread: Some(thread) }
 }
@@ -77,13 +84,16 @@ pub fn keep_doing(mut action: impl FnMut() + Send + 'static) -> Background {
 #[must_use = "dropping it stops the work"]
 pub struct Background {
     stop: mpsc::Sender<()>,
-    thread: Option<JoinHandle<()>>,
+    /// Ends with the reason for its panic, if it had one.
+    thread: Option<JoinHandle<Option<String>>>,
 }
 
 impl Drop for Background {
     fn drop(&mut self) {
         self.stop.send(()).ok();
-        let failed = self.thread.take().is_some_and(|thread| thread.join().is_err());
-        assert!(!failed || thread::panicking(), "background work panicked");
+        let Some(thread) = self.thread.take() else { return };
+        if let Ok(Some(reason)) = thread.join() {
+            assert!(thread::panicking(), "background work {reason}");
+        }
     }
 }

@@ -9,7 +9,8 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use rustls::ServerConfig;
 use serde_json::{Value, json};
-use tokio_rustls::TlsAcceptor;
+use tokio::net::TcpStream;
+use tokio_rustls::{Accept, TlsAcceptor};
 
 use crate::{
     kinds::{Kind, WEBHOOK_CONFIGURATION},
@@ -31,15 +32,25 @@ pub enum Reply {
 
 type Answer = Arc<dyn Fn(&Value) -> Reply + Send + Sync>;
 
+/// A request that a [`Webhook`] got.
+#[derive(Clone)]
+pub struct WebhookCall {
+    /// The path of its URL.
+    pub path: String,
+    /// The `ResourceInterpreterContext` that was sent.
+    pub review: Value,
+}
+
 /// A server that runs until it is dropped.
 pub struct Webhook {
     listener: Listener,
-    state: Arc<State>,
+    handler: Arc<Handler>,
 }
 
-struct State {
+/// What all the connections of a [`Webhook`] share.
+struct Handler {
     answer: Mutex<Answer>,
-    calls: Mutex<Vec<(String, Value)>>,
+    calls: Mutex<Vec<WebhookCall>>,
 }
 
 impl Webhook {
@@ -50,21 +61,16 @@ impl Webhook {
 
     /// One with another certificate.
     pub fn serve_with(tls: ServerConfig, answer: impl Fn(&Value) -> Reply + Send + Sync + 'static) -> Self {
-        let state = Arc::new(State { answer: Mutex::new(Arc::new(answer)), calls: Mutex::default() });
-        let (acceptor, shared) = (TlsAcceptor::from(Arc::new(tls)), state.clone());
-        let listener = Listener::serve(move |socket| {
-            let (handshake, state) = (acceptor.accept(socket), shared.clone());
-            async move {
-                let service = service_fn(|request| respond(&state, request));
-                Ok(http1::Builder::new().serve_connection(TokioIo::new(handshake.await?), service).await?)
-            }
-        });
-        Self { listener, state }
+        let handler = Arc::new(Handler { answer: Mutex::new(Arc::new(answer)), calls: Mutex::default() });
+        let acceptor = TlsAcceptor::from(Arc::new(tls));
+        let served = handler.clone();
+        let listener = Listener::serve(move |socket| serve(acceptor.accept(socket), served.clone()));
+        Self { listener, handler }
     }
 
     /// Answers in another way from now on.
     pub fn answer(&self, answer: impl Fn(&Value) -> Reply + Send + Sync + 'static) {
-        *self.state.answer.lock() = Arc::new(answer);
+        *self.handler.answer.lock() = Arc::new(answer);
     }
 
     /// Its port.
@@ -72,16 +78,19 @@ impl Webhook {
         self.listener.address.port()
     }
 
-    /// The path and the body of each call so far.
-    pub fn calls(&self) -> Vec<(String, Value)> {
-        self.state.calls.lock().clone()
+    /// The calls so far, oldest first.
+    pub fn calls(&self) -> Vec<WebhookCall> {
+        self.handler.calls.lock().clone()
     }
 
     /// A configuration with one entry, `hook.example.com`, that sends these operations on a kind to this server's URL.
     pub fn configuration(&self, name: &str, kind: Kind, operations: &[&str]) -> Value {
-        let (group, version) = kind.group_and_version();
-        let rule =
-            json!({"operations": operations, "apiGroups": [group], "apiVersions": [version], "kinds": [kind.name]});
+        let rule = json!({
+            "operations": operations,
+            "apiGroups": [kind.group()],
+            "apiVersions": [kind.version()],
+            "kinds": [kind.name],
+        });
         json!({
             "apiVersion": WEBHOOK_CONFIGURATION.api_version,
             "kind": WEBHOOK_CONFIGURATION.name,
@@ -96,21 +105,29 @@ impl Webhook {
     }
 }
 
-async fn respond(state: &State, request: http::Request<Incoming>) -> Result<http::Response<Full<Bytes>>, BoxError> {
+async fn serve(handshake: Accept<TcpStream>, handler: Arc<Handler>) -> Result<(), BoxError> {
+    let service = service_fn(|request| respond(&handler, request));
+    http1::Builder::new().serve_connection(TokioIo::new(handshake.await?), service).await?;
+    Ok(())
+}
+
+async fn respond(handler: &Handler, request: http::Request<Incoming>) -> Result<http::Response<Full<Bytes>>, BoxError> {
     let path = request.uri().to_string();
     let review: Value = serde_json::from_slice(&request.into_body().collect().await?.to_bytes())?;
-    let answer = state.answer.lock().clone();
-    state.calls.lock().push((path, review.clone()));
-    let (code, body) = match answer(&review["request"]) {
-        Reply::Response(mut response) => {
-            let fields = response.as_object_mut().expect("a response is an object");
-            fields.entry("uid").or_insert_with(|| review["request"]["uid"].clone());
-            fields.entry("successful").or_insert(true.into());
-            (200, json!({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}).to_string())
-        }
-        Reply::Raw(code, body) => (code, body),
-        Reply::HangUp => return Err("hung up".into()),
+    let answer = handler.answer.lock().clone();
+    handler.calls.lock().push(WebhookCall { path, review: review.clone() });
+    match answer(&review["request"]) {
+        Reply::Response(response) => Ok(http::Response::new(answered(&review, response).to_string().into())),
+        Reply::Raw(code, body) => Ok(http::Response::builder().status(code).body(body.into())?),
+        Reply::HangUp => Err("hung up".into()),
         Reply::Never => std::future::pending().await,
-    };
-    Ok(http::Response::builder().status(code).body(body.into())?)
+    }
+}
+
+/// The body that answers `review` with `response`.
+fn answered(review: &Value, mut response: Value) -> Value {
+    let fields = response.as_object_mut().expect("a response is an object");
+    fields.entry("uid").or_insert_with(|| review["request"]["uid"].clone());
+    fields.entry("successful").or_insert(true.into());
+    json!({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response})
 }

@@ -4,8 +4,8 @@ use std::{env, fs::File, process::Stdio, thread, time::Instant};
 
 use serde_json::{Value, json};
 use vitals_e2e::{
-    Behaviour, CERTIFICATE, Customization, Fleet, Kind, Kubelet, MEMBER1, MEMBER2, Output, Policy, Reapply, Server,
-    VIRTUAL_SERVICE, Vitals, Workload, binary, eventually, tool,
+    Behaviour, CERTIFICATE, Checks, Customization, Fleet, Kind, Kubelet, MEMBER1, MEMBER2, Output, Policy, Propagation,
+    Reapply, RunControllers, RunVitals, Server, VIRTUAL_SERVICE, Vitals, Workload, binary, eventually, tool,
 };
 
 const LIST_STATES: &str = r"local states = {}
@@ -68,7 +68,7 @@ fn main() {
 
     step("Checking that nothing is written at rest");
     checkout.binding.wait_for_condition("Healthy", "True");
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 
     if env::args().any(|argument| argument == "--keep") {
         suggest_commands(&fleet, &vitals);

@@ -35,13 +35,14 @@ const NODES: [&str; 2] = ["node1", "node2"];
 
 /// Runs the pods that the scheduler binds in one member. Each has one container, with a [`Behaviour`].
 pub struct Kubelet {
-    state: Arc<Mutex<State>>,
+    nodes: Arc<Mutex<Nodes>>,
     _watch: Watch,
     _sync: Background,
 }
 
+/// What runs on the nodes, and what the test has asked of them.
 #[derive(Default)]
-struct State {
+struct Nodes {
     /// By UID, as a `StatefulSet` uses its pods' names again.
     pods: BTreeMap<String, Pod>,
     /// Oldest first.
@@ -62,40 +63,40 @@ impl Kubelet {
         }
         let (sender, changes) = mpsc::channel();
         let watch = Watch::of(server, Kind::new("v1", "Pod"), move |pod| drop(sender.send(pod)));
-        let state = Arc::new(Mutex::new(State::default()));
-        let shared = state.clone();
+        let nodes = Arc::new(Mutex::new(Nodes::default()));
+        let shared = nodes.clone();
         let server = server.clone();
         let sync = keep_doing(move || {
-            let mut state = shared.lock();
+            let mut nodes = shared.lock();
             for pod in changes.try_iter() {
-                state.observe(&server, pod);
+                nodes.observe(&server, pod);
             }
-            state.sync();
+            nodes.sync();
         });
-        Self { state, _watch: watch, _sync: sync }
+        Self { nodes, _watch: watch, _sync: sync }
     }
 
     /// Has one pod, or all that a workload has and will have, behave in this way whatever the image. A workload's
     /// pods are those whose names start with its own and a dash. The last call that covers a pod decides.
     pub fn behave(&self, name: &str, behaviour: Behaviour) {
-        self.state.lock().orders.push(Order { name: name.to_owned(), behaviour });
+        self.nodes.lock().orders.push(Order { name: name.to_owned(), behaviour });
     }
 
     /// Ends a pod as a node that is short of memory does. The pod stays, in the phase Failed.
     #[track_caller]
     pub fn evict(&self, name: &str) {
-        let mut state = self.state.lock();
-        let now = Timestamp::now() + state.skew;
-        state.pods.values_mut().find(|pod| pod.name() == name).expect("a pod on a node").evict(now);
+        let mut nodes = self.nodes.lock();
+        let now = Timestamp::now() + nodes.skew;
+        nodes.pods.values_mut().find(|pod| pod.name() == name).expect("a pod on a node").evict(now);
     }
 
     /// Sets the nodes' clock ahead of the true time, or behind it if `skew` is negative.
     pub fn skew_clock(&self, skew: SignedDuration) {
-        self.state.lock().skew = skew;
+        self.nodes.lock().skew = skew;
     }
 }
 
-impl State {
+impl Nodes {
     fn observe(&mut self, server: &Server, pod: Value) {
         if pod["spec"]["nodeName"].is_null() {
             return;

@@ -10,7 +10,7 @@ use super::{
     container::{Container, Exit, RestartPolicy, Stage},
     report::{self, Report, Warning},
 };
-use crate::server::{Refusal, Server};
+use crate::{api::Refusal, server::Server};
 
 pub(super) struct Pod {
     server: Server,

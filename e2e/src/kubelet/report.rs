@@ -7,7 +7,7 @@ use super::{
     Behaviour,
     container::{BACK_OFF, Container, Exit, Run, Stage},
 };
-use crate::object::condition;
+use crate::document::condition;
 
 /// What a crashing container leaves as its termination message. It stands for a secret, which no verdict may quote.
 pub const TERMINATION_MESSAGE: &str = "cannot log in with the password swordfish";

@@ -29,11 +29,20 @@ pub enum Fault {
     LoseReply,
 }
 
+/// A fault, and the requests that it strikes.
 pub(super) struct Rule {
     pub(super) fault: Fault,
     pub(super) lifted: CancellationToken,
     requests: Requests,
     hits: AtomicUsize,
+}
+
+impl Rule {
+    /// Counts a hit, unless the rule does not cover `request` or has had all its hits.
+    fn strikes(&self, request: &Request) -> bool {
+        let one_more = |hits| if hits < self.requests.limit { Some(hits + 1) } else { None };
+        self.requests.matches(request) && self.hits.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_ok()
+    }
 }
 
 #[derive(Default)]
@@ -51,13 +60,7 @@ impl Rules {
     pub(super) fn strike(&self, request: &Request, relevant: fn(Fault) -> bool) -> Vec<Arc<Rule>> {
         let mut rules = self.0.lock();
         rules.retain(|rule| !rule.lifted.is_cancelled());
-        let struck = rules.iter().filter(|rule| {
-            let one_more = |hits| (hits < rule.requests.limit).then_some(hits + 1);
-            relevant(rule.fault)
-                && rule.requests.matches(request)
-                && rule.hits.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_ok()
-        });
-        struck.cloned().collect()
+        rules.iter().filter(|rule| relevant(rule.fault) && rule.strikes(request)).cloned().collect()
     }
 }
 

@@ -1,85 +1,66 @@
 //! A TLS proxy in front of an API server, which records requests and injects faults.
+//!
+//! ```text
+//!   client --> relay: the network, then each request --> API server
+//!                |  request: the record     fault: what strikes it
+//!                '--> events: a watch's stream --> progress: how far it has come
+//! ```
 
+mod events;
 mod fault;
+mod progress;
 mod relay;
+mod reply;
 mod request;
+mod state;
 
 use std::{net::SocketAddr, sync::Arc};
 
 pub use fault::{Fault, Injected};
-use parking_lot::Mutex;
+pub(crate) use request::listing;
 pub use request::{Request, Requests, Verb};
-use tokio::{net::TcpListener, sync::watch};
-use tokio_util::task::AbortOnDropHandle;
+use state::{Network, Renaming, State};
 
-use crate::{fleet::execution_namespace, net::runtime, server::Server};
+use crate::{api::Api, names::execution_namespace, net::Listener};
 
 /// Passes requests on unchanged, credentials included, until a fault is injected.
 pub struct Proxy {
-    address: SocketAddr,
+    listener: Listener,
     state: Arc<State>,
-    _listener: AbortOnDropHandle<()>,
-}
-
-struct State {
-    upstream: String,
-    /// Text to replace in replies, and its replacement.
-    renaming: Option<(String, String)>,
-    rules: fault::Rules,
-    record: Mutex<Vec<Request>>,
-    network: watch::Sender<Network>,
-    expiry: watch::Sender<()>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Network {
-    Up,
-    Cut,
-    Silent,
 }
 
 impl Proxy {
     /// A proxy for the server at `upstream`. Put one in front of another to fault a single process.
     pub fn new(upstream: &str) -> Self {
-        Self::start(upstream, None)
+        Self::start(State::new(upstream, None))
     }
 
     /// One that shows the objects of `member` as those of `cluster`, so that one server can stand for many.
-    pub fn posing(member: &Server, cluster: &str) -> Self {
-        Self::start(&member.url(), Some((execution_namespace(member.name()), execution_namespace(cluster))))
+    pub fn posing(member: &Api, cluster: &str) -> Self {
+        let renaming = Renaming { from: execution_namespace(member.name()), to: execution_namespace(cluster) };
+        Self::start(State::new(&member.url(), Some(renaming)))
     }
 
-    fn start(upstream: &str, renaming: Option<(String, String)>) -> Self {
-        let listener = runtime().block_on(TcpListener::bind("127.0.0.1:0")).expect("a loopback port");
-        let address = listener.local_addr().expect("the listener's address");
-        let state = Arc::new(State {
-            upstream: upstream.to_owned(),
-            renaming,
-            rules: fault::Rules::default(),
-            record: Mutex::default(),
-            network: watch::Sender::new(Network::Up),
-            expiry: watch::Sender::new(()),
-        });
-        let listener = AbortOnDropHandle::new(runtime().spawn(relay::listen(listener, state.clone())));
-        Self { address, state, _listener: listener }
+    fn start(state: State) -> Self {
+        let state = Arc::new(state);
+        Self { listener: relay::listen(state.clone()), state }
+    }
+
+    /// Its host and port.
+    pub fn address(&self) -> SocketAddr {
+        self.listener.address
     }
 
     /// The address to give a client.
     pub fn url(&self) -> String {
-        format!("https://{}", self.address)
+        format!("https://{}", self.address())
     }
 
     /// The matching requests so far, oldest first.
     #[expect(clippy::needless_pass_by_value, reason = "callers build the pattern in place")]
     pub fn requests(&self, pattern: Requests) -> Vec<Request> {
-        self.state
-            .record
-            .lock()
-            .iter()
-            .filter(|request| pattern.matches(request))
-            .take(pattern.limit)
-            .cloned()
-            .collect()
+        let record = self.state.record.lock();
+        record.iter().filter(|request| pattern.matches(request)).take(pattern.limit).cloned().collect()
     }
 
     /// Empties the record of requests, which would otherwise grow throughout a long run.
@@ -108,7 +89,18 @@ impl Proxy {
         self.state.expiry.send_replace(());
     }
 
+    /// Whether every watch is open, and has been sent all the changes on `upstream`, the server behind this proxy.
+    pub(crate) fn watches_are_current(&self, upstream: &Api) -> bool {
+        self.state.progress.is_current(upstream)
+    }
+
+    /// How often it has passed on events of a watch.
+    pub(crate) fn deliveries(&self) -> usize {
+        self.state.progress.deliveries()
+    }
+
     fn outage(&self, network: Network) -> Outage {
+        self.state.progress.interrupt_all();
         self.state.network.send_replace(network);
         Outage(self.state.clone())
     }

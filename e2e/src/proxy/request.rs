@@ -4,6 +4,8 @@ use std::{fmt, time::Instant};
 
 use serde_json::Value;
 
+use crate::object::Object;
+
 /// What a request does, as RBAC names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "these are Kubernetes' own verbs")]
@@ -49,11 +51,12 @@ impl Request {
             ["api", _, rest @ ..] | ["apis", _, _, rest @ ..] => rest,
             _ => &[],
         };
-        let (namespace, rest) = match rest {
-            ["namespaces", namespace, rest @ ..] if !rest.is_empty() => (*namespace, rest),
-            _ => ("", rest),
-        };
-        let [resource, name, subresource] = [0, 1, 2].map(|index| rest.get(index).copied().unwrap_or_default());
+        let is_namespaced = rest.len() > 2 && rest[0] == "namespaces";
+        let namespace = if is_namespaced { rest[1] } else { "" };
+        let mut rest = rest.iter().copied().skip(if is_namespaced { 2 } else { 0 });
+        let resource = rest.next().unwrap_or_default();
+        let name = rest.next().unwrap_or_default();
+        let subresource = rest.next().unwrap_or_default();
         let uri = head.uri.path_and_query().map(ToString::to_string).unwrap_or_default();
         let verb = match head.method.as_str() {
             "POST" => Verb::Create,
@@ -79,6 +82,11 @@ impl Request {
         }
     }
 
+    /// Its URI without the query.
+    pub(super) fn path(&self) -> &str {
+        self.uri.split_once('?').map_or(&self.uri, |(path, _)| path)
+    }
+
     /// A query parameter, decoded.
     pub fn parameter(&self, name: &str) -> Option<String> {
         parameter(&self.uri, name)
@@ -99,6 +107,11 @@ impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} {} ({}) {}", self.verb, self.uri, self.code.unwrap_or_default(), self.body)
     }
+}
+
+/// The requests, each on a line of its own, for a failure's message.
+pub(crate) fn listing(requests: &[Request]) -> String {
+    requests.iter().flat_map(|request| ["\n  ".to_owned(), request.to_string()]).collect()
 }
 
 /// A pattern over requests, such as `Requests::writes().to("works").first(1)`.
@@ -132,7 +145,7 @@ impl Requests {
     }
 
     /// Only those for one object, or for its subresources.
-    pub fn about(self, object: &crate::Object) -> Self {
+    pub fn about(self, object: &Object) -> Self {
         let path = object.path();
         self.matching(move |request| {
             request.uri.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?']))

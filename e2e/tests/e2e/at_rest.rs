@@ -22,7 +22,7 @@ fn neither_a_restart_nor_a_relist_writes_anything() {
         server.proxy().expire_watches();
         eventually("a relist", || count(Verb::List) > lists);
     }
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes().len(), written);
 
     web.member(MEMBER1).set_status(ready(4));
@@ -38,14 +38,14 @@ fn what_the_server_prunes_defaults_or_respells_is_no_difference() {
     fleet.customize(scripts(GAUGE).reflect("return {ready = 6 / 3, ratio = object.status.ratio}").aggregate(aggregate));
     let vitals = fleet.vitals().replacing_both().start();
     gauge.template.wait_for("/status", json!({"ready": 2, "ratio": 1, "phase": "Pending"}));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes_to("gauges"), 1);
     let written = fleet.writes().len();
 
     vitals.stop();
     let vitals = fleet.vitals().replacing_both().start();
     vitals.wait_until_leading();
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes().len(), written);
 }
 
@@ -60,7 +60,7 @@ fn a_change_that_alters_no_result_writes_no_status() {
         object.update(|object| object["metadata"]["labels"]["touched"] = json!("yes"));
     }
     fleet.customize(scripts(WIDGET).health("return object.status.ready >= 1").sum("ready"));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(status_writes(&fleet), written);
 }
 
@@ -77,7 +77,7 @@ fn the_stored_status_is_an_input_to_aggregation() {
         web.member(MEMBER1).set_status(ready(count));
         web.template.wait_for("/status", json!({"ready": count, "peak": peak}));
     }
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes_to("widgets"), 3);
     assert!(web.template.events("StatusDoesNotSettle").is_empty());
 }
@@ -102,7 +102,7 @@ fn after_a_restart_with_thousands_of_bindings_only_the_one_that_changes_is_writt
         vitals.metric("vitals_evaluations_total", &[("operation", "AggregateStatus")]) > 2000.0
             && vitals.metric("vitals_queue_depth", &[]) < 1.0
     });
-    fleet.assert_at_rest();
+    fleet.assert_at_rest_for_a_while();
     let resources: Vec<_> = fleet.writes().into_iter().skip(written).map(|write| write.resource).collect();
     assert_eq!(resources, ["works", "resourcebindings", "widgets"]);
 }

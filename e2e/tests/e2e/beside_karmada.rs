@@ -77,7 +77,7 @@ fn vitals_yields_to_a_writer_that_insists_and_says_so() {
     let _vitals = fleet.vitals().start();
 
     disputed.work(MEMBER1).wait_for_event("ResultsDisagree");
-    fleet.assert_at_rest();
+    fleet.assert_at_rest_for_a_while();
     let stored = Requests::writes().about(disputed.work(MEMBER1)).matching(|write| write.code == Some(200));
     assert_eq!(fleet.control_plane().proxy().requests(stored).len(), 3);
 
@@ -98,7 +98,7 @@ fn a_wrong_replace_setting_starts_no_fight_over_the_template() {
     let _rival = keep_doing(move || template.set_status(ready(99)));
 
     web.template.wait_for_event("ResultsDisagree");
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.status(), ready(99));
 }
 

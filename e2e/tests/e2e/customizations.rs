@@ -129,7 +129,7 @@ spec:
     web.template.wait_for("/status", json!({"sound": "purr"}));
     fleet.control_plane().apply_yaml(&yaml.replace("return true", "return false"));
     web.wait_for_health([UNHEALTHY, UNHEALTHY]);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 }
 
 #[test]

@@ -1,12 +1,11 @@
 //! The fleet itself: the other tests are only as good as its faults and checks.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    time::Duration,
-};
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use vitals_e2e::*;
+
+use crate::scene::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -46,7 +45,7 @@ fn a_workload_is_named_and_linked_as_karmada_does_it() {
     nginx.reapply(Reapply::RetainingStatus);
     assert_eq!(nginx.member(MEMBER2).at("/spec/replicas"), 7);
 
-    assert!(catch_unwind(AssertUnwindSafe(|| fleet.assert_consistent())).is_err(), "the binding has no items yet");
+    assert!(failure_of(|| fleet.assert_consistent()).is_some(), "the binding has no items yet");
     nginx.reflect_as_karmada("Healthy");
     fleet.assert_consistent();
 }
@@ -113,5 +112,35 @@ fn the_at_rest_check_refuses_a_write_with_no_version_guard() {
     assert!(kubectl(&fleet, &fleet.control_plane().proxy().url(), patch).wait().success());
 
     assert_eq!(fleet.writes_to("virtualservices"), 1);
-    assert!(catch_unwind(AssertUnwindSafe(|| fleet.assert_at_rest())).is_err());
+    assert_mentions(&failure_of(|| fleet.assert_at_rest()).unwrap(), &["not a status under a version guard"]);
+}
+
+#[test]
+fn vitals_is_not_idle_while_it_waits_for_karmada_to_go_first() {
+    let fleet = Fleet::lease();
+    let web = fleet.propagate(&WIDGET.named("web"), [ready(1)]);
+    web.reflect_as_karmada(HEALTHY);
+    let customization = fleet.customize(scripts(WIDGET).health(IS_READY));
+    let vitals = fleet.vitals().start();
+    customization.wait_for_event("Reevaluated");
+    fleet.assert_at_rest();
+
+    web.member(MEMBER1).set_status(ready(0));
+    eventually("the change to arrive", || vitals.probe("/idlez") == 503 || web.health() == [UNHEALTHY]);
+    eventually_eq(|| vitals.probe("/idlez"), 200);
+    assert_eq!(web.health(), [UNHEALTHY]);
+}
+
+#[test]
+fn the_at_rest_check_does_not_believe_a_vitals_that_has_yet_to_hear_of_a_deletion() {
+    let fleet = Fleet::lease();
+    let (web, vitals) = served(&fleet);
+    fleet.assert_at_rest();
+
+    let _lag = fleet.control_plane().proxy().inject(Requests::verb(Verb::Watch).to("works"), Fault::Hold);
+    web.work(MEMBER2).delete();
+    let start = Instant::now();
+    fleet.assert_at_rest();
+    assert!(start.elapsed() >= 4 * SECOND, "it did not wait out its time");
+    assert_eq!(vitals.probe("/idlez"), 200);
 }

@@ -5,6 +5,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use vitals_e2e::*;
 
+/// For tests that wait for a Lease to run out. A busy machine still leaves the time to renew it.
+const SHORT_LEASE: &[&str] =
+    &["--leader-elect-lease-duration=7s", "--leader-elect-renew-deadline=6s", "--leader-elect-retry-period=500ms"];
+
 fn lease(fleet: &Fleet) -> Object {
     let metadata = json!({"namespace": "karmada-system", "name": "vitals"});
     fleet
@@ -63,9 +67,9 @@ fn a_standby_is_ready_writes_nothing_and_takes_over_without_listing_again() {
 fn a_standby_writes_what_changed_while_no_one_led() {
     let fleet = Fleet::lease();
     let widget = summed_widget(&fleet);
-    let (leader, _leaders_proxy) = replica(&fleet, &[]);
+    let (leader, _leaders_proxy) = replica(&fleet, SHORT_LEASE);
     widget.template.wait_for("/status/ready", 5);
-    let (_standby, _proxy) = replica(&fleet, &[]);
+    let (_standby, _proxy) = replica(&fleet, SHORT_LEASE);
 
     leader.signal("KILL");
     leader.wait_for_exit();
@@ -118,9 +122,9 @@ fn a_leader_that_cannot_renew_stops_writing_before_its_lease_ends_and_can_lead_a
 fn a_leader_that_wakes_after_its_lease_was_taken_writes_nothing() {
     let fleet = Fleet::lease();
     let widget = summed_widget(&fleet);
-    let (leader, proxy) = replica(&fleet, &[]);
+    let (leader, proxy) = replica(&fleet, SHORT_LEASE);
     widget.template.wait_for("/status/ready", 5);
-    let (standby, _proxy) = replica(&fleet, &[]);
+    let (standby, _proxy) = replica(&fleet, SHORT_LEASE);
     fleet.assert_settled();
 
     leader.signal("STOP");

@@ -108,7 +108,7 @@ fn a_members_token_and_trust_follow_its_secret_and_are_never_told() {
     set_token(&rotated);
     assert_follows(&web, 5);
 
-    set("caBundle", &tls::self_signed(tls::LOOPBACK, true).1);
+    set("caBundle", &tls::self_signed(tls::LOOPBACK, tls::Marked::AsCa).bundle);
     wait_until_unreachable(&fleet, &vitals, "is not signed by");
     fleet.cluster(MEMBER1).update(|cluster| cluster["spec"]["insecureSkipTLSVerification"] = json!(true));
     assert_follows(&web, 6);

@@ -19,7 +19,7 @@ fn with_retain_the_status_alone_is_written_through_the_main_resource() {
     let _vitals = fleet.vitals().replacing_both().start();
 
     web.template.wait_for("/status", ready(5));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.at("/spec"), template["spec"]);
     assert_eq!(web.template.at("/metadata/generation"), 2);
 }
@@ -35,14 +35,14 @@ fn without_retain_nothing_is_written_and_an_event_gives_the_cures() {
 
     let keeps_something_else = "function Retain(desired, observed) desired.spec = observed.spec return desired end";
     fleet.customize(scripts(VIRTUAL_SERVICE).sum("ready").script("retention", keeps_something_else));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes_to("virtualservices"), 0);
     assert_eq!(web.member(MEMBER1).status(), ready(2));
 
     drop(karmada);
     fleet.customize(Customization::new("retention", VIRTUAL_SERVICE).retain_status());
     web.template.wait_for("/status", ready(5));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn adding_the_subresource_to_the_crd_is_the_other_cure() {
     fleet.vitals_account().grant("virtualservice-status", &json!([rule]));
     fleet.install(&VIRTUAL_SERVICE.crd());
     web.template.wait_for("/status", ready(5));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.at("/metadata/generation"), 1);
 }
 
@@ -75,11 +75,11 @@ fn a_script_that_copies_the_generation_settles_beside_karmada() {
     let _vitals = fleet.vitals().start();
     web.template.wait_for("/status", json!({"ready": 5, "observedGeneration": 1}));
     assert_mentions(&web.template.wait_for_event("StatusDoesNotSettle"), &["observedGeneration"]);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 
     web.member(MEMBER1).set_status(ready(4));
     web.template.wait_for("/status", json!({"ready": 7, "observedGeneration": 2}));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.at("/metadata/generation"), 3);
 }
 
@@ -95,12 +95,12 @@ fn a_generation_that_comes_back_through_the_members_settles_across_a_restart() {
     fleet.customize(scripts(VIRTUAL_SERVICE).retain_status().reflect(reflect).aggregate(aggregate));
     let vitals = fleet.vitals().replacing_both().start();
     web.binding.wait_for("/status/aggregatedStatus/1/status/applied", 2);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 
     vitals.stop();
     let vitals = fleet.vitals().replacing_both().start();
     vitals.wait_until_leading();
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.status(), json!({"ready": 5, "applied": 1}));
     assert_eq!(web.template.at("/metadata/generation"), 2);
 }

@@ -1,6 +1,6 @@
 //! Reaching an API server as kubectl does: rotated credentials, proxies, trust, and broken connections.
 
-use std::{fs, net::SocketAddr};
+use std::fs;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
@@ -12,10 +12,6 @@ const LOGIN: &str = "proxy-authorization: Basic dml0YWxzOnMzY3JldA==";
 
 fn url_of(tunnel: &Tunnel) -> String {
     format!("http://vitals:s3cret@{}", tunnel.address())
-}
-
-fn address_of(server: &Server) -> SocketAddr {
-    server.proxy().url().trim_start_matches("https://").parse().unwrap()
 }
 
 #[test]
@@ -102,7 +98,7 @@ fn https_proxy_carries_members_and_webhooks_and_proxy_url_ignores_no_proxy() {
         cluster["spec"]["apiEndpoint"] = json!("https://member.invalid:6443");
         cluster["spec"]["insecureSkipTLSVerification"] = json!(true);
     });
-    let to_member = Tunnel::resolving("member.invalid:6443", address_of(fleet.member(MEMBER1)), LOGIN);
+    let to_member = Tunnel::resolving("member.invalid:6443", fleet.member(MEMBER1).proxy().address(), LOGIN);
     let _vitals = behind(&to_member);
     web.wait_for_health([HEALTHY, HEALTHY]);
 }
@@ -117,7 +113,7 @@ fn a_member_with_an_empty_ca_bundle_is_checked_against_the_systems_authorities()
         fleet.vitals().replacing_both().env("SSL_CERT_FILE", file).start()
     };
 
-    let vitals = trusting(tls::self_signed(tls::LOOPBACK, true).1);
+    let vitals = trusting(tls::self_signed(tls::LOOPBACK, tls::Marked::AsCa).bundle);
     assert_mentions(&fleet.cluster(MEMBER1).wait_for_event("MemberUnreachable"), &["certificate"]);
     vitals.stop();
     let _vitals = trusting(tls::ca_bundle());

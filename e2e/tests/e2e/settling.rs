@@ -21,17 +21,17 @@ fn a_script_that_adds_to_its_own_output_runs_once_for_each_real_change() {
     let history = web.template.history();
     let vitals = fleet.vitals().replacing_both().start();
     assert_mentions(&web.template.wait_for_event("StatusDoesNotSettle"), &["failures"]);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 
     vitals.stop();
     let vitals = fleet.vitals().replacing_both().start();
     vitals.wait_until_leading();
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(web.template.status(), json!({"ready": 5, "failures": 2}));
 
     web.member(MEMBER1).set_status(report(4));
     web.template.wait_for("/status/ready", 7);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(history.values("/status/failures"), [json!(null), json!(2), json!(4)]);
     assert_eq!(web.template.events("StatusDoesNotSettle").len(), 1);
 }
@@ -45,20 +45,20 @@ fn the_clock_causes_no_write_and_is_written_with_a_real_change() {
     fleet.customize(scripts(WIDGET).reflect(reflect).aggregate(aggregate));
     let vitals = fleet.vitals().replacing_both().start();
     assert_mentions(&web.template.wait_for_event("StatusDoesNotSettle"), &["summedAt"]);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     let (written, summed_at) = (fleet.writes().len(), web.template.at("/status/summedAt").as_i64().unwrap());
 
     vitals.stop();
     let vitals = fleet.vitals().replacing_both().start();
     vitals.wait_until_leading();
     web.member(MEMBER1).update(|object| object["metadata"]["labels"]["touched"] = json!("yes"));
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(fleet.writes().len(), written);
 
     web.member(MEMBER1).set_status(ready(3));
     web.template.wait_for("/status/ready", 3);
     assert!(web.template.at("/status/summedAt").as_i64().unwrap() > summed_at);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 }
 
 #[test]
@@ -83,5 +83,5 @@ fn a_loop_that_no_rerun_reveals_is_slowed() {
     assert!(writes[12].at - writes[9].at >= Duration::from_secs(6), "the pauses after the tenth write grow");
 
     web.template.wait_for("/status", web.member(MEMBER1).status());
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
 }

@@ -36,7 +36,10 @@ pub(crate) fn sweep(stage: &mut Stage) -> Duration {
                         .header("content-type", "application/json-patch+json")
                         .header("accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1");
                     let reply = net::send(request, patch);
-                    assert!(matches!(reply, Ok((200, _))), "a write of the bare client failed: {reply:?}");
+                    assert!(
+                        matches!(reply, Ok(net::Response { code: 200, .. })),
+                        "a write of the bare client failed: {reply:?}"
+                    );
                 }
             });
         }

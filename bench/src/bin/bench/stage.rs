@@ -8,7 +8,7 @@ use std::{
 use fastrand::Rng;
 use serde_json::{Value, json};
 use vitals_bench::Delays;
-use vitals_e2e::{Customization, Fleet, Vitals, WIDGET};
+use vitals_e2e::{Customization, Fleet, Propagation, RunVitals, Vitals, WIDGET};
 
 use crate::outcome::{Outcome, health_of, wait_for};
 

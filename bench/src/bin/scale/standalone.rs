@@ -45,7 +45,7 @@ impl Standalone {
 
     /// Whether `/readyz` passes.
     pub(crate) fn is_ready(&self) -> bool {
-        matches!(net::get(&format!("http://{}/readyz", self.probes)), Ok((200, _)))
+        net::get(&format!("http://{}/readyz", self.probes)).is_ok_and(|response| response.code == 200)
     }
 
     /// Where `/metrics` is served.
@@ -55,7 +55,7 @@ impl Standalone {
 
     /// The text of `/metrics`, which is empty if nothing answers.
     pub(crate) fn metrics(&self) -> String {
-        net::get(&format!("http://{}/metrics", self.metrics)).unwrap_or_default().1
+        net::get(&format!("http://{}/metrics", self.metrics)).unwrap_or_default().body
     }
 }
 

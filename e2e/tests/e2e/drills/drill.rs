@@ -76,11 +76,12 @@ impl<'a> Drill<'a> {
 
     /// Runs each scenario on a thread of its own. One that fails does not stop the others.
     pub(super) fn side_by_side(&self, scenarios: &[fn(&Drill)]) {
-        thread::scope(|scope| {
-            for scenario in scenarios {
-                scope.spawn(|| scenario(self));
-            }
+        let failures: Vec<_> = thread::scope(|scope| {
+            let run = |scenario: fn(&Drill)| scope.spawn(move || failure_of(|| scenario(self)));
+            let running: Vec<_> = scenarios.iter().copied().map(run).collect();
+            running.into_iter().filter_map(|thread| thread.join().unwrap()).collect()
         });
+        assert!(failures.is_empty(), "a scenario {}", failures.join("\na scenario "));
     }
 }
 

@@ -107,6 +107,10 @@ fn with_no_subresource_a_status_is_predicted_only_once_it_is_retained() {
     let prediction = assert_comes_true(&fleet, &workloads, scripts.clone(), 0);
     assert_eq!(prediction["kinds"][0]["problems"][0]["cause"], "NoStatusSubresource");
     assert_comes_true(&fleet, &workloads, scripts.retain_status(), 1);
+
+    let predicted = results(&workloads);
+    fleet.assert_at_rest_for_a_while();
+    assert_eq!(results(&workloads), predicted, "applying the template again changes no result");
 }
 
 #[test]

@@ -99,9 +99,10 @@ fn replicas_an_override_and_a_lazy_policy_are_each_followed_from_the_template_to
     roll_out(member);
     assert_current(&fleet, &web);
 
-    let claim =
-        |template: &mut Value| template["metadata"]["annotations"]["propagationpolicy.karmada.io/name"] = json!("lazy");
-    web.template.update_as("karmada-controller-manager", claim);
+    // `managedFields` tells this write of Karmada's from the user's.
+    let claim = json!({"metadata": {"annotations": {"propagationpolicy.karmada.io/name": "lazy"}}});
+    let as_karmada = format!("{}?fieldManager=karmada-controller-manager", web.template.path());
+    fleet.control_plane().request("PATCH", &as_karmada, &claim).unwrap();
     eventually_eq(|| wait_for_state(&web.binding, HEALTHY), "generation 3");
     assert_current(&fleet, &web);
     web.template.update(|template| *template.pointer_mut(IMAGE).unwrap() = json!("shop"));

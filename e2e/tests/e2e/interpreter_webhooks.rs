@@ -49,7 +49,7 @@ fn a_webhook_reflects_judges_and_aggregates_at_a_url_or_behind_a_service() {
     assert_eq!(web.binding.at("/status/aggregatedStatus/0/status"), json!({"up": 2}));
     assert_eq!(web.template.at("/spec"), json!({}), "only the status is taken from a patch");
 
-    let (path, review) = at_url.calls().swap_remove(0);
+    let WebhookCall { path, review } = at_url.calls().swap_remove(0);
     assert_eq!(path, "/interpret");
     assert_eq!([&review["apiVersion"], &review["kind"]], ["config.karmada.io/v1alpha1", "ResourceInterpreterContext"]);
     assert_eq!(review["request"]["kind"], json!({"group": "example.com", "version": "v1", "kind": "Widget"}));
@@ -76,7 +76,7 @@ fn a_webhook_reflects_judges_and_aggregates_at_a_url_or_behind_a_service() {
     web.member(MEMBER2).set_status(json!({"ready": 3}));
     web.wait_for_health(["Healthy", "Healthy"]);
     web.template.wait_for("/status/total", 5);
-    assert_eq!(behind_service.calls()[0].0, "/v1/review");
+    assert_eq!(behind_service.calls()[0].path, "/v1/review");
     fleet.assert_settled();
 }
 
@@ -163,10 +163,10 @@ fn a_webhook_is_called_only_if_its_bundle_vouches_for_it() {
         fleet.control_plane().apply(&configuration);
     };
 
-    let (misnamed, its_own) = tls::self_signed(&["other.example.com"], true);
+    let misnamed = tls::self_signed(&["other.example.com"], tls::Marked::AsCa);
     let refused = [
-        (tls::server_config(tls::LOOPBACK), its_own.clone(), "is not signed by"),
-        (misnamed, its_own, "not valid for name"),
+        (tls::server_config(tls::LOOPBACK), misnamed.bundle.clone(), "is not signed by"),
+        (misnamed.config, misnamed.bundle, "not valid for name"),
         (tls::server_config(tls::LOOPBACK), BASE64_STANDARD.encode("not PEM"), "holds no PEM certificate"),
     ];
     let _servers = refused.map(|(certificate, bundle, cause)| {
@@ -177,9 +177,9 @@ fn a_webhook_is_called_only_if_its_bundle_vouches_for_it() {
         webhook
     });
 
-    let _servers = [(true, "Unhealthy"), (false, "Healthy")].map(|(marked_as_ca, health)| {
-        let (certificate, bundle) = tls::self_signed(tls::LOOPBACK, marked_as_ca);
-        let webhook = Webhook::serve_with(certificate, verdict(health == "Healthy"));
+    let _servers = [(tls::Marked::AsCa, "Unhealthy"), (tls::Marked::AsLeaf, "Healthy")].map(|(marked, health)| {
+        let tls::SelfSigned { config, bundle } = tls::self_signed(tls::LOOPBACK, marked);
+        let webhook = Webhook::serve_with(config, verdict(health == "Healthy"));
         configure(&webhook, &bundle);
         web.wait_for_health([health]);
         webhook
@@ -213,7 +213,7 @@ fn a_script_beats_the_first_webhook_by_name_which_beats_a_built_in_rule() {
     }
     fleet.assert_settled();
     assert_eq!(claim.template.at("/status/phase"), "Lost", "the other operations stay built in");
-    assert!(yes.calls().iter().chain(&no.calls()).all(|(_, review)| review["request"]["operation"] == HEALTH[0]));
+    assert!(yes.calls().iter().chain(&no.calls()).all(|call| call.review["request"]["operation"] == HEALTH[0]));
 }
 
 #[test]

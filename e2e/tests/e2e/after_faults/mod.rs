@@ -16,6 +16,7 @@ use std::{
 use fastrand::Rng;
 use fault::{ESSENTIAL, SLOW};
 use scene::Scene;
+use vitals_e2e::Checks;
 
 fn setting(name: &str) -> Option<u64> {
     let text = env::var(name).ok()?;
@@ -50,6 +51,7 @@ fn after_each_fault_every_status_is_right_and_writes_stop() {
         println!("{writes:>7}{recovery:>9.1} s{:>9.1}{:>9}{:>9}", now.memory, now.sockets, now.threads);
         met += 1;
     }
+    scene.fleet.assert_settled_for_a_while();
     let after = scene.elder().vitals.usage();
     println!(
         "{met} faults in {} s. The replica that ran throughout went from {:.1} to {:.1} MiB, with a peak of {:.1}",

@@ -96,7 +96,7 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
     let customizations = by_name(control_plane.list(CUSTOMIZATION));
     let policies = by_name(control_plane.list(POLICY));
     let bindings = by_name([BINDING, CLUSTER_BINDING].into_iter().flat_map(|kind| control_plane.list(kind)).collect());
-    let works = control_plane.list(WORK);
+    let works = works_of_members(fleet);
     let mut mistakes = Vec::new();
     let mut compare = |what: String, stored: &Value, right: &Value| {
         mistakes.extend((stored != right).then(|| format!("{what} has {stored}, not {right}")));
@@ -164,6 +164,16 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
         }
     }
     mistakes
+}
+
+/// Leaves out the Works of the wide bindings, which are most of all there are.
+fn works_of_members(fleet: &Fleet) -> Vec<Value> {
+    let control_plane = fleet.control_plane();
+    let list = |member: &Server| {
+        let path = control_plane.collection(WORK, Some(&execution_namespace(member.name())));
+        control_plane.request("GET", &path, &Value::Null).unwrap()["items"].as_array().unwrap().clone()
+    };
+    fleet.members().iter().flat_map(list).collect()
 }
 
 fn work_for<'a>(works: &'a [Value], cluster: &str, name: &str) -> Option<&'a Value> {
