@@ -126,6 +126,11 @@ impl Api {
             && self.get(&format!("{}/{plural}", root(api_version))).is_ok()
     }
 
+    pub(crate) fn serves_any_version(&self, group: &str, plural: &str) -> bool {
+        let group = self.get(&format!("/apis/{group}")).unwrap_or_default();
+        entries(&group["versions"]).iter().any(|version| self.serves(text(&version["groupVersion"]), plural))
+    }
+
     fn discover(&self, api_version: &str) -> Vec<Value> {
         let list = self.get(&root(api_version)).unwrap_or_default();
         let resources = entries(&list["resources"]).to_vec();

@@ -64,13 +64,17 @@ impl Etcd {
 
     /// Undoes every change since `baseline`. The API servers see ordinary updates and deletions, and no finalizer or
     /// terminating namespace stands in the way. `baseline` then stands for the new revision.
-    pub(crate) fn restore(&self, baseline: &mut Snapshot) {
+    ///
+    /// Returns the keys that it has deleted or written.
+    pub(crate) fn restore(&self, baseline: &mut Snapshot) -> Vec<String> {
         let untouched = self.range(json!({"keys_only": true, "max_mod_revision": baseline.revision})).entries;
         let touched = self.range(json!({"keys_only": true, "min_mod_revision": baseline.revision + 1})).entries;
-        let added = touched.keys().filter(|key| !baseline.entries.contains_key(*key));
-        self.commit(added.map(|key| json!({"request_delete_range": {"key": BASE64_STANDARD.encode(key)}})));
-        self.put(baseline.entries.iter().filter(|(key, _)| !untouched.contains_key(*key)));
+        let added: Vec<_> = touched.into_keys().filter(|key| !baseline.entries.contains_key(key)).collect();
+        let altered: Vec<_> = baseline.entries.keys().filter(|key| !untouched.contains_key(*key)).cloned().collect();
+        self.commit(added.iter().map(|key| json!({"request_delete_range": {"key": BASE64_STANDARD.encode(key)}})));
+        self.put(altered.iter().map(|key| (key, &baseline.entries[key])));
         baseline.revision = self.range(json!({"count_only": true})).revision;
+        [added, altered].concat()
     }
 
     /// The entries that `filter` selects from all the keys that begin with a slash.

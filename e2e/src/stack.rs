@@ -10,7 +10,7 @@ use crate::{
     net::Address,
     process::{Process, Sandbox, tool},
     tls::{self, Issued},
-    wait::retry,
+    wait::{eventually, retry},
 };
 
 /// Several fleets may be starting at once, on few cores.
@@ -37,9 +37,25 @@ impl Stack {
 
     /// Puts the data back to the baseline, and starts any server that the last test killed.
     pub(crate) fn reset(mut self) -> Self {
-        self.etcd.restore(&mut self.baseline);
+        let restored = self.etcd.restore(&mut self.baseline);
         self.start_servers();
+        for server in &self.servers {
+            self.wait_for_crds(server, &restored);
+        }
         self
+    }
+
+    /// Waits until a server has heard of the CRDs among the `restored` keys, and serves those that the baseline has.
+    fn wait_for_crds(&self, server: &ApiServer, restored: &[String]) {
+        let api = server.api();
+        let folder = format!("/{}/apiextensions.k8s.io/customresourcedefinitions/", server.name);
+        for key in restored {
+            let Some((plural, group)) = key.strip_prefix(&folder).and_then(|name| name.split_once('.')) else {
+                continue;
+            };
+            let is_wanted = self.baseline.entries.contains_key(key);
+            eventually(&format!("{key} to be reset"), || api.serves_any_version(group, plural) == is_wanted);
+        }
     }
 
     fn start_servers(&self) {
