@@ -33,7 +33,7 @@ pub mod text;
 mod verdict;
 mod work;
 
-pub use binding::{Binding, BindingScope, ClusterHealth, Collected};
+pub use binding::{Binding, BindingScope, ClusterHealth, Collected, Share};
 pub use health_rule::{RuleId, RuleSource};
 pub use item::{Health, StatusItem};
 pub use kind::Kind;

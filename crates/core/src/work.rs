@@ -185,6 +185,30 @@ impl Work {
         })
     }
 
+    /// The applied Work that Karmada would make for `cluster` from a template at this generation, for judging objects
+    /// that no fleet has. It belongs to the template's [supposed binding](crate::Binding::supposed).
+    pub fn supposed(template: &Reference, cluster: &str, template_generation: Option<i64>) -> Self {
+        Self {
+            name: Name::new(&execution_namespace(cluster), &template.name.name),
+            uid: cluster.into(),
+            version: Version::default(),
+            generation: 1,
+            terminating: false,
+            cluster: cluster.into(),
+            binding: Some(template.name.clone()),
+            binding_id: Box::default(),
+            manifests: vec![Some(template.clone())],
+            applied: Applied::Yes,
+            refused_since: None,
+            suspended: false,
+            statuses: None,
+            outline: Outline { stamp: template_generation.filter(|generation| *generation > 0), ..Outline::default() },
+            conditions: Vec::new(),
+            positions: Vec::new(),
+            other_conditions: 1,
+        }
+    }
+
     /// This Work, as an object.
     pub fn reference(&self) -> Reference {
         Reference { kind: Self::kind(), name: self.name.clone() }

@@ -80,7 +80,22 @@ pub struct ClusterHealth {
     pub health: Health,
 }
 
+/// The replicas that a binding gives to one cluster.
+#[derive(Clone, Debug)]
+pub struct Share {
+    /// The member cluster.
+    pub cluster: Box<str>,
+    /// Zero also for a kind that has none.
+    pub replicas: i64,
+}
+
 impl Binding {
+    /// The binding that Karmada would make for a template that asks for `replicas`, for judging objects that no fleet
+    /// has. It has the template's name and no placement, so the `shares` alone say whether the replicas are divided.
+    pub fn supposed(template: &Reference, replicas: i64, shares: Vec<Share>) -> Self {
+        read::supposed(template, replicas, shares)
+    }
+
     /// Reads a binding from its JSON.
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         read::binding(text)

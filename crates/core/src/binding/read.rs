@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::{Binding, Scheduling};
+use super::{Binding, Scheduling, Share};
 use crate::{
     Kind, Name, Reference, annotations,
     condition::{self, Condition},
@@ -90,7 +90,28 @@ struct Failover {
 }
 
 pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
-    let Stored { metadata, spec, status } = serde_json::from_str(text)?;
+    serde_json::from_str(text).map(summarize)
+}
+
+pub(super) fn supposed(template: &Reference, replicas: i64, shares: Vec<Share>) -> Binding {
+    let namespace = template.name.namespace.to_string();
+    let name = template.name.name.to_string();
+    let metadata = Metadata { namespace: namespace.clone(), name: name.clone(), generation: 1, ..Metadata::default() };
+    let api_version = template.kind.api_version().into();
+    let spec = Spec {
+        resource: Resource { api_version, kind: template.kind.name().into(), name, namespace, uid: Box::default() },
+        clusters: shares.into_iter().map(|share| Target { name: share.cluster, replicas: share.replicas }).collect(),
+        required_by: Vec::new(),
+        graceful_eviction_tasks: Vec::new(),
+        failover: None,
+        replicas,
+        replica_requirements: None,
+        placement: None,
+    };
+    summarize(Stored { metadata, spec, status: None })
+}
+
+fn summarize(Stored { metadata, spec, status }: Stored) -> Binding {
     let read: Status = status.as_deref().and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default();
     let sharing =
         spec.placement.as_ref().and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
@@ -130,7 +151,7 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
     clusters.extend(evicted.iter().filter(|(_, purged)| !purged).map(|(cluster, _)| cluster.clone()));
     let Resource { api_version, kind, name, namespace, uid } = spec.resource;
     let own_name = Name::new(&metadata.namespace, &metadata.name);
-    Ok(Binding {
+    Binding {
         permanent_id: annotations::permanent_id(&metadata.labels, Some(&own_name)),
         name: own_name,
         uid: metadata.uid,
@@ -147,5 +168,5 @@ pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
         conditions: read.conditions.into_iter().filter(|it| condition::is_ours(&it.r#type)).collect(),
         clusters: clusters.into_iter().collect(),
         status: status.map(Into::into),
-    })
+    }
 }
