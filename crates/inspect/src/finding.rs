@@ -1,21 +1,26 @@
-//! The causes that an inspection can name, each with its cure.
+//! The causes that a command can name, each with its cure.
 
 use serde::Serialize;
+use vitals_client as client;
 use vitals_core::{
-    Binding, Kind,
+    Binding, Kind, Name, Reference,
     notice::{Cause, Notice},
     schema::Violation,
 };
 use vitals_interpreter::Customization;
 
-use super::members::Gap;
+use crate::read::members::Inaccessible;
+
+/// The cure for whatever Karmada's `bindingStatus` controller gets wrong or undoes.
+pub(crate) const REPLACE_BINDING_STATUS: &str =
+    "turn Karmada's bindingStatus controller off, and run Vitals with --replace=bindingStatus";
 
 const SHOWN_VIOLATIONS: usize = 5;
 
 /// One cause, as it shows on one object.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
-    /// What sort of thing it is.
+    /// What sort of thing is wrong.
     pub cause: Cause,
     /// The clusters that it is about; none if it is about the template.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -27,54 +32,84 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Self {
         Self { cause, clusters: Vec::new(), message: message.into(), cure: cure.into() }
     }
 
-    pub(super) fn within(self, cluster: &str) -> Self {
+    pub(crate) fn in_cluster(self, cluster: &str) -> Self {
         Self { clusters: vec![cluster.into()], ..self }
     }
 
+    pub(crate) fn is_about_template(&self) -> bool {
+        self.clusters.is_empty()
+    }
+
     /// What the controller would say in an Event, if that is a problem.
-    pub(super) fn of(notice: Notice) -> Option<Self> {
+    pub(crate) fn of_notice(notice: Notice) -> Option<Self> {
         Some(Self::new(notice.cause?, notice.message, notice.cure))
     }
 
     /// Why a member cannot be read from here.
-    pub(super) fn gap(gap: &Gap, cluster: &str) -> Option<Self> {
-        let finding = match gap {
-            Gap::Pull { agent: Some(false) } => Self::of(Notice::no_agent(cluster, "is a Pull cluster"))?,
-            Gap::Pull { agent: Some(true) } => Self::new(
+    pub(crate) fn inaccessible(why: &Inaccessible, cluster: &str) -> Option<Self> {
+        let no_agent = || Notice::no_agent(cluster, "is a Pull cluster");
+        let finding = match why {
+            Inaccessible::Pull { has_agent: Some(false) } => Self::of_notice(no_agent())?,
+            Inaccessible::Pull { has_agent: Some(true) } => Self::new(
                 Cause::PullMember,
                 "a Pull member cannot be read from here; its vitals agent keeps the stored results current",
                 "none is needed",
             ),
-            Gap::Pull { agent: None } => Self::new(
+            Inaccessible::Pull { has_agent: None } => Self::new(
                 Cause::PullMember,
                 "a Pull member cannot be read from here, and an edit reaches its results only through a vitals agent",
-                Notice::no_agent(cluster, "").cure,
+                no_agent().cure,
             ),
-            Gap::Unreachable(cause) => Self::of(Notice::unreachable(cause))?,
-            Gap::Forbidden(cause) => Self::new(
+            Inaccessible::Unreachable(cause) => Self::of_notice(Notice::unreachable(cause))?,
+            Inaccessible::Forbidden(cause) => Self::new(
                 Cause::Unreadable,
                 format!("the member's credentials cannot be read, so its stored results stand: {cause}"),
                 "use an account that may list Clusters and get their Secrets",
             ),
-            Gap::Unserved => return None,
+            // The decisions report this one themselves.
+            Inaccessible::Unserved => return None,
         };
-        Some(finding.within(cluster))
+        Some(finding.in_cluster(cluster))
     }
 
-    pub(super) fn not_scheduled(binding: &Binding) -> Self {
-        let cure = format!("see the Scheduled condition in `{}`", describe(binding));
+    pub(crate) fn not_propagated(template: &Reference) -> Self {
+        let policy = if template.name.namespace.is_empty() { "ClusterPropagationPolicy" } else { "PropagationPolicy" };
+        let kind = &template.kind;
+        Self::new(
+            Cause::NotPropagated,
+            "no policy propagates the template, so it has no binding and no status from any member",
+            format!("select it in a {policy}, with apiVersion {} and kind {}", kind.api_version(), kind.name()),
+        )
+    }
+
+    pub(crate) fn not_scheduled(binding: &Binding) -> Self {
+        let cure = format!("see the Scheduled condition in `{}`", describe_command(binding));
         Self::new(Cause::NotScheduled, "the binding is not scheduled to any cluster", cure)
     }
 
-    pub(super) fn refused(resource: &str, violations: &[Violation]) -> Self {
+    pub(crate) fn no_work(binding: &Binding) -> Self {
+        let cure = format!("see the Events in `{}`", describe_command(binding));
+        Self::new(Cause::NotApplied, "there is no Work for the cluster", cure)
+    }
+
+    /// A Work is not in its member. Karmada has given a `refusal` if it has tried to apply it.
+    pub(crate) fn not_applied(refusal: Option<&str>, cure: impl Into<String>) -> Self {
+        let message = match refusal {
+            Some(refusal) => format!("Karmada cannot apply the Work: {refusal}"),
+            None => "Karmada has not applied the Work yet".to_owned(),
+        };
+        Self::new(Cause::NotApplied, message, cure)
+    }
+
+    pub(crate) fn refused_by_schema(resource: &str, violations: &[Violation]) -> Self {
         let mut shown: Vec<_> = violations.iter().take(SHOWN_VIOLATIONS).map(ToString::to_string).collect();
-        shown.extend(
-            (violations.len() > SHOWN_VIOLATIONS).then(|| format!("and {} more", violations.len() - SHOWN_VIOLATIONS)),
-        );
+        if violations.len() > SHOWN_VIOLATIONS {
+            shown.push(format!("and {} more", violations.len() - SHOWN_VIOLATIONS));
+        }
         Self::new(
             Cause::NotWritten,
             format!("the schema of {resource} refuses the computed status: {}", shown.join(", ")),
@@ -82,7 +117,7 @@ impl Finding {
         )
     }
 
-    pub(super) fn no_template() -> Self {
+    pub(crate) fn no_template() -> Self {
         Self::new(
             Cause::Missing,
             "the template that the binding schedules is deleted, or was created anew",
@@ -90,13 +125,13 @@ impl Finding {
         )
     }
 
-    pub(super) fn unreadable_template(cause: &impl std::fmt::Display) -> Self {
-        let message = format!("the template cannot be read: {cause}");
+    pub(crate) fn unreadable_template(error: &client::Error) -> Self {
+        let message = format!("the template cannot be read: {error}");
         Self::new(Cause::Unreadable, message, "use an account that may get and list this kind")
     }
 
-    /// The kind has a Retain, so Vitals can do what Karmada cannot.
-    pub(super) fn no_subresource(resource: &str) -> Self {
+    /// For a kind that has a Retain, so that Vitals can write the status that Karmada cannot.
+    pub(crate) fn no_subresource(resource: &str) -> Self {
         Self::new(
             Cause::NoStatusSubresource,
             format!("{resource} has no status subresource, and Karmada writes only to /status"),
@@ -104,7 +139,7 @@ impl Finding {
         )
     }
 
-    pub(super) fn other_version(customization: &Customization, kind: &Kind) -> Self {
+    pub(crate) fn other_api_version(customization: &Customization, kind: &Kind) -> Self {
         let Customization { origin, target, .. } = customization;
         Self::new(
             Cause::OtherApiVersion,
@@ -114,10 +149,11 @@ impl Finding {
     }
 }
 
-/// The command that shows a binding.
-pub(super) fn describe(binding: &Binding) -> String {
-    match &binding.name {
-        name if name.namespace.is_empty() => format!("kubectl describe clusterresourcebinding {name}"),
-        name => format!("kubectl describe resourcebinding {} -n {}", name.name, name.namespace),
+fn describe_command(binding: &Binding) -> String {
+    let Name { namespace, name } = &binding.name;
+    if namespace.is_empty() {
+        format!("kubectl describe clusterresourcebinding {name}")
+    } else {
+        format!("kubectl describe resourcebinding {name} -n {namespace}")
     }
 }

@@ -4,33 +4,33 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use vitals_controller::Error;
-use vitals_core::{CopyVerdict, Kind, Name, Verdict, notice::Cause, schema::Schema};
+use vitals_core::{CopyVerdict, Kind, Verdict, notice::Cause, schema::Schema};
 
-use super::{Judge, Judgement, kind_of, name_of, preview::Placed};
-use crate::forecast::Forecast;
+use super::{
+    given::{GivenCopy, kind_of},
+    report::JudgeReport,
+};
+use crate::{Finding, preview::Previewed, read::templates::generation};
 
-/// A reconcile's time grows with the square of their number.
+/// A reconcile's time grows with the square of the number of copies.
 const MOST_COPIES: usize = 10_000;
 /// Reflecting, merging and storing a status holds up to ten copies of it at once.
 const LARGEST_MIB: usize = 128;
 
-pub(super) struct Copies {
+pub(super) struct TemplateCopies {
     pub(super) template: Value,
     pub(super) kind: Kind,
-    pub(super) placed: Vec<Placed>,
-    /// One for each that is placed.
-    pub(super) names: Vec<Name>,
+    pub(super) copies: Vec<GivenCopy>,
     /// The memory that the template and the copies take once they are parsed.
     footprint: usize,
 }
 
-impl Copies {
-    pub(super) fn of(template: Value) -> Result<Self, Error> {
+impl TemplateCopies {
+    pub(super) fn new(template: Value) -> Result<Self, Error> {
         let kind = kind_of(&template)?;
         let footprint = footprint(&template);
-        let copies = Self { template, kind, placed: Vec::new(), names: Vec::new(), footprint };
-        copies.check_limits()?;
-        Ok(copies)
+        check_footprint(footprint)?;
+        Ok(Self { template, kind, copies: Vec::new(), footprint })
     }
 
     /// Adds the object with this `number` in the input, unless it is there only to give a cause.
@@ -42,25 +42,24 @@ impl Copies {
             let wanted = &self.kind;
             return Err(Error::new(format!("object {number} is of {kind}, and so no copy of a template of {wanted}")));
         }
-        self.footprint += footprint(&object);
-        self.names.push(name_of(&object));
-        self.check_limits()?;
-        self.placed.push(Placed::new(Judge::cluster(self.placed.len()), object, Some(&self.template)));
-        Ok(())
-    }
-
-    fn check_limits(&self) -> Result<(), Error> {
-        if self.names.len() > MOST_COPIES {
+        if self.copies.len() == MOST_COPIES {
             return Err(Error::new(format!("the template has more copies than the limit of {MOST_COPIES}")));
         }
-        if self.footprint > LARGEST_MIB << 20 {
-            return Err(Error::new(format!(
-                "once parsed, the template and its copies pass the limit of {LARGEST_MIB} MiB; give fewer or smaller \
-                 copies, or judge them without --template"
-            )));
-        }
+        self.footprint += footprint(&object);
+        check_footprint(self.footprint)?;
+        self.copies.push(GivenCopy::new(self.copies.len(), object, generation(&self.template)));
         Ok(())
     }
+}
+
+fn check_footprint(bytes: usize) -> Result<(), Error> {
+    if bytes > LARGEST_MIB << 20 {
+        return Err(Error::new(format!(
+            "once parsed, the template and its copies pass the limit of {LARGEST_MIB} MiB; give fewer or smaller \
+             copies, or judge them without --template"
+        )));
+    }
+    Ok(())
 }
 
 /// About how many bytes of memory a value takes. Even the smallest map has room for eleven fields.
@@ -79,43 +78,57 @@ fn footprint(value: &Value) -> usize {
 }
 
 /// Each cluster's verdict as its binding would report it, with the reason and the rule that a Work does not store.
-pub(super) fn verdicts(Forecast { outcome, .. }: &Forecast<'_>) -> HashMap<String, Verdict> {
-    let behind = outcome.verdicts.copies.iter().filter(|copy_verdict| !copy_verdict.current);
-    let behind: HashSet<&str> = behind.map(|copy_verdict| &*copy_verdict.cluster).collect();
-    let copy_verdicts = outcome.judged.iter().filter_map(|judged| {
-        Some(
-            CopyVerdict {
-                cluster: judged.cluster.to_string(),
-                verdict: judged.verdict.clone()?,
-                current: !behind.contains(&*judged.cluster),
-            }
-            .shown(),
-        )
-    });
-    copy_verdicts.map(|copy_verdict| (copy_verdict.cluster, copy_verdict.verdict)).collect()
+pub(super) fn verdicts_by_cluster(previewed: &Previewed<'_>) -> HashMap<String, Verdict> {
+    let collected = &previewed.prediction.verdicts.copies;
+    let behind: HashSet<&str> =
+        collected.iter().filter(|copy| !copy.current).map(|copy| copy.cluster.as_str()).collect();
+    let mut verdicts = HashMap::new();
+    for judged in &previewed.prediction.judged {
+        let Some(verdict) = judged.verdict.clone() else { continue };
+        let current = !behind.contains(&*judged.cluster);
+        let shown = CopyVerdict { cluster: judged.cluster.to_string(), verdict, current }.shown();
+        verdicts.insert(shown.cluster, shown.verdict);
+    }
+    verdicts
 }
 
-impl Judgement {
-    pub(super) fn take_template(&mut self, template: &Value, forecast: &Forecast<'_>, schema: Option<&Schema>) {
-        let mut template = template.as_object().cloned().unwrap_or_default();
-        if let Some(status) = forecast.outcome.aggregated.as_ref().and_then(|aggregated| aggregated.computed.as_ref()) {
-            let violations = schema.iter().flat_map(|schema| schema.violations(status));
-            self.warnings.extend(violations.map(|violation| format!("the API server would refuse this: {violation}")));
-            match status {
-                Value::Null => template.remove("status"),
-                status => template.insert("status".into(), status.clone()),
-            };
+/// Puts the template in the report, with the status that it would get and with what went wrong on the way there.
+pub(super) fn report_template(
+    report: &mut JudgeReport,
+    template: &Value,
+    previewed: &Previewed<'_>,
+    schema: Option<&Schema>,
+) {
+    let mut fields = template.as_object().cloned().unwrap_or_default();
+    if let Some(aggregated) = &previewed.prediction.aggregated
+        && let Some(status) = &aggregated.computed
+    {
+        for violation in schema.iter().flat_map(|schema| schema.violations(status)) {
+            report.warnings.insert(format!("the API server would refuse this: {violation}"));
         }
-        self.template = Some(template.into());
-
-        // A health rule's error is told by the verdict, which is Unknown.
-        let unjudged = |cluster: &String| {
-            forecast.outcome.judged.iter().any(|judged| *judged.cluster == **cluster && judged.health_failed)
-        };
-        for (_, finding) in &forecast.findings {
-            self.failed |= finding.cause == Cause::ScriptError && !finding.clusters.iter().any(unjudged);
-            let place = finding.clusters.iter().flat_map(|cluster| [cluster, ": "]);
-            self.warnings.insert(place.chain([&*finding.message, "; ", &finding.cure]).collect());
+        if status.is_null() {
+            fields.remove("status");
+        } else {
+            fields.insert("status".into(), status.clone());
         }
     }
+    report.template = Some(Value::Object(fields));
+
+    for finding in previewed.findings.iter().map(|each| &each.finding) {
+        // A health rule's error is told by the verdict, which is Unknown.
+        if finding.cause == Cause::ScriptError && !is_where_health_failed(finding, previewed) {
+            report.failed = true;
+        }
+        report.warnings.insert(as_warning(finding));
+    }
+}
+
+fn is_where_health_failed(finding: &Finding, previewed: &Previewed<'_>) -> bool {
+    let mut failed = previewed.prediction.judged.iter().filter(|judged| judged.health_failed);
+    failed.any(|judged| finding.clusters.iter().any(|cluster| **cluster == *judged.cluster))
+}
+
+fn as_warning(finding: &Finding) -> String {
+    let place: String = finding.clusters.iter().flat_map(|cluster| [cluster, ": "]).collect();
+    format!("{place}{}; {}", finding.message, finding.cure)
 }

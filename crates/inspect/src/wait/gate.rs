@@ -4,13 +4,13 @@ use serde::Serialize;
 use serde_json::Value;
 use vitals_core::{Binding, Kind, Name, Reference, State, Verdict};
 
-use crate::{Assessed, ClusterVerdict, verdicts::generation};
+use crate::{Assessment, ClusterVerdict, read::templates::generation};
 
-const UNDATED: &str = "its status reports no generation: the current copy is applied, and no more can be told";
+const NO_GENERATION: &str = "its status reports no generation: the current copy is applied, and no more can be told";
 
 /// A template that is waited for.
 #[derive(Debug, Serialize)]
-pub struct Awaited {
+pub struct AwaitedTemplate {
     /// Its kind.
     #[serde(flatten)]
     pub kind: Kind,
@@ -23,82 +23,117 @@ pub struct Awaited {
     pub ready: bool,
     /// Whether a cluster, or its placement, is Degraded at that generation.
     pub failed: bool,
-    /// Whether Karmada has refused it for too long. That may be left over from before an edit, which Karmada takes a
-    /// moment to try.
+    /// Whether Karmada has refused to schedule or apply it for too long. That may be left over from before an edit,
+    /// which Karmada takes a moment to try.
     #[serde(skip)]
-    pub(super) refused: bool,
+    pub(super) is_refused: bool,
     /// What it waits for, other than its copies.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
+    /// How it fares. Its state is Healthy only once it is ready.
+    #[serde(flatten)]
+    pub assessment: Assessment,
 }
 
-fn awaited(Reference { kind, name }: &Reference, template: &Value, obstacle: Option<String>) -> Awaited {
-    let (kind, name) = (kind.clone(), name.clone());
-    Awaited { kind, name, generation: generation(template), ready: false, failed: false, refused: false, obstacle }
+/// The objects that one assessment is about.
+#[derive(Clone, Copy)]
+pub(super) struct GateInput<'a> {
+    /// Null if the template cannot be read.
+    pub(super) template: &'a Value,
+    /// The binding, as it was before its copies were judged.
+    pub(super) binding: &'a Binding,
+    /// The binding, as it is afterwards; null if it is gone.
+    pub(super) latest_binding: &'a Value,
 }
 
-pub(super) fn unbound(reference: &Reference, template: &Value) -> Assessed<Awaited> {
-    let obstacle = "not scheduled: it has no binding, so no propagation policy has selected it yet";
-    Assessed::new(awaited(reference, template, Some(obstacle.into())), Vec::new(), Vec::new())
-}
-
-/// `stored` is the binding's JSON, as it is after the copies were judged.
-pub(super) fn decide<T>(
-    (binding, stored): (&Binding, &Value),
-    template: &Value,
-    assessed: Assessed<T>,
-) -> Assessed<Awaited> {
-    let Assessed { verdicts, placement, mut notes, .. } = assessed;
-    let placed = placement.as_ref().map(|placement| placement.state);
-    let obstacle = match &placement {
-        _ if template.is_null() => Some("the template cannot be read".into()),
-        Some(placement) => (placement.state != State::Healthy).then(|| placement.message.clone()),
-        None => verdicts.is_empty().then(|| "not scheduled to any cluster".into()),
-    };
-    let mut subject = awaited(&binding.template, template, obstacle);
-    // A status with no generation may be the last one's for a while, so its failure counts only if there was no other.
-    let first = subject.generation == Some(1);
-    let has_failed =
-        |copy: &ClusterVerdict| copy.verdict.state == State::Degraded && copy.current && (copy.dated || first);
-    subject.failed = !template.is_null() && verdicts.iter().any(has_failed);
-    let is_refused = |copy: &ClusterVerdict| {
-        copy.verdict.state == State::Degraded && copy.verdict.reason == Verdict::NOT_APPLIED && copy.rendered
-    };
-    subject.refused = !template.is_null() && (placed == Some(State::Degraded) || verdicts.iter().any(is_refused));
-    subject.ready = subject.obstacle.is_none()
-        && stored["metadata"]["resourceVersion"] == binding.version.as_str()
-        && verdicts.iter().all(|copy| copy.verdict.state == State::Healthy && copy.current);
-    notes.extend((subject.ready && verdicts.iter().any(|copy| !copy.dated)).then(|| UNDATED.into()));
-    let mut assessed = Assessed::new(subject, verdicts, notes).placed(placement);
-    if !assessed.subject.ready && assessed.state == State::Healthy {
-        assessed.state = State::Progressing;
+/// A template that has no binding.
+pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplate {
+    AwaitedTemplate {
+        kind: reference.kind.clone(),
+        name: reference.name.clone(),
+        generation: generation(template),
+        ready: false,
+        failed: false,
+        is_refused: false,
+        obstacle: Some("not scheduled: it has no binding, so no propagation policy has selected it yet".into()),
+        assessment: Assessment::default(),
     }
-    assessed
+}
+
+/// A template that has one.
+pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment) -> AwaitedTemplate {
+    let GateInput { template, binding, latest_binding } = input;
+    let generation = generation(template);
+    let obstacle = obstacle(template, &assessment);
+    let copies = &assessment.verdicts;
+
+    // If the binding has changed meanwhile, the verdicts may be about other clusters than it now has.
+    let is_binding_unchanged = latest_binding["metadata"]["resourceVersion"] == binding.version.as_str();
+    let ready = obstacle.is_none() && is_binding_unchanged && copies.iter().all(is_ready);
+    let failed = !template.is_null() && copies.iter().any(|copy| has_failed(copy, generation));
+    let is_unschedulable = assessment.placement.as_ref().is_some_and(|placement| placement.state == State::Degraded);
+    let is_refused = !template.is_null() && (is_unschedulable || copies.iter().any(cannot_be_applied));
+
+    if ready && copies.iter().any(|copy| !copy.reports_generation) {
+        assessment.notes.push(NO_GENERATION.into());
+    }
+    if !ready && assessment.state == State::Healthy {
+        assessment.state = State::Progressing;
+    }
+    let Reference { kind, name } = binding.template.clone();
+    AwaitedTemplate { kind, name, generation, ready, failed, is_refused, obstacle, assessment }
+}
+
+fn obstacle(template: &Value, assessment: &Assessment) -> Option<String> {
+    if template.is_null() {
+        return Some("the template cannot be read".into());
+    }
+    if assessment.placement.is_none() && assessment.verdicts.is_empty() {
+        return Some("not scheduled to any cluster".into());
+    }
+    assessment.unhealthy_placement().map(|placement| placement.message.clone())
+}
+
+fn is_ready(copy: &ClusterVerdict) -> bool {
+    copy.verdict.state == State::Healthy && copy.current
+}
+
+fn has_failed(copy: &ClusterVerdict, template_generation: Option<i64>) -> bool {
+    // A status that names no generation may be about the last one for a while, unless there has been no other.
+    let is_surely_about_this_generation = copy.reports_generation || template_generation == Some(1);
+    copy.verdict.state == State::Degraded && copy.current && is_surely_about_this_generation
+}
+
+fn cannot_be_applied(copy: &ClusterVerdict) -> bool {
+    copy.verdict.state == State::Degraded && copy.verdict.reason == Verdict::NOT_APPLIED && copy.is_work_current
 }
 
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use vitals_core::{CopyVerdict, Verdict};
+    use vitals_core::CopyVerdict;
 
     use super::*;
-    use crate::Evidence;
+    use crate::EvidenceKind;
 
     /// Whether a template at `generation` is ready, and whether it has failed, with one copy made from `rendered`.
-    fn gate(generation: i64, (state, rendered, dated): (State, i64, bool), status: &Value) -> (bool, bool) {
+    fn gate(
+        generation: i64,
+        (state, rendered, reports_generation): (State, i64, bool),
+        status: &Value,
+    ) -> (bool, bool) {
         let stored = json!({
             "metadata": {"resourceVersion": "7", "generation": 4},
             "spec": {"resource": {"apiVersion": "v1", "kind": "Pod", "name": "p"}, "clusters": [{"name": "east"}]},
             "status": status,
         });
         let template = json!({"metadata": {"generation": generation}});
-        let copy_verdict = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
-        let copy =
-            ClusterVerdict { dated, ..ClusterVerdict::new(&copy_verdict, Evidence::Member, Some(rendered), &template) };
+        let copy = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
+        let copy = ClusterVerdict::new(&copy, EvidenceKind::Member, Some(rendered), &template);
         let binding = Binding::parse(&stored.to_string()).unwrap();
         let placement = vitals_core::decide::placement_of(&binding, None, jiff::Timestamp::UNIX_EPOCH);
-        let assessed = Assessed::new((), vec![copy], Vec::new()).placed(placement);
-        let decided = decide((&binding, &stored), &template, assessed).subject;
+        let assessment = Assessment::new(vec![ClusterVerdict { reports_generation, ..copy }], placement);
+        let decided = decide(GateInput { template: &template, binding: &binding, latest_binding: &stored }, assessment);
         (decided.ready, decided.failed)
     }
 

@@ -1,50 +1,94 @@
 //! Which templates a wait is for.
 
 use http::StatusCode;
+use vitals_client::Resource;
+use vitals_controller::Error;
 use vitals_core::{Name, Reference};
 
-use crate::{Selection, Session, explain::Located, unreadable};
-use vitals_client::{Resource, Scope};
-use vitals_controller::Error;
+use crate::{
+    SpeltName,
+    read::{
+        connection::Connection,
+        discovery,
+        locate::{Located, locate},
+        objects,
+    },
+};
 
-impl Session<'_> {
-    /// There is one at least. Labels are matched on the templates, so that one with no binding yet is among them.
-    pub(super) async fn targets(
-        &self,
-        named: &[(String, Name)],
-        selection: &Selection,
-    ) -> Result<Vec<(Resource, Name)>, Error> {
-        let namespace = selection.namespace.as_deref().unwrap_or(self.client.namespace());
+/// The templates to wait for: those that are named, and those that have the labels.
+#[derive(Debug)]
+pub struct WaitFor {
+    /// Templates, or their bindings.
+    pub named: Vec<SpeltName>,
+    /// A label selector. An empty one selects nothing.
+    pub labels: String,
+    /// The only kind to look for those labels on, spelt as for kubectl.
+    pub labelled_kind: Option<String>,
+    /// The namespace of the labelled templates and of the names that have none, if it is not the context's.
+    pub namespace: Option<String>,
+}
+
+/// One template that is waited for.
+pub(super) struct Target {
+    pub(super) resource: Resource,
+    pub(super) name: Name,
+}
+
+impl Target {
+    pub(super) fn reference(&self) -> Reference {
+        Reference { kind: self.resource.kind.clone(), name: self.name.clone() }
+    }
+}
+
+impl WaitFor {
+    /// The templates, by name and kind. There is at least one.
+    pub(super) async fn targets(&self, connection: &Connection<'_>) -> Result<Vec<Target>, Error> {
+        let namespace = connection.namespace(self.namespace.as_deref());
         let mut targets = Vec::new();
-        for (kind, name) in named {
-            let name = Name::new(if name.namespace.is_empty() { namespace } else { &name.namespace }, &name.name);
-            let Reference { kind, name } = match self.locate(kind, &name).await? {
-                Located::Bound(binding) => binding.template,
-                Located::Unbound(template) => template,
-            };
-            targets.push((self.client.discover(&kind).await.map_err(|error| unreadable(&self.client, &error))?, name));
+        for object in &self.named {
+            targets.push(named_target(connection, object, namespace).await?);
         }
-        if !selection.labels.is_empty() {
-            let resources = match &selection.kind {
-                Some(kind) => self.resolve(kind).await?,
-                None => self.template_resources().await?,
-            };
-            for resource in resources {
-                let (namespace, labels) = (namespace.into(), selection.labels.clone());
-                let scope = Scope { namespace, labels, metadata_only: true, ..Scope::default() };
-                match self.client.list(&resource, &scope, |seen| targets.push((resource.clone(), seen.name))).await {
-                    Err(error) if selection.kind.is_none() && error.is(StatusCode::FORBIDDEN) => {
-                        self.warn("the kinds that you may not list are not waited for");
-                    }
-                    listed => listed.map_err(|error| self.unselectable(&error))?,
-                }
-            }
+        if !self.labels.is_empty() {
+            targets.extend(self.labelled_targets(connection, namespace).await?);
         }
-        targets.sort_by(|a, b| (&a.1, &a.0.kind).cmp(&(&b.1, &b.0.kind)));
-        targets.dedup_by(|a, b| (&a.1, &a.0.kind) == (&b.1, &b.0.kind));
         if targets.is_empty() {
-            return Err(Error::new(format!("no template in namespace {namespace} matches {:?}", selection.labels)));
+            return Err(Error::new(format!("no template in namespace {namespace} matches {:?}", self.labels)));
+        }
+        targets.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.resource.kind.cmp(&b.resource.kind)));
+        targets.dedup_by_key(|target| target.reference());
+        Ok(targets)
+    }
+
+    /// Labels are matched on the templates, so that one with no binding yet is among them.
+    async fn labelled_targets(&self, connection: &Connection<'_>, namespace: &str) -> Result<Vec<Target>, Error> {
+        let resources = match &self.labelled_kind {
+            Some(kind) => discovery::resolve(connection, kind).await?,
+            None => discovery::template_resources(connection).await?,
+        };
+        let mut targets = Vec::new();
+        for resource in resources {
+            match objects::names(&connection.client, &resource, namespace, &self.labels).await {
+                Ok(names) => targets.extend(names.into_iter().map(|name| Target { resource: resource.clone(), name })),
+                Err(error) if error.is(StatusCode::FORBIDDEN) && self.labelled_kind.is_none() => {
+                    connection.warn("the kinds that you may not list are not waited for");
+                }
+                Err(error) => return Err(connection.selector_error(&error)),
+            }
         }
         Ok(targets)
     }
+}
+
+async fn named_target(
+    connection: &Connection<'_>,
+    object: &SpeltName,
+    default_namespace: &str,
+) -> Result<Target, Error> {
+    let name = Name::new(object.namespace.as_deref().unwrap_or(default_namespace), &object.name);
+    let template = match locate(connection, &object.kind, &name).await? {
+        Located::Bound(binding) => binding.template,
+        Located::Unbound(template) => template,
+    };
+    let resource = connection.client.discover(&template.kind).await.map_err(|error| connection.read_error(&error))?;
+    Ok(Target { resource, name: template.name })
 }

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 use vitals_client::RawObject;
 use vitals_core::{Binding, Work, mass_failover::Threshold};
-use vitals_inspect::{Given, KindPrediction, predict};
+use vitals_inspect::{
+    InMemoryFleet, InMemoryMember, OnRecord,
+    diff::{KindDiff, Registries, diff_in_memory},
+};
 use vitals_interpreter::{Customization, Registry};
 
 use super::{seeds, settled};
@@ -17,29 +20,31 @@ use crate::{
     world::World,
 };
 
-/// What `vitals diff` says of putting `scripts` in force, and whether it cannot tell about the hold.
-fn diff(world: &World, scripts: Scripts) -> (KindPrediction, bool) {
+/// What `vitals diff` says of putting `scripts` in force.
+fn diff(world: &World, scripts: Scripts) -> KindDiff {
     let servers = &world.env.servers;
     let texts = |collection| servers.list(collection).map(|revision| revision.text.as_str());
     let seen = |collection| texts(collection).map(|text| RawObject::parse(text).unwrap()).collect();
     let member = |cluster: &&'static str| {
         let objects = world.env.network.reaches(Some(cluster)).then(|| seen(Collection::Members(cluster)));
-        ((*cluster).into(), objects)
+        InMemoryMember { cluster: (*cluster).into(), objects }
     };
-    let given = Given {
+    let fleet = InMemoryFleet {
         kind: &world.setup.workload.kind(),
         bindings: texts(Collection::Bindings).map(|text| Binding::parse(text).unwrap()).collect(),
         works: texts(Collection::Works).map(|text| Work::parse(text).unwrap()).collect(),
         templates: seen(Collection::Templates),
         members: world.setup.clusters.iter().map(member).collect(),
         schema: None,
-        rules: &INTERPRETER,
+        evaluator: &INTERPRETER,
         pods: &vitals_controller::pods::Listed::default(),
     };
     let edited = json!({"metadata": {"name": "scripts", "generation": 2}, "spec": scripts.spec(world.setup.workload)});
     let registry = |object: &Value| Registry::new(Customization::parse(object), []);
-    let registries = [&registry(servers.get(Id::Customization)), &registry(&edited)];
-    predict(&given, registries, &decode(&world.record), Some(world.setup.threshold))
+    let registries = Registries { before: registry(servers.get(Id::Customization)), after: registry(&edited) };
+    let (kinds, notes) = decode(&world.record);
+    let on_record = OnRecord { kinds, settings: notes.leader.unwrap_or_default().into() };
+    diff_in_memory(fleet, &registries, &on_record, Some(world.setup.threshold)).expect("the scripts have changed")
 }
 
 fn healths(world: &World) -> Vec<Value> {
@@ -69,7 +74,8 @@ fn diff_predicts_what_the_controller_then_does() {
         let scripts = Scripts { least: Some(random.i64(DOWN..=BEST + 1)), offset: Some(random.i64(2..4)) };
         let healths_before = healths(&world);
         let totals_before = totals(&world);
-        let (prediction, unsure) = diff(&world, scripts);
+        let prediction = diff(&world, scripts);
+        let unsure = prediction.may_be_held.is_some();
         world.edit_rules(|rules| rules.scripts = scripts);
         world.rest();
         assert!(unsure || prediction.held.is_some() == world.held.is_some(), "{:?}", prediction.held);

@@ -14,23 +14,22 @@ use crate::output;
 
 const REDRAW: Duration = Duration::from_millis(100);
 
-/// It writes to stderr, and only warnings unless that is a terminal.
+/// Writes each warning to stderr, once. If that is a terminal, it also keeps a line of progress there.
 pub(super) struct Progress {
     on_terminal: bool,
-    drawn: Cell<Instant>,
-    /// A watch makes many inspections, and gives each warning once.
+    last_drawn: Cell<Instant>,
     warned: RefCell<HashSet<String>>,
 }
 
 impl Progress {
     pub(super) fn new() -> Self {
         let on_terminal = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self { on_terminal, ..Self::silent() }
+        Self { on_terminal, ..Self::warnings_only() }
     }
 
-    /// One that gives only warnings.
-    pub(super) fn silent() -> Self {
-        Self { on_terminal: false, drawn: Cell::new(Instant::now()), warned: RefCell::default() }
+    /// Draws no line of progress, even on a terminal.
+    pub(super) fn warnings_only() -> Self {
+        Self { on_terminal: false, last_drawn: Cell::new(Instant::now()), warned: RefCell::default() }
     }
 
     pub(super) fn clear(&self) {
@@ -40,8 +39,8 @@ impl Progress {
     fn draw(&self, text: &str) {
         if self.on_terminal {
             // There is nowhere left to report a broken stderr.
-            _ = write!(io::stderr(), "\r\x1b[K{text}");
-            self.drawn.set(Instant::now());
+            let _ = write!(io::stderr(), "\r\x1b[K{text}");
+            self.last_drawn.set(Instant::now());
         }
     }
 }
@@ -52,7 +51,7 @@ impl Observer for Progress {
     }
 
     fn evaluated(&self, done: usize, total: usize) {
-        if done == 1 || self.drawn.get().elapsed() >= REDRAW {
+        if done == 1 || self.last_drawn.get().elapsed() >= REDRAW {
             self.draw(&format!("Evaluated {done} of {total}"));
         }
     }

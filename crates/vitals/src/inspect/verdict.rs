@@ -1,18 +1,16 @@
 //! How a cluster's verdict is worded.
 
 use vitals_core::Verdict;
-use vitals_inspect::{ClusterVerdict, Evidence};
+use vitals_inspect::ClusterVerdict;
 
 /// The state, with whatever qualifies it.
 pub(super) fn state(copy: &ClusterVerdict) -> String {
-    let verdict = &copy.verdict;
-    let earlier = copy.is_about_earlier_generation;
-    let stored = matches!(copy.evidence, Evidence::Stored | Evidence::Binding);
-    match (stored, earlier) {
-        (true, true) => format!("{} (stored, earlier generation)", verdict.state),
-        (true, false) => format!("{} (stored)", verdict.state),
-        (false, true) => format!("{} (earlier generation)", verdict.state),
-        (false, false) => verdict.state.to_string(),
+    let state = copy.verdict.state;
+    match (copy.evidence.is_stored(), copy.is_about_earlier_generation) {
+        (true, true) => format!("{state} (stored, earlier generation)"),
+        (true, false) => format!("{state} (stored)"),
+        (false, true) => format!("{state} (earlier generation)"),
+        (false, false) => state.to_string(),
     }
 }
 
@@ -25,6 +23,7 @@ pub(super) fn cause(verdict: &Verdict) -> &str {
     }
 }
 
+/// The state and the cause.
 pub(super) fn line(copy: &ClusterVerdict) -> String {
     match cause(&copy.verdict) {
         "" => state(copy),

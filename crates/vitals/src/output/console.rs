@@ -58,6 +58,17 @@ pub(crate) fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+/// The exit code after an error, for the commands whose code 1 is an answer.
+pub(crate) const ERROR_CODE: u8 = 2;
+
+/// The exit code of such a command. An error is reported first.
+pub(crate) fn code_or_error(outcome: anyhow::Result<ExitCode>) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        report(&error);
+        ERROR_CODE.into()
+    })
+}
+
 /// The text, made printable, and coloured if stdout is a terminal and `NO_COLOR` is not set.
 pub(crate) fn paint(colour: AnsiColor, text: &str) -> String {
     let text = printable(text);

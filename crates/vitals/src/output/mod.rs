@@ -7,7 +7,9 @@ mod format;
 mod table;
 mod yaml;
 
-pub(crate) use console::{exit_code, line, note, paint, print, report, script_output, stream, warn};
+pub(crate) use console::{
+    ERROR_CODE, code_or_error, exit_code, line, note, paint, print, report, script_output, stream, warn,
+};
 pub(crate) use diff::diff;
 pub(crate) use format::Format;
 pub(crate) use table::{table, table_lines};

@@ -38,7 +38,7 @@ pub(crate) struct RulesArgs {
 impl RulesArgs {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let live = if self.control_plane.is_named() {
-            vitals_inspect::registry_with_warnings(&self.control_plane.kubeconfig(), output::warn)?
+            vitals_inspect::registry_in_force(&self.control_plane.kubeconfig(), output::warn)?
         } else {
             Registry::default()
         };

@@ -1,46 +1,57 @@
 //! The sums by cluster, in which one bad cluster stands out from one bad application.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use vitals_core::State;
-use vitals_inspect::{Assessed, Summary};
+use vitals_inspect::status::BindingSummary;
 
 use crate::output;
 
+/// How the copies in one cluster fare.
 #[derive(Serialize)]
-pub(super) struct Total {
+pub(super) struct ClusterTotal {
     cluster: String,
-    /// That of its worst copy.
+    /// The state of its worst copy.
     pub(super) state: State,
-    #[serde(rename = "total")]
-    copies: usize,
+    /// How many copies it has.
+    total: usize,
+    /// How many are in each state, worst first. A state that none is in has a zero.
     states: BTreeMap<State, usize>,
 }
 
-/// The cluster with the most copies in the worst state comes first.
-pub(super) fn totals(summaries: &[Assessed<Summary>]) -> Vec<Total> {
-    let mut counts = BTreeMap::<&str, BTreeMap<State, usize>>::new();
-    for copy in summaries.iter().flat_map(|summary| &summary.verdicts) {
-        let none = || State::ALL.iter().map(|state| (*state, 0)).collect();
-        *counts.entry(&copy.cluster).or_insert_with(none).entry(copy.verdict.state).or_default() += 1;
+impl ClusterTotal {
+    fn new(cluster: &str) -> Self {
+        let states = State::ALL.iter().map(|state| (*state, 0)).collect();
+        Self { cluster: cluster.into(), state: State::Healthy, total: 0, states }
     }
-    let total = |(cluster, states): (&str, BTreeMap<State, usize>)| Total {
-        cluster: cluster.into(),
-        state: states.iter().find(|(_, count)| **count > 0).map_or(State::Healthy, |(state, _)| *state),
-        copies: states.values().sum(),
-        states,
-    };
-    let mut totals: Vec<_> = counts.into_iter().map(total).collect();
-    totals.sort_by_cached_key(|total| Reverse(total.states.values().copied().collect::<Vec<_>>()));
+
+    fn count(&mut self, state: State) {
+        self.state = self.state.min(state);
+        self.total += 1;
+        *self.states.entry(state).or_default() += 1;
+    }
+}
+
+/// The cluster with the most copies in the worst state comes first.
+pub(super) fn totals(summaries: &[BindingSummary]) -> Vec<ClusterTotal> {
+    let mut by_cluster = BTreeMap::new();
+    for copy in summaries.iter().flat_map(|summary| &summary.assessment.verdicts) {
+        by_cluster.entry(&copy.cluster).or_insert_with(|| ClusterTotal::new(&copy.cluster)).count(copy.verdict.state);
+    }
+    let mut totals: Vec<_> = by_cluster.into_values().collect();
+    totals.sort_by(|a, b| b.states.values().cmp(a.states.values()));
     totals
 }
 
-pub(super) fn table(totals: &[Total]) -> String {
-    let states = State::ALL.iter().map(|state| state.name().to_uppercase());
-    let header = ["CLUSTER", "TOTAL"].map(String::from).into_iter().chain(states).collect();
-    let row = |Total { cluster, copies, states, .. }: &Total| {
-        [cluster.clone(), copies.to_string()].into_iter().chain(states.values().map(ToString::to_string)).collect()
-    };
-    output::table(&[header].into_iter().chain(totals.iter().map(row)).collect::<Vec<_>>())
+pub(super) fn table(totals: &[ClusterTotal]) -> String {
+    let mut header = vec!["CLUSTER".to_owned(), "TOTAL".to_owned()];
+    header.extend(State::ALL.iter().map(|state| state.name().to_uppercase()));
+    let mut rows = vec![header];
+    for ClusterTotal { cluster, total, states, .. } in totals {
+        let mut row = vec![cluster.clone(), total.to_string()];
+        row.extend(states.values().map(ToString::to_string));
+        rows.push(row);
+    }
+    output::table(&rows)
 }

@@ -12,9 +12,13 @@ use std::{
 
 use serde::Serialize;
 use vitals_core::State;
-use vitals_inspect::{Assessed, Selection, Summary};
+use vitals_inspect::status::{Selection, status};
 
-use super::{FleetFlags, progress::Progress};
+use self::templates::TemplateTable;
+use super::{
+    flags::{FleetFlags, chosen_namespace},
+    progress::Progress,
+};
 use crate::output::{self, Format};
 
 const EXAMPLES: &str = "Examples:
@@ -24,13 +28,14 @@ const EXAMPLES: &str = "Examples:
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 /// A watch pauses this many times as long as it took to read, so that a large fleet is not read without a break.
-const REST: u32 = 4;
+const PAUSE_FACTOR: u32 = 4;
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// List templates, worst first, with the clusters that are not Healthy and why
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
-pub(crate) struct Args {
+pub(crate) struct StatusArgs {
     /// Only templates of this kind. It may be a plural or a short name, and may end in .GROUP
     kind: Option<String>,
     /// The namespace to list [default: the context's]
@@ -72,32 +77,41 @@ enum Layout {
 }
 
 #[derive(Serialize)]
-struct List<T> {
-    items: Vec<T>,
+struct ItemList<'a, T> {
+    items: &'a [T],
 }
 
-impl Args {
+impl StatusArgs {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        let (progress, mut started) = (Progress::new(), Instant::now());
-        let mut shown = self.look(&progress)?;
-        output::print(&shown)?;
-        if shown.is_empty() {
-            output::note(&self.nothing());
+        let progress = Progress::new();
+        let started = Instant::now();
+        let text = self.look(&progress)?;
+        output::print(&text)?;
+        if text.is_empty() {
+            output::note(&self.nothing_found());
         }
-        if !self.watch {
-            return Ok(ExitCode::SUCCESS);
+        if self.watch {
+            self.keep_looking(&progress, text, started);
         }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Goes on from the look that `started` then and gave `shown`, until stdout is closed.
+    fn keep_looking(&self, progress: &Progress, mut shown: String, mut started: Instant) {
         loop {
-            thread::sleep(SHORTEST_PAUSE.max(started.elapsed() * REST));
+            thread::sleep(SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FACTOR));
             started = Instant::now();
-            match self.look(&progress) {
+            match self.look(progress) {
                 Ok(text) if text == shown => {}
-                Ok(text) if self.redraw(&text).is_err() => break,
-                Ok(text) => shown = text,
+                Ok(text) => {
+                    if self.redraw(&text).is_err() {
+                        return;
+                    }
+                    shown = text;
+                }
                 Err(error) => output::warn(&format!("{error:#}. Still trying")),
             }
         }
-        Ok(ExitCode::SUCCESS)
     }
 
     fn redraw(&self, text: &str) -> io::Result<()> {
@@ -105,48 +119,60 @@ impl Args {
         let separator = match self.output {
             Some(Layout::Json) => "",
             Some(Layout::Yaml) => "---\n",
-            _ if stdout.is_terminal() => "\x1b[H\x1b[2J",
+            _ if stdout.is_terminal() => CLEAR_SCREEN,
             _ => "\n",
         };
         write!(stdout, "{separator}{text}")?;
         if text.is_empty() {
-            writeln!(stdout, "{}", self.nothing())?;
+            writeln!(stdout, "{}", self.nothing_found())?;
         }
         stdout.flush()
     }
 
-    fn nothing(&self) -> String {
-        let filtered =
+    fn nothing_found(&self) -> String {
+        let is_filtered =
             self.unhealthy || self.stale || self.kind.is_some() || self.selector.is_some() || self.cluster.is_some();
+        let bindings = if is_filtered { "matching bindings" } else { "bindings" };
         let hint = if self.all_namespaces { "" } else { " in this namespace; try --namespace or -A" };
-        format!("No {}bindings found{hint}.", if filtered { "matching " } else { "" })
+        format!("No {bindings} found{hint}.")
     }
 
+    fn selection(&self) -> Selection {
+        Selection {
+            namespace: chosen_namespace(self.namespace.as_deref()),
+            all_namespaces: self.all_namespaces,
+            kind: self.kind.clone(),
+            labels: self.selector.clone().unwrap_or_default(),
+            cluster: self.cluster.clone(),
+        }
+    }
+
+    /// Reads the fleet once, and gives the text to print. A table with no rows is empty.
     fn look(&self, progress: &Progress) -> anyhow::Result<String> {
-        let mut selection = Selection::default();
-        selection.namespace = self.namespace.clone().filter(|namespace| !namespace.is_empty());
-        (selection.all_namespaces, selection.labels) = (self.all_namespaces, self.selector.clone().unwrap_or_default());
-        (selection.kind, selection.cluster) = (self.kind.clone(), self.cluster.clone());
-        let summaries = self.fleet.inspection(progress).survey(&selection);
-        progress.clear();
-        let mut summaries: Vec<Assessed<Summary>> = summaries?;
-        summaries.retain(|summary| !self.stale || !summary.subject.stale.is_empty());
-        let wide = self.output == Some(Layout::Wide);
+        let mut summaries = self.fleet.inspect(progress, |inspection| status(inspection, &self.selection()))?;
+        if self.stale {
+            summaries.retain(|summary| !summary.stale.is_empty());
+        }
         if self.by_cluster {
             let mut totals = clusters::totals(&summaries);
-            totals.retain(|total| !self.unhealthy || total.state != State::Healthy);
-            return self.render(totals, clusters::table);
+            if self.unhealthy {
+                totals.retain(|total| total.state != State::Healthy);
+            }
+            return self.render(&totals, clusters::table);
         }
-        summaries.retain(|summary| !self.unhealthy || summary.state != State::Healthy);
-        self.render(summaries, |summaries| templates::table(summaries, self.all_namespaces, wide))
+        if self.unhealthy {
+            summaries.retain(|summary| summary.assessment.state != State::Healthy);
+        }
+        let table = TemplateTable { has_namespaces: self.all_namespaces, is_wide: self.output == Some(Layout::Wide) };
+        self.render(&summaries, |summaries| table.of(summaries))
     }
 
-    fn render<T: Serialize>(&self, items: Vec<T>, table: impl FnOnce(&[T]) -> String) -> anyhow::Result<String> {
+    fn render<T: Serialize>(&self, items: &[T], table: impl FnOnce(&[T]) -> String) -> anyhow::Result<String> {
         match self.output {
-            Some(Layout::Json) => Format::Json.text(&List { items }),
-            Some(Layout::Yaml) => Format::Yaml.text(&List { items }),
+            Some(Layout::Json) => Format::Json.text(&ItemList { items }),
+            Some(Layout::Yaml) => Format::Yaml.text(&ItemList { items }),
             _ if items.is_empty() => Ok(String::new()),
-            _ => Ok(table(&items)),
+            _ => Ok(table(items)),
         }
     }
 }

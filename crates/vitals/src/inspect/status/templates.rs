@@ -1,10 +1,10 @@
 //! The table with a row for each template.
 
-use vitals_core::text::shortened;
-use vitals_inspect::{Assessed, ClusterVerdict, Summary};
+use vitals_core::{Verdict, text::shortened};
+use vitals_inspect::{Assessment, status::BindingSummary};
 
 use crate::{
-    inspect::{cells, spelling, verdict},
+    inspect::{names, page::cells, verdict},
     output,
 };
 
@@ -14,42 +14,85 @@ const NARROW_COLUMNS: usize = 8;
 const NARROW_CLUSTERS: usize = 3;
 const NARROW_MESSAGE: usize = 100;
 
-/// Worst first. A `wide` table cuts nothing short, and has the reason and the rule.
-pub(super) fn table(summaries: &[Assessed<Summary>], namespaces: bool, wide: bool) -> String {
-    let mut sorted: Vec<_> = summaries.iter().collect();
-    sorted.sort_by_key(|summary| summary.state);
-    let rows = [cells(HEADER)].into_iter().chain(sorted.into_iter().map(|summary| row(summary, wide)));
-    let (first, end) = (usize::from(!namespaces), if wide { HEADER.len() } else { NARROW_COLUMNS });
-    output::table(&rows.map(|row| row.into_iter().take(end).skip(first).collect()).collect::<Vec<_>>())
+/// What the table shows.
+pub(super) struct TemplateTable {
+    pub(super) has_namespaces: bool,
+    /// A wide table cuts nothing short, and has the reason and the rule.
+    pub(super) is_wide: bool,
 }
 
-fn row(summary: &Assessed<Summary>, wide: bool) -> Vec<String> {
-    let (Summary { kind, name, healthy, total, stale, causes, .. }, unwell) = (&summary.subject, summary.unwell());
-    let label = |copy: &&ClusterVerdict| match copy.verdict.state {
-        state if state == summary.state => copy.cluster.clone(),
-        state => format!("{}({state})", copy.cluster),
-    };
-    let shown = if wide { unwell.len() } else { NARROW_CLUSTERS };
-    let mut clusters: Vec<_> = unwell.iter().take(shown).map(label).collect();
-    clusters.extend((unwell.len() > shown).then(|| format!("+{}", unwell.len() - shown)));
-    let misplaced = summary.misplaced().filter(|placement| placement.state == summary.state);
-    let worst = misplaced.or(unwell.first().map(|copy| &copy.verdict));
-    let message = match worst.or(summary.placement.as_ref()) {
-        Some(worst) => verdict::cause(worst),
-        None if summary.verdicts.is_empty() => "not scheduled to any cluster",
+impl TemplateTable {
+    /// The table of these templates, worst first.
+    pub(super) fn of(&self, summaries: &[BindingSummary]) -> String {
+        let mut worst_first: Vec<_> = summaries.iter().collect();
+        worst_first.sort_by_key(|summary| summary.assessment.state);
+        let mut rows = vec![self.shown_columns(cells(HEADER))];
+        rows.extend(worst_first.into_iter().map(|summary| self.shown_columns(self.row(summary))));
+        output::table(&rows)
+    }
+
+    fn shown_columns(&self, mut row: Vec<String>) -> Vec<String> {
+        if !self.is_wide {
+            row.truncate(NARROW_COLUMNS);
+        }
+        if !self.has_namespaces {
+            row.remove(0);
+        }
+        row
+    }
+
+    fn row(&self, summary: &BindingSummary) -> Vec<String> {
+        let assessment = &summary.assessment;
+        let stale: Vec<_> = summary.stale.iter().map(|stale| stale.name()).collect();
+        let causes: Vec<_> = summary.causes.iter().map(ToString::to_string).collect();
+        let longest_message = if self.is_wide { usize::MAX } else { NARROW_MESSAGE };
+        let deciding = worst_verdict(assessment).or(assessment.verdicts.first().map(|copy| &copy.verdict));
+        cells([
+            &summary.name.namespace,
+            &names::spell(&summary.kind, &summary.name),
+            &format!("{}/{}", summary.healthy, summary.total),
+            &stale.join(","),
+            &causes.join(","),
+            assessment.state.name(),
+            &self.unhealthy_clusters(assessment),
+            &shortened(message(assessment), longest_message),
+            deciding.map_or("", |verdict| &verdict.reason),
+            deciding.map_or("", |verdict| &verdict.rule),
+        ])
+    }
+
+    /// A cluster that is not in the template's state has its own beside it.
+    fn unhealthy_clusters(&self, assessment: &Assessment) -> String {
+        let copies = assessment.unhealthy_copies();
+        let shown = if self.is_wide { copies.len() } else { NARROW_CLUSTERS };
+        let mut labels = Vec::new();
+        for copy in copies.iter().take(shown) {
+            if copy.verdict.state == assessment.state {
+                labels.push(copy.cluster.clone());
+            } else {
+                labels.push(format!("{}({})", copy.cluster, copy.verdict.state));
+            }
+        }
+        if copies.len() > shown {
+            labels.push(format!("+{}", copies.len() - shown));
+        }
+        labels.join(",")
+    }
+}
+
+/// The verdict that gives a template its state, unless that is Healthy. The placement's goes before a copy's.
+fn worst_verdict(assessment: &Assessment) -> Option<&Verdict> {
+    match assessment.unhealthy_placement() {
+        Some(placement) if placement.state == assessment.state => Some(placement),
+        _ => assessment.unhealthy_copies().first().map(|copy| &copy.verdict),
+    }
+}
+
+fn message(assessment: &Assessment) -> &str {
+    // A Healthy placement has a message too, such as that no replica is wanted.
+    match worst_verdict(assessment).or(assessment.placement.as_ref()) {
+        Some(deciding) => verdict::cause(deciding),
+        None if assessment.verdicts.is_empty() => "not scheduled to any cluster",
         None => "",
-    };
-    let worst = worst.or(summary.verdicts.first().map(|copy| &copy.verdict));
-    cells([
-        &name.namespace,
-        &spelling(kind, name),
-        &format!("{healthy}/{total}"),
-        &stale.iter().map(|stale| format!("{stale:?}").to_lowercase()).collect::<Vec<_>>().join(","),
-        &causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
-        summary.state.name(),
-        &clusters.join(","),
-        &shortened(message, if wide { usize::MAX } else { NARROW_MESSAGE }),
-        worst.map_or("", |worst| &worst.reason),
-        worst.map_or("", |worst| &worst.rule),
-    ])
+    }
 }

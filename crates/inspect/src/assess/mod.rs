@@ -1,0 +1,26 @@
+//! How a template fares in each cluster, and why any stored result is out of date. `explain`, `status` and `wait` show
+//! this in three ways.
+//!
+//! ```text
+//!                +--> from_preview --+--> copy_verdicts ----------+
+//! assessor: what |                   '--> diagnosis, staleness ---+--> upkeep: can a stored --> explanation, with
+//! may be read?   '--> binding_alone ------------------------------'    verdict be trusted?      its assessment
+//! ```
+
+mod assessment;
+mod assessor;
+mod binding_alone;
+mod copy_verdicts;
+mod diagnosis;
+mod explanation;
+mod from_preview;
+mod history;
+mod items;
+mod staleness;
+mod upkeep;
+
+pub use assessment::{Assessment, ClusterVerdict, EvidenceKind};
+pub(crate) use assessor::Assessor;
+pub(crate) use explanation::{Basis, ExplainedBinding};
+pub use explanation::{CopyStatus, Explanation, StaleResult, TemplateStatus};
+pub(crate) use history::Histories;

@@ -1,0 +1,81 @@
+//! One command's connection to the control plane, and its errors in words that say what to do.
+
+use http::StatusCode;
+use vitals_client::{self as client, Client, RawObject, Resource, Scope};
+use vitals_controller::{
+    Error,
+    evaluate::{Evaluator, Schemas},
+    startup,
+};
+use vitals_core::Kind;
+
+use crate::Inspection;
+
+/// The control plane of an inspection that is under way.
+pub(crate) struct Connection<'a> {
+    pub(crate) inspection: &'a Inspection<'a>,
+    pub(crate) client: Client,
+    /// Runs rules. It asks the control plane for schemas, and for the Services of webhooks.
+    pub(crate) evaluator: Evaluator,
+}
+
+impl Connection<'_> {
+    /// Connects, and runs `command` to its end on a runtime of its own.
+    pub(crate) fn run<T>(
+        inspection: &Inspection<'_>,
+        command: impl AsyncFnOnce(&Connection<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        startup::block_on(async {
+            let client = inspection.control_plane.connect(None).await?;
+            let evaluator = Evaluator::new(inspection.limits, client.clone(), Schemas::new(client.clone()), None);
+            command(&Connection { inspection, client, evaluator }).await
+        })
+    }
+
+    pub(crate) fn warn(&self, warning: &str) {
+        self.inspection.observer.warn(warning);
+    }
+
+    /// The namespace that the user has chosen, or else that of the kubeconfig's context.
+    pub(crate) fn namespace<'a>(&'a self, chosen: Option<&'a str>) -> &'a str {
+        chosen.unwrap_or(self.client.namespace())
+    }
+
+    /// Lists one of Karmada's own kinds. An object that does not parse is left out, with a warning.
+    pub(super) async fn list_parsed<T>(
+        &self,
+        kind: Kind,
+        scope: &Scope,
+        parse: fn(&str) -> serde_json::Result<T>,
+        mut take: impl FnMut(T, &RawObject<'_>),
+    ) -> Result<(), client::Error> {
+        self.inspection.observer.reading(&format!("{}s", kind.name()));
+        let resource = Resource::known(kind);
+        let parse_and_take = |raw: RawObject<'_>| match parse(raw.json) {
+            Ok(object) => take(object, &raw),
+            Err(error) => self.warn(&format!("{} {} is left out: {error}", resource.kind.name(), raw.name)),
+        };
+        self.client.list(&resource, scope, parse_and_take).await
+    }
+
+    /// The error for a failed read without which there is no answer.
+    pub(crate) fn read_error(&self, error: &client::Error) -> Error {
+        read_error(&self.client, error)
+    }
+
+    /// The error for a failed list by the user's label selector.
+    pub(crate) fn selector_error(&self, error: &client::Error) -> Error {
+        if error.is(StatusCode::BAD_REQUEST) {
+            return Error::new(format!("that is not a label selector: {error}"));
+        }
+        self.read_error(error)
+    }
+}
+
+/// The error for a failed read from `control_plane` without which there is no answer.
+pub(super) fn read_error(control_plane: &Client, error: &client::Error) -> Error {
+    if error.is(StatusCode::FORBIDDEN) {
+        return Error::new(format!("{error}; ask for that permission on {}", control_plane.address()));
+    }
+    startup::unusable(control_plane, error)
+}

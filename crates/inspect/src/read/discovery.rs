@@ -1,0 +1,152 @@
+//! From what a user calls a kind to the resources that it may mean, as kubectl reads it.
+
+use std::{collections::HashSet, time::Duration};
+
+use futures::{StreamExt, stream};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::timeout;
+use vitals_client::{Client, Resource};
+use vitals_controller::Error;
+use vitals_core::Kind;
+
+use super::connection::Connection;
+
+const GROUPS_AT_ONCE: usize = 32;
+/// An aggregated API that is down may keep a request waiting, and must not hold up the kinds of other groups.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct ApiResourceList {
+    group_version: String,
+    resources: Vec<ApiResource>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct ApiResource {
+    /// The plural, such as `pods`, or a subresource, such as `pods/status`.
+    name: String,
+    singular_name: String,
+    short_names: Vec<String>,
+    kind: String,
+    namespaced: bool,
+    verbs: Vec<String>,
+}
+
+/// A resource, with all that the server says of it.
+struct Discovered {
+    resource: Resource,
+    listed: ApiResource,
+}
+
+impl Discovered {
+    fn new(api_version: &str, listed: ApiResource) -> Self {
+        let known = Resource::known(Kind::new(api_version, &listed.kind));
+        Self { resource: Resource { plural: listed.name.clone(), namespaced: listed.namespaced, ..known }, listed }
+    }
+
+    fn has_name(&self, word: &str) -> bool {
+        let names = [&self.listed.name, &self.listed.singular_name, &self.listed.kind];
+        names.iter().any(|name| !name.is_empty() && name.eq_ignore_ascii_case(word))
+    }
+
+    fn has_short_name(&self, word: &str) -> bool {
+        self.listed.short_names.iter().any(|name| name == word)
+    }
+
+    fn can_be_listed(&self) -> bool {
+        self.listed.verbs.iter().any(|verb| verb == "list")
+    }
+}
+
+/// Whether Karmada would give an object of this kind a binding. It sends namespaces to every member without one.
+pub fn is_propagated(kind: &Kind) -> bool {
+    match kind.group() {
+        "" => !matches!(kind.name(), "Namespace" | "Event"),
+        "vitals.dev" | "events.k8s.io" => false,
+        group => !group.ends_with(".karmada.io"),
+    }
+}
+
+/// Whether two kinds differ at most in their version.
+pub(crate) fn is_same_at_any_version(one: &Kind, other: &Kind) -> bool {
+    one.group() == other.group() && one.name() == other.name()
+}
+
+/// The resources that `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP` may mean, the likeliest first. There is at least
+/// one. `NAME` is a kind, a plural, a singular or a short name, in any case.
+pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Result<Vec<Resource>, Error> {
+    let lowercase = spelling.to_lowercase();
+    let (word, qualifier) = lowercase.split_once('.').unwrap_or((&lowercase, ""));
+    let mut candidates = discover(connection, qualifier).await?;
+    if candidates.iter().any(|candidate| candidate.has_name(word)) {
+        candidates.retain(|candidate| candidate.has_name(word));
+    } else {
+        candidates.retain(|candidate| candidate.has_short_name(word));
+    }
+    if candidates.is_empty() {
+        let server = connection.client.address();
+        return Err(Error::new(format!(
+            "{server} has no resource type {spelling:?}; `kubectl api-resources` lists those that it has"
+        )));
+    }
+    Ok(candidates.into_iter().map(|candidate| candidate.resource).collect())
+}
+
+/// The namespaced resources that can be listed and propagated.
+pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<Vec<Resource>, Error> {
+    let mut all = discover(connection, "").await?;
+    all.retain(|each| each.resource.namespaced && is_propagated(&each.resource.kind) && each.can_be_listed());
+    Ok(all.into_iter().map(|each| each.resource).collect())
+}
+
+/// The resources of the groups and versions that `qualifier` stands for, each at the first version that has it.
+async fn discover(connection: &Connection<'_>, qualifier: &str) -> Result<Vec<Discovered>, Error> {
+    let mut api_versions = api_versions(connection).await?;
+    api_versions.retain(|api_version| is_meant_by(qualifier, api_version));
+    let reads = api_versions.iter().map(|api_version| resource_list(&connection.client, api_version));
+    let lists: Vec<ApiResourceList> = stream::iter(reads).buffered(GROUPS_AT_ONCE).collect().await;
+
+    let mut all = Vec::new();
+    let mut known = HashSet::new();
+    for list in lists {
+        for listed in list.resources {
+            let is_subresource = listed.name.contains('/');
+            let discovered = Discovered::new(&list.group_version, listed);
+            if !is_subresource && known.insert(discovered.resource.to_string()) {
+                all.push(discovered);
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// Every `apiVersion` that the server has, in its order of preference.
+async fn api_versions(connection: &Connection<'_>) -> Result<Vec<String>, Error> {
+    let list = connection.client.find::<Value>("/apis").await.map_err(|error| connection.read_error(&error))?;
+    let list = list.unwrap_or_default();
+    let mut api_versions = vec!["v1".to_owned()];
+    for group in list["groups"].as_array().into_iter().flatten() {
+        let versions = group["versions"].as_array().into_iter().flatten();
+        api_versions.extend(versions.filter_map(|version| version["groupVersion"].as_str()).map(str::to_owned));
+    }
+    Ok(api_versions)
+}
+
+/// The list of a group that fails or does not answer is empty.
+async fn resource_list(client: &Client, api_version: &str) -> ApiResourceList {
+    let path = Resource::known(Kind::new(api_version, "")).discovery_path();
+    match timeout(PATIENCE, client.find(&path)).await {
+        Ok(Ok(Some(list))) => list,
+        _ => ApiResourceList::default(),
+    }
+}
+
+/// Whether `qualifier` is the start of the group, or is `VERSION.GROUP`.
+fn is_meant_by(qualifier: &str, api_version: &str) -> bool {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (wanted_version, wanted_group) = qualifier.split_once('.').unwrap_or((qualifier, ""));
+    group.starts_with(qualifier) || (wanted_version == version && wanted_group == group)
+}

@@ -1,0 +1,42 @@
+//! From a name on the command line to a template and its binding.
+
+use serde::de::IgnoredAny;
+use vitals_client::Resource;
+use vitals_controller::Error;
+use vitals_core::{Binding, Name, Reference};
+
+use super::{bindings, connection::Connection, discovery};
+
+/// What a name stands for.
+pub(crate) enum Located {
+    /// A binding, or the template that this binding schedules.
+    Bound(Box<Binding>),
+    /// A template that has no binding.
+    Unbound(Reference),
+}
+
+/// Tries each resource that the spelling `kind` may mean. For one at cluster scope, the namespace is ignored.
+pub(crate) async fn locate(connection: &Connection<'_>, kind: &str, wanted: &Name) -> Result<Located, Error> {
+    let resources = discovery::resolve(connection, kind).await?;
+    for resource in &resources {
+        let name = if resource.namespaced { wanted.clone() } else { Name::new("", &wanted.name) };
+        let object = Reference { kind: resource.kind.clone(), name };
+        if let Some(binding) = bindings::of_object(connection, &object).await? {
+            return Ok(Located::Bound(Box::new(binding)));
+        }
+        let found = connection.client.find::<IgnoredAny>(&resource.object_path(&object.name)).await;
+        if found.map_err(|error| connection.read_error(&error))?.is_some() {
+            return Ok(Located::Unbound(object));
+        }
+    }
+    Err(not_found(kind, resources.first(), wanted))
+}
+
+fn not_found(kind: &str, likeliest: Option<&Resource>, wanted: &Name) -> Error {
+    let Name { namespace, name } = wanted;
+    let resource = likeliest.map_or_else(|| kind.to_owned(), Resource::to_string);
+    if likeliest.is_some_and(|resource| !resource.namespaced) {
+        return Error::new(format!("{resource} {name:?} not found"));
+    }
+    Error::new(format!("{resource} {name:?} not found in namespace {namespace}; choose another with --namespace"))
+}

@@ -1,0 +1,31 @@
+//! Reading the controller's record of kinds.
+
+use std::sync::Arc;
+
+use vitals_controller::rollout::record;
+use vitals_core::{Settings, record::Record};
+
+use super::connection::Connection;
+
+/// What the controller has stored about itself. With no controller, it is empty and has the default flags.
+pub struct OnRecord {
+    /// For each kind, the rules that have been swept, and any hold.
+    pub kinds: Record,
+    /// The leader's flags.
+    pub settings: Arc<Settings>,
+}
+
+/// A record that cannot be read counts as empty, with a warning.
+pub(crate) async fn read(connection: &Connection<'_>) -> OnRecord {
+    let name = &connection.inspection.record;
+    let stored = match record::read(&connection.client, name).await {
+        Ok(decoded) => decoded.map_err(|error| error.to_string()),
+        Err(error) => Err(error.to_string()),
+    };
+    if let Err(cause) = &stored {
+        connection.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
+    }
+    let (kinds, notes) = stored.unwrap_or_default();
+    let settings = Settings { record: name.clone(), ..notes.leader.unwrap_or_default() };
+    OnRecord { kinds, settings: Arc::new(settings) }
+}
