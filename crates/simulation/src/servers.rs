@@ -7,7 +7,7 @@ use vitals_controller::kinds;
 use vitals_core::{BindingScope, Kind, Name, Reference, Work, execution_namespace};
 use vitals_interpreter::Policy;
 
-use super::{clock::Clock, objects::template_generation, setup::Setup};
+use super::{clock::Clock, objects::template_generation};
 
 pub(crate) type Cluster = &'static str;
 
@@ -88,7 +88,9 @@ pub(crate) struct Revision {
 }
 
 pub(crate) struct Servers {
-    setup: Setup,
+    /// The kind that is propagated.
+    workload: Kind,
+    clusters: &'static [Cluster],
     pub(super) clock: Clock,
     /// Every change, in order. The first has version 1.
     pub(super) log: Vec<Rc<Revision>>,
@@ -97,8 +99,15 @@ pub(crate) struct Servers {
 }
 
 impl Servers {
-    pub(super) fn new(setup: Setup) -> Self {
-        Self { setup, clock: Clock::new(), log: Vec::new(), by_object: BTreeMap::new(), by_collection: BTreeMap::new() }
+    pub(super) fn new(workload: Kind, clusters: &'static [Cluster]) -> Self {
+        Self {
+            workload,
+            clusters,
+            clock: Clock::new(),
+            log: Vec::new(),
+            by_object: BTreeMap::new(),
+            by_collection: BTreeMap::new(),
+        }
     }
 
     /// The version of the latest change.
@@ -108,7 +117,7 @@ impl Servers {
 
     pub(super) fn kind(&self, collection: Collection) -> Kind {
         match collection {
-            Collection::Templates | Collection::Members(_) => self.setup.workload.kind(),
+            Collection::Templates | Collection::Members(_) => self.workload.clone(),
             Collection::Bindings => BindingScope::Namespaced.kind(),
             Collection::Works => Work::kind(),
             Collection::Clusters => kinds::cluster(),
@@ -120,7 +129,10 @@ impl Servers {
     /// The object that Vitals means, in a member or on the control plane.
     pub(super) fn id_of(&self, cluster: Option<&str>, object: &Reference) -> Id {
         let app = object.name.name.trim_start_matches("app").parse().unwrap();
-        let placement = |name: &str| self.setup.placements_of(app).find(|it| name.ends_with(it.cluster)).unwrap();
+        let placement = |name: &str| {
+            let cluster = self.clusters.iter().find(|cluster| name.ends_with(**cluster)).unwrap();
+            Placement { app, cluster }
+        };
         match (cluster, object.kind.name()) {
             (Some(cluster), _) => Id::Member(placement(cluster)),
             (None, "Work") => Id::Work(placement(&object.name.namespace)),

@@ -44,7 +44,8 @@ pub(crate) struct Setup {
     /// The member that is left to an agent.
     pub(super) pull: Option<Cluster>,
     pub(super) replace: Replace,
-    /// Whether the agent replaces its member's `workStatus` although `vitals run` does not replace the others', or the reverse.
+    /// Whether the agent replaces its member's `workStatus` although `vitals run` does not replace the others', or the
+    /// reverse.
     pub(super) agent_differs: bool,
     pub(super) threshold: Threshold,
     /// How many bytes of whole objects a process keeps.
@@ -79,16 +80,15 @@ impl Setup {
 
     /// The flags of `vitals run`, or of the `agent`.
     pub(super) fn settings(self, agent: bool, release: u32) -> Settings {
-        let mut settings = Settings::default();
-        settings.is_agent = agent;
-        settings.release = release.to_string();
-        settings.record = Name::new("vitals", RECORD);
-        settings.replaces_work_status = self.replace.work_status != (agent && self.agent_differs);
-        settings.grace = Duration::from_secs(3);
-        if !agent {
-            settings.replaces_binding_status = self.replace.binding_status;
-            settings.threshold = Some(self.threshold);
+        Settings {
+            is_agent: agent,
+            release: release.to_string(),
+            record: Name::new("vitals", RECORD),
+            replaces_work_status: self.replace.work_status != (agent && self.agent_differs),
+            replaces_binding_status: !agent && self.replace.binding_status,
+            grace: Duration::from_secs(3),
+            threshold: if agent { None } else { Some(self.threshold) },
+            ..Settings::default()
         }
-        settings
     }
 }

@@ -2,11 +2,12 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use vitals_client::{Change, Error, RawObject, Resource};
+
 use super::{
     network::Network,
     servers::{Cluster, Collection, Id, Revision, Servers},
 };
-use vitals_client::{Change, Error, RawObject, Resource};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {

@@ -62,7 +62,7 @@ pub(crate) struct World {
 impl World {
     /// A fleet that Karmada has propagated, and on which Vitals has just started with these `rules`.
     pub(super) fn new(setup: Setup, rules: Rules, mut random: fastrand::Rng) -> Self {
-        let mut servers = Servers::new(setup);
+        let mut servers = Servers::new(setup.workload.kind(), setup.clusters);
         let network = Network::default();
         let mut history = History::default();
         history.apply(&mut servers, setup.workload, rules);
@@ -262,9 +262,12 @@ impl World {
         // Other rules may need other watches, which start afresh.
         self.invariants.unseen.note_interruption();
         if !rules.has_policy() {
-            self.setup.clusters.iter().for_each(|cluster| self.invariants.unseen.note_back(cluster));
+            for cluster in self.setup.clusters {
+                self.invariants.unseen.note_back(cluster);
+            }
         }
-        // What Karmada's `workStatus` says by a script that Vitals has yet to hear of, Vitals cannot tell from an outage.
+        // What Karmada's `workStatus` says by a script that Vitals has yet to hear of, Vitals cannot tell from an
+        // outage.
         if !self.setup.clusters.iter().all(|cluster| self.setup.replaces_work_status(cluster)) {
             self.deliver_rules();
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{AtRest, Hold};
+use super::{hold::Hold, moments::AtRest};
 use crate::{
     objects::{
         counts, generation, is_applied, is_observed, is_rolled_out, is_terminating, item, list, number, report,

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{AtRest, CaughtUp, Unseen, Written};
+use super::{
+    moments::{AtRest, CaughtUp, Written},
+    unseen::Unseen,
+};
 use crate::{
     objects::{
         IMAGE, condition, generation, is_applied, is_live, is_observed, is_terminating, manifest, number, says_healthy,

@@ -1,14 +1,14 @@
 //! Rule 12: a rule's change moves nothing unconfirmed.
 //!
-//! A rule is trusted from the first moment at which Vitals may accept it: when a user confirms it, or when the placements
-//! that it surely turns are too few for a hold. A placement may turn Unhealthy only on the word of a trusted rule, or
-//! where none can be run, because it has stopped serving.
+//! A rule is trusted from the first moment at which Vitals may accept it: when a user confirms it, or when the
+//! placements that it surely turns are too few for a hold. A placement may turn Unhealthy only on the word of a trusted
+//! rule, or where none can be run, because it has stopped serving.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{AtRest, CaughtUp, Written};
+use super::moments::{AtRest, CaughtUp, Written};
 use crate::{
     members::{DOWN, score},
     objects::{condition, is_applied, item, report, target},
@@ -105,7 +105,8 @@ impl Hold {
         self.review();
     }
 
-    /// With every member in sight, Vitals has accepted a rule that turns nothing, unless it has found a mass failover before.
+    /// With every member in sight, Vitals has accepted a rule that turns nothing, unless it has found a mass failover
+    /// before.
     pub(super) fn note_rest(&mut self, fleet: &AtRest<'_>) {
         let is_spared = |placement: Placement| {
             let member = fleet.servers.get(Id::Member(placement));

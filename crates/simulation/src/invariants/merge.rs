@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Written, evidence};
+use super::{evidence, moments::Written};
 use crate::{
     objects::{COUNTS, condition, counts, generation, item, number, report},
     servers::{Id, Placement},

@@ -8,74 +8,24 @@ mod at_rest;
 mod evidence;
 mod hold;
 mod merge;
+mod moments;
 mod unseen;
-
-use std::{collections::BTreeMap, time::Instant};
 
 use serde_json::Value;
 
-use self::{hold::Hold, unseen::Unseen};
+pub(crate) use self::moments::AtRest;
+use self::{
+    hold::Hold,
+    moments::{CaughtUp, Written},
+    unseen::Unseen,
+};
 use super::{
     objects::{is_applied, item, report},
     process::View,
     rules::{HealthRule, Rules},
-    servers::{Cluster, Collection, Id, Placement, Revision, Servers},
+    servers::{Id, Placement, Revision, Servers},
     setup::Setup,
 };
-
-/// The versions at which Vitals was last known to have caught up. Nothing that it stores may rest on an older one.
-#[derive(Clone, Default)]
-struct CaughtUp {
-    control_plane: usize,
-    members: BTreeMap<Cluster, usize>,
-}
-
-impl CaughtUp {
-    fn with(&self, collection: Collection) -> usize {
-        collection.cluster().map_or(self.control_plane, |cluster| self.with_member(cluster))
-    }
-
-    fn with_member(&self, cluster: Cluster) -> usize {
-        self.members.get(cluster).copied().unwrap_or(0)
-    }
-}
-
-/// One write of Vitals, and what it can have known.
-struct Written<'a> {
-    setup: Setup,
-    servers: &'a Servers,
-    before: &'a Value,
-    after: &'a Value,
-    /// The rules that its reconcile ran.
-    rules: Rules,
-    view: &'a View,
-    caught_up: &'a CaughtUp,
-}
-
-impl<'a> Written<'a> {
-    /// The states of an object that its reconcile can have seen.
-    fn seen(&self, id: Id) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let collection = id.collection();
-        self.servers.since(id, self.view.of(collection).max(self.caught_up.with(collection)))
-    }
-
-    /// The states of a member object that what is stored on its Work can be about.
-    fn judged(&self, placement: Placement) -> impl Iterator<Item = &'a Value> + use<'a> {
-        self.servers.since(Id::Member(placement), self.caught_up.with_member(placement.cluster))
-    }
-}
-
-/// The fleet at a moment when Vitals has nothing left to do, though Karmada may have.
-pub(super) struct AtRest<'a> {
-    pub(super) setup: Setup,
-    pub(super) servers: &'a Servers,
-    pub(super) rules: Rules,
-    /// The members that Vitals, or an agent that is alive, can reach.
-    pub(super) in_sight: Vec<Cluster>,
-    /// Whether an Event has said that the rule in force is held, and nobody has confirmed it.
-    pub(super) has_told_of_hold: bool,
-    pub(super) now: Instant,
-}
 
 pub(super) struct Invariants {
     setup: Setup,

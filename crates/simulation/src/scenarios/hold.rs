@@ -107,7 +107,8 @@ fn an_edit_to_degraded_is_held_after_one_to_progressing() {
     assert_held_until_confirmed(&mut world, 20);
 }
 
-/// Both releases run the same code, so the objects change while no process runs. The new one cannot tell the difference.
+/// Both releases run the same code, so the objects change while no process runs. The new one cannot tell the
+/// difference.
 #[test]
 fn an_upgrade_that_changes_verdicts_is_held() {
     let mut world = settled(Setup::DEFAULT, FAILOVER);
