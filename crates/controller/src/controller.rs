@@ -5,106 +5,93 @@ use std::{
     time::{Duration, Instant},
 };
 
-use http::StatusCode;
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::JoinSet,
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use vitals_client::RawObject;
-use vitals_core::{Name, rules::RuleSet};
-use vitals_interpreter::Policy;
+use vitals_client::Client;
+use vitals_core::{Name, record::Record, rules::RuleSet};
 
 use crate::{
-    Error, Options, Role,
+    Error, Options, Replace, Role,
     evaluate::{Evaluator, Schemas},
-    fleet::{Activity, Fleet, Shared},
-    index::Members,
+    fleet::{Fleet, FleetOptions, SharedFleet},
+    index::Budget,
     leader::{Candidate, Fence, Writer, without_election},
-    pods,
+    pods, policy_status,
     reconcile::Reconciler,
-    rollout::{policies, record, record::Store},
+    rollout::record::{self, RecordStore},
+    server::Server,
     startup,
-    telemetry::{self, Events, Metrics},
-    watch,
+    telemetry::{Events, Metrics},
+    watch::{self, ScopedWatch},
 };
 
 /// How long reconciles in flight get to finish at shutdown. A pod has 30 s by default.
 const DRAIN: Duration = Duration::from_secs(10);
+/// How long the record of kinds gets to be saved after that.
+const RECORD_AT_EXIT: Duration = Duration::from_secs(2);
 /// How often the record's `ConfigMap` is read for a confirmation while a rule is held.
 const HOLD_POLL: Duration = Duration::from_secs(2);
-const RECORD_AT_EXIT: Duration = Duration::from_secs(2);
+/// How often a leader that waits for the policies looks whether they have been listed.
+const POLICY_POLL: Duration = Duration::from_secs(5);
 
 struct Controller {
     options: Options,
-    fleet: Arc<Shared>,
+    fleet: Arc<SharedFleet>,
     writer: Arc<Writer>,
     reconciler: Reconciler,
 }
 
 /// Runs the controller until SIGTERM or SIGINT.
 ///
-/// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is, a
-/// watch that has been stopped can never report again, and no late reconcile can reach the next leader's state.
+/// All I/O shares one thread, and scripts run on others. The API server is the limit long before that thread is. With
+/// one thread, a watch that has been stopped can never report again, and no late reconcile can reach the state of the
+/// next term as leader.
 pub fn run(options: Options) -> Result<(), Error> {
     startup::block_on(async {
-        let stop = CancellationToken::new();
-        for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
-            let (mut signal, stop) = (signal(kind).map_err(startup::cannot_start)?, stop.clone());
-            tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
-        }
+        let stop = stop_on_signals()?;
         let mut tasks = JoinSet::new();
-        let Some(controller) = stop.run_until_cancelled(start(options, &mut tasks)).await else {
-            return Ok(());
-        };
-        let controller = controller?;
+        let Some(started) = stop.run_until_cancelled(start(options, &mut tasks)).await else { return Ok(()) };
+        let controller = started?;
         tokio::select! {
             result = controller.campaign(&stop) => result,
-            Some(Err(crash)) = tasks.join_next() => Err(Error::new(format!("internal error: {crash}"))),
+            Some(Err(crash)) = tasks.join_next() => Err(Error::internal(crash)),
         }
     })
+}
+
+fn stop_on_signals() -> Result<CancellationToken, Error> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let mut signal = signal(kind).map_err(Error::cannot_start)?;
+        let stop = stop.clone();
+        tokio::spawn(async move {
+            if signal.recv().await.is_some() {
+                stop.cancel();
+            }
+        });
+    }
+    Ok(stop)
 }
 
 /// Starts everything that a standby also runs, and returns once the control plane's watches have synced.
 async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, Error> {
     let client = options.control_plane.connect(options.qps).await?;
     let writer = Arc::new(Writer { client: client.clone(), fence: Fence::default() });
-    let metrics = Arc::new(Metrics::new().map_err(startup::cannot_start)?);
-    let (events, recorder) = Events::new(writer.clone(), metrics.clone());
-    let own = if let Role::Agent { cluster, member } = &options.role {
-        Some((cluster, member.connect(None).await?))
-    } else {
-        None
-    };
-    let settings = options.settings();
-    let members =
-        Members::new(own.as_ref().map(|(cluster, _)| cluster.as_str()), !settings.cluster_selector.is_empty());
-    let ((feeds, objects), synced) = (watch::feeds(&options.role), CancellationToken::new());
-    let fleet = Shared::new(Fleet::new(settings, members, &feeds, Instant::now()), events, metrics.clone());
-    if let Some((cluster, member)) = own {
-        fleet.with(|fleet| fleet.index.set_client(&cluster.as_str().into(), Some(Ok(member)), fleet.now));
-    }
+    let metrics = Arc::new(Metrics::new().map_err(Error::cannot_start)?);
+    let events = Events::start(writer.clone(), metrics.clone(), tasks);
+    let watches = watch::control_plane_watches(&options.role);
+    let fleet = Arc::new(SharedFleet::new(new_fleet(&options, &watches).await?, events, metrics.clone()));
 
-    let (scraped, fenced, probed, ready) = (fleet.clone(), writer.clone(), client.clone(), synced.clone());
-    let scrape = move || scraped.metrics.scrape(&scraped.with(|fleet| fleet.figures()), fenced.fence.is_open());
-    // A later outage does not take readiness away: that would hide the metrics that report it.
-    let unready = move || {
-        let refused = probed.is_unauthorized().then_some("the control plane refuses the kubeconfig's credentials\n");
-        refused.or((!ready.is_cancelled()).then_some("the control plane's watches have not synced\n"))
-    };
-    let observed = fleet.clone();
-    let idle = move || match observed.activity() {
-        Activity::Idle => (StatusCode::OK, "idle"),
-        Activity::Standby => (StatusCode::OK, "standby"),
-        Activity::Busy(work) => (StatusCode::SERVICE_UNAVAILABLE, work),
-    };
-    telemetry::serve(&options, scrape, unready, idle, tasks).await?;
-    let required: Vec<_> = objects.iter().filter(|(kind, _)| *kind != Policy::kind()).cloned().collect();
-    startup::wait_for_access(&client, &required).await?;
-    announce(&options, client.address());
-    for (feed, objects) in feeds.into_iter().zip(objects) {
-        tasks.spawn(watch::feed(client.clone(), fleet.clone(), feed, objects, synced.clone()));
+    let synced = CancellationToken::new();
+    Server { fleet: fleet.clone(), writer: writer.clone(), synced: synced.clone() }.start(&options, tasks).await?;
+    startup::wait_for_access(&client, &watches).await?;
+    announce(options.replace, &client);
+    for scoped in watches {
+        tasks.spawn(scoped.run(client.clone(), fleet.clone(), synced.clone()));
     }
     synced.cancelled().await;
     tracing::info!("the control plane's watches have synced");
@@ -112,16 +99,32 @@ async fn start(options: Options, tasks: &mut JoinSet<()>) -> Result<Controller, 
     let schemas = Schemas::new(client.clone());
     tasks.spawn(watch::on_demand(client.clone(), fleet.clone(), schemas.clone()));
     tasks.spawn(watch::look_for_agents(client.clone(), fleet.clone()));
-    tasks.spawn(recorder);
     let evaluator = Evaluator::new(options.limits, client, schemas, Some(metrics));
     let reconciler = Reconciler::new(fleet.clone(), writer.clone(), evaluator, options.writers());
     Ok(Controller { options, fleet, writer, reconciler })
 }
 
-fn announce(Options { replace, .. }: &Options, server: &str) {
+/// An agent's fleet has the client of its one member from the start. Any other member's comes from its Secret.
+async fn new_fleet(options: &Options, watches: &[ScopedWatch]) -> Result<Fleet, Error> {
+    let mut fleet_options = FleetOptions {
+        settings: options.settings(),
+        own_cluster: None,
+        watches: watches.iter().map(|scoped| scoped.watch).collect(),
+        budget: Budget::default(),
+    };
+    let Role::Agent { cluster, member } = &options.role else { return Ok(Fleet::new(fleet_options, Instant::now())) };
+    let client = member.connect(None).await?;
+    let cluster: Arc<str> = cluster.as_str().into();
+    fleet_options.own_cluster = Some(cluster.clone());
+    let mut fleet = Fleet::new(fleet_options, Instant::now());
+    fleet.index.set_client(&cluster, Ok(client), fleet.now);
+    Ok(fleet)
+}
+
+fn announce(replace: Replace, control_plane: &Client) {
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
-        server,
+        server = control_plane.address(),
         replaces_work_status = replace.work_status,
         replaces_binding_status = replace.binding_status,
         "starting"
@@ -140,88 +143,79 @@ impl Controller {
     async fn campaign(&self, stop: &CancellationToken) -> Result<(), Error> {
         let lease = Name::new(&self.options.namespace, &self.options.name);
         let Some(timing) = self.options.election else {
-            self.writer.fence.remove();
+            self.writer.fence.open_for_good();
             return without_election(&self.writer.client, lease, self.lead(stop)).await;
         };
         let mut candidate = Candidate::new(&self.writer.client, &self.writer.fence, timing, lease);
-        let mut result = Ok(());
-        while let Some(deadline) = stop.run_until_cancelled(candidate.acquire()).await {
+        let result = loop {
+            let Some(deadline) = stop.run_until_cancelled(candidate.acquire()).await else { break Ok(()) };
             tokio::select! {
-                () = candidate.keep(deadline) => self.fleet.with(Fleet::stand_by),
-                ended = self.lead(stop) => {
-                    result = ended;
-                    break;
-                }
+                () = candidate.renew_until_lost(deadline) => self.fleet.with(Fleet::stand_by),
+                result = self.lead(stop) => break result,
             }
-        }
-        if candidate.holds() {
-            candidate.release().await;
-        }
+        };
+        candidate.release_if_held().await;
         result
     }
 
-    async fn keep_policy_statuses(&self) {
-        loop {
-            let mut failed = false;
-            for stale in self.fleet.with(|fleet| fleet.stale_policies(jiff::Timestamp::now())) {
-                let written = policies::write_status(&self.writer, stale).await;
-                match written.as_deref().map(RawObject::in_reply) {
-                    Ok(Ok(seen)) => self.fleet.with(|fleet| fleet.policy_written(seen)),
-                    _ => failed = true,
-                }
-            }
-            _ = timeout(if failed { policies::RETRY } else { Duration::MAX }, self.fleet.policies.notified()).await;
-        }
-    }
-
-    async fn keep_holds(&self, name: &Name) {
-        loop {
-            sleep(HOLD_POLL).await;
-            if self.fleet.with(|fleet| fleet.rollouts.held().is_empty()) {
-                continue;
-            }
-            let tokens = record::tokens(&self.writer.client, name).await.unwrap_or_default();
-            self.fleet.with(|fleet| fleet.rollouts.recheck_holds(&tokens, &fleet.index, fleet.now));
-        }
-    }
-
-    /// Everything that writes runs here, and ends when this does.
+    /// One term as the leader. Every write of a status or of the record is made from here, and ends when this does.
     async fn lead(&self, stop: &CancellationToken) -> Result<(), Error> {
-        let name = self.options.settings().record;
-        let Some(store) = stop.run_until_cancelled(Store::open(&self.writer, name.clone())).await else {
-            return Ok(());
+        let record_name = self.options.settings().record;
+        let prepare = async {
+            let store = RecordStore::open(&self.writer, &record_name).await?;
+            self.wait_for_policies(store.record()).await;
+            Ok::<_, Error>(store)
         };
-        let mut store = store?;
-        // Policies that cannot be read are not deleted, so what they wrote must not be swept away.
-        let had_policies = store.stored.0.values().any(|entry| entry.rules.contains_key(RuleSet::VERDICT));
-        while had_policies && !self.fleet.with(|fleet| fleet.knows_policies()) {
-            if stop.run_until_cancelled(sleep(policies::RETRY)).await.is_none() {
-                return Ok(());
-            }
-        }
-        self.fleet.with(|fleet| fleet.lead(&store.stored.0, self.options.concurrency));
-        let latest = || self.fleet.with(|fleet| fleet.rollouts.record());
+        let Some(prepared) = stop.run_until_cancelled(prepare).await else { return Ok(()) };
+        let mut store = prepared?;
+        self.fleet.with(|fleet| fleet.lead(store.record(), self.options.concurrency));
 
         let mut reconciles = JoinSet::new();
-        let keep_record = async {
-            loop {
-                let saving = self.fleet.saving_record.token();
-                store.save(latest).await;
-                drop(saving);
-                self.fleet.record.notified().await;
-            }
-        };
+        let is_central = matches!(self.options.role, Role::Central { .. });
         tokio::select! {
             () = stop.cancelled() => {}
-            crashed = self.reconciler.dispatch(&mut reconciles) => return Err(crashed),
-            () = keep_record => {}
-            () = self.keep_holds(&name) => {}
+            crash = self.reconciler.dispatch(&mut reconciles) => return Err(crash),
+            () = self.keep_record_saved(&mut store) => {}
+            () = self.poll_holds(&record_name) => {}
             () = pods::serve(&self.fleet) => {}
-            () = self.keep_policy_statuses(), if matches!(self.options.role, Role::Central { .. }) => {}
+            () = policy_status::keep_current(&self.fleet, &self.writer), if is_central => {}
         }
         tracing::info!(in_flight = reconciles.len(), "stopping");
+        // What is not done in time, the next leader does.
         _ = timeout(DRAIN, reconciles.join_all()).await;
-        _ = timeout(RECORD_AT_EXIT, store.save(latest)).await;
+        _ = timeout(RECORD_AT_EXIT, self.save_record(&mut store)).await;
         Ok(())
+    }
+
+    /// Policies that cannot be read are not deleted, so what they have written must not be swept away.
+    async fn wait_for_policies(&self, record: &Record) {
+        let had_policies = record.values().any(|entry| entry.rules.contains_key(RuleSet::VERDICT));
+        while had_policies && !self.fleet.with(|fleet| fleet.knows_policies()) {
+            sleep(POLICY_POLL).await;
+        }
+    }
+
+    async fn keep_record_saved(&self, store: &mut RecordStore<'_>) {
+        loop {
+            let saving = self.fleet.saving_record.token();
+            self.save_record(store).await;
+            drop(saving);
+            self.fleet.signals.record.notified().await;
+        }
+    }
+
+    async fn save_record(&self, store: &mut RecordStore<'_>) {
+        store.save(|| self.fleet.with(|fleet| fleet.record())).await;
+    }
+
+    /// Looks for the confirmation of a held rule on the record's `ConfigMap`, which is not watched.
+    async fn poll_holds(&self, record_name: &Name) {
+        loop {
+            sleep(HOLD_POLL).await;
+            if self.fleet.with(|fleet| fleet.has_holds()) {
+                let tokens = record::tokens(&self.writer.client, record_name).await.unwrap_or_default();
+                self.fleet.with(|fleet| fleet.recheck_holds(&tokens));
+            }
+        }
     }
 }

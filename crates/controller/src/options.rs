@@ -78,7 +78,7 @@ pub struct Election {
 }
 
 impl Options {
-    /// What decisions need to know of them.
+    /// The part of the options that decisions depend on.
     pub(crate) fn settings(&self) -> Settings {
         let mut settings = Settings {
             replaces_work_status: self.replace.work_status,
@@ -98,10 +98,11 @@ impl Options {
         settings
     }
 
-    /// How many status writes each kind and lane may have in flight. Under a rate limit, each one holds a turn that the other
-    /// lane has to wait for, so a quarter of a second's worth is enough.
+    /// How many status writes each kind may have in flight in each lane. Under a rate limit, each write holds a turn
+    /// that the other lane has to wait for, so a quarter of a second's worth is enough.
     pub(crate) fn writers(&self) -> usize {
-        let within_limit = |count: &u16| self.qps.is_none_or(|qps| f64::from(*count) <= qps / 4.0);
-        (1..=u16::MAX).take(self.concurrency).take_while(within_limit).count().max(1)
+        #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast is to round down")]
+        let within_limit = self.qps.map_or(u16::MAX, |qps| (qps / 4.0) as u16);
+        self.concurrency.min(within_limit.into()).max(1)
     }
 }

@@ -3,71 +3,72 @@
 use std::time::Duration;
 
 use http::StatusCode;
-use vitals_client::{self as client, Client, Scope};
-use vitals_core::Kind;
+use vitals_client::{self as client, Client};
 
-use crate::Error;
+use crate::{Error, fleet::ControlPlaneWatch, watch::ScopedWatch};
 
 const RETRY: Duration = Duration::from_secs(1);
-/// For looking up names and for scrapes.
+/// The threads that look up host names and run scrapes.
 const BLOCKING_THREADS: usize = 12;
 
 /// Runs `work` on a new runtime, and waits for no thread afterwards: one may be looking up a dead member's name.
 pub fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     builder.max_blocking_threads(BLOCKING_THREADS).enable_all();
-    let runtime = builder.build().map_err(cannot_start)?;
+    let runtime = builder.build().map_err(Error::cannot_start)?;
     let result = tokio::task::LocalSet::new().block_on(&runtime, work);
     runtime.shutdown_background();
     result
 }
 
-pub(crate) fn cannot_start(error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot start: {error}"))
-}
-
-/// Waits until every one of `inputs` can be listed. Fails on what waiting will not cure.
-pub(crate) async fn wait_for_access(client: &Client, inputs: &[(Kind, Scope)]) -> Result<(), Error> {
-    let mut told = None;
-    while let Some(obstacle) = obstacle(client, inputs).await? {
-        if told.as_ref() != Some(&obstacle) {
+/// Waits until the objects of all the `watches` can be listed. Fails on what waiting will not cure.
+pub(crate) async fn wait_for_access(client: &Client, watches: &[ScopedWatch]) -> Result<(), Error> {
+    let mut last_logged = None;
+    while let Some(obstacle) = find_obstacle(client, watches).await? {
+        if last_logged.as_ref() != Some(&obstacle) {
             tracing::error!("{obstacle}");
         }
-        told = Some(obstacle);
+        last_logged = Some(obstacle);
         tokio::time::sleep(RETRY).await;
     }
     Ok(())
 }
 
-async fn obstacle(client: &Client, inputs: &[(Kind, Scope)]) -> Result<Option<String>, Error> {
+/// What keeps the watches from starting for now, if anything does. All missing permissions are named at once.
+async fn find_obstacle(client: &Client, watches: &[ScopedWatch]) -> Result<Option<String>, Error> {
     let server = client.address();
-    let (mut rules, mut refusal) = (Vec::new(), None);
-    for (kind, scope) in inputs {
-        let listed = match client.discover(kind).await {
-            Ok(resource) => client.read(&resource.list_path(scope, &[("limit", "1")])).await.inspect_err(|_| {
-                rules.push(resource.rbac_rule("", "get, list, watch"));
-            }),
-            Err(error) => Err(error),
-        };
-        match listed {
-            Ok(_) => {}
-            Err(error) if error.is(StatusCode::FORBIDDEN) && !rules.is_empty() => _ = refusal.get_or_insert(error),
-            Err(error) if error.is(StatusCode::BAD_REQUEST) && !scope.labels.is_empty() => {
-                return Err(Error::new(format!("--cluster-selector is not a label selector: {error}")));
-            }
-            Err(error) if error.is_transient() => {
-                return Ok(Some(format!(
-                    "cannot read {kind} from {server}: {error}; check the kubeconfig's server and CA. Still trying"
-                )));
-            }
-            Err(error) => return Err(unusable(client, &error)),
+    let mut missing_rules = Vec::new();
+    let mut first_refusal = None;
+    // Policies are optional.
+    for scoped in watches.iter().filter(|scoped| scoped.watch != ControlPlaneWatch::Policies) {
+        let Err(error) = try_list(client, scoped, &mut missing_rules).await else { continue };
+        if error.is(StatusCode::FORBIDDEN) && !missing_rules.is_empty() {
+            first_refusal = first_refusal.or(Some(error));
+        } else if error.is(StatusCode::BAD_REQUEST) && !scoped.scope.labels.is_empty() {
+            return Err(Error::new(format!("--cluster-selector is not a label selector: {error}")));
+        } else if error.is_transient() {
+            let kind = scoped.watch.kind();
+            return Ok(Some(format!(
+                "cannot read {kind} from {server}: {error}; check the kubeconfig's server and CA. Still trying"
+            )));
+        } else {
+            return Err(unusable(client, &error));
         }
     }
-    rules.dedup();
-    Ok(refusal.map(|error| {
-        let rules = rules.join(", ");
-        format!("missing permission on {server}: {error}; apply deploy/rbac there, or add {rules}. Still trying")
-    }))
+    let Some(error) = first_refusal else { return Ok(None) };
+    missing_rules.dedup();
+    let rules = missing_rules.join(", ");
+    Ok(Some(format!("missing permission on {server}: {error}; apply deploy/rbac there, or add {rules}. Still trying")))
+}
+
+/// Lists one object. If that is forbidden, adds the RBAC rule that the watch needs to `missing_rules`.
+async fn try_list(client: &Client, scoped: &ScopedWatch, missing_rules: &mut Vec<String>) -> Result<(), client::Error> {
+    let resource = client.discover(&scoped.watch.kind()).await?;
+    let Err(error) = client.read(&resource.list_path(&scoped.scope, &[("limit", "1")])).await else { return Ok(()) };
+    if error.is(StatusCode::FORBIDDEN) {
+        missing_rules.push(resource.rbac_rule("", "get, list, watch"));
+    }
+    Err(error)
 }
 
 /// What to do about an error from the control plane.

@@ -15,6 +15,9 @@ pub const TEMPLATE_GENERATION: &str = "resourcetemplate.karmada.io/generation";
 pub(crate) const APPLIED_OVERRIDES: [&str; 2] =
     ["policy.karmada.io/applied-cluster-overrides", "policy.karmada.io/applied-overrides"];
 
+/// Selects the objects that Karmada has applied in a member, by the label that it puts on each.
+pub const MANAGED: &str = "karmada.io/managed=true";
+
 const RETAIN_REPLICAS: &str = "resourcetemplate.karmada.io/retain-replicas";
 
 const BINDING_NAMESPACE: &str = "resourcebinding.karmada.io/namespace";

@@ -1,7 +1,7 @@
 //! A process of Vitals with no I/O: the real fleet, decisions and rules, stepped one small move at a time.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     rc::Rc,
     sync::{Arc, LazyLock},
     time::Instant,
@@ -12,8 +12,8 @@ use serde_json::Value;
 use vitals_client::RawObject;
 use vitals_controller::{
     evaluate::{Declared, Local, Rules},
-    fleet::{Begun, Claimed, Feed, Fleet},
-    index::{self, Members, Source},
+    fleet::{ControlPlaneWatch, Fleet, FleetOptions, Next, Ready, RunningJob},
+    index::{self, AgentLease, Budget},
     queue::Lane,
 };
 use vitals_core::{
@@ -35,6 +35,9 @@ use super::{
 };
 
 pub(crate) static INTERPRETER: LazyLock<Local> = LazyLock::new(|| Local::new(Limits::default()));
+
+/// Only the latest group to change stays unpacked, so that even a fleet of two templates has one that is packed.
+const UNPACKED_OBJECTS: usize = 0;
 
 /// The data of the `ConfigMap` that holds the record of kinds.
 pub(crate) type StoredRecord = BTreeMap<String, String>;
@@ -66,9 +69,16 @@ enum Move {
     PollHolds,
 }
 
+/// One look for a token on the record.
+#[derive(PartialEq)]
+struct HoldPoll {
+    at: Instant,
+    token: Option<String>,
+}
+
 /// A reconcile that is under way.
 struct Running {
-    claimed: Claimed,
+    job: RunningJob,
     reconcile: LocalBoxFuture<'static, Outcome>,
     rules: Vec<Arc<Rules>>,
     open: OpenRequests,
@@ -85,8 +95,7 @@ pub(crate) struct Process {
     /// The watches that began while no user's rule read their objects. They start over once one does.
     unscripted: Vec<Collection>,
     running: Vec<Running>,
-    /// When it last looked for a token on the record, and which it found.
-    polled: Option<(Instant, Option<String>)>,
+    last_poll: Option<HoldPoll>,
     /// Whether it has been asked to store its record.
     record_is_due: bool,
     /// When the queue's next timer is due.
@@ -97,13 +106,14 @@ pub(crate) struct Process {
     pub(super) wrote_from: Option<Rc<View>>,
 }
 
-fn feed(collection: Collection) -> Option<Feed> {
+/// `None` for a collection that is watched only while the fleet wants it.
+fn control_plane_watch(collection: Collection) -> Option<ControlPlaneWatch> {
     match collection {
-        Collection::Bindings => Some(Feed::Bindings(BindingScope::Namespaced)),
-        Collection::Works => Some(Feed::Works),
-        Collection::Clusters => Some(Feed::Clusters),
-        Collection::Customizations => Some(Feed::Customizations),
-        Collection::Policies => Some(Feed::Policies),
+        Collection::Bindings => Some(ControlPlaneWatch::Bindings(BindingScope::Namespaced)),
+        Collection::Works => Some(ControlPlaneWatch::Works),
+        Collection::Clusters => Some(ControlPlaneWatch::Clusters),
+        Collection::Customizations => Some(ControlPlaneWatch::Customizations),
+        Collection::Policies => Some(ControlPlaneWatch::Policies),
         Collection::Templates | Collection::Members(_) => None,
     }
 }
@@ -125,37 +135,39 @@ impl Process {
         if agent_of.is_none() {
             collections.extend([Collection::Bindings, Collection::Clusters]);
         }
-        let feeds: Vec<_> = collections.iter().copied().filter_map(feed).collect();
-        let members = Members::new(agent_of, false);
+        let options = FleetOptions {
+            settings: setup.settings(agent_of.is_some(), release),
+            own_cluster: agent_of.map(Into::into),
+            watches: collections.iter().copied().filter_map(control_plane_watch).collect(),
+            budget: Budget { body_bytes: setup.budget, unpacked_objects: UNPACKED_OBJECTS },
+        };
         let mut process = Self {
             setup,
             agent_of,
-            fleet: Fleet::new(setup.settings(agent_of.is_some(), release), members, &feeds, env.servers.clock.now),
+            fleet: Fleet::new(options, env.servers.clock.now),
             watches: BTreeMap::new(),
             unscripted: Vec::new(),
             running: Vec::new(),
-            polled: None,
+            last_poll: None,
             record_is_due: true,
             timer: None,
             events: Vec::new(),
             wrote_from: None,
         };
-        process.fleet.index.set_budget(setup.budget);
         for collection in collections {
             process.watches.insert(collection, Watch::new(collection, agent_of));
             process.deliver(collection, env);
-            process.settle();
+            process.flush();
         }
         process.fleet.lead(&decode(record).0, 2);
-        process.settle();
+        process.flush();
         process
     }
 
     /// Stores its record, if it has been asked to since the last time.
     pub(super) fn save_record(&mut self, stored: &mut StoredRecord) {
         if std::mem::take(&mut self.record_is_due) {
-            let (record, notes) = self.fleet.rollouts.record();
-            *stored = record::encode(&record).into_iter().chain(notes.encode()).collect();
+            *stored = self.fleet.record().encode();
         }
     }
 
@@ -172,7 +184,7 @@ impl Process {
     pub(super) fn objects_in_memory(&self) -> usize {
         let is_kept = |placement: &Placement| {
             let id = Id::Member(*placement);
-            self.fleet.index.object(&self.source(id.collection()), &id.name()).is_some()
+            self.fleet.object(&self.in_index(id.collection()), &id.name()).is_some()
         };
         self.setup.placements().filter(is_kept).count()
     }
@@ -180,8 +192,9 @@ impl Process {
     /// Tells it whether the agent of `cluster` holds its Lease, as its poll would.
     pub(super) fn find_agent(&mut self, cluster: Cluster, is_alive: bool, env: &Environment) {
         self.fleet.now = env.servers.clock.now;
-        self.fleet.index.members.set_agents([(&cluster.into(), Some(is_alive))].into_iter());
-        self.settle();
+        let lease = if is_alive { AgentLease::Live } else { AgentLease::Missing };
+        self.fleet.set_agents(&HashMap::from([(cluster.into(), lease)]));
+        self.flush();
     }
 
     /// Has one watch report its next change, if there is one.
@@ -190,7 +203,7 @@ impl Process {
         if has_news {
             self.fleet.now = env.servers.clock.now;
             self.deliver(collection, env);
-            self.settle();
+            self.flush();
         }
         has_news
     }
@@ -207,42 +220,45 @@ impl Process {
             Move::PollHolds => self.poll_holds(env),
         });
         if has_moved {
-            self.settle();
+            self.flush();
         }
         has_moved
     }
 
-    /// Carries out what the fleet asks for, as `Shared::with` does.
-    fn settle(&mut self) {
-        let outbox = self.fleet.settle();
-        self.events.extend(outbox.events);
-        self.record_is_due |= outbox.record;
-        if outbox.demand {
+    /// Carries out what the fleet asks for, as a real process does after each change.
+    fn flush(&mut self) {
+        let actions = self.fleet.flush();
+        self.events.extend(actions.events);
+        self.record_is_due |= actions.save_record;
+        if actions.review_watches {
             self.start_and_stop_watches();
-            self.settle();
+            self.flush();
         }
     }
 
-    fn source(&self, collection: Collection) -> Source {
-        Source { kind: self.setup.workload.kind(), cluster: collection.cluster().map(Into::into) }
+    /// What the fleet calls a collection of member objects or of templates.
+    fn in_index(&self, collection: Collection) -> index::Collection {
+        index::Collection { kind: self.setup.workload.kind(), cluster: collection.cluster().map(Into::into) }
     }
 
     fn start_and_stop_watches(&mut self) {
-        let wanted: Vec<_> = self.fleet.wanted_sources().collect();
+        let wanted: Vec<_> = self.fleet.wanted_collections().collect();
         let members = self.setup.clusters.iter().map(|cluster| Collection::Members(cluster));
         for collection in members.chain([Collection::Templates]) {
-            let source = self.source(collection);
-            let is_wanted = wanted.contains(&source);
-            let is_unscripted = self.fleet.is_unscripted(&source);
+            let watched = self.in_index(collection);
+            let is_wanted = wanted.contains(&watched);
+            let is_unscripted = self.fleet.is_unscripted(&watched);
             let needs_more = self.unscripted.contains(&collection) && !is_unscripted;
             if (!is_wanted || needs_more) && self.watches.remove(&collection).is_some() {
                 self.unscripted.retain(|known| *known != collection);
-                self.fleet.index.close_cache(&source);
+                self.fleet.watch_stopped(&watched);
             }
             if is_wanted && !self.watches.contains_key(&collection) {
                 self.watches.insert(collection, Watch::new(collection, self.agent_of));
-                self.unscripted.extend(is_unscripted.then_some(collection));
-                self.fleet.index.open_cache(&source, self.fleet.now);
+                if is_unscripted {
+                    self.unscripted.push(collection);
+                }
+                self.fleet.watch_started(&watched);
             }
         }
     }
@@ -258,28 +274,28 @@ impl Process {
     }
 
     fn deliver(&mut self, collection: Collection, env: &Environment) {
-        let source = self.source(collection);
+        let watched = self.in_index(collection);
         let watch = self.watches.get_mut(&collection).unwrap();
-        watch.step(&env.servers, &env.network, |change| match feed(collection) {
-            Some(feed) => self.fleet.take_in(feed, &change),
-            None => self.fleet.observe(&source, change),
+        watch.step(&env.servers, &env.network, |change| match control_plane_watch(collection) {
+            Some(watch) => self.fleet.observe_control_plane(watch, &change),
+            None => self.fleet.observe(&watched, &change),
         });
     }
 
     fn begin(&mut self, clock: &Clock) -> bool {
         match self.fleet.begin(clock.time) {
-            Ok(Begun { claimed, reconcile, rules }) => {
+            Next::Run(ready) => {
+                let Ready { running: job, reconcile, rules } = *ready;
                 let open = OpenRequests::default();
                 let io = open.clone();
                 let reconcile = async move { reconcile.run(&io).await }.boxed_local();
-                self.running.push(Running { claimed, reconcile, rules, open, view: self.view().into() });
-                true
+                self.running.push(Running { job, reconcile, rules, open, view: self.view().into() });
+                return true;
             }
-            Err(timer) => {
-                self.timer = timer;
-                false
-            }
+            Next::WaitUntil(due) => self.timer = Some(due),
+            Next::WaitForChange => self.timer = None,
         }
+        false
     }
 
     /// Replies to one open request of one reconcile, or ends one that has none.
@@ -287,7 +303,7 @@ impl Process {
         let Some(index) = env.random.choice(0..self.running.len()) else { return false };
         let mut running = self.running.swap_remove(index);
         if let Some(outcome) = running.reconcile.as_mut().now_or_never() {
-            self.events.extend(self.fleet.end(&running.claimed, outcome));
+            self.events.extend(self.fleet.end(&running.job, outcome));
             return true;
         }
         let version = env.servers.version();
@@ -303,12 +319,12 @@ impl Process {
 
     /// Reads the record's `ConfigMap` for a confirmation, if it or the time has changed since the last look.
     fn poll_holds(&mut self, env: &Environment) -> bool {
-        let is_news = self.polled != Some((env.servers.clock.now, env.token_on_record.clone()));
-        if !is_news || !env.network.reaches(None) || self.fleet.rollouts.held().is_empty() {
+        let poll = HoldPoll { at: env.servers.clock.now, token: env.token_on_record.clone() };
+        if self.last_poll.as_ref() == Some(&poll) || !env.network.reaches(None) || !self.fleet.has_holds() {
             return false;
         }
-        self.polled = Some((env.servers.clock.now, env.token_on_record.clone()));
-        self.fleet.rollouts.recheck_holds(env.token_on_record.as_slice(), &self.fleet.index, env.servers.clock.now);
+        self.last_poll = Some(poll);
+        self.fleet.recheck_holds(env.token_on_record.as_slice());
         true
     }
 
@@ -330,10 +346,10 @@ impl Process {
 
     /// Takes an object from memory, or else from its server.
     fn get(&mut self, cluster: Option<Arc<str>>, object: &Reference, env: &Environment) -> Result<Object, ReadError> {
-        let source = Source { kind: object.kind.clone(), cluster };
-        match self.fleet.index.object(&source, &object.name) {
+        let watched = index::Collection { kind: object.kind.clone(), cluster };
+        match self.fleet.object(&watched, &object.name) {
             Some(kept) => Ok(kept.parse(&object.kind).unwrap()),
-            None => self.fetch(source.cluster.as_deref(), object, env),
+            None => self.fetch(watched.cluster.as_deref(), object, env),
         }
     }
 
@@ -346,9 +362,9 @@ impl Process {
         let revision = env.servers.find(id).ok_or(ReadError::Gone)?;
         let seen = RawObject::parse(&revision.text).unwrap();
         if cluster.is_none() {
-            self.fleet.index.refresh(&object.kind, &seen, None, Some(Lane::Live)).unwrap();
+            self.fleet.store_fetched(&object.kind, &seen, Lane::Live).unwrap();
         }
-        Ok(index::parse(seen.version, revision.text.as_bytes(), &object.kind).unwrap())
+        Ok(Object { version: seen.version, value: revision.object.clone().into() })
     }
 
     fn write(&mut self, write: Write, env: &mut Environment) -> WriteReply {
@@ -368,7 +384,7 @@ impl Process {
         let revision = env.servers.find(id).unwrap();
         let seen = RawObject::parse(&revision.text).unwrap();
         let value = if matches!(write.target, Target::Template(_)) { revision.object.clone() } else { Value::Null };
-        self.fleet.index.refresh(&object.kind, &seen, Some(write.target), None).unwrap();
+        self.fleet.store_written(write.target, &seen);
         WriteReply::Accepted(Object { version: seen.version, value: value.into() })
     }
 }

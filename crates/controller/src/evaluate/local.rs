@@ -36,7 +36,8 @@ impl Local {
         Self { interpreter: Interpreter::new(limits), warned: Mutex::default() }
     }
 
-    /// What the control plane has `declared` of the kind matters to a merge, and to a verdict with no status subresource.
+    /// What the control plane has `declared` of the kind matters to a merge, and to a verdict with no status
+    /// subresource.
     pub fn run(&self, in_force: &Rules, evaluation: &Evaluation, declared: &Declared) -> Answer {
         let accepted = match &evaluation.rules {
             WhichRules::Accepted(source) => Some(in_force.stand_in(source)),

@@ -8,6 +8,7 @@
 
 mod evaluator;
 mod local;
+mod openapi;
 mod pool;
 mod rules;
 mod schemas;

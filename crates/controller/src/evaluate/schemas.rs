@@ -5,15 +5,13 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
+use vitals_client::{Client, Error, Resource};
 use vitals_core::{
     Kind, Name,
     schema::{Schema, is_typed},
 };
 
-use vitals_client::{Client, Error, Resource};
-
-/// Deeper than any status of Kubernetes' own. Below it, every field is taken to be kept.
-const DEEPEST_REFERENCE: usize = 8;
+use super::openapi;
 
 /// What the control plane says of a kind's status.
 #[derive(Clone, Default)]
@@ -24,102 +22,83 @@ pub struct Declared {
     pub native: bool,
 }
 
-type Cell = Arc<OnceCell<Arc<Declared>>>;
-
-/// The schemas that have been needed, each with the count of discoveries at which it was read.
+/// The schemas that have been needed so far.
 pub struct Schemas {
     control_plane: Client,
-    known: Mutex<HashMap<Kind, (u64, Cell)>>,
+    by_kind: Mutex<HashMap<Kind, SchemaRead>>,
+}
+
+/// One read of a schema, which all who need it at the same time wait for together.
+#[derive(Clone, Default)]
+struct SchemaRead {
+    /// How many discoveries of the kind there had been when the read was asked for.
+    discoveries: u64,
+    result: Arc<OnceCell<Arc<Declared>>>,
 }
 
 impl Schemas {
+    /// Schemas are read from this `control_plane`, each when it is first needed.
     pub fn new(control_plane: Client) -> Arc<Self> {
-        Arc::new(Self { control_plane, known: Mutex::default() })
+        Arc::new(Self { control_plane, by_kind: Mutex::default() })
     }
 
-    /// Reads it once, and again when the kind has been through more `discoveries`.
+    /// Reads the schema of a kind once, and again when the kind has been through more `discoveries`, since its CRD may
+    /// then have changed.
     pub async fn of(&self, kind: &Kind, discoveries: u64) -> Result<Arc<Declared>, Error> {
-        let cell = {
-            let mut known = self.known.lock();
-            let (read_at, cell) = known.entry(kind.clone()).or_default();
-            if *read_at < discoveries {
-                (*read_at, *cell) = (discoveries, Cell::default());
-            }
-            cell.clone()
-        };
-        cell.get_or_try_init(async || self.read(kind).await.map(Arc::new)).await.cloned()
+        let read = self.latest_read(kind, discoveries);
+        let declared = read.result.get_or_try_init(async || self.read(kind).await.map(Arc::new)).await?;
+        Ok(declared.clone())
     }
 
-    /// Whether a kind with no status subresource has no status at all, as a Secret has none. A CRD may yet gain one.
-    pub(crate) async fn lacks_status(&self, kind: &Kind) -> Result<bool, Error> {
-        if !kind.group().contains('.') || !is_typed(kind) {
-            return Ok(is_typed(kind));
+    fn latest_read(&self, kind: &Kind, discoveries: u64) -> SchemaRead {
+        let mut by_kind = self.by_kind.lock();
+        let read = by_kind.entry(kind.clone()).or_default();
+        if read.discoveries < discoveries {
+            *read = SchemaRead { discoveries, result: Arc::default() };
         }
-        let Declared { schema, native } = &*self.of(kind, 0).await?;
-        Ok(*native && schema.as_ref().is_some_and(|schema| schema.stored_status(&json!({})).is_null()))
+        read.clone()
     }
 
+    /// Whether a kind with no status subresource has no status at all, as a Secret has none.
+    pub(crate) async fn lacks_status(&self, kind: &Kind) -> Result<bool, Error> {
+        // A CRD may yet gain a status.
+        if !is_typed(kind) {
+            return Ok(false);
+        }
+        // A group with no dot cannot be a CRD's, and each of its kinds that has a status has the subresource.
+        if !kind.group().contains('.') {
+            return Ok(true);
+        }
+        let declared = self.of(kind, 0).await?;
+        let drops_any_status = |schema: &Schema| schema.stored_status(&json!({})).is_null();
+        Ok(declared.native && declared.schema.as_ref().is_some_and(drops_any_status))
+    }
+
+    /// Fails only on what may pass. After any other error, the schema counts as one that cannot be read.
     async fn read(&self, kind: &Kind) -> Result<Declared, Error> {
-        let client = &self.control_plane;
-        let find = async |path: String| match client.find::<Value>(&path).await {
+        let resource = match self.control_plane.discover(kind).await {
+            Ok(resource) => resource,
+            Err(error) if error.is_transient() => return Err(error),
+            Err(_) => return Ok(Declared::default()),
+        };
+        let native = is_typed(kind);
+        if !native && let Some(definition) = self.find(&definition_path(&resource)).await? {
+            return Ok(Declared { schema: Schema::of(&definition, kind.version()), native });
+        }
+        let document = self.find(&resource.openapi_path()).await?;
+        Ok(Declared { schema: document.and_then(|document| openapi::schema_of(&resource, &document)), native })
+    }
+
+    /// `None` also if Vitals may not read it.
+    async fn find(&self, path: &str) -> Result<Option<Value>, Error> {
+        match self.control_plane.find(path).await {
             Err(error) if !error.is_transient() => Ok(None),
             found => found,
-        };
-        let resource = match client.discover(kind).await {
-            Err(error) if !error.is_transient() => return Ok(Declared::default()),
-            found => found?,
-        };
-        if !is_typed(kind) {
-            let definitions = Resource::known(Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition"));
-            if let Some(definition) = find(definitions.object_path(&Name::new("", &resource.to_string()))).await? {
-                return Ok(Declared { schema: Schema::of(&definition, kind.version()), native: false });
-            }
         }
-        let document = find(resource.openapi_path()).await?;
-        Ok(Declared {
-            schema: document.and_then(|all| published(&all["components"]["schemas"], &resource)),
-            native: is_typed(kind),
-        })
     }
 }
 
-fn published(schemas: &Value, Resource { kind, has_status, .. }: &Resource) -> Option<Schema> {
-    let identity = json!({"group": kind.group(), "version": kind.version(), "kind": kind.name()});
-    let mut root = schemas
-        .as_object()?
-        .values()
-        .find(|schema| {
-            schema["x-kubernetes-group-version-kind"].as_array().is_some_and(|kinds| kinds.contains(&identity))
-        })?
-        .clone();
-    if let Some(status) = root.pointer_mut("/properties/status") {
-        inline(status, schemas, is_typed(kind), 0);
-    }
-    // A kind that is published with no fields at all has no structural schema, and nothing of it is pruned.
-    let root = root.get("properties").and(Some(&root));
-    let subresources = json!({"status": has_status.then(|| json!({}))});
-    let version = json!({"name": kind.version(), "schema": {"openAPIV3Schema": root}, "subresources": subresources});
-    let definition = json!({"spec": {"versions": [version]}});
-    Schema::of(&definition, kind.version())
-}
-
-/// Replaces references with what they name. The defaults of a `typed` kind are Go's zero values, and are dropped.
-fn inline(schema: &mut Value, schemas: &Value, typed: bool, depth: usize) {
-    if let Some(reference) = schema["$ref"].as_str().or(schema["allOf"][0]["$ref"].as_str()) {
-        let named = reference.rsplit('/').next().and_then(|name| schemas.get(name));
-        let named = named.filter(|named| depth < DEEPEST_REFERENCE && named.get("properties").is_some());
-        *schema = named.cloned().unwrap_or_else(|| json!({"x-kubernetes-preserve-unknown-fields": true}));
-        return inline(schema, schemas, typed, depth + 1);
-    }
-    let Some(keywords) = schema.as_object_mut() else { return };
-    keywords.retain(|keyword, value| {
-        match (keyword.as_str(), value) {
-            ("properties", Value::Object(fields)) => {
-                fields.values_mut().for_each(|field| inline(field, schemas, typed, depth));
-            }
-            ("items" | "additionalProperties", inner) => inline(inner, schemas, typed, depth),
-            _ => {}
-        }
-        !(typed && keyword == "default")
-    });
+fn definition_path(resource: &Resource) -> String {
+    let definitions = Resource::known(Kind::new("apiextensions.k8s.io/v1", "CustomResourceDefinition"));
+    definitions.object_path(&Name::new("", &resource.to_string()))
 }

@@ -1,4 +1,4 @@
-//! Which members this process watches, and whether they answer.
+//! Which members this process watches and with which client, and the Events for a member or an agent that is away.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -12,148 +12,164 @@ use vitals_core::{
     notice::{Event, Notice},
 };
 
+use super::agents::{AgentLease, Agents};
 use crate::kinds;
 
+/// Whether a member's API server can be watched.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Reachability {
+    Answers,
+    /// The text gives the cause.
+    Fails(String),
+}
+
 #[derive(Default)]
-pub struct Members {
+pub(crate) struct Members {
     /// The one member of an agent.
     own: Option<Arc<str>>,
     clusters: HashMap<Arc<str>, Cluster>,
-    /// The clusters that `--cluster-selector` matches, if there is one.
+    /// The clusters that `--cluster-selector` matches, if that is given.
     selected: Option<HashSet<Arc<str>>>,
-    /// A client for each watched member, or why and since when there is none; no entry while its Secret is being read.
-    clients: HashMap<Arc<str>, Result<Client, (String, Instant)>>,
-    /// For each member that has answered or failed under this leader, which it did last.
-    reachable: HashMap<Arc<str>, bool>,
-    /// For each member that is left to an agent, whether it has one.
-    agents: HashMap<Arc<str>, bool>,
-    /// Since when each of those that has none has been known to, and whether `agents` has changed since.
-    agentless_since: HashMap<Arc<str>, Instant>,
-    agents_changed: bool,
-    changed: bool,
-    losses: Vec<Event>,
+    /// How each watched member is reached. A member has no entry while its Secret is being read.
+    clients: HashMap<Arc<str>, Result<Client, NoClient>>,
+    /// For each member that has answered or failed under this leader, whether it answered last.
+    has_answered: HashMap<Arc<str>, bool>,
+    pub(crate) agents: Agents,
+    /// Whether other watches may be needed.
+    has_changed: bool,
+    events: Vec<Event>,
+}
+
+/// Why and since when a member has no usable credentials.
+pub(super) struct NoClient {
+    pub(super) cause: String,
+    pub(super) since: Instant,
 }
 
 impl Members {
-    pub fn new(own: Option<&str>, selects: bool) -> Self {
-        Self { own: own.map(Into::into), selected: selects.then(HashSet::new), ..Self::default() }
+    /// An agent has its `own` member. The central controller may have a `cluster_selector`, which is empty otherwise.
+    pub(crate) fn new(own: Option<Arc<str>>, cluster_selector: &str) -> Self {
+        let selected = if cluster_selector.is_empty() { None } else { Some(HashSet::new()) };
+        Self { own, selected, ..Self::default() }
     }
 
-    /// Whether other watches may be needed, and what there is to tell, since it was last asked.
-    pub(crate) fn take_changes(&mut self) -> (bool, Vec<Event>) {
-        (std::mem::take(&mut self.changed), std::mem::take(&mut self.losses))
+    /// Whether a Cluster, the selection or a client has changed since the last call, so that other watches may be
+    /// needed.
+    pub(crate) fn take_changed(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+
+    /// The Events for the members and agents that have been found to be away since the last call.
+    pub(crate) fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
     }
 
     /// Whether this process runs the Work stage for `cluster`.
-    pub fn serves(&self, cluster: &str) -> bool {
-        let central = || {
-            self.clusters.get(cluster).is_some_and(Cluster::is_push)
-                && self.selected.as_ref().is_none_or(|selected| selected.contains(cluster))
-        };
-        self.own.as_deref().map_or_else(central, |own| own == cluster)
+    pub(crate) fn serves(&self, cluster: &str) -> bool {
+        if let Some(own) = &self.own {
+            return **own == *cluster;
+        }
+        self.clusters.get(cluster).is_some_and(Cluster::is_push)
+            && self.selected.as_ref().is_none_or(|selected| selected.contains(cluster))
     }
 
-    /// The Clusters that this process watches, or with `served` false, those that it leaves to agents.
-    pub fn clusters(&self, served: bool) -> impl Iterator<Item = (&Arc<str>, &Cluster)> {
-        self.clusters.iter().filter(move |(name, _)| self.serves(name) == served)
+    /// The Clusters that this process serves.
+    pub(crate) fn served(&self) -> HashMap<Arc<str>, Cluster> {
+        let mut served = self.clusters.clone();
+        served.retain(|name, _| self.serves(name));
+        served
     }
 
-    pub fn agents(&self) -> &HashMap<Arc<str>, bool> {
-        &self.agents
+    /// The names of the other Clusters.
+    pub(crate) fn left_to_agents(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.clusters.keys().filter(|name| !self.serves(name))
     }
 
     /// Whether a member that is left to an agent is not known to have one.
     pub(crate) fn awaits_an_agent(&self) -> bool {
-        self.clusters(false).any(|(name, _)| self.agents.get(name) != Some(&true))
+        self.left_to_agents().any(|name| self.agents.is_present(name) != Some(true))
     }
 
-    pub fn client(&self, cluster: &str) -> Option<Client> {
+    pub(crate) fn set_cluster(&mut self, name: &Arc<str>, cluster: Cluster) {
+        if self.clusters.get(name) != Some(&cluster) {
+            self.clusters.insert(name.clone(), cluster);
+            self.has_changed = true;
+        }
+    }
+
+    pub(crate) fn retain_clusters(&mut self, keep: impl Fn(&Arc<str>) -> bool) {
+        self.clusters.retain(|name, _| keep(name));
+        self.has_answered.retain(|name, _| keep(name));
+        self.has_changed = true;
+    }
+
+    /// The clusters that `--cluster-selector` matches, for their watch to change.
+    pub(crate) fn selected_mut(&mut self) -> &mut HashSet<Arc<str>> {
+        self.has_changed = true;
+        self.selected.get_or_insert_default()
+    }
+
+    pub(crate) fn client(&self, cluster: &str) -> Option<Client> {
         self.clients.get(cluster)?.as_ref().ok().cloned()
     }
 
-    /// The members that have no client, with the cause.
-    pub(super) fn unusable(&self) -> impl Iterator<Item = (&Arc<str>, &str)> {
-        self.clients.iter().filter_map(|(cluster, client)| Some((cluster, client.as_ref().err()?.0.as_str())))
+    /// Why a member has no client, if its credentials are known to be unusable.
+    pub(super) fn no_client(&self, cluster: &str) -> Option<&NoClient> {
+        self.clients.get(cluster)?.as_ref().err()
     }
 
-    pub(super) fn unusable_since(&self, cluster: &str) -> Option<Instant> {
-        Some(self.clients.get(cluster)?.as_ref().err()?.1)
+    /// Every member whose credentials are known to be unusable.
+    pub(super) fn without_clients(&self) -> impl Iterator<Item = (&Arc<str>, &NoClient)> {
+        self.clients.iter().filter_map(|(cluster, client)| Some((cluster, client.as_ref().err()?)))
     }
 
-    pub(crate) fn set_cluster(&mut self, name: &Arc<str>, cluster: &Cluster) {
-        self.changed |= self.clusters.insert(name.clone(), cluster.clone()).as_ref() != Some(cluster);
+    pub(super) fn set_client(&mut self, cluster: &Arc<str>, client: Result<Client, NoClient>) {
+        self.remove_client(cluster);
+        self.clients.insert(cluster.clone(), client);
     }
 
-    pub(crate) fn keep_clusters(&mut self, keep: impl Fn(&Arc<str>) -> bool) {
-        self.clusters.retain(|name, _| keep(name));
-        self.reachable.retain(|name, _| keep(name));
-        self.changed = true;
-    }
-
-    pub fn select(&mut self, change: impl FnOnce(&mut HashSet<Arc<str>>)) {
-        change(self.selected.get_or_insert_default());
-        self.changed = true;
-    }
-
-    pub(super) fn set_client(&mut self, cluster: &Arc<str>, client: Option<Result<Client, String>>, now: Instant) {
+    pub(super) fn remove_client(&mut self, cluster: &str) {
         self.clients.remove(cluster);
-        self.clients.extend(client.map(|client| (cluster.clone(), client.map_err(|cause| (cause, now)))));
-        // The failure of a new client is news.
-        self.reachable.retain(|name, reachable| *reachable || name != cluster);
-        self.changed = true;
+        // If the next client fails too, that is news.
+        if self.has_answered.get(cluster) == Some(&false) {
+            self.has_answered.remove(cluster);
+        }
+        self.has_changed = true;
     }
 
+    /// Makes the next findings about members and agents count as the first, so that they are told again.
     pub(super) fn forget_findings(&mut self) {
-        self.reachable.clear();
-        self.agents.clear();
+        self.has_answered.clear();
+        self.agents.forget_findings();
     }
 
-    /// Notes that a member answers, or what `trouble` it has.
-    pub(super) fn note(&mut self, cluster: &Arc<str>, trouble: Option<&str>) {
-        let before = self.reachable.insert(cluster.clone(), trouble.is_none());
-        self.losses.extend(trouble.and_then(|trouble| self.loss(cluster, before, Notice::unreachable(trouble))));
+    pub(super) fn set_reachability(&mut self, cluster: &Arc<str>, reachability: &Reachability) {
+        let had_answered = self.has_answered.insert(cluster.clone(), *reachability == Reachability::Answers);
+        if let Reachability::Fails(cause) = reachability {
+            self.tell_of_absence(cluster, had_answered, Notice::unreachable(cause));
+        }
     }
 
-    /// Sets which of the members that are left to agents have one. Where that is not certain, the last finding stands.
-    pub fn set_agents<'a>(&mut self, found: impl Iterator<Item = (&'a Arc<str>, Option<bool>)>) {
-        let last = std::mem::take(&mut self.agents);
-        for (cluster, present) in found {
-            let before = last.get(cluster).copied();
-            self.agents.extend(present.or(before).map(|present| (cluster.clone(), present)));
-            if present == Some(false) {
-                let pull = self.clusters.get(cluster).is_some_and(|cluster| !cluster.is_push());
-                let why = if pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
-                self.losses.extend(self.loss(cluster, before, Notice::no_agent(cluster, why)));
+    /// Returns what [`Agents::update`] does.
+    pub(super) fn set_agents(&mut self, leases: &HashMap<Arc<str>, AgentLease>, now: Instant) -> Vec<Arc<str>> {
+        for (name, lease) in leases {
+            if *lease == AgentLease::Missing {
+                let is_pull = self.clusters.get(name).is_some_and(|cluster| !cluster.is_push());
+                let why = if is_pull { "is a Pull cluster" } else { "is not matched by --cluster-selector" };
+                self.tell_of_absence(name, self.agents.is_present(name), Notice::no_agent(name, why));
             }
         }
-        self.agents_changed |= self.agents != last;
+        self.agents.update(leases, now)
     }
 
-    /// Notes the time for the members that have just lost their agent. Returns those, and those that have just got one.
-    pub(super) fn time_agents(&mut self, now: Instant) -> Vec<Arc<str>> {
-        if !std::mem::take(&mut self.agents_changed) {
-            return Vec::new();
+    /// Makes an Event on a Cluster whose API server or agent is away. `was_there` is the last finding, if there is one.
+    fn tell_of_absence(&mut self, name: &str, was_there: Option<bool>, notice: Notice) {
+        if was_there == Some(false) {
+            return;
         }
-        let found = self.agentless_since.extract_if(|cluster, _| self.agents.get(cluster) != Some(&false));
-        let mut changed: Vec<_> = found.map(|(cluster, _)| cluster).collect();
-        for (cluster, _) in self.agents.iter().filter(|(_, has_agent)| !**has_agent) {
-            if !self.agentless_since.contains_key(cluster) {
-                self.agentless_since.insert(cluster.clone(), now);
-                changed.push(cluster.clone());
-            }
-        }
-        changed
-    }
-
-    pub(super) fn agentless_since(&self, cluster: &str) -> Option<Instant> {
-        self.agentless_since.get(cluster).copied()
-    }
-
-    /// The Event for a member or an agent that is away, unless it is known not to have been `there_before` either.
-    fn loss(&self, name: &str, there_before: Option<bool>, notice: Notice) -> Option<Event> {
-        let cluster = self.clusters.get(name).filter(|_| there_before != Some(false))?;
+        let Some(cluster) = self.clusters.get(name) else { return };
         let reference = Reference { kind: kinds::cluster(), name: Name::new("", name) };
         let event = notice.about(InvolvedObject { reference, uid: cluster.uid.clone() }, &kinds::cluster());
-        Some(Event { is_transition: there_before.is_some(), ..event })
+        self.events.push(Event { is_transition: was_there.is_some(), ..event });
     }
 }

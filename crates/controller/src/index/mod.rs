@@ -1,346 +1,238 @@
-//! What is known of the fleet, and which reconcile each change calls for. It does no I/O, and calls nothing.
+//! What is known of the fleet, and which reconciles each change calls for. No I/O happens here.
 //!
 //! ```text
 //! member object --annotations--> Work --annotations--> binding --spec.resource--> template
-//!   (Cache)                      '------------- Group -------------'               (Cache)
+//!    (caches)                    '------------- graph -------------'              (caches)
+//!
+//! graph      groups: the binding and the Works of each key, packed     readers: which keys read which collection
+//! caches     cache: one watch's state and fingerprints                 bodies: whole objects, within a budget
+//! members    which clusters are watched, and with which client         agents: which of the others have an agent
 //! ```
 //!
-//! Its memory follows the number of objects and the size of their statuses. Specs are kept only in [`Bodies`].
+//! Memory follows the number of objects and the size of their statuses. Specs are kept only among the bodies.
+//!
+//! Other modules use the three parts directly. `Index` has the questions and the changes that span several.
 
+mod agents;
 mod bodies;
+mod budget;
 mod cache;
+mod cached;
+mod caches;
+mod collection;
+mod graph;
 mod groups;
 mod members;
+mod name_hash;
 mod packed;
+mod placements;
+mod readers;
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    hash::{BuildHasher, RandomState},
-    sync::{Arc, LazyLock},
-    time::Instant,
-};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
-use bodies::Bodies;
-pub use bodies::{Cached, parse};
-pub use cache::Source;
-pub(crate) use groups::{Group, Harm, Objects};
-pub use members::Members;
-use packed::Damaged;
-use vitals_client::RawObject;
+use vitals_client::{Change, Client, RawObject};
 use vitals_core::{
-    Binding, BindingScope, Health, Kind, Name, State, Version, Work,
-    decide::{Key, Memo, Target},
+    Binding, BindingScope, Kind, Reference, Work,
+    decide::{Presence, Target},
 };
 
+pub use self::{agents::AgentLease, budget::Budget, cached::Cached, collection::Collection};
+pub(crate) use self::{
+    cache::OtherVersion,
+    cached::parse,
+    graph::{Graph, Wake},
+    groups::Group,
+    members::{Members, Reachability},
+    packed::BindingAndWorks,
+    placements::{PlacementCounts, Severity, VerdictCounts},
+};
+use self::{
+    caches::{Caches, News},
+    members::NoClient,
+    name_hash::NameHash,
+};
 use crate::queue::Lane;
 
-/// Stands for a name in a fifth of the room. The hash has a secret key, so nobody can choose names that collide.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Id(u64);
-
-impl Id {
-    fn of(name: &Name) -> Self {
-        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        Self(KEY.hash_one(name))
-    }
-}
-
-pub struct Index {
-    pub members: Members,
-    groups: groups::Groups,
-    /// The key and the version of each Work, and of each binding.
-    works: HashMap<Id, (Arc<Key>, Version)>,
-    bindings: HashMap<Id, (Arc<Key>, Version)>,
-    kinds: HashMap<Kind, Usage>,
-    caches: BTreeMap<Source, cache::Cache>,
-    bodies: Bodies,
-    /// The kinds that some server is listing, and when any list last brought an object.
-    listing: (HashSet<Kind>, Option<Instant>),
-    /// When the control plane could last be read again after it could not. No member counts as unseen from before then.
-    reading_since: Option<Instant>,
-    changes: Changes,
-}
-
-/// What has changed since it was last asked.
-#[derive(Default)]
-pub struct Changes {
-    pub(crate) woken: Vec<Woken>,
-    /// Kinds that have come into use, or gone out of it, in some cluster.
-    pub kinds: Vec<Kind>,
-}
-
-/// A key that is to be reconciled.
-pub(crate) struct Woken {
-    pub key: Arc<Key>,
-    pub kind: Kind,
-    pub(crate) lane: Lane,
-    /// The member in which something has changed, if it is one member.
-    pub cluster: Option<Arc<str>>,
-}
-
-/// Where one kind is propagated, and how it fares by what its bindings have stored.
-#[derive(Default)]
-struct Usage {
-    /// By cluster, the Works that collect status from an object of this kind; with no cluster, by template, its binding.
-    readers: HashMap<Option<Arc<str>>, HashMap<Id, Arc<Key>>>,
-    placements: Placements,
-}
-
-/// How many placements have each health, and in each cluster each state. A failure to place a template at all counts
-/// under a cluster with no name.
-#[derive(Clone, Default)]
-pub(crate) struct Placements {
-    pub healths: HashMap<Health, usize>,
-    pub states: HashMap<(String, State), usize>,
-    /// By cluster, how many have failed and do not serve.
-    pub down: HashMap<String, usize>,
-    /// By cluster, how many are Unknown because no one has seen it lately.
-    pub unseen: HashMap<String, usize>,
+pub(crate) struct Index {
+    pub(crate) graph: Graph,
+    pub(crate) caches: Caches,
+    pub(crate) members: Members,
+    /// When the control plane last came back after an outage. Nothing counts as unseen from before then.
+    control_plane_back_at: Option<Instant>,
 }
 
 impl Index {
-    pub fn new(members: Members) -> Self {
-        let (groups, works, bindings, kinds, caches, bodies, listing, changes) = Default::default();
-        Self { members, groups, works, bindings, kinds, caches, bodies, listing, reading_since: None, changes }
-    }
-
-    /// Sets how many bytes of whole objects are kept.
-    pub fn set_budget(&mut self, bytes: usize) {
-        self.bodies.budget = bytes;
-    }
-
-    pub(crate) fn take_changes(&mut self) -> Changes {
-        std::mem::take(&mut self.changes)
-    }
-
-    pub(crate) fn group(&self, key: &Key) -> Option<&Group> {
-        self.groups.all.get(key)
-    }
-
-    /// The binding and the Works of `key`. `None` once anything in the index has been found damaged.
-    pub fn objects(&mut self, key: &Key) -> Option<Objects> {
-        match self.group(key).map(Group::objects).transpose() {
-            Ok(objects) => Some(objects.unwrap_or_default()).filter(|_| self.groups.damage.is_none()),
-            Err(damage) => {
-                self.groups.damage = Some(damage);
-                None
-            }
+    pub(crate) fn new(members: Members, budget: Budget) -> Self {
+        Self {
+            graph: Graph::new(budget.unpacked_objects),
+            caches: Caches::new(budget.body_bytes),
+            members,
+            control_plane_back_at: None,
         }
     }
 
-    pub(crate) fn damage(&self) -> Option<&Damaged> {
-        self.groups.damage.as_ref()
-    }
-
-    pub(crate) fn groups(&self) -> impl Iterator<Item = (&Arc<Key>, &Group)> {
-        self.groups.all.iter()
-    }
-
-    /// For each kind that is propagated, how its placements fare.
-    pub(crate) fn placements(&self) -> impl Iterator<Item = (&Kind, &Placements)> {
-        self.kinds.iter().filter(|(_, usage)| !usage.readers.is_empty()).map(|(kind, usage)| (kind, &usage.placements))
-    }
-
-    pub fn remember(&mut self, key: &Key, memo: Memo) {
-        if let Some(group) = self.groups.all.get_mut(key) {
-            group.memo = Some(memo.into());
-        }
-    }
-
-    pub(crate) fn forget_memos(&mut self) {
-        self.groups.all.values_mut().for_each(|group| group.memo = None);
-    }
-
-    pub(crate) fn work_version(&self, name: &Name) -> Option<&Version> {
-        self.works.get(&Id::of(name)).map(|(_, version)| version)
-    }
-
-    pub(crate) fn binding_version(&self, name: &Name) -> Option<&Version> {
-        self.bindings.get(&Id::of(name)).map(|(_, version)| version)
-    }
-
-    /// Stores a Work, or forgets it. With a `lane`, its group is reconciled.
-    pub(crate) fn set_work(&mut self, name: &Name, work: Option<Work>, lane: Option<Lane>) {
-        self.replace_work(Id::of(name), work.map(Arc::new), lane);
-    }
-
-    fn replace_work(&mut self, id: Id, new: Option<Arc<Work>>, lane: Option<Lane>) {
-        let take = |works: &mut Vec<Arc<Work>>| works.extract_if(.., |work| Id::of(&work.name) == id).next();
-        let (is, mut old) = (new.as_deref().map(Key::of), None);
-        if let Some((was, _)) = self.works.remove(&id).filter(|(was, _)| Some(&**was) != is.as_ref()) {
-            self.wake(&was, lane);
-            if let Some(work) = self.groups.change(&was, |(_, works)| take(works)).1 {
-                self.link_work(&work, None);
-            }
-        }
-        let Some((key, work)) = is.zip(new) else { return };
-        let (key, ()) = self.groups.change(&key, |(_, works)| {
-            let place = works.partition_point(|known| known.name < work.name);
-            match works.get_mut(place).filter(|known| known.name == work.name) {
-                Some(known) => old = Some(std::mem::replace(known, work.clone())),
-                None => works.insert(place, work.clone()),
-            }
-        });
-        if !old.iter().flat_map(|old| old.member_objects()).eq(work.member_objects()) {
-            old.inspect(|old| self.link_work(old, None));
-            self.link_work(&work, Some(&key));
-        }
-        self.wake_in(&key, lane, Some(&work.cluster));
-        self.works.insert(id, (key, work.version.clone()));
-    }
-
-    fn link_work(&mut self, work: &Work, key: Option<&Arc<Key>>) {
-        for object in work.member_objects() {
-            self.link(&object.kind, Some(work.cluster.clone()), Id::of(&work.name), key);
-        }
-    }
-
-    /// Notes that `key` reads a source of `kind` by way of a Work or a template, or that nothing does by that way.
-    fn link(&mut self, kind: &Kind, cluster: Option<Arc<str>>, by: Id, key: Option<&Arc<Key>>) {
-        let by_cluster = &mut self.kinds.entry(kind.clone()).or_default().readers;
-        let readers = by_cluster.entry(cluster).or_default();
-        let was_empty = readers.is_empty();
-        _ = match key {
-            Some(key) => readers.insert(by, key.clone()),
-            None => readers.remove(&by),
+    /// What is seen of the member object of `work`, or with no Work, of a template.
+    pub(crate) fn presence(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
+        let presence = match work {
+            Some(work) => self.presence_in_member(work, object, now),
+            None => self.presence_in_cache(None, object, now),
         };
-        if was_empty || readers.is_empty() {
-            by_cluster.retain(|_, readers| !readers.is_empty());
-            self.changes.kinds.push(kind.clone());
+        let unseen_since = |since: Instant| self.control_plane_back_at.map_or(since, |back_at| back_at.max(since));
+        match presence {
+            Presence::Unreachable(since) => Presence::Unreachable(unseen_since(since)),
+            Presence::Unserved(since) => Presence::Unserved(unseen_since(since)),
+            other => other,
         }
     }
 
-    /// Stores a binding, or forgets it. With a `lane`, its group is reconciled.
-    pub(crate) fn set_binding(&mut self, name: &Name, binding: Option<Binding>, lane: Option<Lane>) {
-        let (key, new) = (Key::Binding(name.clone()), binding.map(Arc::new));
-        self.wake(&key, lane.filter(|_| new.is_none()));
-        let (key, old) = self.groups.change(&key, |(binding, _)| std::mem::replace(binding, new.clone()));
-        let moved = old.as_ref().map(|binding| &binding.template) != new.as_ref().map(|binding| &binding.template);
-        if let Some(binding @ Binding { template, .. }) = old.as_deref() {
-            self.count(binding, usize::saturating_sub);
-            let id = Id::of(&template.name);
-            if moved && self.reader(&template.kind, None, id) == Some(&key) {
-                self.link(&template.kind, None, id, None);
-            }
+    fn presence_in_member(&self, work: &Work, object: &Reference, now: Instant) -> Presence {
+        if !self.members.serves(&work.cluster) {
+            // A verdict that an agent has left behind is this process's to call stale.
+            return match self.members.agents.missing_since(&work.cluster) {
+                Some(since) if work.has_verdict() => Presence::Unreachable(since),
+                _ => Presence::Unwatched,
+            };
         }
-        let worst = new.as_ref().and_then(|binding| self.count(binding, usize::saturating_add));
-        self.groups.all.get_mut(&key).into_iter().for_each(|group| group.worst = worst);
-        self.wake(&key, lane);
-        let Some(Binding { template, version, .. }) = new.as_deref() else {
-            return drop(self.bindings.remove(&Id::of(name)));
-        };
-        self.link(&template.kind, None, Id::of(&template.name), Some(&key));
-        self.bindings.insert(Id::of(name), (key, version.clone()));
+        match self.members.no_client(&work.cluster) {
+            Some(no_client) => Presence::Unreachable(no_client.since),
+            None => self.presence_in_cache(Some(work), object, now),
+        }
     }
 
-    /// Counts the placements of a binding in or out, and returns the worst harm.
-    fn count(&mut self, binding: &Binding, by: fn(usize, usize) -> usize) -> Option<Harm> {
-        let Placements { healths, states, down, unseen } =
-            &mut self.kinds.entry(binding.template.kind.clone()).or_default().placements;
-        for stored in binding.stored_healths() {
-            healths.entry(stored.health).and_modify(|count| *count = by(*count, 1)).or_insert(1);
+    fn presence_in_cache(&self, work: Option<&Work>, object: &Reference, now: Instant) -> Presence {
+        let collection = Collection { kind: object.kind.clone(), cluster: work.map(|work| work.cluster.clone()) };
+        match self.caches.get(&collection) {
+            Some(cache) => cache.presence(work, &object.name),
+            None => Presence::Listing(now),
         }
-        let copy_verdicts = binding.stored_verdicts()?;
-        for (cluster, verdict) in copy_verdicts.all() {
-            states.entry((cluster.into(), verdict.state)).and_modify(|count| *count = by(*count, 1)).or_insert(1);
-            if verdict.is_stale() {
-                unseen.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
-            }
-            if verdict.is_down() {
-                down.entry(cluster.into()).and_modify(|count| *count = by(*count, 1)).or_insert(1);
-            }
-        }
-        copy_verdicts.all().map(|(_, verdict)| Harm::of(verdict)).min()
     }
 
-    /// Stores an object that was `written` or fetched, unless the watch has already brought something later. The reply
-    /// to a write of a Work or a binding has only its metadata.
-    pub fn refresh(
-        &mut self,
-        kind: &Kind,
-        seen: &RawObject<'_>,
-        written: Option<Target>,
-        lane: Option<Lane>,
-    ) -> serde_json::Result<()> {
-        let (name, is_later) = (&seen.name, |known: &Version| *known < seen.version);
+    /// Whether the watch of a collection is yet to start, is listing, or is to be tried again. A member that has no
+    /// usable credentials is not tried until they change.
+    pub(crate) fn is_catching_up(&self, collection: &Collection) -> bool {
+        match self.caches.get(collection) {
+            Some(cache) => !cache.is_synced(),
+            None => collection.cluster.as_ref().is_none_or(|cluster| self.members.no_client(cluster).is_none()),
+        }
+    }
+
+    /// The reachability of each member of which it is known. A member fails if its credentials or any of its watches
+    /// do.
+    pub(crate) fn reachability(&self) -> HashMap<Arc<str>, Reachability> {
+        let mut by_member = HashMap::new();
+        for (cluster, no_client) in self.members.without_clients() {
+            by_member.insert(cluster.clone(), Reachability::Fails(no_client.cause.clone()));
+        }
+        for (collection, cache) in self.caches.iter() {
+            if let Some(cluster) = &collection.cluster
+                && !matches!(by_member.get(cluster), Some(Reachability::Fails(_)))
+                && let Some(reachability) = cache.reachability()
+            {
+                by_member.insert(cluster.clone(), reachability);
+            }
+        }
+        by_member
+    }
+
+    /// Stores what the watch of a collection reports, and wakes the keys that it concerns.
+    pub(crate) fn observe(&mut self, collection: &Collection, change: &Change<'_>, now: Instant) {
+        match self.caches.observe(collection, change, now) {
+            News::Nothing => {}
+            News::Template(name) => self.graph.wake_reader(collection, name),
+            News::MemberObject { work, former_work } => {
+                for work in [work, former_work].into_iter().flatten() {
+                    self.graph.wake_reader(collection, work);
+                }
+            }
+            News::Rediscovered => self.graph.wake_readers(collection),
+            News::StateChanged => {
+                if let Some(cluster) = &collection.cluster {
+                    self.update_reachability(cluster);
+                }
+                self.graph.wake_readers(collection);
+            }
+        }
+    }
+
+    pub(crate) fn close_cache(&mut self, collection: &Collection) {
+        self.caches.close(collection);
+        self.graph.wake_readers(collection);
+    }
+
+    pub(crate) fn set_other_version(&mut self, collection: &Collection, found: OtherVersion) {
+        let Some(cache) = self.caches.get_mut(collection) else { return };
+        if cache.set_other_version(found) {
+            self.graph.wake_readers(collection);
+        }
+    }
+
+    /// Stores an object that was read from the control plane, and wakes its key if it is news.
+    pub(crate) fn store_fetched(&mut self, kind: &Kind, object: &RawObject<'_>, lane: Lane) -> serde_json::Result<()> {
         if *kind == Work::kind() {
-            let work = if let Some(Target::Work(work)) = written {
-                work.at(seen.version.clone())
-            } else {
-                Work::parse(seen.json)?
-            };
-            self.work_version(name).is_some_and(is_later).then(|| self.set_work(name, Some(work), lane));
-        } else if *kind == BindingScope::of(name).kind() {
-            let binding = if let Some(Target::Binding(binding)) = written {
-                binding.at(seen.version.clone())
-            } else {
-                Binding::parse(seen.json)?
-            };
-            self.binding_version(name).is_some_and(is_later).then(|| self.set_binding(name, Some(binding), lane));
+            self.graph.refresh_work(Work::parse(object.json)?, Wake::In(lane));
+        } else if *kind == BindingScope::of(&object.name).kind() {
+            self.graph.refresh_binding(Binding::parse(object.json)?, Wake::In(lane));
         } else {
-            self.refresh_template(kind, seen, written.is_some());
+            let templates = Collection::on_control_plane(kind);
+            if self.caches.refresh(&templates, object) {
+                self.graph.wake_reader(&templates, NameHash::of(&object.name));
+            }
         }
         Ok(())
     }
 
-    /// Forgets the Works that a list did not have.
-    pub(crate) fn keep_works(&mut self, present: &HashSet<Name>) {
-        let present: HashSet<_> = present.iter().map(Id::of).collect();
-        for id in self.works.keys().filter(|id| !present.contains(id)).copied().collect::<Vec<_>>() {
-            self.replace_work(id, None, Some(Lane::Live));
+    /// Stores what Vitals has written. For a Work or a binding the `reply` has only the metadata.
+    pub(crate) fn store_written(&mut self, written: Target, reply: &RawObject<'_>) {
+        let version = reply.version.clone();
+        match written {
+            Target::Work(work) => self.graph.refresh_work(work.at(version), Wake::No),
+            Target::Binding(binding) => self.graph.refresh_binding(binding.at(version), Wake::No),
+            Target::Template(template) => {
+                self.caches.refresh(&Collection::on_control_plane(&template.kind), reply);
+            }
         }
     }
 
-    /// Forgets the bindings of one scope that a list did not have.
-    pub(crate) fn keep_bindings(&mut self, scope: BindingScope, present: &HashSet<Name>) {
-        let names = self.bindings.values().map(|(key, _)| key.name());
-        let gone = names.filter(|name| BindingScope::of(name) == scope && !present.contains(name));
-        for name in gone.cloned().collect::<Vec<_>>() {
-            self.set_binding(&name, None, Some(Lane::Live));
+    /// Sets the client of a member, or the reason why it has none.
+    pub(crate) fn set_client(&mut self, cluster: &Arc<str>, client: Result<Client, String>, now: Instant) {
+        self.members.set_client(cluster, client.map_err(|cause| NoClient { cause, since: now }));
+        self.start_member_afresh(cluster);
+    }
+
+    pub(crate) fn remove_client(&mut self, cluster: &Arc<str>) {
+        self.members.remove_client(cluster);
+        self.start_member_afresh(cluster);
+    }
+
+    /// What one client has found says nothing of what the next will.
+    fn start_member_afresh(&mut self, cluster: &Arc<str>) {
+        self.caches.invalidate_member(cluster);
+        self.update_reachability(cluster);
+        self.graph.wake_readers_of_member(cluster);
+    }
+
+    fn update_reachability(&mut self, cluster: &Arc<str>) {
+        if let Some(reachability) = self.reachability().get(cluster) {
+            self.members.set_reachability(cluster, reachability);
         }
     }
 
-    pub(crate) fn wake(&mut self, key: &Key, lane: Option<Lane>) {
-        self.wake_in(key, lane, None);
-    }
-
-    /// Wakes a key for something that has just changed in `cluster`.
-    pub(crate) fn wake_for(&mut self, key: &Key, cluster: &Arc<str>) {
-        self.wake_in(key, Some(Lane::Live), Some(cluster));
-    }
-
-    fn wake_in(&mut self, key: &Key, lane: Option<Lane>, cluster: Option<&Arc<str>>) {
-        let woken = lane.and_then(|lane| {
-            let (key, group) = self.groups.all.get_key_value(key)?;
-            Some(Woken { key: key.clone(), kind: group.kind.clone()?, lane, cluster: cluster.cloned() })
-        });
-        self.changes.woken.extend(woken);
-    }
-
-    /// The sources of `kind` that some Work or binding names.
-    pub(crate) fn sources(&self, kind: &Kind) -> impl Iterator<Item = Source> {
-        let clusters = self.kinds.get(kind).into_iter().flat_map(|usage| usage.readers.keys().cloned());
-        clusters.map(|cluster| Source { kind: kind.clone(), cluster })
-    }
-
-    fn reader(&self, kind: &Kind, cluster: Option<&Arc<str>>, by: Id) -> Option<&Arc<Key>> {
-        self.kinds.get(kind)?.readers.get(&cluster.cloned())?.get(&by)
-    }
-
-    /// The groups that read the objects of these sources, in order.
-    pub(crate) fn readers(&self, sources: impl IntoIterator<Item = Source>) -> Vec<Arc<Key>> {
-        let readers =
-            sources.into_iter().filter_map(|Source { kind, cluster }| self.kinds.get(&kind)?.readers.get(&cluster));
-        let mut keys: Vec<_> = readers.flat_map(HashMap::values).cloned().collect();
-        keys.sort_unstable_by_key(Arc::as_ptr);
-        keys.dedup_by_key(|key| Arc::as_ptr(key));
-        keys.sort_unstable();
-        keys
-    }
-
-    fn wake_readers(&mut self, source: &Source) {
-        for key in self.readers([source.clone()]) {
-            self.wake(&key, Some(Lane::Sweep));
+    /// Stores what was found of the Lease of every member that is left to an agent.
+    pub(crate) fn set_agents(&mut self, leases: &HashMap<Arc<str>, AgentLease>, now: Instant) {
+        for cluster in self.members.set_agents(leases, now) {
+            self.graph.wake_readers_of_member(&cluster);
         }
+    }
+
+    /// Makes the Events about members again. A standby has dropped them, and a new leader is to tell them.
+    pub(crate) fn retell_absent_members(&mut self) {
+        self.members.forget_findings();
+        for (cluster, reachability) in self.reachability() {
+            self.members.set_reachability(&cluster, &reachability);
+        }
+    }
+
+    pub(crate) fn note_control_plane_is_back(&mut self, now: Instant) {
+        self.control_plane_back_at = Some(now);
     }
 }

@@ -1,48 +1,78 @@
-//! A binding with its Works, compressed together. Each status stands in both, so that it then takes room once.
+//! A binding with its Works, and the two compressed together. Each status stands in both, and so takes room only once.
 
 use std::{cell::RefCell, sync::Arc};
 
-use vitals_core::{Binding, Work};
-use zstd::bulk::{Compressor, Decompressor};
+use serde::{Deserialize, Serialize};
+use vitals_core::{Binding, Kind, Work};
+use zstd::{
+    bulk::{Compressor, Decompressor},
+    zstd_safe::get_frame_content_size,
+};
 
-/// Text that most statuses have. What is packed is too small to teach it to the compressor.
-const COMMON: &[u8] = br#"karmada-es-[{"health":"Healthy","identifier":{"group":"","kind":"","name":"","namespace":"","ordinal":0,"resource":"","version":"v1"},"status":{"conditions":[{"lastTransitionTime":"20T00:00:00Z","message":"All works have been successfully applied","reason":"FullyAppliedSuccess","status":"True","type":"FullyApplied"},{"message":"Binding has been scheduled successfully.","reason":"Success","status":"True","type":"Scheduled"},{"message":"generation 1","observedGeneration":1,"reason":"Healthy","status":"False","type":"Ready"}],"lastScheduledTime":"","schedulerObservedGeneration":1{"aggregatedStatus":[{"clusterName":"","status":{"availableReplicas":1,"readyReplicas":1,"replicas":1,"resourceTemplateGeneration":1,"updatedReplicas":1},"applied":true,"health":"Unhealthy"}"#;
+/// Text that most statuses have. One binding is too small for the compressor to learn that text from it.
+const DICTIONARY: &[u8] = br#"karmada-es-[{"health":"Healthy","identifier":{"group":"","kind":"","name":"","namespace":"","ordinal":0,"resource":"","version":"v1"},"status":{"conditions":[{"lastTransitionTime":"20T00:00:00Z","message":"All works have been successfully applied","reason":"FullyAppliedSuccess","status":"True","type":"FullyApplied"},{"message":"Binding has been scheduled successfully.","reason":"Success","status":"True","type":"Scheduled"},{"message":"generation 1","observedGeneration":1,"reason":"Healthy","status":"False","type":"Ready"}],"lastScheduledTime":"","schedulerObservedGeneration":1{"aggregatedStatus":[{"clusterName":"","status":{"availableReplicas":1,"readyReplicas":1,"replicas":1,"resourceTemplateGeneration":1,"updatedReplicas":1},"applied":true,"health":"Unhealthy"}"#;
+const COMPRESSION_LEVEL: i32 = 1;
 
 thread_local! {
-    // Making either takes longer than using it. They fail only when memory runs out.
-    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = RefCell::new(Compressor::with_dictionary(1, COMMON).ok());
-    static DECOMPRESSOR: RefCell<Option<Decompressor<'static>>> = RefCell::new(Decompressor::with_dictionary(COMMON).ok());
+    // Making either takes longer than using it, and fails only when memory runs out.
+    static COMPRESSOR: RefCell<Option<Compressor<'static>>> =
+        RefCell::new(Compressor::with_dictionary(COMPRESSION_LEVEL, DICTIONARY).ok());
+    static DECOMPRESSOR: RefCell<Option<Decompressor<'static>>> =
+        RefCell::new(Decompressor::with_dictionary(DICTIONARY).ok());
 }
 
-type Unpacked = (Option<Arc<Binding>>, Vec<Arc<Work>>);
+/// The objects that are reconciled together.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct BindingAndWorks {
+    /// `None` for a Work that has no binding, and for Works whose binding is not known.
+    pub(crate) binding: Option<Arc<Binding>>,
+    /// The Works, in the order of their names.
+    pub(crate) works: Vec<Arc<Work>>,
+}
 
-/// A binding, its Works or both, in little memory. The form is for this process only.
-#[derive(Clone)]
-pub(crate) struct Packed(Box<[u8]>);
-
-impl Packed {
-    /// Packs them, unless memory has run out.
-    pub(crate) fn new(binding: Option<&Binding>, works: &[Arc<Work>]) -> Option<Self> {
-        let bytes = postcard::to_stdvec(&(binding, works)).ok()?;
-        Some(Self(
-            COMPRESSOR.with_borrow_mut(|compressor| compressor.as_mut()?.compress(&bytes).ok())?.as_slice().into(),
-        ))
+impl BindingAndWorks {
+    pub(super) fn is_empty(&self) -> bool {
+        self.binding.is_none() && self.works.is_empty()
     }
 
-    /// Them again.
-    pub(crate) fn unpack(&self) -> Result<Unpacked, Damaged> {
-        let length =
-            zstd::zstd_safe::get_frame_content_size(&self.0).ok().flatten().and_then(|length| length.try_into().ok());
-        let bytes =
-            DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.as_mut()?.decompress(&self.0, length?).ok());
-        postcard::from_bytes(&bytes.ok_or(Damaged)?).map_err(|_| Damaged)
+    /// The kind of the template, or with no binding, that of the first manifest.
+    pub(super) fn kind(&self) -> Option<&Kind> {
+        if let Some(binding) = &self.binding {
+            return Some(&binding.template.kind);
+        }
+        let first = self.works.iter().flat_map(|work| work.manifests.iter().flatten()).next()?;
+        Some(&first.kind)
     }
 }
+
+/// A [`BindingAndWorks`] in little memory. The form never leaves this process.
+pub(super) struct Packed(Box<[u8]>);
 
 /// What was packed cannot be had back.
 #[derive(Debug, thiserror::Error)]
 #[error("a binding that is kept in memory does not decode")]
 pub(crate) struct Damaged;
+
+impl Packed {
+    /// `None` if memory has run out.
+    pub(super) fn new(objects: &BindingAndWorks) -> Option<Self> {
+        let bytes = postcard::to_stdvec(objects).ok()?;
+        let compressed = COMPRESSOR.with_borrow_mut(|compressor| compressor.as_mut()?.compress(&bytes).ok())?;
+        // The compressor's buffer is sized for the worst case, and a copy is sure to give the rest back.
+        Some(Self(compressed.as_slice().into()))
+    }
+
+    pub(super) fn unpack(&self) -> Result<BindingAndWorks, Damaged> {
+        let bytes = self.decompress().ok_or(Damaged)?;
+        postcard::from_bytes(&bytes).map_err(|_| Damaged)
+    }
+
+    fn decompress(&self) -> Option<Vec<u8>> {
+        let length = get_frame_content_size(&self.0).ok().flatten()?;
+        let length = usize::try_from(length).ok()?;
+        DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.as_mut()?.decompress(&self.0, length).ok())
+    }
+}
 
 #[cfg(test)]
 mod tests {
@@ -65,11 +95,11 @@ mod tests {
             "spec": {"workload": {"manifests": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}, 7]}},
             "status": {"conditions": [{"type": "Applied", "message": "no"}, healthy], "manifestStatuses": [{"status": status}]},
         });
-        let both: (Option<Arc<Binding>>, Vec<Arc<Work>>) = (
-            Some(Binding::parse(&binding.to_string()).unwrap().into()),
-            vec![Work::parse(&work.to_string()).unwrap().into()],
-        );
-        let packed = Packed::new(both.0.as_deref(), &both.1).unwrap();
+        let both = BindingAndWorks {
+            binding: Some(Binding::parse(&binding.to_string()).unwrap().into()),
+            works: vec![Work::parse(&work.to_string()).unwrap().into()],
+        };
+        let packed = Packed::new(&both).unwrap();
         assert_eq!(format!("{:?}", packed.unpack().unwrap()), format!("{both:?}"));
         assert!(packed.0.len() < status.to_string().len() * 5 / 4);
         assert!(Packed(packed.0[..packed.0.len() / 2].into()).unpack().is_err(), "damage is not absence");

@@ -1,21 +1,20 @@
 //! Whether another process is alive, by its Lease.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use serde_json::Value;
+use vitals_client::{Client, Error, Scope};
 use vitals_core::Name;
 
-use super::lease::{holder, leases};
+use super::lease::{Lease, leases};
 use crate::AGENT_LEASE;
-use vitals_client::{Client, Error, Scope};
 
 /// The API server gives its times to the second, and its replicas' clocks differ a little.
-const MARGIN_SECONDS: i64 = 2;
+const MARGIN: Duration = Duration::from_secs(2);
 
 /// Whether the Lease of this name is held, and has not run out.
 pub async fn is_alive(client: &Client, name: &Name) -> Result<bool, Error> {
-    let lease: Option<Value> = client.find(&leases().object_path(name)).await?;
+    let lease: Option<Lease> = client.find(&leases().object_path(name)).await?;
     Ok(lease.is_some_and(|lease| is_live(&lease, server_time(client))))
 }
 
@@ -24,9 +23,10 @@ pub async fn namespaces_with_agents(client: &Client) -> Result<HashSet<Arc<str>>
     let mut found = HashSet::new();
     let scope = Scope { name: AGENT_LEASE.into(), ..Scope::default() };
     let resource = leases();
-    let listed = client.list(&resource, &scope, |seen| {
-        if is_live(&serde_json::from_str(seen.json).unwrap_or_default(), server_time(client)) {
-            found.insert(seen.name.namespace);
+    let listed = client.list(&resource, &scope, |object| {
+        let lease = serde_json::from_str(object.json).unwrap_or_default();
+        if is_live(&lease, server_time(client)) {
+            found.insert(object.name.namespace);
         }
     });
     listed.await?;
@@ -37,18 +37,10 @@ fn server_time(client: &Client) -> Timestamp {
     client.clock().unwrap_or_else(Timestamp::now)
 }
 
-fn is_live(lease: &Value, now: Timestamp) -> bool {
-    let length = lease["spec"]["leaseDurationSeconds"].as_i64().unwrap_or(0).saturating_add(MARGIN_SECONDS);
-    let is_recent = |renewed: Timestamp| now.as_second() - renewed.as_second() <= length;
-    !holder(lease).is_empty() && renewed_at(lease).is_some_and(is_recent)
-}
-
-/// `spec.renewTime` is by the holder's clock, which may be wrong, so the API server's record of that write goes first.
-fn renewed_at(lease: &Value) -> Option<Timestamp> {
-    let time = |text: &Value| text.as_str()?.parse::<Timestamp>().ok();
-    let mut writes = lease["metadata"]["managedFields"].as_array().into_iter().flatten();
-    let renewal = writes.find(|write| write["fieldsV1"]["f:spec"].get("f:renewTime").is_some());
-    renewal.and_then(|write| time(&write["time"])).or_else(|| time(&lease["spec"]["renewTime"]))
+fn is_live(lease: &Lease, now: Timestamp) -> bool {
+    let Some(renewed_at) = lease.renewed_at() else { return false };
+    let seconds_since = u64::try_from(now.as_second() - renewed_at.as_second()).unwrap_or(0);
+    lease.holder().is_some() && Duration::from_secs(seconds_since) <= lease.duration().saturating_add(MARGIN)
 }
 
 #[cfg(test)]
@@ -68,7 +60,7 @@ mod tests {
             "metadata": {"managedFields": [labelling, renewal]},
             "spec": {"holderIdentity": holder, "leaseDurationSeconds": 15, "renewTime": by_the_holder},
         });
-        is_live(&lease, NOW.parse().unwrap())
+        is_live(&serde_json::from_value(lease).unwrap(), NOW.parse().unwrap())
     }
 
     #[test]

@@ -1,26 +1,17 @@
 //! Who may write: the election, and the one way to the control plane for every write but the Lease's.
+//!
+//! ```text
+//! election: takes and renews the Lease --opens--> fence <--asks-- writer
+//! liveness: reads the Leases of other processes
+//! ```
 
+mod election;
+mod fence;
 mod lease;
 mod liveness;
+mod writer;
 
-use bytes::Bytes;
-pub(crate) use lease::{Candidate, Fence, without_election};
+pub(crate) use election::{Candidate, without_election};
+pub(crate) use fence::Fence;
 pub use liveness::{is_alive, namespaces_with_agents};
-
-use vitals_client::{Body, Client, Error, Returning};
-
-pub(crate) struct Writer {
-    pub client: Client,
-    pub(crate) fence: Fence,
-}
-
-impl Writer {
-    /// Writes, unless the Lease may have passed on.
-    pub(crate) async fn write(&self, path: &str, body: Body, returning: Returning) -> Result<Bytes, Error> {
-        self.client.wait_for_turn().await;
-        if !self.fence.is_open() {
-            return Err(Error::Unreachable("this process is not the leader".into()));
-        }
-        self.client.write(path, body, returning).await
-    }
-}
+pub(crate) use writer::Writer;

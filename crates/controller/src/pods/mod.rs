@@ -1,15 +1,15 @@
 //! Reading the pods and Warning Events behind copies that are not sound. Nothing here is watched.
 //!
 //! ```text
-//! reconcile --asks--> requests --a round for each member--> read --> requests --wakes--> reconcile
+//! reconcile --asks--> the fleet's pod requests --> rounds: one reader for each member --> read
+//!     ^                                                  |
+//!     '--------------- is woken by the answer -----------'
 //! ```
 //!
-//! A reconcile never waits for a member's pods, so a member that hangs costs only the cause.
+//! A reconcile never waits for a member's pods, so a member that hangs costs only the cause of a verdict.
 
 mod read;
-mod requests;
 mod rounds;
 
 pub use read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
-pub(crate) use requests::Requests;
 pub(crate) use rounds::serve;

@@ -6,12 +6,11 @@ use http::StatusCode;
 use jiff::Timestamp;
 use serde_json::Deserializer;
 use tokio::time::sleep;
+use vitals_client::{Client, Error, Resource, Scope};
 use vitals_core::{
     Kind,
     outage::{Inventory, PodRead, Query, Reach, Surroundings, Unread},
 };
-
-use vitals_client::{Client, Error, Resource, Scope};
 
 /// With copies to look into in more namespaces than this, one list of the whole member takes fewer requests.
 pub const MOST_NAMESPACES: usize = 32;
@@ -31,21 +30,27 @@ pub struct Reader {
 #[derive(Default)]
 pub struct Listed {
     inventory: Inventory,
-    pods: Option<Unread>,
-    jobs: Option<Unread>,
+    /// Why the pods could not be listed, if they could not.
+    pods_failure: Option<Unread>,
+    /// Why the Jobs could not be listed, if they could not.
+    jobs_failure: Option<Unread>,
 }
 
-/// The namespace to read for a copy; empty for all.
+/// The namespace to read for a copy. Empty stands for all.
 pub fn namespace_of(query: &Query) -> &str {
-    // That is where the Events of an object at cluster scope are.
+    // The Events of an object at cluster scope are in `default`.
     if query.namespace.is_empty() && query.reach == Reach::Events { "default" } else { &query.namespace }
 }
 
 impl Listed {
-    /// What it shows of one copy. `clock` is the member's time, if the times that it reports are to count.
+    /// What the read shows of one copy. `clock` is the member's time, if the times that it reports are to count.
     pub fn evidence(&self, query: &Query, clock: Option<Timestamp>) -> PodRead {
-        let unread = if query.reach == Reach::Jobs { self.jobs } else { self.pods };
-        match unread.filter(|_| query.reach != Reach::Events) {
+        let failure = match query.reach {
+            Reach::Events => None,
+            Reach::Jobs => self.jobs_failure,
+            _ => self.pods_failure,
+        };
+        match failure {
             Some(why) => PodRead::Failed(why),
             None => PodRead::Found(Surroundings::at(self.inventory.surroundings(query), clock).into()),
         }
@@ -59,12 +64,14 @@ impl From<Inventory> for Listed {
 }
 
 impl Reader {
+    /// A reader that pauses after each request, and gives up on a member that is silent for longer than `patience`.
     pub fn new(client: &Client, pause: Duration, patience: Duration) -> Self {
         Self { client: client.with_patience(patience), pause, is_silent: false }
     }
 
-    /// Reads what `queries` need of a `namespace`, or with none of the whole member. With `every_job`, pods are read
-    /// whatever those Jobs say, so that the result serves any copy with the same reach.
+    /// Reads what `queries` need of a `namespace`, or if that is empty, of the whole member. The pods of a Job are
+    /// needed only if the Job leaves a doubt. With `every_job` they are read in any case, so that the result also
+    /// serves other copies with the same reach.
     pub async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Listed {
         let mut listed = Listed::default();
         let inventory = &mut listed.inventory;
@@ -73,7 +80,7 @@ impl Reader {
 
         if reaches(Reach::Jobs) {
             let jobs = Resource::known(Kind::new("batch/v1", "Job"));
-            listed.jobs = self.list(&jobs, &scope, |json| inventory.add_job(&mut json_of(json))).await.err();
+            listed.jobs_failure = self.list(&jobs, &scope, |json| inventory.add_job(&mut json_of(json))).await.err();
         }
         let needs_pods = queries.iter().any(|query| match query.reach {
             Reach::Events => false,
@@ -82,7 +89,7 @@ impl Reader {
         });
         if needs_pods {
             let pods = Resource::known(Kind::new("v1", "Pod"));
-            listed.pods = self.list(&pods, &scope, |json| inventory.add_pod(&mut json_of(json))).await.err();
+            listed.pods_failure = self.list(&pods, &scope, |json| inventory.add_pod(&mut json_of(json))).await.err();
         }
         if reaches(Reach::AnyOwner) {
             self.read_owners(inventory, &scope, |_| true).await;
@@ -103,14 +110,19 @@ impl Reader {
         let scope = Scope { metadata_only: true, ..scope.clone() };
         let mut listed = HashSet::new();
         for _ in 0..Inventory::MOST_LEVELS {
-            for kind in inventory.missing_kinds().into_iter().filter(|kind| wanted(kind) && listed.insert(kind.clone()))
-            {
+            for kind in inventory.missing_kinds() {
+                if !wanted(&kind) || listed.contains(&kind) {
+                    continue;
+                }
+                listed.insert(kind.clone());
                 let Some(resource) = self.resource(&kind).await else { continue };
+                // The pods of an owner that cannot be listed are left unattributed.
                 _ = self.list(&resource, &scope, |json| inventory.add_owner(&kind, &mut json_of(json))).await;
             }
         }
     }
 
+    /// The kinds of Kubernetes' own workloads need no discovery.
     async fn resource(&mut self, kind: &Kind) -> Option<Resource> {
         if matches!(kind.group(), "apps" | "batch") {
             return Some(Resource::known(kind.clone()));
@@ -123,24 +135,27 @@ impl Reader {
         let client = self.client.clone();
         let mut token = String::new();
         loop {
-            token = self.request(client.page(resource, scope, &token, |seen| each(seen.json))).await?;
+            token = self.request(client.page(resource, scope, &token, |object| each(object.json))).await?;
             if token.is_empty() {
                 return Ok(());
             }
         }
     }
 
+    /// Makes one request and pauses, unless the member has been silent on an earlier one.
     async fn request<T>(&mut self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Unread> {
         if self.is_silent {
             return Err(Unread::Unanswered);
         }
         let answer = request.await;
         sleep(self.pause).await;
-        answer.map_err(|error| {
-            tracing::debug!("cannot read what lies behind a verdict: {error}");
-            self.is_silent = matches!(error, Error::Unreachable(_));
-            if error.is(StatusCode::FORBIDDEN) { Unread::Forbidden } else { Unread::Unanswered }
-        })
+        let error = match answer {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
+        tracing::debug!("cannot read what lies behind a verdict: {error}");
+        self.is_silent = matches!(error, Error::Unreachable(_));
+        Err(if error.is(StatusCode::FORBIDDEN) { Unread::Forbidden } else { Unread::Unanswered })
     }
 }
 

@@ -1,4 +1,4 @@
-//! One reader for each member that has queries. It bounds the requests that the member gets.
+//! One reader for each member that has queries. It works in rounds, which bound the requests that the member gets.
 
 use std::{
     collections::BTreeMap,
@@ -11,11 +11,12 @@ use tokio::time::sleep;
 use tracing::Instrument;
 use vitals_core::outage::{PodRead, Query, Unread};
 
-use super::{MOST_NAMESPACES, Reader, namespace_of};
-use crate::fleet::Shared;
+use super::read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
+use crate::fleet::{Fleet, SharedFleet};
 
 /// The pause after each request, so that a member gets at most five a second.
 const PAUSE: Duration = Duration::from_millis(200);
+/// For how long a member may be silent on one request.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The least pause between two rounds, in which copies gather to share the next.
 const SHORTEST_REST: Duration = Duration::from_millis(500);
@@ -23,41 +24,52 @@ const SHORTEST_REST: Duration = Duration::from_millis(500);
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
 /// Answers the reconciles' queries, for as long as this process leads.
-pub(crate) async fn serve(fleet: &Shared) {
+pub(crate) async fn serve(fleet: &SharedFleet) {
     let mut readers = FuturesUnordered::new();
     loop {
-        for cluster in fleet.with(|fleet| fleet.pods.take_unserved()) {
+        for cluster in fleet.with(|fleet| fleet.pods.take_members_without_reader()) {
             let span = tracing::info_span!("member", cluster = &*cluster);
             readers.push(serve_member(fleet, cluster).instrument(span));
         }
         tokio::select! {
             Some(()) = readers.next() => {}
-            () = fleet.pods.notified() => {}
+            () = fleet.signals.pods.notified() => {}
         }
     }
 }
 
-async fn serve_member(fleet: &Shared, cluster: Arc<str>) {
+async fn serve_member(fleet: &SharedFleet, cluster: Arc<str>) {
     while let Some(queries) = fleet.with(|fleet| fleet.pods.begin_round(&cluster, fleet.now)) {
         let began = Instant::now();
-        let client = fleet.with(|fleet| fleet.index.members.client(&cluster));
-        let mut reader = client.map(|client| Reader::new(&client, PAUSE, PATIENCE));
-        for (namespace, queries) in by_namespace(&queries) {
-            let listed = match &mut reader {
-                Some(reader) => Some(reader.read(namespace, &queries, false).await),
-                None => None,
-            };
-            fleet.with(|fleet| {
-                for query in queries {
-                    let evidence = listed.as_ref().map(|listed| listed.evidence(query, None));
-                    let evidence = evidence.unwrap_or(PodRead::Failed(Unread::Unanswered));
-                    if let Some(key) = fleet.pods.answer(&cluster, query.id, evidence, fleet.now) {
-                        fleet.index.wake_for(&key, &cluster);
-                    }
-                }
-            });
-        }
+        run_round(fleet, &cluster, &queries).await;
         sleep((began.elapsed() / 2).clamp(SHORTEST_REST, LONGEST_REST)).await;
+    }
+}
+
+async fn run_round(fleet: &SharedFleet, cluster: &Arc<str>, queries: &[Query]) {
+    let client = fleet.with(|fleet| fleet.index.members.client(cluster));
+    let mut reader = client.map(|client| Reader::new(&client, PAUSE, PATIENCE));
+    // A read serves only the queries that it is made for.
+    let every_job = false;
+    for (namespace, queries) in by_namespace(queries) {
+        let listed = match &mut reader {
+            Some(reader) => Some(reader.read(namespace, &queries, every_job).await),
+            None => None,
+        };
+        fleet.with(|fleet| answer(fleet, cluster, &queries, listed.as_ref()));
+    }
+}
+
+/// Keeps the answers and wakes their keys. Nothing is `listed` of a member that has no client.
+fn answer(fleet: &mut Fleet, cluster: &Arc<str>, queries: &[&Query], listed: Option<&Listed>) {
+    for query in queries {
+        let evidence = match listed {
+            Some(listed) => listed.evidence(query, None),
+            None => PodRead::Failed(Unread::Unanswered),
+        };
+        if let Some(key) = fleet.pods.answer(cluster, query.id, evidence, fleet.now) {
+            fleet.index.graph.wake_for_member(&key, cluster);
+        }
     }
 }
 
@@ -68,7 +80,7 @@ fn by_namespace(queries: &[Query]) -> BTreeMap<&str, Vec<&Query>> {
         reads.entry(namespace_of(query)).or_default().push(query);
     }
     if reads.len() > MOST_NAMESPACES || reads.contains_key("") {
-        return [("", queries.iter().collect())].into();
+        return BTreeMap::from([("", queries.iter().collect())]);
     }
     reads
 }

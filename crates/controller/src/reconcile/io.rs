@@ -16,15 +16,15 @@ use super::{
 };
 use crate::{
     evaluate::{Evaluator, Rules},
-    fleet::Shared,
-    index::Source,
+    fleet::SharedFleet,
+    index::Collection,
     leader::Writer,
     queue::{Job, Lane},
 };
 
 /// What all reconciles share.
 pub(super) struct Services {
-    pub(super) fleet: Arc<Shared>,
+    pub(super) fleet: Arc<SharedFleet>,
     pub(super) writer: Arc<Writer>,
     pub(super) evaluator: Evaluator,
     pub(super) slots: Slots,
@@ -48,7 +48,7 @@ impl JobIo<'_> {
         ObjectReader {
             fleet: &self.services.fleet,
             control_plane: &self.services.writer.client,
-            source: Source { kind: object.kind.clone(), cluster: cluster.cloned() },
+            collection: Collection { kind: object.kind.clone(), cluster: cluster.cloned() },
             name: &object.name,
             lane: self.job.lane,
             pages: self.job.in_bulk.then_some(&self.services.pages),

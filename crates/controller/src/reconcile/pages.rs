@@ -1,6 +1,7 @@
 //! Reading again, by pages, the objects that a sweep needs and the index has not kept.
 //!
-//! A sweep goes through its keys in about the order of a list, so one list of each source, read a little ahead, serves it.
+//! A sweep goes through its keys in about the order of a list, so one list of each collection, read a little ahead,
+//! serves it.
 
 use std::{collections::HashMap, sync::Arc, time::Instant};
 
@@ -8,7 +9,7 @@ use parking_lot::Mutex;
 use vitals_client::{Client, Error, Resource, Scope};
 use vitals_core::Name;
 
-use crate::index::{Cached, Source};
+use crate::index::{Cached, Collection};
 
 /// How many objects all the members together read ahead.
 const AHEAD: usize = 8000;
@@ -17,18 +18,18 @@ const LONGEST_PAGE: usize = 250;
 /// After this many objects in a row that the list has already passed, the sweep has begun another round.
 const MISSES: u32 = 4;
 
-/// One list for each source.
+/// One list for each collection.
 #[derive(Default)]
-pub(super) struct Pages(Mutex<HashMap<Source, Arc<tokio::sync::Mutex<Cursor>>>>);
+pub(super) struct Pages(Mutex<HashMap<Collection, Arc<tokio::sync::Mutex<Cursor>>>>);
 
-/// How to list one source.
+/// How to list one collection.
 pub(super) struct Listing<'a> {
-    pub(super) source: &'a Source,
+    pub(super) collection: &'a Collection,
     pub(super) client: &'a Client,
     pub(super) resource: &'a Resource,
     pub(super) scope: &'a Scope,
-    /// How many sources may be listed at once.
-    pub(super) sources: usize,
+    /// How many collections may be listed at once.
+    pub(super) collections: usize,
 }
 
 /// How far one list has been read.
@@ -58,7 +59,7 @@ impl Pages {
 
     /// The object as the list has it, unless that fails or has passed it.
     pub(super) async fn find(&self, listing: &Listing<'_>, name: &Name) -> Option<Cached> {
-        let cursor = self.0.lock().entry(listing.source.clone()).or_default().clone();
+        let cursor = self.0.lock().entry(listing.collection.clone()).or_default().clone();
         let asked_at = Instant::now();
         let mut cursor = cursor.lock().await;
         loop {
@@ -109,8 +110,8 @@ impl Cursor {
     }
 
     async fn read_page(&mut self, listing: &Listing<'_>) -> Result<(), Error> {
-        let length = match listing.source.cluster {
-            Some(_) => (AHEAD / listing.sources.max(1)).clamp(SHORTEST_PAGE, LONGEST_PAGE),
+        let length = match listing.collection.cluster {
+            Some(_) => (AHEAD / listing.collections.max(1)).clamp(SHORTEST_PAGE, LONGEST_PAGE),
             None => LONGEST_PAGE,
         };
         let scope = Scope { longest_page: Some(length), ..listing.scope.clone() };

@@ -11,10 +11,9 @@ use vitals_core::{
 
 use super::pages::{Listing, Pages};
 use crate::{
-    fleet::Shared,
-    index::{Cached, Source, parse},
+    fleet::SharedFleet,
+    index::{Cached, Collection, parse},
     queue::Lane,
-    watch::MANAGED,
 };
 
 /// A server that is silent for longer is given up, so that it holds no place in its kind's line.
@@ -29,11 +28,11 @@ enum Extent {
     Everything,
 }
 
-/// Reads the object that has this `name` in `source`.
+/// Reads the object that has this `name` in `collection`.
 pub(super) struct ObjectReader<'a> {
-    pub(super) fleet: &'a Shared,
+    pub(super) fleet: &'a SharedFleet,
     pub(super) control_plane: &'a Client,
-    pub(super) source: Source,
+    pub(super) collection: Collection,
     pub(super) name: &'a Name,
     /// The lane of the reconcile that follows if a read of the control plane brings news.
     pub(super) lane: Lane,
@@ -42,10 +41,10 @@ pub(super) struct ObjectReader<'a> {
 }
 
 /// How the control plane serves Works, bindings or the templates of a kind.
-pub(super) fn control_plane_resource(fleet: &Shared, kind: &Kind) -> Arc<Resource> {
-    let source = Source { kind: kind.clone(), cluster: None };
-    let discovered = fleet.with(|fleet| fleet.index.resource(&source));
-    discovered.unwrap_or_else(|| Arc::new(Resource::known(source.kind)))
+pub(super) fn control_plane_resource(fleet: &SharedFleet, kind: &Kind) -> Arc<Resource> {
+    let collection = Collection::on_control_plane(kind);
+    let discovered = fleet.with(|fleet| fleet.index.caches.resource(&collection));
+    discovered.unwrap_or_else(|| Arc::new(Resource::known(collection.kind)))
 }
 
 fn read_error(error: &Error) -> ReadError {
@@ -56,12 +55,12 @@ fn read_error(error: &Error) -> ReadError {
 impl ObjectReader<'_> {
     /// The object as its watch shows it, or a later version.
     pub(super) async fn as_watched(&self) -> Result<Object, ReadError> {
-        let mut cached = self.fleet.with(|fleet| fleet.index.object(&self.source, self.name));
+        let mut cached = self.fleet.with(|fleet| fleet.object(&self.collection, self.name));
         if cached.is_none() {
             cached = Box::pin(self.find_in_pages()).await;
         }
         match cached {
-            Some(cached) => cached.parse(&self.source.kind).ok_or(ReadError::Unreadable),
+            Some(cached) => cached.parse(&self.collection.kind).ok_or(ReadError::Unreadable),
             None => Box::pin(self.fetch(Extent::AsWatched)).await,
         }
     }
@@ -69,7 +68,7 @@ impl ObjectReader<'_> {
     /// The object with nothing left out. The index never has a Work so, nor an object of which only the metadata is
     /// watched.
     pub(super) async fn whole(&self) -> Result<Object, ReadError> {
-        if self.fleet.with(|fleet| fleet.index.has_only_metadata(&self.source)) {
+        if self.fleet.with(|fleet| fleet.index.caches.has_only_metadata(&self.collection)) {
             self.fetch(Extent::Everything).await
         } else {
             self.as_watched().await
@@ -83,24 +82,24 @@ impl ObjectReader<'_> {
 
     async fn find_in_pages(&self) -> Option<Cached> {
         let pages = self.pages?;
-        if self.fleet.with(|fleet| fleet.index.has_large_objects(&self.source)) {
+        if self.fleet.with(|fleet| fleet.index.caches.has_large_objects(&self.collection)) {
             return None;
         }
         let listing = Listing {
-            source: &self.source,
+            collection: &self.collection,
             client: &self.client()?,
             resource: &*self.resource()?,
             scope: &self.scope(Extent::AsWatched),
-            sources: self.fleet.with(|fleet| fleet.index.watched()),
+            collections: self.fleet.with(|fleet| fleet.index.caches.count()),
         };
         let found = pages.find(&listing, self.name).await?;
-        let is_latest = self.fleet.with(|fleet| fleet.index.is_latest(&self.source, self.name, &found));
+        let is_latest = self.fleet.with(|fleet| fleet.index.caches.is_latest(&self.collection, self.name, &found));
         is_latest.then_some(found)
     }
 
     /// `None` for a member that is no longer watched, or whose credentials are being read.
     fn client(&self) -> Option<Client> {
-        let client = match &self.source.cluster {
+        let client = match &self.collection.cluster {
             Some(cluster) => &self.fleet.with(|fleet| fleet.index.members.client(cluster))?,
             None => self.control_plane,
         };
@@ -109,24 +108,21 @@ impl ObjectReader<'_> {
 
     /// How the server last served the kind.
     fn resource(&self) -> Option<Arc<Resource>> {
-        self.fleet.with(|fleet| fleet.index.resource(&self.source))
+        self.fleet.with(|fleet| fleet.index.caches.resource(&self.collection))
     }
 
-    /// The objects that are watched of the source.
+    /// The objects that are watched of the collection.
     fn scope(&self, extent: Extent) -> Scope {
-        if self.source.cluster.is_none() {
-            return Scope::default();
-        }
         let metadata_only = match extent {
             Extent::Metadata => true,
-            Extent::AsWatched => self.fleet.with(|fleet| fleet.index.has_only_metadata(&self.source)),
+            Extent::AsWatched => self.fleet.with(|fleet| fleet.index.caches.has_only_metadata(&self.collection)),
             Extent::Everything => false,
         };
-        Scope { labels: MANAGED.into(), metadata_only, ..Scope::default() }
+        Scope { metadata_only, ..self.collection.scope() }
     }
 
     async fn fetch(&self, extent: Extent) -> Result<Object, ReadError> {
-        if self.source.cluster.is_some() {
+        if self.collection.is_in_member() {
             self.fetch_from_member(extent).await
         } else {
             let object = self.fetch_from_control_plane().await.map_err(|error| read_error(&error))?;
@@ -136,7 +132,7 @@ impl ObjectReader<'_> {
 
     /// Reads by a list of one, which needs no right that the member's watch does not.
     async fn fetch_from_member(&self, extent: Extent) -> Result<Object, ReadError> {
-        let kind = &self.source.kind;
+        let kind = &self.collection.kind;
         let client = self.client().ok_or(ReadError::Superseded)?;
         let resource = match self.resource() {
             Some(resource) => resource,
@@ -147,7 +143,7 @@ impl ObjectReader<'_> {
         let mut found = Err(ReadError::Gone);
         let listed = client.list(&resource, &scope, |object| {
             if extent == Extent::AsWatched {
-                self.fleet.with(|fleet| fleet.index.keep_if_large(&self.source, &object));
+                self.fleet.with(|fleet| fleet.index.caches.keep_if_large(&self.collection, &object));
             }
             found = parse(object.version, object.json.as_bytes(), kind).ok_or(ReadError::Unreadable);
         });
@@ -157,11 +153,11 @@ impl ObjectReader<'_> {
 
     /// Reads a Work, a binding or a template, and puts it in the index. `None` if it nests too deeply.
     async fn fetch_from_control_plane(&self) -> Result<Option<Object>, Error> {
-        let kind = &self.source.kind;
+        let kind = &self.collection.kind;
         let path = control_plane_resource(self.fleet, kind).object_path(self.name);
         let body = self.control_plane.read(&path).await?;
         let object = RawObject::in_reply(&body)?;
-        self.fleet.with(|fleet| fleet.index.refresh(kind, &object, None, Some(self.lane)))?;
+        self.fleet.with(|fleet| fleet.store_fetched(kind, &object, self.lane))?;
         Ok(parse(object.version, &body, kind))
     }
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Error,
     evaluate::Evaluator,
-    fleet::{Begun, Shared},
+    fleet::{Next, Ready, SharedFleet},
     leader::Writer,
 };
 
@@ -24,7 +24,7 @@ pub(crate) struct Reconciler {
 
 impl Reconciler {
     /// `writers` bounds one kind's status writes in each lane.
-    pub(crate) fn new(fleet: Arc<Shared>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Self {
+    pub(crate) fn new(fleet: Arc<SharedFleet>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Self {
         let services = Services { fleet, writer, evaluator, slots: Slots::new(writers), pages: Pages::default() };
         Self { services: Arc::new(services) }
     }
@@ -34,16 +34,17 @@ impl Reconciler {
         let fleet = &self.services.fleet;
         loop {
             let next_timer = match fleet.with(|fleet| fleet.begin(Timestamp::now())) {
-                Ok(begun) => {
-                    let job = &begun.claimed.job;
+                Next::Run(ready) => {
+                    let job = &ready.running.job;
                     let span = tracing::info_span!("reconcile", kind = job.kind.name(), key = %job.key.name());
-                    tasks.spawn_local(reconcile(self.services.clone(), begun).instrument(span));
+                    tasks.spawn_local(reconcile(self.services.clone(), *ready).instrument(span));
                     continue;
                 }
-                Err(next_timer) => next_timer,
+                Next::WaitUntil(due) => Some(due),
+                Next::WaitForChange => None,
             };
-            if let Some(damage) = fleet.with(|fleet| fleet.index.damage().map(ToString::to_string)) {
-                return Error::new(format!("internal error: {damage}"));
+            if let Some(damage) = fleet.with(|fleet| fleet.index.graph.groups.damage().map(Error::internal)) {
+                return damage;
             }
             if tasks.is_empty() {
                 self.services.pages.clear();
@@ -51,22 +52,22 @@ impl Reconciler {
             tokio::select! {
                 Some(ended) = tasks.join_next() => {
                     if let Err(crash) = ended {
-                        return Error::new(format!("internal error: {crash}"));
+                        return Error::internal(crash);
                     }
                 }
-                () = fleet.queued.notified() => {}
+                () = fleet.signals.jobs.notified() => {}
                 () = tokio::time::sleep_until(next_timer.unwrap_or_else(Instant::now).into()), if next_timer.is_some() => {}
             }
         }
     }
 }
 
-async fn reconcile(services: Arc<Services>, begun: Begun) {
-    let Begun { claimed, reconcile, rules } = begun;
+async fn reconcile(services: Arc<Services>, ready: Ready) {
+    let Ready { running, reconcile, rules } = ready;
     let fleet = &services.fleet;
-    fleet.metrics.waited(claimed.job.lane, claimed.job.since.elapsed());
-    let outcome = reconcile.run(&JobIo { services: &services, job: &claimed.job, rules: &rules }).await;
-    for event in fleet.with(|fleet| fleet.end(&claimed, outcome)) {
+    fleet.metrics.waited(running.job.lane, running.job.since.elapsed());
+    let outcome = reconcile.run(&JobIo { services: &services, job: &running.job, rules: &rules }).await;
+    for event in fleet.with(|fleet| fleet.end(&running, outcome)) {
         fleet.events.tell(event);
     }
 }

@@ -14,7 +14,7 @@ use vitals_core::{
 };
 
 use super::read::control_plane_resource;
-use crate::{fleet::Shared, leader::Writer, queue::Lane};
+use crate::{fleet::SharedFleet, leader::Writer, queue::Lane};
 
 /// Bounds the status writes in flight for each kind and lane, so that a kind whose writes hang holds up no other.
 pub(super) struct Slots {
@@ -38,7 +38,7 @@ impl Slots {
     }
 }
 
-pub(super) async fn send(fleet: &Shared, writer: &Writer, write: Write) -> WriteReply {
+pub(super) async fn send(fleet: &SharedFleet, writer: &Writer, write: Write) -> WriteReply {
     let Write { target, patch, dry_run, .. } = write;
     let object = target.object();
     let resource = control_plane_resource(fleet, &object.kind);
@@ -63,7 +63,7 @@ pub(super) async fn send(fleet: &Shared, writer: &Writer, write: Write) -> Write
         let stored = RawObject::in_reply(&body)?;
         let value = if matches!(target, Target::Template(_)) { serde_json::from_slice(&body)? } else { Value::Null };
         if !dry_run {
-            fleet.with(|fleet| fleet.index.refresh(&object.kind, &stored, Some(target), None))?;
+            fleet.with(|fleet| fleet.store_written(target, &stored));
         }
         Ok(Object { version: stored.version, value: Arc::new(value) })
     });

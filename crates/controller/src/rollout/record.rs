@@ -1,6 +1,6 @@
 //! Reading and writing the `ConfigMap` that holds the record of kinds.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use http::StatusCode;
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -12,90 +12,128 @@ use vitals_core::{
     rollout::{TOKEN_ANNOTATION, annotation_on_record},
 };
 
-use crate::{Error, leader::Writer};
+use crate::{Error, last_error::LastError, leader::Writer};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
+
+/// All that a leader keeps in the `ConfigMap`.
+#[derive(PartialEq)]
+pub struct RecordAndNotes {
+    pub(crate) record: Record,
+    pub(crate) notes: Notes,
+}
+
+impl RecordAndNotes {
+    /// The `data` of the `ConfigMap`.
+    pub fn encode(&self) -> BTreeMap<String, String> {
+        record::encode(&self.record).into_iter().chain(self.notes.encode()).collect()
+    }
+}
 
 fn config_maps() -> Resource {
     Resource::known(Kind::new("v1", "ConfigMap"))
 }
 
-/// What the `ConfigMap` holds; nothing if there is none.
+async fn find(client: &Client, name: &Name) -> Result<Option<ConfigMap>, client::Error> {
+    client.find(&config_maps().object_path(name)).await
+}
+
+/// What the `ConfigMap` holds, which is empty if there is none. The outer error is a request that failed, and the inner
+/// one is a record that this release cannot read.
 pub async fn read(client: &Client, name: &Name) -> Result<Result<(Record, Notes), Unreadable>, client::Error> {
-    let stored: Option<ConfigMap> = client.find(&config_maps().object_path(name)).await?;
-    let Some(data) = stored.map(|stored| stored.data.unwrap_or_default()) else { return Ok(Ok(Default::default())) };
+    let Some(config_map) = find(client, name).await? else { return Ok(Ok((Record::new(), Notes::default()))) };
+    let data = config_map.data.unwrap_or_default();
     Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
 }
 
-/// The tokens that the `ConfigMap` is annotated with, to confirm rules that have no object of their own.
+/// The tokens that the `ConfigMap` is annotated with. They confirm the rules that have no object of their own.
 pub(crate) async fn tokens(client: &Client, name: &Name) -> Result<Vec<String>, client::Error> {
-    let stored: Option<ConfigMap> = client.find(&config_maps().object_path(name)).await?;
-    let annotations = stored.and_then(|stored| stored.metadata.annotations).unwrap_or_default();
-    Ok(annotations.into_iter().filter(|(key, _)| key.starts_with(TOKEN_ANNOTATION)).map(|(_, token)| token).collect())
+    let config_map = find(client, name).await?;
+    let mut annotations = config_map.and_then(|config_map| config_map.metadata.annotations).unwrap_or_default();
+    annotations.retain(|key, _| key.starts_with(TOKEN_ANNOTATION));
+    Ok(annotations.into_values().collect())
 }
 
-/// The record as the server has it.
-pub(crate) struct Store<'a> {
+/// The `ConfigMap` in the hands of a leader.
+pub(crate) struct RecordStore<'a> {
     writer: &'a Writer,
-    name: Name,
-    pub stored: (Record, Notes),
+    name: &'a Name,
+    /// What the server has.
+    stored: RecordAndNotes,
 }
 
-impl<'a> Store<'a> {
+impl<'a> RecordStore<'a> {
     /// Reads the record, however long that takes: without it, a removed script or a hold would be missed.
-    pub(crate) async fn open(writer: &'a Writer, name: Name) -> Result<Self, Error> {
-        let stored = persevere(&name, async || read(&writer.client, &name).await).await.map_err(|error| {
-            Error::new(format!(
+    pub(crate) async fn open(writer: &'a Writer, name: &'a Name) -> Result<Self, Error> {
+        match retry_until_done(name, async || read(&writer.client, name).await).await {
+            Ok((record, notes)) => Ok(Self { writer, name, stored: RecordAndNotes { record, notes } }),
+            Err(error) => Err(Error::new(format!(
                 "cannot read the ConfigMap {name}: {error}; run the release that wrote it, or delete it to start afresh"
-            ))
-        })?;
-        Ok(Self { writer, name, stored })
+            ))),
+        }
     }
 
-    /// Writes what `latest` gives, if that differs.
-    pub(crate) async fn save(&mut self, latest: impl Fn() -> (Record, Notes)) {
-        if latest() == self.stored {
-            return;
+    pub(crate) fn record(&self) -> &Record {
+        &self.stored.record
+    }
+
+    /// Writes what `latest` gives if that differs from what is stored, however long that takes.
+    pub(crate) async fn save(&mut self, latest: impl Fn() -> RecordAndNotes) {
+        if latest() != self.stored {
+            self.stored = retry_until_done(self.name, async || self.write(&latest).await).await;
         }
-        let Self { writer, name, .. } = &*self;
-        let store = async || {
-            let existing: Option<ConfigMap> = writer.client.find(&config_maps().object_path(name)).await?;
-            let (exists, mut map, (record, notes)) = (existing.is_some(), existing.unwrap_or_default(), latest());
-            map.metadata.name = Some(name.name.to_string());
-            // A token that has been used must not confirm the same change when that is made again.
-            if let Some(annotations) = &mut map.metadata.annotations {
-                let held = record.iter().filter(|(_, entry)| entry.hold.is_some());
-                let awaited: Vec<_> = held.map(|(kind, _)| annotation_on_record(kind)).collect();
-                annotations.retain(|key, _| !key.starts_with(TOKEN_ANNOTATION) || awaited.contains(key));
-            }
-            map.data = Some(record::encode(&record).into_iter().chain(notes.encode()).collect());
-            let (path, body) = if exists {
-                (config_maps().object_path(name), Body::Replace(json!(map)))
-            } else {
-                (config_maps().collection_path(&name.namespace), Body::Create(json!(map)))
-            };
-            writer.write(&path, body, Returning::Metadata).await.map(|_| (record, notes))
-        };
-        self.stored = persevere(name, store).await;
+    }
+
+    /// Returns what it has written. `latest` is asked after the read, so that nothing older than needed is stored.
+    async fn write(&self, latest: impl Fn() -> RecordAndNotes) -> Result<RecordAndNotes, client::Error> {
+        let existing = find(&self.writer.client, self.name).await?;
+        let exists = existing.is_some();
+        let contents = latest();
+        let mut config_map = existing.unwrap_or_default();
+        config_map.metadata.name = Some(self.name.name.to_string());
+        config_map.data = Some(contents.encode());
+        remove_used_tokens(&mut config_map, &contents.record);
+
+        if exists {
+            let path = config_maps().object_path(self.name);
+            self.writer.write(&path, Body::Replace(json!(config_map)), Returning::Metadata).await?;
+        } else {
+            let path = config_maps().collection_path(&self.name.namespace);
+            self.writer.write(&path, Body::Create(json!(config_map)), Returning::Metadata).await?;
+        }
+        Ok(contents)
     }
 }
 
-async fn persevere<T>(name: &Name, attempt: impl AsyncFn() -> Result<T, client::Error>) -> T {
-    let (mut failures, mut last_error) = (0, None);
+/// A token that has been used must not confirm the same change when that is made again.
+fn remove_used_tokens(config_map: &mut ConfigMap, record: &Record) {
+    let Some(annotations) = &mut config_map.metadata.annotations else { return };
+    let held = record.iter().filter(|(_, entry)| entry.hold.is_some());
+    let awaited: Vec<_> = held.map(|(kind, _)| annotation_on_record(kind)).collect();
+    annotations.retain(|key, _| !key.starts_with(TOKEN_ANNOTATION) || awaited.contains(key));
+}
+
+async fn retry_until_done<T>(name: &Name, attempt: impl AsyncFn() -> Result<T, client::Error>) -> T {
+    let mut failures = 0;
+    let mut last_error = LastError::default();
     loop {
         let error = match attempt().await {
             Ok(value) => return value,
             Err(error) => error,
         };
-        if last_error.as_ref() == Some(&error) {
-        } else if error.is(StatusCode::FORBIDDEN) {
-            let rule = config_maps().rbac_rule("", "get, create, update");
-            tracing::error!("missing permission: {error}; add {rule} to Vitals' Role in {}", name.namespace);
-        } else {
-            tracing::warn!("cannot keep the ConfigMap {name}: {error}");
+        if last_error.is_news(&error) {
+            log_failure(name, &error);
         }
-        last_error = Some(error);
         tokio::time::sleep(client::backoff(failures, LONGEST_BACKOFF)).await;
         failures += 1;
+    }
+}
+
+fn log_failure(name: &Name, error: &client::Error) {
+    if error.is(StatusCode::FORBIDDEN) {
+        let rule = config_maps().rbac_rule("", "get, create, update");
+        tracing::error!("missing permission: {error}; add {rule} to Vitals' Role in {}", name.namespace);
+    } else {
+        tracing::warn!("cannot keep the ConfigMap {name}: {error}");
     }
 }
