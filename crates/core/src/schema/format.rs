@@ -1,4 +1,4 @@
-//! The formats that the API server checks. It passes over those that it does not know, and so does this.
+//! The formats that the API server checks. It passes over a format that it does not know, and so does Vitals.
 
 use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr},
@@ -9,14 +9,14 @@ use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
-/// Whether a value has the format. One of another type has, since its type is checked apart.
+/// Whether a value has the format. A value of another type passes, since its type is checked apart.
 pub(super) fn holds(format: &str, value: &Value) -> bool {
     match (format, value) {
         ("int32", Value::Number(number)) => {
             number.as_f64().is_some_and(|number| (f64::from(i32::MIN)..=f64::from(i32::MAX)).contains(&number))
         }
         ("int64", Value::Number(number)) => {
-            number.is_i64() || number.as_f64().is_some_and(|n| n.abs() < 2_f64.powi(63))
+            number.is_i64() || number.as_f64().is_some_and(|number| number.abs() < 2_f64.powi(63))
         }
         ("date-time" | "datetime", Value::String(text)) => {
             text.split_once(['T', 't']).is_some_and(|(date, time)| is_date(date) && is_time(time))
@@ -46,9 +46,10 @@ fn is_time(text: &str) -> bool {
 
 fn is_network(text: &str) -> bool {
     let Some((address, bits)) = text.split_once('/') else { return false };
-    match (address.parse(), bits.parse::<u8>()) {
-        (Ok(IpAddr::V4(_)), Ok(bits)) => bits <= 32,
-        (Ok(IpAddr::V6(_)), Ok(bits)) => bits <= 128,
-        _ => false,
+    let Ok(bits) = bits.parse::<u8>() else { return false };
+    match address.parse() {
+        Ok(IpAddr::V4(_)) => bits <= 32,
+        Ok(IpAddr::V6(_)) => bits <= 128,
+        Err(_) => false,
     }
 }

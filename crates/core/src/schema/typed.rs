@@ -1,6 +1,6 @@
 //! Kubernetes' own kinds, which are stored through Go types and so leave out some empty values and fill in others.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::{
     Kind,
@@ -29,45 +29,41 @@ const OWN_GROUPS: [&str; 18] = [
     "storagemigration",
 ];
 
-/// Whether it is one of Kubernetes' own kinds.
+/// Whether the kind is one of Kubernetes' own. The group of a custom resource always has a dot.
 pub fn is_typed(kind: &Kind) -> bool {
     !kind.group().contains('.') || kind.group().strip_suffix(".k8s.io").is_some_and(|name| OWN_GROUPS.contains(&name))
 }
 
-/// Whether it is the zero value of its type.
-fn is_empty(value: &Value) -> bool {
-    *value == 0
-        || *value == false
-        || *value == ""
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(Map::is_empty)
-}
-
 /// The fields of `sent` that the API server did not keep in `stored`. An empty value of a typed kind is no loss.
 pub(crate) fn lost(kind: &Kind, sent: &Value, stored: &Value) -> Vec<Path> {
-    let matters = |value: &Value| !(is_typed(kind) && is_empty(value));
-    let lost = |path: &Path| path.get(stored).is_none() && path.get(sent).is_some_and(matters);
-    json::differences(sent, stored).into_iter().filter(lost).collect()
+    let may_be_left_out = |value: &Value| is_typed(kind) && json::is_zero_value(value);
+    let is_lost = |path: &Path| path.get(stored).is_none() && path.get(sent).is_some_and(|sent| !may_be_left_out(sent));
+    json::differences(sent, stored).into_iter().filter(is_lost).collect()
 }
 
-/// Spells the empty values of a typed kind's `status` as the server would, which `stored` shows.
+/// Spells the empty values of a typed kind's `status` as the API server would. Wherever both `status` and `stored` have
+/// nothing or an empty value, `status` takes the form that `stored` has.
 pub fn spell_empty_as(status: &mut Value, stored: &Value) {
     match status {
         Value::Object(fields) => {
-            for key in stored.as_object().into_iter().flat_map(serde_json::Map::keys) {
+            // A field that only `stored` has is visited as a null, and stays if that gives it an empty value.
+            for (key, _) in stored.as_object().into_iter().flatten() {
                 fields.entry(key).or_insert(Value::Null);
             }
-            fields.retain(|key, value| {
+            for (key, value) in fields.iter_mut() {
                 spell_empty_as(value, &stored[key]);
-                !value.is_null()
-            });
+            }
+            fields.retain(|_, value| !value.is_null());
         }
         Value::Array(items) => {
-            items.iter_mut().enumerate().for_each(|(index, item)| spell_empty_as(item, &stored[index]));
+            for (index, item) in items.iter_mut().enumerate() {
+                spell_empty_as(item, &stored[index]);
+            }
         }
         _ => {}
     }
-    if [&*status, stored].iter().all(|value| value.is_null() || is_empty(value)) {
+    let is_blank = |value: &Value| value.is_null() || json::is_zero_value(value);
+    if is_blank(status) && is_blank(stored) {
         status.clone_from(stored);
     }
 }

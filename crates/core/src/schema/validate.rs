@@ -1,16 +1,18 @@
 //! The checks that the API server makes of a value against its structural schema.
+//!
+//! The `jsonschema` crate is not used for this, since an adapter to it would be no smaller. It knows neither `nullable`
+//! nor Kubernetes' extensions, and it checks other formats than the API server does. So the schema would have to be
+//! rewritten for it, and each of its errors reworded and given its place.
 
-use std::{
-    collections::{HashMap, HashSet},
-    fmt,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::HashSet, fmt};
 
-use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::{field, format};
-use crate::{json, text::printable};
+use super::{format, patterns::Patterns, structural};
+use crate::{
+    json::{self, Path},
+    text::printable,
+};
 
 /// One reason for which the API server would refuse a status. It prints as `status.conditions[0].type is required`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,183 +31,178 @@ impl fmt::Display for Violation {
     }
 }
 
-/// A schema's patterns, each compiled when it is first needed.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Patterns(Arc<Mutex<HashMap<String, Option<Regex>>>>);
-
-impl Patterns {
-    /// A pattern that only Go can read refuses nothing.
-    fn allow(&self, pattern: &str, text: &str) -> bool {
-        let mut compiled = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| Regex::new(pattern).ok());
-        regex.as_ref().is_none_or(|regex| regex.is_match(text))
-    }
-}
-
-/// What has been compiled so far is no part of a schema's meaning.
-impl PartialEq for Patterns {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
 pub(super) fn violations(value: &Value, schema: &Value, patterns: &Patterns) -> Vec<Violation> {
-    let mut walk = Walk { patterns, place: Vec::new(), found: Vec::new() };
-    walk.check(value, schema);
-    walk.found
+    let violation =
+        |flaw: Flaw| Violation { path: flaw.place.to_string(), pointer: flaw.place.pointer(), problem: flaw.problem };
+    check(value, schema, patterns).into_iter().map(violation).collect()
 }
 
-#[derive(Clone, Copy)]
-enum Step<'a> {
-    Key(&'a str),
-    Index(usize),
+/// A violation, with its place relative to the value that is being checked.
+struct Flaw {
+    place: Path,
+    problem: String,
 }
 
-struct Walk<'a> {
-    patterns: &'a Patterns,
-    place: Vec<Step<'a>>,
-    found: Vec<Violation>,
-}
-
-impl<'a> Walk<'a> {
-    fn refuse(&mut self, problem: impl Into<String>) {
-        let spell = |step: &Step| match step {
-            Step::Key(key) => (format!(".{key}"), format!("/{}", key.replace('~', "~0").replace('/', "~1"))),
-            Step::Index(index) => (format!("[{index}]"), format!("/{index}")),
-        };
-        let (path, pointer) = self.place.iter().map(spell).unzip();
-        self.found.push(Violation { path, pointer, problem: problem.into() });
+impl Flaw {
+    /// A flaw of the value itself.
+    fn new(problem: impl Into<String>) -> Self {
+        Self { place: Path::default(), problem: problem.into() }
     }
 
-    fn inside(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self)) {
-        self.place.push(step);
-        visit(self);
-        self.place.pop();
+    fn under_key(self, key: &str) -> Self {
+        Self { place: self.place.under_key(key), ..self }
     }
 
-    fn check(&mut self, value: &'a Value, schema: &'a Value) {
-        if value.is_null() && schema["nullable"] == true {
-            return;
-        }
-        if let Some(wanted) = other_type(value, schema) {
-            return self.refuse(format!("must be {wanted}"));
-        }
-        if let Some(options) = schema["enum"].as_array()
-            && !options.iter().any(|option| json::same(option, value))
-        {
-            let options: Vec<_> = options.iter().map(ToString::to_string).collect();
-            self.refuse(format!("must be one of {}", options.join(", ")));
-        }
-        if let Some(name) = schema["format"].as_str().filter(|name| !format::holds(name, value)) {
-            self.refuse(format!("is not a valid {name}"));
-        }
-        match value {
-            Value::String(text) => self.text(text, schema),
-            Value::Number(number) => self.number(number.as_f64().unwrap_or_default(), schema),
-            Value::Array(items) => self.list(items, schema),
-            Value::Object(fields) => self.object(fields, schema),
-            Value::Null | Value::Bool(_) => {}
-        }
-        self.alternatives(value, schema);
-    }
-
-    fn size(&mut self, size: usize, unit: &str, least: &Value, most: &Value) {
-        let size = u64::try_from(size).unwrap_or(u64::MAX);
-        if least.as_u64().is_some_and(|least| size < least) {
-            self.refuse(format!("has {size} {unit}, and must have at least {least}"));
-        }
-        if most.as_u64().is_some_and(|most| size > most) {
-            self.refuse(format!("has {size} {unit}, and may have at most {most}"));
-        }
-    }
-
-    fn text(&mut self, text: &str, schema: &Value) {
-        self.size(text.chars().count(), "characters", &schema["minLength"], &schema["maxLength"]);
-        if let Some(pattern) = schema["pattern"].as_str().filter(|pattern| !self.patterns.allow(pattern, text)) {
-            self.refuse(format!("must match {pattern}"));
-        }
-    }
-
-    fn number(&mut self, number: f64, schema: &Value) {
-        match (schema["minimum"].as_f64(), schema["exclusiveMinimum"] == true) {
-            (Some(least), true) if number <= least => self.refuse(format!("must be above {least}")),
-            (Some(least), false) if number < least => self.refuse(format!("must be at least {least}")),
-            _ => {}
-        }
-        match (schema["maximum"].as_f64(), schema["exclusiveMaximum"] == true) {
-            (Some(most), true) if number >= most => self.refuse(format!("must be below {most}")),
-            (Some(most), false) if number > most => self.refuse(format!("must be at most {most}")),
-            _ => {}
-        }
-        if let Some(factor) = schema["multipleOf"].as_f64()
-            && (number / factor - (number / factor).round()).abs() > 1e-9
-        {
-            self.refuse(format!("must be a multiple of {factor}"));
-        }
-    }
-
-    fn list(&mut self, items: &'a [Value], schema: &'a Value) {
-        self.size(items.len(), "items", &schema["minItems"], &schema["maxItems"]);
-        let keys: Vec<_> = each(&schema["x-kubernetes-list-map-keys"]).filter_map(Value::as_str).collect();
-        let mut seen = HashSet::new();
-        for (index, item) in items.iter().enumerate() {
-            self.inside(Step::Index(index), |walk| {
-                walk.check(item, &schema["items"]);
-                match schema["x-kubernetes-list-type"].as_str() {
-                    Some("set") if !seen.insert(vec![item]) => walk.refuse("repeats an earlier item"),
-                    Some("map") if !seen.insert(keys.iter().map(|key| &item[key]).collect()) => {
-                        walk.refuse(format!("has the same {} as an earlier item", keys.join(" and ")));
-                    }
-                    _ => {}
-                }
-            });
-        }
-    }
-
-    fn object(&mut self, fields: &'a Map<String, Value>, schema: &'a Value) {
-        self.size(fields.len(), "fields", &schema["minProperties"], &schema["maxProperties"]);
-        for name in each(&schema["required"]).filter_map(Value::as_str).filter(|name| !fields.contains_key(*name)) {
-            self.inside(Step::Key(name), |walk| walk.refuse("is required"));
-        }
-        for (name, value) in fields {
-            if let Some(schema) = field(schema, name) {
-                self.inside(Step::Key(name), |walk| walk.check(value, schema));
-            }
-        }
-    }
-
-    fn alternatives(&mut self, value: &'a Value, schema: &'a Value) {
-        each(&schema["allOf"]).for_each(|part| self.check(value, part));
-        let patterns = self.patterns;
-        let fits = |form: &Value| violations(value, form, patterns).is_empty();
-        if schema["anyOf"].is_array() && !each(&schema["anyOf"]).any(fits) {
-            self.refuse("has none of the forms that the schema allows");
-        }
-        if schema["oneOf"].is_array() && each(&schema["oneOf"]).filter(|form| fits(form)).count() != 1 {
-            self.refuse("must have exactly one of the forms that the schema allows");
-        }
-        if schema.get("not").is_some_and(fits) {
-            self.refuse("has a form that the schema rules out");
-        }
+    fn under_index(self, index: usize) -> Self {
+        Self { place: self.place.under_index(index), ..self }
     }
 }
 
-fn each(list: &Value) -> impl Iterator<Item = &Value> {
+fn check(value: &Value, schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
+    if value.is_null() && schema["nullable"] == true {
+        return Vec::new();
+    }
+    if let Some(wanted) = unmet_type(value, schema) {
+        return vec![Flaw::new(format!("must be {wanted}"))];
+    }
+    let mut flaws = Vec::new();
+    if let Some(options) = schema["enum"].as_array()
+        && !options.iter().any(|option| json::same(option, value))
+    {
+        let options: Vec<_> = options.iter().map(ToString::to_string).collect();
+        flaws.push(Flaw::new(format!("must be one of {}", options.join(", "))));
+    }
+    if let Some(name) = schema["format"].as_str()
+        && !format::holds(name, value)
+    {
+        flaws.push(Flaw::new(format!("is not a valid {name}")));
+    }
+    flaws.extend(match value {
+        Value::String(text) => check_text(text, schema, patterns),
+        Value::Number(number) => check_number(number.as_f64().unwrap_or_default(), schema),
+        Value::Array(items) => check_list(items, schema, patterns),
+        Value::Object(fields) => check_object(fields, schema, patterns),
+        Value::Null | Value::Bool(_) => Vec::new(),
+    });
+    flaws.extend(check_alternatives(value, schema, patterns));
+    flaws
+}
+
+/// The type that the schema asks for, in words, if the value is of another.
+fn unmet_type(value: &Value, schema: &Value) -> Option<&'static str> {
+    let is_whole = value.as_f64().is_some_and(|number| number.fract() == 0.0);
+    if schema["x-kubernetes-int-or-string"] == true {
+        return if is_whole || value.is_string() { None } else { Some("a whole number or text") };
+    }
+    match schema["type"].as_str()? {
+        "integer" if !is_whole => Some("a whole number"),
+        "number" if !value.is_number() => Some("a number"),
+        "string" if !value.is_string() => Some("text"),
+        "boolean" if !value.is_boolean() => Some("true or false"),
+        "array" if !value.is_array() => Some("a list"),
+        "object" if !value.is_object() => Some("an object"),
+        _ => None,
+    }
+}
+
+fn check_size(size: usize, unit: &str, least: &Value, most: &Value) -> Vec<Flaw> {
+    let size = u64::try_from(size).unwrap_or(u64::MAX);
+    let mut flaws = Vec::new();
+    if least.as_u64().is_some_and(|least| size < least) {
+        flaws.push(Flaw::new(format!("has {size} {unit}, and must have at least {least}")));
+    }
+    if most.as_u64().is_some_and(|most| size > most) {
+        flaws.push(Flaw::new(format!("has {size} {unit}, and may have at most {most}")));
+    }
+    flaws
+}
+
+fn check_text(text: &str, schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
+    let mut flaws = check_size(text.chars().count(), "characters", &schema["minLength"], &schema["maxLength"]);
+    if let Some(pattern) = schema["pattern"].as_str()
+        && !patterns.allow(pattern, text)
+    {
+        flaws.push(Flaw::new(format!("must match {pattern}")));
+    }
+    flaws
+}
+
+fn check_number(number: f64, schema: &Value) -> Vec<Flaw> {
+    let mut flaws = Vec::new();
+    if let Some(least) = schema["minimum"].as_f64() {
+        if schema["exclusiveMinimum"] == true && number <= least {
+            flaws.push(Flaw::new(format!("must be above {least}")));
+        } else if number < least {
+            flaws.push(Flaw::new(format!("must be at least {least}")));
+        }
+    }
+    if let Some(most) = schema["maximum"].as_f64() {
+        if schema["exclusiveMaximum"] == true && number >= most {
+            flaws.push(Flaw::new(format!("must be below {most}")));
+        } else if number > most {
+            flaws.push(Flaw::new(format!("must be at most {most}")));
+        }
+    }
+    if let Some(factor) = schema["multipleOf"].as_f64() {
+        let quotient = number / factor;
+        if (quotient - quotient.round()).abs() > 1e-9 {
+            flaws.push(Flaw::new(format!("must be a multiple of {factor}")));
+        }
+    }
+    flaws
+}
+
+fn check_list(items: &[Value], schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
+    let mut flaws = check_size(items.len(), "items", &schema["minItems"], &schema["maxItems"]);
+    let keys: Vec<_> = listed(&schema["x-kubernetes-list-map-keys"]).filter_map(Value::as_str).collect();
+    // What identifies each item so far: in a set the whole item, and in a map the values of its keys.
+    let mut identities: HashSet<Vec<&Value>> = HashSet::new();
+    for (index, item) in items.iter().enumerate() {
+        let mut of_item = check(item, &schema["items"], patterns);
+        let list_type = &schema["x-kubernetes-list-type"];
+        if list_type == "set" && !identities.insert(vec![item]) {
+            of_item.push(Flaw::new("repeats an earlier item"));
+        }
+        if list_type == "map" && !identities.insert(keys.iter().map(|key| &item[key]).collect()) {
+            of_item.push(Flaw::new(format!("has the same {} as an earlier item", keys.join(" and "))));
+        }
+        flaws.extend(of_item.into_iter().map(|flaw| flaw.under_index(index)));
+    }
+    flaws
+}
+
+fn check_object(fields: &Map<String, Value>, schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
+    let mut flaws = check_size(fields.len(), "fields", &schema["minProperties"], &schema["maxProperties"]);
+    for name in listed(&schema["required"]).filter_map(Value::as_str) {
+        if !fields.contains_key(name) {
+            flaws.push(Flaw::new("is required").under_key(name));
+        }
+    }
+    for (name, value) in fields {
+        if let Some(field_schema) = structural::of_field(schema, name) {
+            flaws.extend(check(value, field_schema, patterns).into_iter().map(|flaw| flaw.under_key(name)));
+        }
+    }
+    flaws
+}
+
+/// Checks `allOf`, `anyOf`, `oneOf` and `not`.
+fn check_alternatives(value: &Value, schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
+    let mut flaws: Vec<_> = listed(&schema["allOf"]).flat_map(|part| check(value, part, patterns)).collect();
+    let fits = |form: &Value| check(value, form, patterns).is_empty();
+    if schema["anyOf"].is_array() && !listed(&schema["anyOf"]).any(fits) {
+        flaws.push(Flaw::new("has none of the forms that the schema allows"));
+    }
+    if schema["oneOf"].is_array() && listed(&schema["oneOf"]).filter(|form| fits(form)).count() != 1 {
+        flaws.push(Flaw::new("must have exactly one of the forms that the schema allows"));
+    }
+    if schema.get("not").is_some_and(fits) {
+        flaws.push(Flaw::new("has a form that the schema rules out"));
+    }
+    flaws
+}
+
+/// The items of a list, or none if the value is no list.
+fn listed(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
-}
-
-/// The type that the schema asks for, if the value is of another.
-fn other_type(value: &Value, schema: &Value) -> Option<&'static str> {
-    let whole = value.as_f64().is_some_and(|number| number.fract() == 0.0);
-    let (fits, wanted) = match schema["type"].as_str() {
-        _ if schema["x-kubernetes-int-or-string"] == true => (whole || value.is_string(), "a whole number or text"),
-        Some("integer") => (whole, "a whole number"),
-        Some("number") => (value.is_number(), "a number"),
-        Some("string") => (value.is_string(), "text"),
-        Some("boolean") => (value.is_boolean(), "true or false"),
-        Some("array") => (value.is_array(), "a list"),
-        Some("object") => (value.is_object(), "an object"),
-        _ => return None,
-    };
-    (!fits).then_some(wanted)
 }
