@@ -25,7 +25,7 @@ impl Default for RuleId {
 
 impl RuleId {
     /// The rule that is stored under this name, or the script or webhook that has this digest.
-    pub fn new(name: &str) -> Self {
+    pub(crate) fn new(name: &str) -> Self {
         Self(name.into())
     }
 
@@ -44,24 +44,28 @@ impl RuleId {
         self.0.starts_with(POLICY)
     }
 
-    /// Whether it is `other`, or would be under the same release of Vitals.
+    /// Whether this rule is `other`, or would be under the same release of Vitals.
     pub(crate) fn is_same_but_for_release(&self, other: &Self) -> bool {
-        self.parts().0 == other.parts().0
+        self.without_release() == other.without_release()
     }
 
     /// Whether both are the built-in rule, as Karmada runs it or as this release does.
     pub(crate) fn is_builtin_like(&self, other: &Self, release: &str) -> bool {
-        [self, other].iter().all(|rule| rule.parts().0 == BUILTIN && !rule.is_of_another_release(release))
+        let is_builtin = |rule: &Self| rule.without_release() == BUILTIN && !rule.is_of_another_release(release);
+        is_builtin(self) && is_builtin(other)
     }
 
-    /// Whether it was the code of a release other than this one that ran it.
+    /// Whether the rule was run by the code of another release than this one.
     pub(crate) fn is_of_another_release(&self, release: &str) -> bool {
-        self.parts().1.map_or(self.is_verdict(), |own| own != release)
+        match self.0.split_once('@') {
+            Some((_, own_release)) => own_release != release,
+            // This release names itself in the rule of every verdict, so one that names none is of an earlier release.
+            None => self.is_verdict(),
+        }
     }
 
-    /// What users have written, and the release.
-    fn parts(&self) -> (&str, Option<&str>) {
-        self.0.split_once('@').map_or((&self.0, None), |(written, release)| (written, Some(release)))
+    fn without_release(&self) -> &str {
+        self.0.split_once('@').map_or(&self.0, |(name, _)| name)
     }
 }
 

@@ -48,3 +48,10 @@ pub struct StatusItem {
     #[serde(flatten)]
     pub other: Map<String, Value>,
 }
+
+impl StatusItem {
+    /// The item of a cluster whose Work is not applied yet.
+    pub(crate) fn unapplied(cluster: &str) -> Self {
+        Self { cluster_name: cluster.into(), health: Some(Health::Unknown), ..Self::default() }
+    }
+}

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 /// What a health rule does to the placements that have application failover and are not Unhealthy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Count {
-    /// Those that it would turn Unhealthy.
+    /// The placements that the rule would turn Unhealthy.
     pub turning: u32,
-    /// All of them.
+    /// All the placements that are counted.
     pub healthy: u32,
-    /// Those of which that is not known yet.
+    /// The placements for which the rule's result is not known yet.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unknown: u32,
 }
@@ -49,9 +49,9 @@ impl AddAssign for Count {
 /// When a change of rule is held.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold {
-    /// At least this many placements would turn Unhealthy,
+    /// At least this many placements must turn Unhealthy.
     pub placements: u32,
-    /// and they are more than this share of the Healthy ones.
+    /// They must also be more than this share of the Healthy ones.
     pub fraction: f64,
 }
 
@@ -61,8 +61,20 @@ impl Threshold {
         count.turning >= self.placements && f64::from(count.turning) > self.fraction * f64::from(count.healthy)
     }
 
-    /// Whether it is one if all that is not known turns too.
+    /// Whether `count` is a mass failover if every placement that is not known turns too.
     pub fn may_hold(self, count: Count) -> bool {
         self.holds(Count { turning: count.turning + count.unknown, ..count })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hold_needs_the_number_and_more_than_the_share() {
+        let threshold = Threshold { placements: 10, fraction: 0.5 };
+        let holds = |turning, healthy| threshold.holds(Count { turning, healthy, unknown: 0 });
+        assert_eq!([holds(9, 9), holds(10, 20), holds(10, 19)], [false, false, true]);
     }
 }

@@ -65,7 +65,7 @@ pub struct InvolvedObject {
 pub struct Version(Box<str>);
 
 impl Version {
-    /// As the API server wrote it.
+    /// The version as the API server wrote it.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -77,6 +77,7 @@ impl From<&str> for Version {
     }
 }
 
+/// Versions order as the numbers that they are: a longer one is later.
 impl Ord for Version {
     fn cmp(&self, other: &Self) -> Ordering {
         (self.0.len(), &self.0).cmp(&(other.0.len(), &other.0))
@@ -89,6 +90,7 @@ impl PartialOrd for Version {
     }
 }
 
+/// The parts of `metadata` that are read of a Work or a binding.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Metadata {

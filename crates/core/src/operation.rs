@@ -46,29 +46,43 @@ impl Operation {
 
     /// Its name in Karmada's API.
     pub fn name(self) -> &'static str {
-        self.spellings().0
+        match self {
+            Self::Retain => "Retain",
+            Self::InterpretReplica => "InterpretReplica",
+            Self::ReviseReplica => "ReviseReplica",
+            Self::InterpretComponent => "InterpretComponent",
+            Self::InterpretDependency => "InterpretDependency",
+            Self::InterpretStatus => "InterpretStatus",
+            Self::AggregateStatus => "AggregateStatus",
+            Self::InterpretHealth => "InterpretHealth",
+        }
     }
 
     /// Its key under a customization's `spec.customizations`.
     pub fn key(self) -> &'static str {
-        self.spellings().1
+        match self {
+            Self::Retain => "retention",
+            Self::InterpretReplica => "replicaResource",
+            Self::ReviseReplica => "replicaRevision",
+            Self::InterpretComponent => "componentResource",
+            Self::InterpretDependency => "dependencyInterpretation",
+            Self::InterpretStatus => "statusReflection",
+            Self::AggregateStatus => "statusAggregation",
+            Self::InterpretHealth => "healthInterpretation",
+        }
     }
 
     /// The Lua function that its script defines.
     pub fn function(self) -> &'static str {
-        self.spellings().2
-    }
-
-    fn spellings(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Self::Retain => ("Retain", "retention", "Retain"),
-            Self::InterpretReplica => ("InterpretReplica", "replicaResource", "GetReplicas"),
-            Self::ReviseReplica => ("ReviseReplica", "replicaRevision", "ReviseReplica"),
-            Self::InterpretComponent => ("InterpretComponent", "componentResource", "GetComponents"),
-            Self::InterpretDependency => ("InterpretDependency", "dependencyInterpretation", "GetDependencies"),
-            Self::InterpretStatus => ("InterpretStatus", "statusReflection", "ReflectStatus"),
-            Self::AggregateStatus => ("AggregateStatus", "statusAggregation", "AggregateStatus"),
-            Self::InterpretHealth => ("InterpretHealth", "healthInterpretation", "InterpretHealth"),
+            Self::Retain => "Retain",
+            Self::InterpretReplica => "GetReplicas",
+            Self::ReviseReplica => "ReviseReplica",
+            Self::InterpretComponent => "GetComponents",
+            Self::InterpretDependency => "GetDependencies",
+            Self::InterpretStatus => "ReflectStatus",
+            Self::AggregateStatus => "AggregateStatus",
+            Self::InterpretHealth => "InterpretHealth",
         }
     }
 }

@@ -24,13 +24,13 @@ pub struct KindRecord {
     pub rules: BTreeMap<String, Arc<str>>,
     /// The last health rule that was let through, unless that is Karmada's own.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub accepted_health: Option<RuleId>,
+    pub(crate) accepted_health: Option<RuleId>,
     /// What it takes to run that rule beside a newer one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub accepted_source: Option<Arc<RuleSource>>,
+    pub(crate) accepted_source: Option<Arc<RuleSource>>,
     /// The confirmations by generation that were last seen on the kind's rules.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub confirmations: Vec<String>,
+    pub(crate) confirmations: Vec<String>,
     /// The hold on a health rule that is not accepted yet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<HeldRule>,
@@ -54,10 +54,10 @@ pub struct HeldRule {
     pub count: Option<Count>,
     /// The confirmations by generation that are older than the rule, and so are not meant for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub spent: Vec<String>,
-    /// Whether another rule was held before it, and was never accepted.
+    pub(crate) spent: Vec<String>,
+    /// Whether another rule was held before this one, and was never accepted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub after_withdrawal: bool,
+    pub(crate) after_withdrawal: bool,
 }
 
 /// A record that this release cannot read.
@@ -71,6 +71,7 @@ pub enum Unreadable {
     Damaged(#[from] serde_json::Error),
 }
 
+/// One kind in the JSON list under the key `kinds`.
 #[derive(Serialize, Deserialize)]
 struct Row {
     #[serde(flatten)]
@@ -82,7 +83,7 @@ struct Row {
 /// What the leader notes beside the record, under keys that earlier releases pass over. Losing it loses no result.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
-    /// Its flags, if a leader has noted them.
+    /// The leader's flags, if a leader has noted them.
     pub leader: Option<Settings>,
 }
 
@@ -92,7 +93,7 @@ impl Notes {
         Self { leader: data.get("leader").and_then(|text| serde_json::from_str(text).ok()) }
     }
 
-    /// The keys that hold them.
+    /// The notes as entries of a `ConfigMap`'s data.
     pub fn encode(&self) -> impl Iterator<Item = (String, String)> {
         self.leader.iter().map(|leader| ("leader".into(), serde_json::json!(leader).to_string()))
     }
@@ -100,11 +101,12 @@ impl Notes {
 
 /// Reads a record from a `ConfigMap`'s data.
 pub fn decode(data: &BTreeMap<String, String>) -> Result<Record, Unreadable> {
-    let key = |key: &str| data.get(key).map(String::as_str).unwrap_or_default();
-    if key("formatVersion") != FORMAT_VERSION {
-        return Err(Unreadable::Version(key("formatVersion").into()));
+    let text_under = |key: &str| data.get(key).map(String::as_str).unwrap_or_default();
+    let version = text_under("formatVersion");
+    if version != FORMAT_VERSION {
+        return Err(Unreadable::Version(version.into()));
     }
-    let rows: Vec<Row> = serde_json::from_str(key("kinds"))?;
+    let rows: Vec<Row> = serde_json::from_str(text_under("kinds"))?;
     Ok(rows.into_iter().map(|row| (row.kind, row.entry)).collect())
 }
 
@@ -114,9 +116,11 @@ pub fn encode(record: &Record) -> BTreeMap<String, String> {
     let mut room = ROOM_FOR_SOURCES;
     for (kind, entry) in record {
         let mut entry = entry.clone();
-        match room.checked_sub(serde_json::json!(entry.accepted_source).to_string().len()) {
-            Some(left) => room = left,
-            None => entry.accepted_source = None,
+        let source_size = serde_json::json!(entry.accepted_source).to_string().len();
+        if source_size <= room {
+            room -= source_size;
+        } else {
+            entry.accepted_source = None;
         }
         rows.push(Row { kind: kind.clone(), entry });
     }
@@ -127,7 +131,6 @@ pub fn encode(record: &Record) -> BTreeMap<String, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mass_failover::Threshold;
 
     /// Released programs have stored this. It must open in every later release.
     const VERSION_1: &str = r#"[{
@@ -177,12 +180,5 @@ mod tests {
     fn a_later_format_and_a_damaged_record_are_refused() {
         assert!(matches!(decode(&data("2", "[]")), Err(Unreadable::Version(_))));
         assert!(matches!(decode(&data("1", "[{")), Err(Unreadable::Damaged(_))));
-    }
-
-    #[test]
-    fn a_hold_needs_the_number_and_more_than_the_share() {
-        let threshold = Threshold { placements: 10, fraction: 0.5 };
-        let holds = |turning, healthy| threshold.holds(Count { turning, healthy, unknown: 0 });
-        assert_eq!([holds(9, 9), holds(10, 20), holds(10, 19)], [false, false, true]);
     }
 }

@@ -12,21 +12,24 @@ pub(crate) fn fingerprint(text: &str) -> String {
 
 /// The text with control and text-direction characters escaped, so that it cannot forge a line or drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(acts) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if acts(c) {
+        if is_unprintable(c) {
             escaped.extend(c.escape_default());
         } else {
             escaped.push(c);
         }
     }
     escaped.into()
+}
+
+fn is_unprintable(c: char) -> bool {
+    let sets_direction_or_breaks_line =
+        matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || sets_direction_or_breaks_line
 }
 
 /// The text cut to `limit` bytes, with an ellipsis where it was cut.
@@ -36,6 +39,13 @@ pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
     }
     let end = text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()));
     format!("{}…", &text[..end]).into()
+}
+
+/// The text with each run of white space as one space, made printable, and cut to `limit` bytes.
+pub(crate) fn one_line(text: &str, limit: usize) -> String {
+    // The number of words and their length are bounded first, so that a huge text is never copied.
+    let words: Vec<_> = text.split_whitespace().take(limit).map(|word| shortened(word, limit + 1)).collect();
+    shortened(&printable(&words.join(" ")), limit).into()
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::{
     Operation, Settings,
     decide::{Key, Outcome, Progress, Writes},
     json::digest_of,
-    notice::{Notice, Reason},
+    notice::Notice,
     rules::{Author, Provider, RuleSet},
 };
 
@@ -127,7 +127,7 @@ impl Sweep {
         }
         for author in &self.authors {
             let identity = digest_of(&(&rules.kind, author.generation, rules.digest()));
-            let notice = Notice { identity, ..Notice::new(Reason::Reevaluated, None, summary.clone(), "") };
+            let notice = Notice::reevaluated(summary.clone(), identity);
             effects.events.push(notice.about(author.object.clone(), &rules.kind));
         }
         effects.finished_sweep = Some(FinishedSweep { took, summary: None });
