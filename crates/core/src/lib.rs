@@ -17,6 +17,7 @@ mod healthy;
 mod item;
 pub mod json;
 mod kind;
+mod managed_fields;
 pub mod mass_failover;
 pub mod notice;
 mod object;

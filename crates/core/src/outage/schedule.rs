@@ -8,15 +8,15 @@ use croner::{Cron, parser::CronParser};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::subject::{text, time};
-use crate::currency::spec_written_at;
+use super::field;
+use crate::managed_fields::spec_written_at;
 
 /// The next run of a `CronJob`.
 #[derive(Debug)]
 pub(super) struct NextRun {
-    /// When it is due in its own time zone, or else in UTC.
+    /// When the run is due in the `CronJob`'s own time zone, or else in UTC.
     pub(super) due: Timestamp,
-    /// The time after which it is the first run that is expected.
+    /// The time since which no run is known or excused. This run is the first that is due after it.
     pub(super) after: Timestamp,
     /// `None` if `due` is certain.
     unzoned: Option<Unzoned>,
@@ -29,46 +29,54 @@ struct Unzoned {
     after: Timestamp,
     /// Whether `after` is itself a time on this schedule, which rules most zones out.
     follows_a_run: bool,
+    /// What [`Self::latest_due`] gave, once it has been asked.
     latest: OnceLock<Option<Timestamp>>,
 }
 
 impl NextRun {
-    /// `None` if no run is expected: it waits for an active one, is being deleted, or its schedule names no time.
+    /// `None` if no run is expected: the `CronJob` waits for an active one, is being deleted, or its schedule names no
+    /// time.
     pub(super) fn of(cron_job: &Value) -> Option<Self> {
         let metadata = &cron_job["metadata"];
         let spec = &cron_job["spec"];
         let status = &cron_job["status"];
         let forbids_overlap = spec["concurrencyPolicy"] == "Forbid";
-        if (forbids_overlap && !status["active"][0].is_null()) || !metadata["deletionTimestamp"].is_null() {
+        let awaits_active_run = forbids_overlap && !status["active"][0].is_null();
+        if awaits_active_run || !metadata["deletionTimestamp"].is_null() {
             return None;
         }
         // Runs may rightly be left out until the spec was last edited or resumed, and until a long run ended.
-        let last_start = time(&status["lastScheduleTime"]);
-        let last_end = time(&status["lastSuccessfulTime"]).filter(|_| forbids_overlap);
-        let excused_until = time(&metadata["creationTimestamp"]).max(spec_written_at(cron_job));
-        let after = last_start.max(last_end).max(excused_until)?;
+        let last_start = field::time(&status["lastScheduleTime"]);
+        let last_end = if forbids_overlap { field::time(&status["lastSuccessfulTime"]) } else { None };
+        let last_edit = field::time(&metadata["creationTimestamp"]).max(spec_written_at(cron_job));
+        let after = last_start.max(last_end).max(last_edit)?;
 
-        let (zone, schedule) = zone_and_schedule(spec);
-        if let Some(interval) = schedule.strip_prefix("@every ") {
+        let Schedule { zone, expression } = Schedule::of(spec);
+        if let Some(interval) = expression.strip_prefix("@every ") {
             let due = after.checked_add(interval.parse::<SignedDuration>().ok()?).ok()?;
             return Some(Self { due, after, unzoned: None });
         }
-        let zone = zone.parse::<Tz>().ok();
-        let due = first_after(&parse(schedule)?, after, zone.unwrap_or(Tz::UTC))?;
-        let follows_a_run = Some(after) == last_start;
-        let unzoned = Unzoned { schedule: schedule.to_owned(), after, follows_a_run, latest: OnceLock::new() };
-        Some(Self { due, after, unzoned: zone.is_none().then_some(unzoned) })
+        let due = first_after(&parse(expression)?, after, zone.unwrap_or(Tz::UTC))?;
+        let unzoned = zone.is_none().then(|| Unzoned {
+            schedule: expression.to_owned(),
+            after,
+            follows_a_run: Some(after) == last_start,
+            latest: OnceLock::new(),
+        });
+        Some(Self { due, after, unzoned })
     }
 
-    /// When it is due in every time zone that the member may be in. That takes hundreds of trials, so ask only once
-    /// `due` has passed.
+    /// When the run is due in every time zone that the member may be in. That takes hundreds of trials, so ask only
+    /// once `due` has passed.
     pub(super) fn surely_due(&self) -> Timestamp {
-        let latest = self.unzoned.as_ref().and_then(|unzoned| *unzoned.latest.get_or_init(|| unzoned.latest_due()));
-        latest.unwrap_or(self.due).max(self.due)
+        let Some(unzoned) = &self.unzoned else { return self.due };
+        let latest = *unzoned.latest.get_or_init(|| unzoned.latest_due());
+        latest.map_or(self.due, |latest| latest.max(self.due))
     }
 }
 
 impl Unzoned {
+    /// The latest time at which the run is due in any zone that fits the last run.
     fn latest_due(&self) -> Option<Timestamp> {
         let cron = parse(&self.schedule)?;
         let mut zones = TZ_VARIANTS.to_vec();
@@ -82,13 +90,22 @@ impl Unzoned {
     }
 }
 
-/// An older `CronJob` may name its zone in front of its schedule. That goes before `timeZone`.
-fn zone_and_schedule(spec: &Value) -> (&str, &str) {
-    let schedule = text(&spec["schedule"]);
-    let prefixed = schedule.strip_prefix("CRON_TZ=").or(schedule.strip_prefix("TZ="));
-    match prefixed.and_then(|prefixed| prefixed.split_once(' ')) {
-        Some((zone, schedule)) => (zone, schedule.trim()),
-        None => (text(&spec["timeZone"]), schedule),
+/// What a `CronJob`'s spec says of its times.
+struct Schedule<'a> {
+    /// `None` if the spec names no zone, or one that is not known.
+    zone: Option<Tz>,
+    expression: &'a str,
+}
+
+impl<'a> Schedule<'a> {
+    /// An older `CronJob` may name its zone in front of its schedule, and that overrides `timeZone`.
+    fn of(spec: &'a Value) -> Self {
+        let schedule = field::text(&spec["schedule"]);
+        let prefixed = schedule.strip_prefix("CRON_TZ=").or(schedule.strip_prefix("TZ="));
+        match prefixed.and_then(|prefixed| prefixed.split_once(' ')) {
+            Some((zone, expression)) => Self { zone: zone.parse().ok(), expression: expression.trim() },
+            None => Self { zone: field::text(&spec["timeZone"]).parse().ok(), expression: schedule },
+        }
     }
 }
 
@@ -99,7 +116,8 @@ fn parse(schedule: &str) -> Option<Cron> {
     CronParser::builder().sloppy_ranges(true).build().parse(&fields.join(" ")).ok()
 }
 
-/// Kubernetes has more ways to write `*`, and its week ends on Saturday where croner's has a second Sunday.
+/// One field of a schedule, as croner spells it. Kubernetes has more ways to write `*`, and its week ends on
+/// Saturday where croner's has a second Sunday.
 fn in_croners_dialect(field: &str, is_weekday: bool) -> String {
     let field = field.replace('?', "*");
     let mut ranges = Vec::new();
@@ -116,6 +134,7 @@ fn in_croners_dialect(field: &str, is_weekday: bool) -> String {
     ranges.join(",")
 }
 
+/// The first run that is later than `after`.
 fn first_after(cron: &Cron, after: Timestamp, zone: Tz) -> Option<Timestamp> {
     let mut run = cron.find_next_occurrence(&local(after, zone)?, false).ok()?;
     // When the clocks go forward over a run, croner moves it, and Kubernetes leaves it out.

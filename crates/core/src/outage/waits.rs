@@ -1,10 +1,11 @@
-//! How long each sign must last before it is a failure.
+//! How long each sign must last before it is a failure, and how often pods are read meanwhile.
 
 use std::time::Duration;
 
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-/// A policy's settings of time.
+/// A policy's settings of time. A setting that is `None` has its default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Waits {
@@ -22,8 +23,8 @@ impl Waits {
         *self == Self::default()
     }
 
-    /// What they add to the digest of a policy's settings: nothing, unless one is set. The record of kinds stores such
-    /// digests, so this form must never change.
+    /// What the waits add to the digest of a policy's settings: nothing, unless one is set. The record of kinds and
+    /// histories store this text, so its form must never change.
     pub fn suffix(self) -> String {
         if self.are_default() {
             return String::new();
@@ -32,12 +33,12 @@ impl Waits {
         format!(":{}:{}", milliseconds(self.degraded_after), milliseconds(self.progress_deadline))
     }
 
-    /// For an error that a retry may cure, such as a registry's.
+    /// The wait for an error that a retry may cure, such as a registry's.
     pub(crate) fn for_error(self) -> Duration {
         self.degraded_after.unwrap_or(Self::DEGRADED_AFTER)
     }
 
-    /// For a refusal by Karmada's scheduler or by a member, whose cause is often another object that is on its way.
+    /// The wait for a refusal by Karmada's scheduler or by a member. Its cause is often an object that is on its way.
     pub(crate) fn for_refusal(self) -> Duration {
         self.for_error().saturating_mul(2)
     }
@@ -47,33 +48,38 @@ impl Waits {
         self.for_error().saturating_mul(2)
     }
 
-    /// For what takes time when all is well: a new node, a pod's start, its first metrics.
+    /// The wait for what takes time when all is well: a new node, a pod's start, its first metrics.
     pub(super) fn for_start(self) -> Duration {
         self.for_error().saturating_mul(5)
     }
 
-    /// For a workload that has no deadline of its own.
+    /// The progress deadline of a workload or a Job that has none of its own.
     pub(super) fn for_progress(self) -> Duration {
         self.progress_deadline.unwrap_or(Self::PROGRESS_DEADLINE)
     }
 
-    /// The pause between two reads of a copy's pods, when it has only just stopped being sound.
+    /// The pause between two reads of a copy's pods, when the copy has only just stopped being sound.
     pub(crate) fn shortest_pause(self) -> Duration {
         (self.for_error() / 12).max(Duration::from_secs(1))
     }
 
-    /// The pause that it grows to while the pods may yet change the copy's state.
-    pub(super) fn watchful_pause(self) -> Duration {
+    /// What that pause grows to while the pods may yet make the copy Degraded.
+    pub(super) fn longest_pause_when_undecided(self) -> Duration {
         (self.for_error() / 2).max(self.shortest_pause())
     }
 
-    /// The pause that it grows to for a kind whose pods give only the cause.
-    pub(super) fn rarest_pause(self) -> Duration {
-        self.for_error().saturating_mul(10)
-    }
-
-    /// The pause that it grows to once they have made it Degraded.
-    pub(super) fn longest_pause(self) -> Duration {
+    /// What that pause grows to once the copy is Degraded.
+    pub(super) fn longest_pause_when_degraded(self) -> Duration {
         self.for_recovery().max(self.shortest_pause())
     }
+
+    /// What that pause grows to for a kind whose pods give only the cause.
+    pub(super) fn longest_pause_for_cause(self) -> Duration {
+        self.for_error().saturating_mul(10)
+    }
+}
+
+/// The length of a wait as a message has it, such as `10m`.
+pub(super) fn in_words(length: Duration) -> String {
+    format!("{:#}", SignedDuration::try_from(length).unwrap_or(SignedDuration::MAX))
 }

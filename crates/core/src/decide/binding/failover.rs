@@ -127,7 +127,7 @@ impl Candidate<'_> {
             return false;
         }
         let has_same_cause = self.verdict.state == State::Degraded && self.verdict.reason == failed.verdict.reason;
-        self.verdict.is_down() || (has_same_cause && !self.work.history().was_healthy())
+        self.verdict.is_down() || (has_same_cause && !self.work.history().was_healthy)
     }
 
     /// Whether this copy does not serve, and one of its waits is running.

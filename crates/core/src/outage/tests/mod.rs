@@ -126,7 +126,11 @@ impl Scene {
             Some(why) => PodRead::Failed(why),
             None => {
                 let clock = self.believes_member.then(|| at(self.elapsed));
-                let found = Inventory::of(&self.around).surroundings(&query).at(clock).into();
+                let mut intake = Intake::default();
+                for object in &self.around {
+                    intake.add(object);
+                }
+                let found = intake.finish().surroundings(&query).at(clock).into();
                 if self.reads_are_late { PodRead::Late(found) } else { PodRead::Found(found) }
             }
         };
