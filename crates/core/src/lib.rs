@@ -1,10 +1,23 @@
-//! Karmada's objects as Vitals reads them, and the pure decisions about their status.
+//! Karmada's objects as Vitals reads them, and every decision about their status as a function of values.
 //!
 //! ```text
-//! member object --reflect, health--> Work --collect--> binding --aggregate--> template
+//! member object --reflect, judge--> Work --collect--> binding --aggregate--> template
 //! ```
 //!
-//! Nothing here does I/O or reads a clock.
+//! A *template* is the object that a user gives to Karmada, and its *copy* in a member cluster is a member object.
+//! Nothing here does I/O, reads a clock or runs a rule: the caller does those, so the controller, the commands and the
+//! simulation all run the same decisions. Start reading at [`decide`].
+//!
+//! | Layer | Where | What |
+//! |---|---|---|
+//! | Decisions | [`decide`] | What each of the three stages stores, and when |
+//! | | [`rollout`], [`record`] | What a change of rule sweeps or holds, and what a restart must remember of that |
+//! | | [`rules`], [`evaluation`], [`notice`] | What a decision knows of the rules, asks of them, and tells the user |
+//! | Karmada's objects | [`Work`], [`Binding`] | Each with the [`Verdict`]s that its conditions store |
+//! | Questions about one object | [`outage`] | Why a copy is not sound, and when that is a failure |
+//! | | `currency` | Whether a copy is the one that its template asks for |
+//! | | [`settle`], [`schema`] | Which fields of a status move by themselves, and which the API server keeps |
+//! | Kubernetes' formats | [`condition`], [`annotations`], [`json`] | Reading and comparing them |
 
 pub mod annotations;
 mod binding;
@@ -13,7 +26,6 @@ mod currency;
 pub mod decide;
 pub mod evaluation;
 mod health_rule;
-mod healthy;
 mod item;
 pub mod json;
 mod kind;
@@ -32,6 +44,7 @@ mod settings;
 pub mod settle;
 pub mod text;
 mod verdict;
+mod verdict_conditions;
 mod work;
 
 pub use binding::{Binding, BindingScope, ClusterHealth, Collected, Share};

@@ -1,86 +1,70 @@
-//! Reading a binding from its JSON.
+//! A binding as the API server sends it.
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::{Binding, Scheduling, Share};
-use crate::{
-    Kind, Name, Reference, annotations,
-    condition::{self, Condition},
-    object::Metadata,
-};
+use crate::{Health, Kind, Name, Reference, condition::Condition, object::Metadata};
 
 #[derive(Deserialize)]
-struct Stored {
-    metadata: Metadata,
-    spec: Spec,
-    status: Option<Box<RawValue>>,
+pub(super) struct BindingJson {
+    pub(super) metadata: Metadata,
+    pub(super) spec: BindingSpec,
+    pub(super) status: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Spec {
-    resource: Resource,
+pub(super) struct BindingSpec {
+    pub(super) resource: TemplateReference,
     #[serde(default)]
-    clusters: Vec<Target>,
+    pub(super) clusters: Vec<Share>,
+    /// The bindings whose templates depend on this one's.
     #[serde(default)]
-    required_by: Vec<Dependent>,
+    pub(super) required_by: Vec<RequiringBinding>,
     #[serde(default)]
-    graceful_eviction_tasks: Vec<Eviction>,
+    pub(super) graceful_eviction_tasks: Vec<EvictionTask>,
     failover: Option<Failover>,
     #[serde(default)]
-    replicas: i64,
+    pub(super) replicas: i64,
     replica_requirements: Option<IgnoredAny>,
-    placement: Option<Placement>,
+    pub(super) placement: Option<Placement>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Placement {
-    #[serde(default)]
-    replica_scheduling: Value,
-}
-
-/// What is read of a status as soon as it arrives.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Status {
-    scheduler_observed_generation: Option<i64>,
-    last_scheduled_time: Option<IgnoredAny>,
-    conditions: Vec<Condition>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Resource {
+pub(super) struct TemplateReference {
     api_version: String,
     kind: String,
     name: String,
     #[serde(default)]
     namespace: String,
     #[serde(default)]
-    uid: Box<str>,
+    pub(super) uid: Box<str>,
+}
+
+/// The replicas that a binding gives to one cluster.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Share {
+    /// The member cluster.
+    #[serde(rename = "name")]
+    pub cluster: Box<str>,
+    /// This is also zero for a kind that has no replicas.
+    #[serde(default)]
+    pub replicas: i64,
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: Box<str>,
+pub(super) struct RequiringBinding {
     #[serde(default)]
-    replicas: i64,
-}
-
-#[derive(Deserialize)]
-struct Dependent {
-    #[serde(default)]
-    clusters: Vec<Target>,
+    clusters: Vec<Share>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Eviction {
-    from_cluster: Box<str>,
+pub(super) struct EvictionTask {
+    pub(super) from_cluster: Box<str>,
     purge_mode: Option<String>,
 }
 
@@ -89,84 +73,118 @@ struct Failover {
     application: Option<IgnoredAny>,
 }
 
-pub(super) fn binding(text: &str) -> serde_json::Result<Binding> {
-    serde_json::from_str(text).map(summarize)
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Placement {
+    #[serde(default)]
+    replica_scheduling: Value,
 }
 
-pub(super) fn supposed(template: &Reference, replicas: i64, shares: Vec<Share>) -> Binding {
-    let namespace = template.name.namespace.to_string();
-    let name = template.name.name.to_string();
-    let metadata = Metadata { namespace: namespace.clone(), name: name.clone(), generation: 1, ..Metadata::default() };
-    let api_version = template.kind.api_version().into();
-    let spec = Spec {
-        resource: Resource { api_version, kind: template.kind.name().into(), name, namespace, uid: Box::default() },
-        clusters: shares.into_iter().map(|share| Target { name: share.cluster, replicas: share.replicas }).collect(),
-        required_by: Vec::new(),
-        graceful_eviction_tasks: Vec::new(),
-        failover: None,
-        replicas,
-        replica_requirements: None,
-        placement: None,
-    };
-    summarize(Stored { metadata, spec, status: None })
+/// An eviction from a cluster that may still have its Work.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Eviction {
+    pub(super) cluster: Box<str>,
+    /// Whether the Work may be gone already. Otherwise it stays until the eviction is over.
+    pub(super) may_be_purged: bool,
 }
 
-fn summarize(Stored { metadata, spec, status }: Stored) -> Binding {
-    let read: Status = status.as_deref().and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default();
-    let sharing =
-        spec.placement.as_ref().and_then(|placement| placement.replica_scheduling["replicaSchedulingType"].as_str());
-    let unequal = || spec.clusters.iter().any(|target| target.replicas != spec.replicas);
-    let divided = spec.replicas > 0 && sharing.map_or_else(unequal, |sharing| sharing == "Divided");
-    let is_workload = spec.replicas > 0 || spec.replica_requirements.is_some();
-    let shares = spec.clusters.iter().filter(|_| is_workload).map(|target| (target.name.clone(), target.replicas));
-    let shares: Vec<_> = shares.collect();
-    // A dependency goes where what requires it does.
-    let is_claimed = annotations::is_claimed(&metadata.labels);
-    let needs_scheduler = spec.required_by.is_empty() || (spec.placement.is_some() && is_claimed);
-    let seen = read.scheduler_observed_generation.filter(|_| needs_scheduler);
-    // When an edit that it has refused is taken back, the scheduler has nothing to do, and leaves its refusal verdict.
-    let placed: i64 = shares.iter().map(|(_, share)| share).fold(0, |sum, share| sum.saturating_add(*share));
-    let is_left_over = divided && placed == spec.replicas && seen == Some(metadata.generation);
-    let scheduled = condition::find(&read.conditions, "Scheduled").filter(|_| needs_scheduler && !is_left_over);
-    let scheduling = Scheduling {
-        replicas: spec.replicas,
-        has_placement: spec.placement.is_some(),
-        has_succeeded: read.last_scheduled_time.is_some(),
-        is_current: seen.is_none_or(|seen| seen >= metadata.generation),
-        refusal: scheduled.filter(|scheduled| &*scheduled.status == "False").cloned(),
-        evictions: spec.graceful_eviction_tasks.iter().map(|task| task.from_cluster.clone()).collect(),
-        shares,
-    };
-    let targets = spec.clusters.into_iter().chain(spec.required_by.into_iter().flat_map(|by| by.clusters));
-    let mut clusters: BTreeSet<_> = targets.map(|target| target.name).collect();
-    let fails_over = spec.failover.is_some_and(|failover| failover.application.is_some());
-    let awaits_scheduler =
-        (fails_over || !spec.graceful_eviction_tasks.is_empty()) && (clusters.is_empty() || !scheduling.is_current);
-    // Through v1.18 `Immediately` removes the Work at once. From v1.19 it is no mode, and the Work drains.
-    let tasks = spec.graceful_eviction_tasks.into_iter().filter(|task| task.purge_mode.as_deref() != Some("Directly"));
-    let evicted: Vec<_> = tasks
-        .map(|task| (task.from_cluster, task.purge_mode.as_deref() == Some("Immediately")))
-        .filter(|(cluster, _)| !clusters.contains(cluster))
-        .collect();
-    clusters.extend(evicted.iter().filter(|(_, purged)| !purged).map(|(cluster, _)| cluster.clone()));
-    let Resource { api_version, kind, name, namespace, uid } = spec.resource;
-    let own_name = Name::new(&metadata.namespace, &metadata.name);
-    Binding {
-        permanent_id: annotations::permanent_id(&metadata.labels, Some(&own_name)),
-        name: own_name,
-        uid: metadata.uid,
-        version: metadata.resource_version,
-        terminating: metadata.deletion_timestamp.is_some(),
-        template: Reference { kind: Kind::new(&api_version, &kind), name: Name::new(&namespace, &name) },
-        template_uid: uid,
-        fails_over,
-        evicted,
-        awaits_scheduler,
-        scheduling,
-        divided,
-        generation: metadata.generation,
-        conditions: read.conditions.into_iter().filter(|it| condition::is_ours(&it.r#type)).collect(),
-        clusters: clusters.into_iter().collect(),
-        status: status.map(Into::into),
+impl BindingSpec {
+    /// The spec of a binding that has these `shares`, and nothing else to say of its `template`.
+    pub(super) fn supposed(template: &Reference, replicas: i64, shares: Vec<Share>) -> Self {
+        let resource = TemplateReference {
+            api_version: template.kind.api_version().into(),
+            kind: template.kind.name().into(),
+            name: template.name.name.to_string(),
+            namespace: template.name.namespace.to_string(),
+            uid: Box::default(),
+        };
+        Self {
+            resource,
+            clusters: shares,
+            required_by: Vec::new(),
+            graceful_eviction_tasks: Vec::new(),
+            failover: None,
+            replicas,
+            replica_requirements: None,
+            placement: None,
+        }
     }
+
+    pub(super) fn fails_over(&self) -> bool {
+        self.failover.as_ref().is_some_and(|failover| failover.application.is_some())
+    }
+
+    /// Whether Karmada takes the template for a workload, and so gives each cluster a share of its replicas.
+    pub(super) fn is_workload(&self) -> bool {
+        self.replicas > 0 || self.replica_requirements.is_some()
+    }
+
+    /// Whether the replicas are divided among the clusters. Where the placement does not say, the shares show it.
+    pub(super) fn is_divided(&self) -> bool {
+        if self.replicas <= 0 {
+            return false;
+        }
+        let scheduling = self.placement.as_ref().map(|placement| &placement.replica_scheduling);
+        match scheduling.and_then(|scheduling| scheduling["replicaSchedulingType"].as_str()) {
+            Some(scheduling_type) => scheduling_type == "Divided",
+            None => self.clusters.iter().any(|share| share.replicas != self.replicas),
+        }
+    }
+
+    /// The clusters that the template is scheduled to, itself or as a dependency.
+    pub(super) fn scheduled_clusters(&self) -> BTreeSet<Box<str>> {
+        let as_dependency = self.required_by.iter().flat_map(|binding| &binding.clusters);
+        self.clusters.iter().chain(as_dependency).map(|share| share.cluster.clone()).collect()
+    }
+
+    /// The evictions, except those that are known to remove the Work at once.
+    pub(super) fn evictions_with_works(&self) -> Vec<Eviction> {
+        let mut evictions = Vec::new();
+        for task in &self.graceful_eviction_tasks {
+            let may_be_purged = match task.purge_mode.as_deref() {
+                Some("Directly") => continue,
+                // Through Karmada v1.18 this removes the Work at once. From v1.19 it is no mode, and the Work drains.
+                Some("Immediately") => true,
+                _ => false,
+            };
+            evictions.push(Eviction { cluster: task.from_cluster.clone(), may_be_purged });
+        }
+        evictions
+    }
+}
+
+impl TemplateReference {
+    pub(super) fn reference(&self) -> Reference {
+        Reference { kind: Kind::new(&self.api_version, &self.kind), name: Name::new(&self.namespace, &self.name) }
+    }
+}
+
+/// What is parsed of a status as soon as it arrives. The clusters' items wait until they are needed.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct StatusHead {
+    pub(super) scheduler_observed_generation: Option<i64>,
+    pub(super) last_scheduled_time: Option<IgnoredAny>,
+    pub(super) conditions: Vec<Condition>,
+}
+
+impl StatusHead {
+    /// A status that does not parse counts as empty.
+    pub(super) fn parse(status: Option<&RawValue>) -> Self {
+        status.and_then(|status| serde_json::from_str(status.get()).ok()).unwrap_or_default()
+    }
+}
+
+/// A status, with only the health of each of its items.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct StatusHealths {
+    pub(super) aggregated_status: Vec<ItemHealth>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct ItemHealth {
+    pub(super) cluster_name: String,
+    pub(super) health: Option<Health>,
 }

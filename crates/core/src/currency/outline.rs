@@ -1,56 +1,48 @@
-//! As much of a manifest as it takes to know most copies for current, with no need to read the Work again.
+//! As much of a manifest as it takes to know that most copies are current, with no need to read the Work again.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{compare::is_within, is_users, overrides::Overrides, replicas_field, retains_replicas, stamp};
-use crate::{Kind, annotations, json::digest_of};
+use super::{
+    compare::is_within,
+    overrides::Overrides,
+    replicas::{replicas_field, replicas_pointer, retains_replicas},
+    users_metadata::users_metadata_digest,
+};
+use crate::{Kind, annotations};
 
+/// What is kept in memory of one manifest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
-    /// The generation of the template that it was rendered from.
-    pub(crate) stamp: Option<i64>,
+    /// The generation of the template that the manifest was rendered from, if it says.
+    pub(crate) template_generation: Option<i64>,
     pub(crate) replicas: Option<i64>,
-    /// See [`users_metadata`]. An edit of those raises no generation.
-    pub(crate) users_metadata: u64,
-    /// Whether any override has ever been applied to it.
+    pub(crate) users_metadata_digest: u64,
+    /// Whether any override has ever been applied to the manifest.
     pub(crate) is_overridden: bool,
-    /// Whether one names its replicas.
+    /// Whether an override names the manifest's replicas.
     pub(crate) overrides_replicas: bool,
 }
 
 impl Outline {
-    /// Of a manifest with this `metadata` and these `replicas`.
-    pub(crate) fn new(metadata: &Value, replicas: Option<i64>) -> Self {
-        Self { stamp: stamp(metadata), replicas, users_metadata: users_metadata(metadata), ..Self::default() }
-    }
-
-    /// The outline of a manifest whose Work has these annotations of applied overrides.
-    pub(crate) fn under(self, kind: &Kind, applied: [Option<&str>; 2]) -> Self {
-        let replicas = format!("/spec/{}", replicas_field(kind));
-        let overrides = Overrides::parse(applied);
-        let overrides_replicas = overrides.paths().any(|path| is_within(&replicas, path));
-        Self { is_overridden: !overrides.is_empty(), overrides_replicas, ..self }
-    }
-
-    /// Whether that is enough to show that `member` has the manifest.
-    pub(crate) fn is_met_by(&self, kind: &Kind, member: &Value) -> bool {
-        let replicas = member["spec"][replicas_field(kind)].as_i64();
-        let has_replicas = self.replicas.is_none() || self.replicas == replicas || retains_replicas(kind, member);
-        let has_metadata = self.users_metadata == users_metadata(&member["metadata"]);
-        self.stamp.is_some() && !self.is_overridden && has_metadata && has_replicas
-    }
-}
-
-/// A digest of the user's labels and annotations. Of a copy's, those count that Karmada lists as set by it.
-pub(crate) fn users_metadata(metadata: &Value) -> u64 {
-    let mut digest: u64 = 0;
-    for map in ["labels", "annotations"] {
-        for (key, value) in metadata[map].as_object().into_iter().flatten() {
-            if is_users(key) && annotations::is_managed(metadata, map, key) {
-                digest = digest.wrapping_add(digest_of(&(map, key, value.as_str())));
-            }
+    /// The outline of a manifest with this `metadata` and these `replicas`, in a Work that lists these `overrides`.
+    pub(crate) fn new(kind: &Kind, metadata: &Value, replicas: Option<i64>, overrides: &Overrides) -> Self {
+        Self {
+            template_generation: annotations::template_generation(metadata),
+            replicas,
+            users_metadata_digest: users_metadata_digest(metadata),
+            is_overridden: !overrides.is_empty(),
+            overrides_replicas: overrides.paths().any(|path| is_within(&replicas_pointer(kind), path)),
         }
     }
-    digest
+
+    /// Whether the outline is enough to show that `member` has the manifest. The caller has checked that the two name
+    /// the same generation of the template.
+    pub(crate) fn is_met_by(&self, kind: &Kind, member: &Value) -> bool {
+        let generation_tells_the_rest = self.template_generation.is_some() && !self.is_overridden;
+        let replicas = member["spec"][replicas_field(kind)].as_i64();
+        let has_replicas = self.replicas.is_none() || self.replicas == replicas || retains_replicas(kind, member);
+        let has_metadata = self.users_metadata_digest == users_metadata_digest(&member["metadata"]);
+        generation_tells_the_rest && has_replicas && has_metadata
+    }
 }

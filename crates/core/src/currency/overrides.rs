@@ -1,28 +1,51 @@
 //! The overrides that a Work says Karmada has applied to it.
+//!
+//! A plaintext override is a JSON patch, and can be applied to the template again. The other sorts are not replayed:
+//! what they decide is erased from both the template and the manifest, and the rest is compared.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::annotations::APPLIED_OVERRIDES;
+use crate::{annotations::APPLIED_OVERRIDES, json::erase_at};
 
+/// An entry of one of the Work's annotations.
 #[derive(Deserialize)]
-struct Applied {
+struct AppliedPolicy {
     overriders: Overriders,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[serde(default)]
 struct Overriders {
     plaintext: Vec<Overrider>,
-    image_overrider: Vec<Overrider>,
-    command_overrider: Vec<Overrider>,
-    args_overrider: Vec<Overrider>,
-    labels_overrider: Vec<Overrider>,
-    annotations_overrider: Vec<Overrider>,
-    field_overrider: Vec<Overrider>,
+    #[serde(rename = "imageOverrider")]
+    image: Vec<Overrider>,
+    #[serde(rename = "commandOverrider")]
+    command: Vec<Overrider>,
+    #[serde(rename = "argsOverrider")]
+    args: Vec<Overrider>,
+    #[serde(rename = "labelsOverrider")]
+    labels: Vec<Overrider>,
+    #[serde(rename = "annotationsOverrider")]
+    annotations: Vec<Overrider>,
+    /// These edit JSON or YAML inside the text of a field.
+    #[serde(rename = "fieldOverrider")]
+    field: Vec<Overrider>,
 }
 
-/// Any of them. Each sort has some of these fields.
+impl Overriders {
+    fn append(&mut self, later: Self) {
+        self.plaintext.extend(later.plaintext);
+        self.image.extend(later.image);
+        self.command.extend(later.command);
+        self.args.extend(later.args);
+        self.labels.extend(later.labels);
+        self.annotations.extend(later.annotations);
+        self.field.extend(later.field);
+    }
+}
+
+/// An overrider of any sort. Each sort has some of these fields.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Overrider {
@@ -30,111 +53,135 @@ struct Overrider {
     path: String,
     operator: String,
     value: Value,
-    /// Of an image: `Registry`, `Repository` or `Tag`.
+    /// Which part of an image is set: `Registry`, `Repository` or `Tag`.
     component: String,
-    /// Of an image: if it has a `path`, the one image that it is for.
+    /// If this has a `path`, only the image there is set.
     predicate: Value,
 }
 
-pub(super) struct Overrides(Vec<Overriders>);
+/// The overriders of all the policies that a Work lists.
+#[derive(Default)]
+pub(crate) struct Overrides {
+    policies: usize,
+    overriders: Overriders,
+}
 
 impl Overrides {
+    /// Those of a whole Work.
     pub(super) fn of(work: &Value) -> Self {
-        Self::parse(APPLIED_OVERRIDES.map(|key| work["metadata"]["annotations"][key].as_str()))
+        Self::from_annotations(|key| work["metadata"]["annotations"][key].as_str())
     }
 
-    /// From the values of the two annotations.
-    pub(super) fn parse(annotations: [Option<&str>; 2]) -> Self {
-        let texts = annotations.into_iter().flatten();
-        let applied = texts.flat_map(|text| serde_json::from_str::<Vec<Applied>>(text).unwrap_or_default());
-        Self(applied.map(|applied| applied.overriders).collect())
-    }
-
-    fn all(&self, sort: fn(&Overriders) -> &Vec<Overrider>) -> impl Iterator<Item = &Overrider> {
-        self.0.iter().flat_map(sort)
+    /// Those of a Work whose annotations can be looked up with `annotation`. One that does not parse lists none.
+    pub(crate) fn from_annotations<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Self {
+        let mut overrides = Self::default();
+        for text in APPLIED_OVERRIDES.into_iter().filter_map(annotation) {
+            let policies: Vec<AppliedPolicy> = serde_json::from_str(text).unwrap_or_default();
+            for policy in policies {
+                overrides.policies += 1;
+                overrides.overriders.append(policy.overriders);
+            }
+        }
+        overrides
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.policies == 0
     }
 
-    /// The paths that they name. For one that ends in an item, that of the list, in which the other items move.
+    /// Whether there are several policies. The annotations list them by name, which need not be the order that they
+    /// were applied in, and one annotation may be left over.
+    pub(super) fn are_several(&self) -> bool {
+        self.policies > 1
+    }
+
+    /// Whether an overrider edits inside a field's text, which [`Self::erase_decided`] can only erase whole.
+    pub(super) fn edit_text(&self) -> bool {
+        !self.overriders.field.is_empty()
+    }
+
+    /// The JSON Pointers that the overriders name. For an item of a list this gives the list, since its other items
+    /// move.
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
-        let named = self.all(|each| &each.plaintext).chain(self.all(|each| &each.field_overrider));
-        named.map(|overrider| match overrider.path.rsplit_once('/') {
+        let with_paths = self.overriders.plaintext.iter().chain(&self.overriders.field);
+        with_paths.map(|overrider| match overrider.path.rsplit_once('/') {
             Some((list, item)) if item == "-" || item.parse::<usize>().is_ok() => list,
             _ => &overrider.path,
         })
     }
 
-    /// Whether one edits inside a field's text, which [`Self::erase`] can only erase whole.
-    pub(super) fn edits_text(&self) -> bool {
-        self.all(|each| &each.field_overrider).next().is_some()
-    }
-
-    /// Whether there are several policies. The annotations list those by name, which need not be the order that they
-    /// were applied in, and one annotation may be left over.
-    pub(super) fn are_several(&self) -> bool {
-        self.0.len() > 1
-    }
-
-    /// Applies the plain patches to a template. One that does not fit is passed over.
-    pub(super) fn patch(&self, template: &mut Value) {
-        for Overrider { path, operator, value, .. } in self.all(|each| &each.plaintext) {
-            let patch = serde_json::json!([{"op": operator, "path": path, "value": value}]);
+    /// Applies the plaintext overriders to a template.
+    pub(super) fn apply_plaintext(&self, template: &mut Value) {
+        for overrider in &self.overriders.plaintext {
+            let patch = json!([{"op": overrider.operator, "path": overrider.path, "value": overrider.value}]);
             if let Ok(patch) = json_patch::Patch::deserialize(patch) {
-                _ = json_patch::patch(template, &patch);
+                // A patch that does not fit leaves the template as it is. The override may be gone by now.
+                json_patch::patch(template, &patch).ok();
             }
         }
     }
 
-    /// Takes what the others decide out of a template or a manifest, so that what is left of the two can be compared.
-    pub(super) fn erase(&self, object: &mut Value) {
-        for overrider in self.all(|each| &each.field_overrider) {
-            object.pointer_mut(&overrider.path).map(Value::take);
+    /// Takes what the other sorts of overrider decide out of a template or a manifest.
+    pub(super) fn erase_decided(&self, object: &mut Value) {
+        for overrider in &self.overriders.field {
+            erase_at(object, &overrider.path);
         }
-        let labels = self.all(|each| &each.labels_overrider).map(|overrider| ("labels", overrider));
-        let annotations = self.all(|each| &each.annotations_overrider).map(|overrider| ("annotations", overrider));
-        for (map, overrider) in labels.chain(annotations) {
-            if let Some(Value::Object(entries)) = object.pointer_mut(&format!("/metadata/{map}")) {
-                entries.retain(|key, _| overrider.value.get(key).is_none());
-            }
-        }
+        erase_keys(object, "/metadata/labels", &self.overriders.labels);
+        erase_keys(object, "/metadata/annotations", &self.overriders.annotations);
         self.erase_in_containers(object, "");
     }
 
+    /// Containers may lie anywhere in a custom resource, so every `image`, `command` and `args` is taken for one's.
     fn erase_in_containers(&self, value: &mut Value, path: &str) {
-        let lists =
-            |overrider: &Overrider, word: &Value| overrider.value.as_array().is_some_and(|all| all.contains(word));
-        for (index, item) in value.as_array_mut().into_iter().flatten().enumerate() {
-            self.erase_in_containers(item, &format!("{path}/{index}"));
-        }
-        for (key, field) in value.as_object_mut().into_iter().flatten() {
-            let path = format!("{path}/{key}");
-            match (key.as_str(), &mut *field) {
-                ("image", Value::String(image)) => *image = self.rest_of_image(image, &path),
-                ("command" | "args", Value::Array(words)) => {
-                    let sort: fn(&Overriders) -> &Vec<Overrider> =
-                        if key == "args" { |each| &each.args_overrider } else { |each| &each.command_overrider };
-                    words.retain(|word| !self.all(sort).any(|overrider| lists(overrider, word)));
-                    if words.is_empty() {
-                        field.take();
+        match value {
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.erase_in_containers(item, &format!("{path}/{index}"));
+                }
+            }
+            Value::Object(fields) => {
+                for (key, field) in fields {
+                    let path = format!("{path}/{key}");
+                    match (key.as_str(), &mut *field) {
+                        ("image", Value::String(image)) => *image = self.undecided_part_of_image(image, &path),
+                        ("command", Value::Array(_)) => erase_words(field, &self.overriders.command),
+                        ("args", Value::Array(_)) => erase_words(field, &self.overriders.args),
+                        _ => self.erase_in_containers(field, &path),
                     }
                 }
-                (_, field) => self.erase_in_containers(field, &path),
             }
+            _ => {}
         }
     }
 
-    /// The components of an image that no override decides.
-    fn rest_of_image(&self, image: &str, path: &str) -> String {
+    /// The components of the image at `path` that no overrider sets, as a text that is only fit for comparing.
+    fn undecided_part_of_image(&self, image: &str, path: &str) -> String {
         let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
         let (registry, rest) = image.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or(("", image));
         let (repository, tag) = rest.split_once([':', '@']).unwrap_or((rest, ""));
-        let components = [("Registry", registry), ("Repository", repository), ("Tag", tag)];
-        let applies = |overrider: &&Overrider| overrider.predicate["path"].as_str().is_none_or(|only| only == path);
-        let is_decided =
-            |name: &str| self.all(|each| &each.image_overrider).filter(applies).any(|it| it.component == name);
-        components.map(|(name, text)| if is_decided(name) { "" } else { text }).join(" ")
+
+        let applies = |overrider: &Overrider| overrider.predicate["path"].as_str().is_none_or(|only| only == path);
+        let unless_set = |component: &str, text| {
+            let mut overriders = self.overriders.image.iter();
+            if overriders.any(|overrider| overrider.component == component && applies(overrider)) { "" } else { text }
+        };
+        [unless_set("Registry", registry), unless_set("Repository", repository), unless_set("Tag", tag)].join(" ")
+    }
+}
+
+/// Removes the keys that these `overriders` name from the map at `pointer`.
+fn erase_keys(object: &mut Value, pointer: &str, overriders: &[Overrider]) {
+    if let Some(Value::Object(entries)) = object.pointer_mut(pointer) {
+        entries.retain(|key, _| overriders.iter().all(|overrider| overrider.value.get(key).is_none()));
+    }
+}
+
+/// Removes the words that these `overriders` name from a `list`. With none left, it counts as absent.
+fn erase_words(list: &mut Value, overriders: &[Overrider]) {
+    let Value::Array(words) = list else { return };
+    let named: Vec<&Value> = overriders.iter().filter_map(|overrider| overrider.value.as_array()).flatten().collect();
+    words.retain(|word| !named.contains(&word));
+    if words.is_empty() {
+        *list = Value::Null;
     }
 }

@@ -2,99 +2,125 @@
 
 use serde_json::Value;
 
-use super::{
-    compare::contains, is_users, last_time, manifest, overrides::Overrides, replicas_field, spec_written_at, stamp,
-    writes,
+use super::{compare::contains, overrides::Overrides, replicas::replicas_pointer, users_metadata::users_entries};
+use crate::{
+    Kind, annotations,
+    json::{erase_at, same},
+    managed_fields::{content_written_at, spec_written_at},
 };
-use crate::{Kind, json::same};
 
-/// What Karmada takes out of a manifest or divides among the clusters, by kind.
-const NOT_COPIED: &[(&str, &str)] = &[
-    ("Job", "/spec/completions"),
-    ("Job", "/spec/selector"),
-    ("Job", "/spec/template/metadata/labels"),
-    ("Job", "/spec/ttlSecondsAfterFinished"),
-    ("Service", "/spec/clusterIP"),
-    ("Service", "/spec/clusterIPs"),
-    ("ServiceAccount", "/secrets"),
-];
-
-/// What else may make a manifest differ from its template.
+/// What else than its overrides may make a manifest differ from its template.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Allowed {
-    /// A user's rule puts the cluster's replicas somewhere in it.
+pub(crate) struct AllowedDifferences {
+    /// A user's rule puts the cluster's replicas somewhere in the manifest.
     pub(crate) scripted_replicas: bool,
     /// A failover is under way, and may have added labels.
     pub(crate) failover_labels: bool,
 }
 
+/// The first manifest of a whole Work. A Work that has a binding has no other.
+pub(crate) fn first_manifest(work: &Value) -> &Value {
+    &work["spec"]["workload"]["manifests"][0]
+}
+
 /// Whether `work` has what Karmada makes of `template`, its replicas aside.
-pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allowed: Allowed) -> bool {
-    let is_same = |template: &Value, manifest: &Value| same(&content(kind, template), &content(kind, manifest));
+///
+/// Where an edit could hide in what cannot be compared, the Work must also have been written after the template.
+pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allowed: AllowedDifferences) -> bool {
     if !has_metadata_of(template, work, allowed) {
         return false;
     }
-    if is_same(template, manifest(work)) {
+    let manifest = first_manifest(work);
+    if have_same_content(kind, template, manifest) {
         return true;
     }
 
-    // Of what cannot be compared, only the order of the writes tells.
-    let sets_content =
-        |write: &&Value| write["fieldsV1"].as_object().into_iter().flatten().any(|(key, _)| key != "f:metadata");
-    let edited = last_time(writes(template).filter(sets_content));
-    let is_later = edited.is_some() && spec_written_at(work) >= edited;
+    let edited_at = content_written_at(template);
+    let rendered_at = spec_written_at(work);
+    let is_rendered_since_edit = edited_at.is_some() && rendered_at >= edited_at;
     let overrides = Overrides::of(work);
-    let (mut template_left, mut manifest_left) = without_overrides(template, work, &overrides);
-    if is_same(&template_left, &manifest_left) {
-        // An override that is listed may be gone. Every edit gives a stamped Work a new stamp, so that is awaited.
-        let awaits_stamp = stamp(&manifest(work)["metadata"]).is_some() && edited > spec_written_at(work);
-        return is_later || !(overrides.edits_text() || awaits_stamp);
+    let mut left = Comparable::new(template, manifest, &overrides);
+    if have_same_content(kind, &left.template, &left.manifest) {
+        // An override that is listed may be gone, and so hide an edit. If the manifest names the template's generation,
+        // Karmada renders it again after every edit, so that is awaited.
+        let names_generation = annotations::template_generation(&manifest["metadata"]).is_some();
+        let awaits_render = names_generation && edited_at > rendered_at;
+        let may_hide_an_edit = overrides.edit_text() || awaits_render;
+        return is_rendered_since_edit || !may_hide_an_edit;
     }
-    for path in overrides.paths().filter(|_| overrides.are_several()) {
-        template_left.pointer_mut(path).map(Value::take);
-        manifest_left.pointer_mut(path).map(Value::take);
+
+    // The patches of several policies may have been applied in another order than they are listed in.
+    if overrides.are_several() {
+        left.erase_overridden_paths(&overrides);
     }
-    is_later && (allowed.scripted_replicas || is_same(&template_left, &manifest_left))
+    is_rendered_since_edit && (allowed.scripted_replicas || have_same_content(kind, &left.template, &left.manifest))
 }
 
 /// Whether `work` has the user's labels and annotations of `template`, as far as no override decides them.
-pub(crate) fn has_metadata_of(template: &Value, work: &Value, allowed: Allowed) -> bool {
+pub(crate) fn has_metadata_of(template: &Value, work: &Value, allowed: AllowedDifferences) -> bool {
     let overrides = Overrides::of(work);
-    let (mut template, mut manifest) = without_overrides(template, work, &overrides);
-    for path in overrides.paths() {
-        template.pointer_mut(path).map(Value::take);
-        manifest.pointer_mut(path).map(Value::take);
+    let mut left = Comparable::new(template, first_manifest(work), &overrides);
+    left.erase_overridden_paths(&overrides);
+
+    let labels = users_entries(&left.manifest, "labels");
+    let wanted_labels = users_entries(&left.template, "labels");
+    let has_labels = same(&labels, &wanted_labels) || (allowed.failover_labels && contains(&labels, &wanted_labels));
+    has_labels && same(&users_entries(&left.manifest, "annotations"), &users_entries(&left.template, "annotations"))
+}
+
+/// What is left to compare of a template and a manifest, once the overrides are accounted for.
+struct Comparable {
+    template: Value,
+    manifest: Value,
+}
+
+impl Comparable {
+    fn new(template: &Value, manifest: &Value, overrides: &Overrides) -> Self {
+        let mut template = template.clone();
+        overrides.apply_plaintext(&mut template);
+        overrides.erase_decided(&mut template);
+        let mut manifest = manifest.clone();
+        overrides.erase_decided(&mut manifest);
+        Self { template, manifest }
     }
-    let users = |object: &Value, map: &str| -> Value {
-        let entries = object["metadata"][map].as_object().into_iter().flatten();
-        entries.filter(|(key, _)| is_users(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
-    };
-    let has_same = |map| same(&users(&manifest, map), &users(&template, map));
-    let has_more_labels = allowed.failover_labels && contains(&users(&manifest, "labels"), &users(&template, "labels"));
-    has_same("annotations") && (has_same("labels") || has_more_labels)
+
+    /// Gives up on comparing the places that the plaintext overriders name, too.
+    fn erase_overridden_paths(&mut self, overrides: &Overrides) {
+        for path in overrides.paths() {
+            erase_at(&mut self.template, path);
+            erase_at(&mut self.manifest, path);
+        }
+    }
 }
 
-/// The template with the plain overrides applied, and the manifest. What the other overrides decide is erased from both.
-fn without_overrides(template: &Value, work: &Value, overrides: &Overrides) -> (Value, Value) {
-    let mut template = template.clone();
-    let mut manifest = manifest(work).clone();
-    overrides.patch(&mut template);
-    overrides.erase(&mut template);
-    overrides.erase(&mut manifest);
-    (template, manifest)
+fn have_same_content(kind: &Kind, template: &Value, manifest: &Value) -> bool {
+    same(&content(kind, template), &content(kind, manifest))
 }
 
-/// What a user has asked for in a template or a manifest, outside its metadata.
+/// What a user has asked for in a template or a manifest, outside its metadata, and Karmada copies as it is.
 fn content(kind: &Kind, object: &Value) -> Value {
     let mut content = object.clone();
     if let Some(fields) = content.as_object_mut() {
         fields.retain(|key, _| !matches!(key.as_str(), "apiVersion" | "kind" | "metadata" | "status"));
     }
-    let replicas = format!("/spec/{}", replicas_field(kind));
-    let token = (object["type"] == "kubernetes.io/service-account-token").then_some("/data");
-    let of_kind = NOT_COPIED.iter().filter(|(name, _)| *name == kind.name()).map(|(_, path)| *path);
-    for path in of_kind.chain(token).chain([replicas.as_str()]) {
-        content.pointer_mut(path).map(Value::take);
+    for path in not_copied(kind) {
+        erase_at(&mut content, path);
     }
+    if object["type"] == "kubernetes.io/service-account-token" {
+        erase_at(&mut content, "/data");
+    }
+    erase_at(&mut content, &replicas_pointer(kind));
     content
+}
+
+/// What Karmada takes out of a manifest of this kind, or divides among the clusters.
+fn not_copied(kind: &Kind) -> &'static [&'static str] {
+    match kind.name() {
+        "Job" => {
+            &["/spec/completions", "/spec/selector", "/spec/template/metadata/labels", "/spec/ttlSecondsAfterFinished"]
+        }
+        "Service" => &["/spec/clusterIP", "/spec/clusterIPs"],
+        "ServiceAccount" => &["/secrets"],
+        _ => &[],
+    }
 }

@@ -2,7 +2,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::annotations::{APPLIED_OVERRIDES, TEMPLATE_GENERATION};
+use crate::{
+    Kind,
+    annotations::{APPLIED_OVERRIDES, TEMPLATE_GENERATION},
+};
 
 const RENDERED: i64 = 1000;
 const IMAGE: &str = "/spec/template/spec/containers/0/image";
@@ -44,8 +47,8 @@ fn lag(work: &Value, member: &Value, after: i64) -> Option<String> {
 fn lag_given(past: Past<'_>, work: &Value, member: &Value, after: i64) -> Option<String> {
     let now = Timestamp::from_second(RENDERED).unwrap() + SignedDuration::from_secs(after);
     let kind = &Kind::new("apps/v1", "Deployment");
-    let comparison = Comparison { kind, work, desired: manifest(work), member, may_retain: false, past };
-    comparison.lag(now).map(|lag| lag.field)
+    let comparison = MemberAndWork { kind, work, desired: first_manifest(work), member, may_retain: false }.compare();
+    comparison.lag(past, now).map(|lag| lag.field)
 }
 
 fn tag(value: &str) -> Value {
@@ -124,7 +127,7 @@ fn an_override_that_is_gone_is_awaited_though_the_work_no_longer_lists_it() {
 }
 
 #[test]
-fn with_no_stamp_a_field_that_karmada_set_must_go_and_one_that_the_member_added_may_stay() {
+fn with_no_template_generation_a_field_that_karmada_set_must_go_and_one_that_the_member_added_may_stay() {
     let service = |selector| json!({"metadata": {}, "spec": {"selector": selector}});
     let (wide, narrow) = (service(json!({"app": "a"})), service(json!({"app": "a", "track": "b"})));
     let member = |service: &Value| written(service.clone(), RENDERED - 60, json!({"f:spec": {"f:selector": {}}}));
@@ -158,7 +161,8 @@ fn a_work_is_of_the_template_only_if_its_overrides_explain_every_difference() {
         let claimed = json!({"propagationpolicy.karmada.io/name": "lazy"});
         let template = with(deployment(image, 4), "/metadata/annotations", claimed);
         let work = work(&manifest, &overriders);
-        let is_rendered = is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, Allowed::default());
+        let is_rendered =
+            is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, AllowedDifferences::default());
         assert_eq!(is_rendered, expected, "{image} and {manifest} under {overriders}");
     }
 }
@@ -169,7 +173,7 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
     let elsewhere = json!({"path": "/spec/template/spec/containers/1/image"});
     let overriders = json!({"imageOverrider": [{"component": "Tag", "value": "9", "predicate": elsewhere}]});
     let work = work(&deployment("web:1", 2), &overriders);
-    assert!(is_rendered_from(&kind, &deployment("web:1", 2), &work, Allowed::default()));
+    assert!(is_rendered_from(&kind, &deployment("web:1", 2), &work, AllowedDifferences::default()));
     for (path, value) in [
         ("/spec/template/spec/automountServiceAccountToken", json!(false)),
         (IMAGE, json!("web:2")),
@@ -178,7 +182,12 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
     ] {
         let template = with(deployment("web:1", 2), path, value);
         assert!(
-            !is_rendered_from(&kind, &template, &work, Allowed { scripted_replicas: true, failover_labels: true }),
+            !is_rendered_from(
+                &kind,
+                &template,
+                &work,
+                AllowedDifferences { scripted_replicas: true, failover_labels: true }
+            ),
             "{path}"
         );
     }
@@ -188,7 +197,7 @@ fn an_edit_that_adds_a_false_or_changes_an_image_that_no_override_is_for_or_an_a
 fn an_override_that_is_left_over_on_the_work_hides_no_edit() {
     let is_rendered = |image, edited, work: &Value| {
         let template = written(deployment(image, 2), edited, json!({"f:spec": {}}));
-        is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, work, Allowed::default())
+        is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, work, AllowedDifferences::default())
     };
     assert!(!is_rendered("web:2", RENDERED + 1, &work(&deployment("web:1", 2), &tag("gone"))));
     assert!(is_rendered("web:2", RENDERED, &work(&deployment("web:9", 2), &tag("9"))));
@@ -200,16 +209,16 @@ fn policies_that_are_listed_in_another_order_than_they_were_applied_in_do_not_ke
     let mut work = work(&deployment("specific", 2), &Value::Null);
     work["metadata"]["annotations"][APPLIED_OVERRIDES[1]] = json!([set("specific"), set("general")]).to_string().into();
     let template = written(deployment("web:1", 2), RENDERED - 1, json!({"f:spec": {}}));
-    assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, Allowed::default()));
+    assert!(is_rendered_from(&Kind::new("apps/v1", "Deployment"), &template, &work, AllowedDifferences::default()));
 }
 
 #[test]
-fn a_new_value_of_an_annotation_is_awaited_though_the_stamp_stays() {
+fn a_new_value_of_an_annotation_is_awaited_though_the_template_generation_stays() {
     let managed = "/metadata/annotations/resourcetemplate.karmada.io~1managed-annotations";
     let ingress =
         |limit| with(with(deployment("web", 2), managed, json!("limit")), "/metadata/annotations/limit", json!(limit));
     let kind = Kind::new("networking.k8s.io/v1", "Ingress");
-    let outline = Outline::new(&ingress("2")["metadata"], Some(2));
+    let outline = Outline::new(&kind, &ingress("2")["metadata"], Some(2), &Overrides::default());
     assert!(outline.is_met_by(&kind, &with(ingress("2"), "/metadata/annotations/own", json!("x"))));
     assert!(!outline.is_met_by(&kind, &ingress("1")));
     let member = written(ingress("1"), RENDERED - 60, json!({}));
@@ -220,7 +229,11 @@ fn a_new_value_of_an_annotation_is_awaited_though_the_stamp_stays() {
 fn a_label_that_the_template_has_lost_is_awaited_unless_a_failover_may_have_added_it() {
     let work = work(&with(deployment("web", 2), "/metadata/labels", json!({"team": "a"})), &Value::Null);
     let has_metadata = |failover_labels| {
-        has_metadata_of(&deployment("web", 2), &work, Allowed { failover_labels, ..Allowed::default() })
+        has_metadata_of(
+            &deployment("web", 2),
+            &work,
+            AllowedDifferences { failover_labels, ..AllowedDifferences::default() },
+        )
     };
     assert_eq!([false, true].map(has_metadata), [false, true]);
 }

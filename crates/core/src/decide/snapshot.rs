@@ -71,8 +71,7 @@ impl Snapshot {
     ) -> Self {
         let watch_work = |work: Arc<Work>| {
             let mut manifests = Vec::new();
-            let collected = if work.collects_status() { work.manifests.as_slice() } else { &[] };
-            for (ordinal, object) in collected.iter().enumerate() {
+            for (ordinal, object) in work.collected_manifests().iter().enumerate() {
                 let Some(object) = object else { continue };
                 let Some(plan) = plan(&object.kind) else { continue };
                 let presence = presence(Some(&work), object);
@@ -106,7 +105,7 @@ impl WatchedWork {
 
     /// What the Work has stored for one of its manifests.
     pub(super) fn stored<'a>(&self, manifest: &'a Manifest) -> &'a ManifestStatus {
-        manifest.stored.get_or_init(|| self.work.report(manifest.ordinal).unwrap_or_default())
+        manifest.stored.get_or_init(|| self.work.manifest_status(manifest.ordinal).unwrap_or_default())
     }
 }
 

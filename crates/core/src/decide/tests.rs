@@ -86,7 +86,7 @@ impl Scene {
     }
 
     fn report(&self) -> ManifestStatus {
-        self.work.report(0).unwrap_or_default()
+        self.work.manifest_status(0).unwrap_or_default()
     }
 
     /// Reconciles once, this long after the last time.
@@ -290,7 +290,7 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
     let mut scene = Scene::new(&ready(2));
     scene.after(SECOND);
     let failed = ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) };
-    (scene.member[1], scene.work) = (json!({"status": ready(0)}), scene.work.with_report(0, &failed).into());
+    (scene.member[1], scene.work) = (json!({"status": ready(0)}), scene.work.with_manifest_status(0, &failed).into());
     assert!(scene.after(SECOND).requeue_after.is_some());
     assert_eq!(scene.report(), failed);
 
@@ -303,9 +303,10 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
 fn a_sweep_does_not_overwrite_what_karmada_has_collected_from_a_later_work() {
     let mut scene = Scene { settings: Settings::default(), sweep: Some(Provider::Default), ..Scene::new(&ready(2)) };
     scene.after(SECOND);
-    let later = scene.work.with_report(0, &ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) });
-    let collected = scene.binding.collect([&later], |_, own, _| own);
-    scene.binding = scene.binding.with(&collected, Timestamp::UNIX_EPOCH).into();
+    let later =
+        scene.work.with_manifest_status(0, &ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) });
+    let collected = crate::Collected::new(&scene.binding, [&later], |_, health| health.on_work);
+    scene.binding = collected.stored_in(&scene.binding, Timestamp::UNIX_EPOCH).into();
     scene.later_work = Some("later".into());
     assert_eq!(scene.after(SECOND).writes.bindings, 0);
 }
@@ -367,7 +368,8 @@ fn a_jobs_status_is_not_sent_until_its_bindings_write_has_succeeded() {
     let mut job = Binding::clone(&binding("first", &json!([{"name": "east"}])));
     job.template.kind = Kind::new("batch/v1", "Job");
     Arc::make_mut(&mut scene.work).manifests = vec![Some(job.template.clone())];
-    scene.work = scene.work.with_report(0, &ManifestStatus { status: ready(2), health: Some(Health::Healthy) }).into();
+    scene.work =
+        scene.work.with_manifest_status(0, &ManifestStatus { status: ready(2), health: Some(Health::Healthy) }).into();
     scene.binding = job.into();
     scene.template["status"] = Value::Null;
     scene.sent = 0;

@@ -45,11 +45,11 @@ pub(in crate::decide) fn collect(
     }
     let by_verdict = plan.health_rule.is_verdict();
     let advice = if by_verdict { failover::advise(binding, works, &hold.failed_by_held_rule) } else { Vec::new() };
-    let mut collected = binding.collect(works.iter().map(|judged| &*judged.work), |work, on_work, stored| {
+    let mut collected = Collected::new(binding, works.iter().map(|judged| &*judged.work), |work, health| {
         if hold.held.contains(&work.cluster) {
-            return stored.or(Some(Health::Unknown));
+            return health.on_binding.unwrap_or(Health::Unknown);
         }
-        advice.iter().find(|advice| advice.cluster == work.cluster).map_or(on_work, |advice| Some(advice.health))
+        advice.iter().find(|advice| advice.cluster == work.cluster).map_or(health.on_work, |advice| advice.health)
     });
     // Under a policy even such a binding gets a verdict: a template that is scheduled nowhere must not read as ready.
     if collected.is_never_scheduled && plan.rules().policy.is_none() && binding.conditions.is_empty() {
@@ -60,7 +60,7 @@ pub(in crate::decide) fn collect(
     let verdicts = if plan.judges { evidence.verdicts(&mut placing, &items) } else { TemplateVerdicts::default() };
     if by_verdict && binding.evictions().next().is_some() {
         // Healthy ends an eviction, so it waits for a copy that has taken up its new share.
-        collected.doubt(|item| is_progressing(&verdicts, &item.cluster_name));
+        collected.withhold_healthy(|item| is_progressing(&verdicts, &item.cluster_name));
         items = binding.for_every_cluster(&collected.items);
     }
     if plan.rules().merges() {
@@ -79,7 +79,7 @@ pub(in crate::decide) fn collect(
         digest_of(&(&verdicts.copies, verdicts.template_generation, binding.divided, placement))
     });
     Some(Collection {
-        is_incomplete: collected.incomplete || (plan.judges && is_verdict_on_its_way(evidence, &verdicts)),
+        is_incomplete: collected.is_incomplete || (plan.judges && is_verdict_on_its_way(evidence, &verdicts)),
         digest: digest_of(&(items_digest(&items), &placement_state, merged_from)),
         next_deadline: placing.next_deadline,
         collected,
@@ -130,7 +130,7 @@ fn placement_state(
     let can_fail_over = binding.fails_over && evidence.plan.rules().karmada_judges;
     let may_fail_over = can_fail_over && items.iter().filter(is_scheduled).any(may_be_evicted);
     PlacementState {
-        may_move: binding.awaits_scheduler() || may_fail_over,
+        may_move: binding.awaits_scheduler || may_fail_over,
         leaving: items.iter().filter(|item| !is_scheduled(item)).map(|item| item.cluster_name.clone()).collect(),
         wants_none: verdicts.placement.as_ref().is_some_and(|placement| placement.state == State::Healthy),
     }
@@ -142,7 +142,7 @@ impl Collection {
         let is_leaving = |copy: &CopyVerdict| self.placement_state.leaving.contains(&copy.cluster);
         let mut verdicts = self.verdicts.clone();
         if verdicts.copies.iter().all(is_leaving) {
-            verdicts.copies.retain(|copy| copy.verdict.state <= State::Missing);
+            verdicts.copies.retain(|copy| copy.verdict.state.is_failure());
         } else {
             verdicts.copies.retain(|copy| !is_leaving(copy));
         }
@@ -158,7 +158,7 @@ impl Collection {
         // While the placement is not what the template asks, no copy is. A sound one then carries the failure's message.
         let has_failed = !placement::is_pending(misplaced);
         let not_current = |copy: &CopyVerdict| {
-            let verdict = if has_failed && copy.verdict.state >= State::Suspended {
+            let verdict = if has_failed && copy.verdict.state.is_sound() {
                 Verdict { serving: copy.verdict.serving, ..Verdict::behind(&misplaced.message) }
             } else {
                 copy.verdict.clone()

@@ -160,7 +160,7 @@ impl<'a> Placing<'a> {
         if !scheduling.is_current && scheduling.refusal.is_none() {
             return Some("the scheduler has yet to see the change".into());
         }
-        let stray = self.works.iter().find(|work| !self.binding.names(&work.cluster))?;
+        let stray = self.works.iter().find(|work| !self.binding.may_have_work_in(&work.cluster))?;
         Some(format!("Karmada has yet to remove the copy in {}", stray.cluster))
     }
 

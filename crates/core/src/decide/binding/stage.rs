@@ -22,9 +22,9 @@ use crate::{
         work::JudgedWork,
         write::{FailedWrite, Patch, check_work_is_latest, take_turn},
     },
-    healthy,
     json::digest_of,
     notice::Reason,
+    verdict_conditions::on_binding,
 };
 
 /// How long a binding waits for a Work that is about to be created, rendered, applied or judged. Most are there by then,
@@ -90,7 +90,8 @@ impl<'a> BindingStage<'a> {
         pass.step.follow_up(self.collection.next_deadline);
 
         let verdicts = self.collection.verdicts_to_report();
-        let mut conditions = if plan.judges { healthy::of_binding(&verdicts, binding.generation) } else { Vec::new() };
+        let mut conditions =
+            if plan.judges { on_binding::conditions(&verdicts, binding.generation) } else { Vec::new() };
         condition::date(&mut conditions, &binding.conditions, cx.clock);
         let update = self.update(cx, &conditions);
         let wanted = digest_of(&BindingDigests {
@@ -110,7 +111,7 @@ impl<'a> BindingStage<'a> {
         let grace = if is_vitals_alone { Duration::ZERO } else { cx.karmadas_turn() };
         let stored = digest_of(&BindingDigests {
             items: items_digest(&collected.stored),
-            is_fully_applied_stale: collected.condition_changed,
+            is_fully_applied_stale: collected.fully_applied_changed,
             conditions: condition::digest(&binding.conditions),
         });
         let turn = self.memo.history.turn(StatusDigests { inputs, stored }, grace, cx.now);
@@ -144,7 +145,7 @@ impl<'a> BindingStage<'a> {
         let owned = self.watched.plan.owned_now(cx.trigger.sweep.is_some());
         // Beside Karmada, `FullyApplied` is not Vitals' to correct: v1.10 and v1.18 differ on it during an eviction.
         let are_items_stale = if cx.settings.replaces_binding_status {
-            collected.items_changed || collected.condition_changed
+            collected.items_changed || collected.fully_applied_changed
         } else {
             collected.items_changed && owned.manifest_status()
         };
@@ -173,7 +174,7 @@ impl<'a> BindingStage<'a> {
     async fn send(&self, pass: &Pass<'_, impl Writer>, update: BindingUpdate<'_>) -> Result<WriteReply, Stop> {
         let binding = &*self.watched.binding;
         let mut updated = match update.items {
-            Some(items) => binding.with(items, pass.cx.clock),
+            Some(items) => items.stored_in(binding, pass.cx.clock),
             None => binding.clone(),
         };
         if let Some(conditions) = update.conditions {

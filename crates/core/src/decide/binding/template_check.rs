@@ -159,9 +159,10 @@ impl TemplateCheckMemo {
         doubt: Doubt,
     ) -> Result<bool, Stop> {
         let binding = &watched.binding;
-        let metadata = currency::users_metadata(&template["metadata"]);
-        let in_doubt = works.iter().filter(|work| doubt == Doubt::Content || work.outline.users_metadata != metadata);
-        let allowed = currency::Allowed {
+        let metadata = currency::users_metadata_digest(&template["metadata"]);
+        let in_doubt =
+            works.iter().filter(|work| doubt == Doubt::Content || work.outline.users_metadata_digest != metadata);
+        let allowed = currency::AllowedDifferences {
             scripted_replicas: watched.plan.rules().scripts_replicas,
             failover_labels: binding.evictions().next().is_some(),
         };
@@ -207,7 +208,7 @@ fn staying<'a>(binding: &'a Binding, works: &'a [WatchedWork]) -> impl Iterator<
 fn by_generations(binding: &Binding, works: &[&Work], template: &Value, edits: Edits) -> ByGenerations {
     // The stored generation is trusted only if every copy was current: the one Work that had it may be gone by now.
     let stored = binding.stored_verdicts().filter(TemplateVerdicts::are_current);
-    let named_by_works = works.iter().filter_map(|work| work.rendered()).max();
+    let named_by_works = works.iter().filter_map(|work| work.template_generation()).max();
     let rendered = named_by_works.max(stored.as_ref().and_then(|stored| stored.template_generation)).unwrap_or(1);
     let generation = template["metadata"]["generation"].as_i64();
 

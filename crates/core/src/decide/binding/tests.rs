@@ -9,8 +9,8 @@ use super::{Placing, Stay, failover, placement_of};
 use crate::{
     Binding, CopyVerdict, Health, State, TemplateVerdicts, Verdict, Work, condition,
     decide::work::JudgedWork,
-    healthy,
     outage::{History, Waits},
+    verdict_conditions::{on_binding, on_work},
 };
 
 const CLUSTERS: [&str; 3] = ["a", "b", "c"];
@@ -32,7 +32,7 @@ fn work(cluster: &str, applied: &Value, verdict: Option<&Verdict>) -> Work {
     let work =
         Work::parse(&json!({"metadata": metadata, "spec": spec, "status": {"conditions": [applied]}}).to_string())
             .unwrap();
-    work.with_conditions(verdict.map(|verdict| healthy::of_work(verdict, 0)).unwrap_or_default())
+    work.with_conditions(verdict.map(|verdict| on_work::verdict_conditions(verdict, 0)).unwrap_or_default())
 }
 
 fn ours(work: Work) -> JudgedWork {
@@ -123,7 +123,7 @@ fn over_time(mut binding: Binding, works: &[JudgedWork], times: &[i64], cluster:
             copy_verdicts.placement = placing.verdict(None);
         }
         verdicts.extend(copy_verdicts.all().map(|(_, verdict)| verdict.clone()));
-        let mut conditions = healthy::of_binding(&copy_verdicts, 1);
+        let mut conditions = on_binding::conditions(&copy_verdicts, 1);
         condition::date(&mut conditions, &binding.conditions, at(*time));
         binding = binding.with_conditions(conditions);
     }

@@ -18,7 +18,7 @@ impl Troubled {
     pub(super) fn transitions(&mut self, stored: &TemplateVerdicts, new: &TemplateVerdicts) -> Vec<Notice> {
         let mut had_failed = std::mem::take(&mut self.0);
         for (cluster, verdict) in stored.all() {
-            if verdict.state <= State::Missing {
+            if verdict.state.is_failure() {
                 had_failed.push(FailedCopy { cluster: cluster.into(), state: verdict.state });
             }
         }

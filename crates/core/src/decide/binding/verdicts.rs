@@ -38,7 +38,7 @@ impl<'a> Evidence<'a> {
         // Where a user's rule counts the replicas, the template's own field says nothing of the binding's.
         let replicas = if self.plan.rules().scripts_replicas { None } else { self.template.replicas() };
         let placement = placing.verdict(replicas);
-        let named_by_works = self.own_works().filter_map(|judged| judged.work.rendered()).max();
+        let named_by_works = self.own_works().filter_map(|judged| judged.work.template_generation()).max();
         let stored = self.binding.stored_verdicts();
 
         let mut copies = Vec::new();
@@ -91,7 +91,7 @@ impl<'a> Evidence<'a> {
         CopyVerdict {
             cluster: cluster.into(),
             verdict: judged.refused_verdict.as_deref().cloned().unwrap_or(stored.verdict),
-            current: stored.current && work.rendered() >= newest && self.has_its_share(work),
+            current: stored.current && work.template_generation() >= newest && self.has_its_share(work),
         }
     }
 
@@ -100,7 +100,7 @@ impl<'a> Evidence<'a> {
         if !self.renders_share_in_usual_field() || work.outline.overrides_replicas {
             return true;
         }
-        match (self.binding.share(&work.cluster), work.outline.replicas) {
+        match (self.binding.scheduling.share(&work.cluster), work.outline.replicas) {
             (Some(share), Some(rendered)) => share == rendered,
             _ => true,
         }

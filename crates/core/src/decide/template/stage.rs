@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use super::{
     aggregate::{Aggregator, report_unserved},
-    store::{Store, StoreMemo},
+    store::{TemplateStore, TemplateStoreMemo},
 };
 use crate::{
     Version,
@@ -34,7 +34,7 @@ pub(in crate::decide) struct TemplateMemo {
     recheck_at: Option<Instant>,
     /// [`Served::discoveries`] when all this was learnt.
     discoveries: u64,
-    store: StoreMemo,
+    store: TemplateStoreMemo,
 }
 
 /// One template on its way through the stage.
@@ -146,8 +146,12 @@ impl<'a> TemplateStage<'a> {
         // Where Karmada reflects the members' status, only the conventional field is taken for an echo.
         let reflects = self.watched.plan.owned_during_sweep().reflect.is_some();
         aggregator.learn_echo(pass, if reflects { self.works } else { &[] }).await?;
-        let store =
-            Store { aggregator, works: self.works, memo: &mut self.memo.store, problems: &mut self.memo.problems };
+        let store = TemplateStore {
+            aggregator,
+            works: self.works,
+            memo: &mut self.memo.store,
+            problems: &mut self.memo.problems,
+        };
         store.run(pass).await
     }
 }

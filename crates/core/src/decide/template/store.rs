@@ -30,7 +30,7 @@ use crate::{
 };
 
 #[derive(Clone, Default)]
-pub(super) struct StoreMemo {
+pub(super) struct TemplateStoreMemo {
     baseline: Option<Baseline>,
     /// A real change is yet to be written over the stored status with this digest.
     owed: Option<u64>,
@@ -40,7 +40,7 @@ pub(super) struct StoreMemo {
     breaker: Breaker,
 }
 
-impl StoreMemo {
+impl TemplateStoreMemo {
     pub(super) fn forget_baseline(&mut self) {
         self.baseline = None;
     }
@@ -74,14 +74,14 @@ enum Sending {
 }
 
 /// One template's result on its way to the API server.
-pub(super) struct Store<'a, 'b> {
+pub(super) struct TemplateStore<'a, 'b> {
     pub(super) aggregator: &'b mut Aggregator<'a>,
     pub(super) works: &'b [WatchedWork],
-    pub(super) memo: &'b mut StoreMemo,
+    pub(super) memo: &'b mut TemplateStoreMemo,
     pub(super) problems: &'b mut Problems,
 }
 
-impl Store<'_, '_> {
+impl TemplateStore<'_, '_> {
     /// Runs the rule, and writes its result if that is called for.
     pub(super) async fn run(mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
         let answer = self.aggregator.answer(pass).await?;

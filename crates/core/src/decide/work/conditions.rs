@@ -8,7 +8,7 @@ use crate::{
     Health, RuleId, Verdict,
     condition::{self, Condition},
     decide::{context::Context, plan::Plan, snapshot::WatchedWork},
-    healthy,
+    verdict_conditions::on_work::{self, NamedRule},
 };
 
 /// What the conditions are made from.
@@ -32,20 +32,21 @@ impl NewConditions<'_> {
         let mut conditions = match self.examined {
             _ if self.is_withdrawn => Vec::new(),
             Some(examined) => self.of_verdict(examined),
-            None => work.conditions().iter().filter(|stored| *stored.r#type != *healthy::RULE).cloned().collect(),
+            None => work.conditions().iter().filter(|stored| *stored.r#type != *on_work::RULE).cloned().collect(),
         };
         if let Some(rule) = self.rule_to_name(&first.plan) {
-            conditions.push(healthy::of_rule(&rule, self.rule_finds_unhealthy() && !rule.is_verdict()));
+            let found_unhealthy = self.rule_finds_unhealthy() && !rule.is_verdict();
+            conditions.push(on_work::rule_condition(&NamedRule { rule, found_unhealthy }));
         }
         condition::date(&mut conditions, work.conditions(), self.cx.clock);
         conditions
     }
 
     fn of_verdict(&self, examined: &Examined) -> Vec<Condition> {
-        let mut conditions = healthy::of_work(&examined.verdict, self.observed_generation(examined));
+        let mut conditions = on_work::verdict_conditions(&examined.verdict, self.observed_generation(examined));
         match &examined.history {
-            Some(history) => conditions.extend(healthy::of_history(history)),
-            None => conditions.extend(healthy::of_history(&self.watched.work.history())),
+            Some(history) => conditions.extend(on_work::history_condition(history)),
+            None => conditions.extend(on_work::history_condition(&self.watched.work.history())),
         }
         conditions
     }

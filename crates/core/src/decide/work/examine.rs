@@ -9,7 +9,7 @@ use super::{
     uptake::Behind,
 };
 use crate::{
-    State, Verdict, Work,
+    Verdict, Work,
     outage::{History, PodRead, Query, Waits},
 };
 
@@ -66,7 +66,7 @@ impl<'a> Examination<'a> {
         let unhealthy_since = self.work.unhealthy_since(clock);
         let assessment = self.ruling.subject.assess(self.history.clone(), unhealthy_since, pods, self.waits, clock);
         let mut verdict = assessment.verdict;
-        if verdict.state >= State::Suspended
+        if verdict.state.is_sound()
             && let Some(lagging) = self.verdict_on_lag()
         {
             verdict = Verdict { serving: verdict.serving, ..lagging.by(&verdict.rule) };

@@ -29,7 +29,7 @@ pub(super) struct Patience {
 
 /// Silence takes back no failure.
 fn has_failed(work: &Work) -> bool {
-    work.verdict().is_some_and(|stored| stored.state <= State::Missing)
+    work.verdict().is_some_and(|stored| stored.state.is_failure())
 }
 
 impl Patience {

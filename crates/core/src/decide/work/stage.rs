@@ -11,7 +11,7 @@ use super::{
     patience::Patience,
     second_opinion::SecondOpinion,
     steps::{Findings, judge_present, report_missing, report_rule_problems, report_unserved},
-    store::{Store, StoreMemo, check_member_is_latest},
+    store::{WorkStore, WorkStoreMemo, check_member_is_latest},
     update::WorkUpdate,
     uptake::UptakeMemo,
 };
@@ -48,7 +48,7 @@ pub(in crate::decide) struct WorkMemo {
     uptake: UptakeMemo,
     second_opinion: Option<Box<SecondOpinion>>,
     follow_up: Option<Box<FollowUp>>,
-    store: StoreMemo,
+    store: WorkStoreMemo,
 }
 
 impl WorkMemo {
@@ -277,7 +277,7 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
                     verdict: owned.verdict && changed.verdict,
                     // One edit of a workload can render its Work twice in a second. Only the mutations on record can
                     // then show that the member has the second render, so the first verdict records them.
-                    mutations: work.rendered().is_some() && !work.has_verdict(),
+                    mutations: work.template_generation().is_some() && !work.has_verdict(),
                 };
                 if due.runs_any_rule() {
                     return self.judge_present(manifest, served, due).await.map(Some);
@@ -384,7 +384,7 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
 
     async fn store(&mut self, update: &WorkUpdate<'_>, inputs: Inputs) -> Result<(), Stop> {
         let Some(first) = self.watched.manifests.first() else { return Ok(()) };
-        let store = Store {
+        let store = WorkStore {
             update,
             kind: &first.object.kind,
             rules: digest_of(&inputs.rules),

@@ -16,13 +16,13 @@ use crate::{
         step::Stop,
         write::{FailedWrite, Patch, take_turn},
     },
-    healthy,
     json::digest_of,
     notice::Reason,
+    verdict_conditions::on_work,
 };
 
 #[derive(Clone, Default)]
-pub(super) struct StoreMemo {
+pub(super) struct WorkStoreMemo {
     /// A verdict that is worse than the one that the Work has, until it is stored.
     pub(super) unwritten: Option<Box<Verdict>>,
     /// A digest of the stored `manifestStatuses` when Vitals last wrote them or agreed with them.
@@ -31,18 +31,18 @@ pub(super) struct StoreMemo {
 }
 
 /// One update on its way to the API server.
-pub(super) struct Store<'a> {
+pub(super) struct WorkStore<'a> {
     pub(super) update: &'a WorkUpdate<'a>,
     /// The kind whose rules gave the update, and a digest of those rules.
     pub(super) kind: &'a Kind,
     pub(super) rules: u64,
-    pub(super) memo: &'a mut StoreMemo,
+    pub(super) memo: &'a mut WorkStoreMemo,
     pub(super) problems: &'a mut Problems,
     /// Set to the Work as it is afterwards, if anything is written. That can be so even if the store fails.
     pub(super) written: &'a mut Option<Arc<Work>>,
 }
 
-impl Store<'_> {
+impl WorkStore<'_> {
     /// Writes the update, if it changes anything and it is Vitals' turn.
     pub(super) async fn run(mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
         let update = self.update;
@@ -89,7 +89,7 @@ impl Store<'_> {
             self.memo.unwritten = None;
         }
         let Some(stored) = self.update.work.verdict() else { return };
-        let Some((new, _)) = healthy::on_work(&self.update.conditions) else { return };
+        let Some(new) = on_work::read_verdict(&self.update.conditions).map(|new| new.verdict) else { return };
         let is_worst =
             new.state < stored.state && self.memo.unwritten.as_ref().is_none_or(|kept| new.state < kept.state);
         if is_worst {

@@ -71,7 +71,7 @@ impl<'a> WorkUpdate<'a> {
         let mut work = self.with_new_conditions();
         if self.changes_statuses() {
             for judgement in self.judgements {
-                work = work.with_report(judgement.manifest.ordinal, &judgement.wanted);
+                work = work.with_manifest_status(judgement.manifest.ordinal, &judgement.wanted);
             }
         }
         work

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::member::MemberObject;
 use crate::{
-    Work,
-    currency::{self, Comparison, Past},
+    Work, annotations,
+    currency::{self, MemberAndWork, Past},
     decide::{io::Reader, pass::Pass, step::Stop},
     evaluation::{Evaluation, Question},
     rules::Provider,
@@ -28,7 +28,7 @@ pub(super) enum Behind {
 pub(super) struct Uptake {
     /// `None` if the member has taken the Work up. What becomes of the object after that is the member's own doing.
     pub(super) behind: Option<Behind>,
-    /// [`Comparison::mutations`], if a comparison has just found the Work taken up.
+    /// A digest of what the member mutates, if a comparison has just found the Work taken up.
     pub(super) mutations: Option<String>,
 }
 
@@ -98,11 +98,11 @@ pub(super) async fn check_with_mutations(
 
 /// The generation of the template that the object was made from, if it says.
 fn template_generation(member: &MemberObject<'_>) -> Option<i64> {
-    currency::stamp(&member.object.value["metadata"])
+    annotations::template_generation(&member.object.value["metadata"])
 }
 
 fn is_of_earlier_template(member: &MemberObject<'_>) -> bool {
-    template_generation(member) < member.work.rendered()
+    template_generation(member) < member.work.template_generation()
 }
 
 /// Compares the whole object with the whole manifest.
@@ -122,25 +122,26 @@ async fn compare(
         return Ok(if is_taken_up { Uptake::default() } else { by_generation.into() });
     }
 
-    let manifest = currency::manifest(&whole_work);
+    let manifest = currency::first_manifest(&whole_work);
     let retained = retained(pass, member, manifest, &whole_member.value).await?;
     let history = work.history();
-    let comparison = Comparison {
+    let objects = MemberAndWork {
         kind: &member.manifest.object.kind,
         work: &whole_work,
         desired: retained.as_ref().unwrap_or(manifest),
         member: &whole_member.value,
         may_retain: member.manifest.plan.rules().retain.provider == Provider::Webhook,
-        past: Past {
-            was_ever_taken_up: memo.was_ever_taken_up || work.judged_generation() > 0,
-            mutations: &history.mutations,
-            previous_written_by: memo.previous_written_by(work),
-        },
     };
-    let lag = if is_taken_up { None } else { comparison.lag(clock) };
+    let comparison = objects.compare();
+    let before_render = Past {
+        was_ever_taken_up: memo.was_ever_taken_up || work.judged_generation() > 0,
+        mutations: &history.mutations,
+        previous_written_by: memo.previous_written_by(work),
+    };
+    let lag = if is_taken_up { None } else { comparison.lag(before_render, clock) };
     let Some(lag) = lag else {
         memo.note_taken_up(work, clock);
-        return Ok(Uptake { behind: None, mutations: Some(comparison.mutations()) });
+        return Ok(Uptake { behind: None, mutations: Some(comparison.mutations) });
     };
     if lag.is_written {
         // If this generation stays in doubt, the next one can settle that.
