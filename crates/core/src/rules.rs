@@ -73,11 +73,11 @@ pub struct FailoverRule {
 }
 
 /// Something whose change starts a sweep.
-pub struct SweptPart {
+pub(crate) struct SweptPart {
     /// What the record calls it.
-    pub name: &'static str,
+    pub(crate) name: &'static str,
     /// `None` if no user has written it.
-    pub digest: Option<Arc<str>>,
+    pub(crate) digest: Option<Arc<str>>,
 }
 
 /// One kind's rules at one moment.
@@ -145,7 +145,7 @@ impl RuleSet {
     }
 
     /// How long a member may be unseen before its sound verdicts are Unknown. `None` if no verdict is kept.
-    pub fn stale_after(&self) -> Option<Duration> {
+    pub(crate) fn stale_after(&self) -> Option<Duration> {
         self.policy.as_ref().map(|policy| policy.stale_after.unwrap_or(STALE_AFTER))
     }
 
@@ -155,7 +155,7 @@ impl RuleSet {
     }
 
     /// Everything whose change starts a sweep.
-    pub fn parts(&self) -> [SweptPart; 5] {
+    pub(crate) fn parts(&self) -> [SweptPart; 5] {
         let script =
             |operation: Operation| SweptPart { name: operation.name(), digest: self.of(operation).digest.clone() };
         let policy = self.policy.as_ref().and_then(|policy| policy.rule.digest.clone());

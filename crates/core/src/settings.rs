@@ -56,7 +56,7 @@ impl Settings {
     }
 
     /// Names the one of `rules` that sets Karmada's health under these flags.
-    pub fn health_rule(&self, rules: &RuleSet) -> RuleId {
+    pub(crate) fn health_rule(&self, rules: &RuleSet) -> RuleId {
         if let Some(digest) = &rules.health.digest {
             RuleId::new(digest)
         } else if let Some(failover) = rules.failover() {

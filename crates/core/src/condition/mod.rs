@@ -18,6 +18,6 @@ pub(crate) use dating::update;
 pub use dating::{UNDATED, date, date_merged, date_true, date_unknown, time_to_json};
 pub use edit::{compose, for_each_mut, list_mut, replace_all};
 pub use merge::{MemberCondition, MergeRule, merge, move_stalled_first, newest_of_each, swap_stalled_forward};
-pub use typed::{Condition, find};
-pub(crate) use typed::{DOMAIN, HEALTHY, digest, is_ours};
+pub use typed::Condition;
+pub(crate) use typed::{DOMAIN, HEALTHY, digest, find, is_ours};
 pub use view::{ConditionView, Conditions, LAST_TRANSITION_TIME};

@@ -15,17 +15,17 @@ pub(crate) const DOMAIN: &str = "vitals.dev";
 #[serde(rename_all = "camelCase", default)]
 pub struct Condition {
     /// What the condition is about, such as `Ready`.
-    pub r#type: Box<str>,
+    pub(crate) r#type: Box<str>,
     /// `True`, `False` or `Unknown`.
-    pub status: Box<str>,
+    pub(crate) status: Box<str>,
     /// One word for the cause.
-    pub reason: Box<str>,
+    pub(crate) reason: Box<str>,
     /// The cause, for a person.
-    pub message: Box<str>,
+    pub(crate) message: Box<str>,
     /// The generation of the object that the condition is about.
-    pub observed_generation: i64,
+    pub(crate) observed_generation: i64,
     /// When the status last changed.
-    pub last_transition_time: Option<Timestamp>,
+    pub(crate) last_transition_time: Option<Timestamp>,
 }
 
 impl Condition {
@@ -47,7 +47,7 @@ impl Condition {
     }
 
     /// The condition as the API server stores it.
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         json!({
             "type": self.r#type,
             "status": self.status,
@@ -60,7 +60,7 @@ impl Condition {
 }
 
 /// The first condition of this type.
-pub fn find<'a>(conditions: &'a [Condition], r#type: &str) -> Option<&'a Condition> {
+pub(crate) fn find<'a>(conditions: &'a [Condition], r#type: &str) -> Option<&'a Condition> {
     conditions.iter().find(|condition| *condition.r#type == *r#type)
 }
 

@@ -59,7 +59,7 @@ impl<'a> ConditionView<'a> {
     }
 
     /// When its status last changed.
-    pub fn transition_time(self) -> Option<Timestamp> {
+    pub(crate) fn transition_time(self) -> Option<Timestamp> {
         self.text(LAST_TRANSITION_TIME).parse().ok()
     }
 

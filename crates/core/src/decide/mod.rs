@@ -34,13 +34,14 @@ mod tests;
 mod work;
 mod write;
 
-pub use binding::{Effect, Impact, Stay, StayingCopy, placement_of};
+pub use binding::{Impact, Stay, StayingCopy, placement_of};
 pub use context::{SweepVisit, Trigger, remaining};
 pub use io::{Object, ReadError, Reader, Refusal, Superseded, Target, Write, WriteReply, Writer};
 pub use key::Key;
 pub use memo::Memo;
 pub use plan::Plan;
 pub use preview::{Aggregated, DryRun, Judged, Prediction, Preview, Problem};
-pub use reconcile::{HeldImpacts, Outcome, Reconcile};
+pub use reconcile::{Outcome, Reconcile};
 pub use snapshot::{Presence, Snapshot};
-pub use step::{Progress, Writes};
+pub(crate) use step::Progress;
+pub use step::Writes;

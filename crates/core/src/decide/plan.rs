@@ -229,7 +229,7 @@ impl Plan {
     }
 
     /// The rules.
-    pub fn rules(&self) -> &Arc<RuleSet> {
+    pub(crate) fn rules(&self) -> &Arc<RuleSet> {
         &self.rules
     }
 
@@ -274,7 +274,7 @@ impl Plan {
     }
 
     /// If the rule that sets Karmada's health is not accepted yet, a digest of that change of rule.
-    pub fn held_change(&self) -> Option<u64> {
+    pub(crate) fn held_change(&self) -> Option<u64> {
         let accepted = self.accepted.as_ref()?;
         let is_held = self.is_held || *accepted != self.health_rule;
         is_held.then(|| digest_of(&(accepted, &self.health_rule)))

@@ -61,7 +61,7 @@ pub struct Outcome {
     /// What there is to tell.
     pub events: Vec<Event>,
     /// How far it got.
-    pub progress: Progress,
+    pub(crate) progress: Progress,
     /// What it wrote.
     pub writes: Writes,
     /// When to go on with what is left.
@@ -71,15 +71,15 @@ pub struct Outcome {
     /// When to look again at a copy whose verdict pods or time can change. That goes before any sweep.
     pub follow_up_after: Option<Duration>,
     /// Set if the kind's health rule is held.
-    pub held: Option<HeldImpacts>,
+    pub(crate) held: Option<HeldImpacts>,
 }
 
 /// What a held rule would do to one binding.
-pub struct HeldImpacts {
+pub(crate) struct HeldImpacts {
     /// See [`Plan::held_change`](super::Plan::held_change).
-    pub change: u64,
+    pub(crate) change: u64,
     /// One for each placement that counts.
-    pub impacts: Vec<Impact>,
+    pub(crate) impacts: Vec<Impact>,
 }
 
 impl Reconcile {

@@ -7,7 +7,7 @@ use crate::evaluation::Failure;
 
 /// How far a reconcile got. Where stages differ, the one that is last in this order counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Progress {
+pub(crate) enum Progress {
     /// Nothing is left to do.
     #[default]
     Done,

@@ -19,7 +19,7 @@ use crate::{
 
 /// What a held rule would do to one placement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     /// It turns Unhealthy because of the rule.
     Turns,
     /// It does not.
@@ -34,7 +34,7 @@ pub struct Impact {
     /// The placement's cluster.
     pub cluster: Arc<str>,
     /// What the held rule would do to it.
-    pub effect: Effect,
+    pub(crate) effect: Effect,
 }
 
 impl Impact {

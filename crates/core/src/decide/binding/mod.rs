@@ -25,7 +25,7 @@ mod verdicts;
 pub(super) use collect::{Collection, collect, item_digest};
 pub use failover::{Stay, StayingCopy};
 pub(super) use hold::Hold;
-pub use hold::{Effect, Impact};
+pub use hold::Impact;
 pub(super) use placement::Placing;
 pub use placement::placement_of;
 pub(super) use stage::{BindingMemo, BindingStage};

@@ -70,8 +70,6 @@ pub struct Judged {
     pub missing: bool,
     /// Whether its health rule failed.
     pub health_failed: bool,
-    /// Whether its binding has application failover.
-    pub fails_over: bool,
     /// Whether it would be Unhealthy, if the binding's other copies were not failing too.
     pub fails_with_all: bool,
     /// Whether a hold keeps its change of health back.

@@ -141,7 +141,6 @@ impl<'a, Io: Reader> WorkPreview<'a, Io> {
             observed: None,
             missing: manifest.is_absent(),
             health_failed: false,
-            fails_over: self.pass.cx.fails_over,
             fails_with_all: false,
             held: false,
         }
