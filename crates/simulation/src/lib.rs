@@ -6,6 +6,7 @@
 //! world        makes one move at a time, and has each checked by the invariants
 //!     |
 //! process      Vitals' real index, queue, rollouts and decisions, behind its watches and the network
+//! io           the requests of each reconcile, which stay open until `process` picks one to answer
 //! karmada      the detector, the scheduler, the binding controller, execution, and the status controllers
 //! members      each copy's own controller
 //! rules        the customization and the policies
@@ -13,7 +14,8 @@
 //! servers      every version of every object
 //! ```
 //!
-//! Only `process` runs Vitals' code. The rest works out by itself what is right.
+//! `process` runs the controller's code, and `scenarios::diff` runs that of `vitals diff` beside it. The invariants and
+//! the model of Karmada work out what is right without Vitals' decisions.
 
 #![cfg(test)]
 

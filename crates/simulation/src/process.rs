@@ -36,9 +36,6 @@ use super::{
 
 pub(crate) static INTERPRETER: LazyLock<Local> = LazyLock::new(|| Local::new(Limits::default()));
 
-/// Only the latest group to change stays unpacked, so that even a fleet of two templates has one that is packed.
-const UNPACKED_OBJECTS: usize = 0;
-
 /// The data of the `ConfigMap` that holds the record of kinds.
 pub(crate) type StoredRecord = BTreeMap<String, String>;
 
@@ -139,7 +136,7 @@ impl Process {
             settings: setup.settings(agent_of.is_some(), release),
             own_cluster: agent_of.map(Into::into),
             watches: collections.iter().copied().filter_map(control_plane_watch).collect(),
-            budget: Budget { body_bytes: setup.budget, unpacked_objects: UNPACKED_OBJECTS },
+            budget: Budget { body_bytes: setup.body_bytes, unpacked_objects: setup.unpacked_objects },
         };
         let mut process = Self {
             setup,

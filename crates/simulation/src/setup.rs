@@ -49,7 +49,9 @@ pub(crate) struct Setup {
     pub(super) agent_differs: bool,
     pub(super) threshold: Threshold,
     /// How many bytes of whole objects a process keeps.
-    pub(super) budget: usize,
+    pub(super) body_bytes: usize,
+    /// How many bindings and Works a process leaves unpacked. With 0 it packs every group but the latest to change.
+    pub(super) unpacked_objects: usize,
 }
 
 impl Setup {
@@ -62,7 +64,8 @@ impl Setup {
         replace: BOTH,
         agent_differs: false,
         threshold: Threshold { placements: 10, fraction: 0.5 },
-        budget: 8 << 20,
+        body_bytes: 8 << 20,
+        unpacked_objects: 0,
     };
 
     pub(super) fn placements(self) -> impl Iterator<Item = Placement> {

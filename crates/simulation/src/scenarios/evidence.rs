@@ -176,7 +176,7 @@ fn an_edit_is_not_healthy_while_the_watch_of_templates_is_down() {
 
 #[test]
 fn a_status_that_is_overwritten_is_restored_though_vitals_reads_the_template_before_its_watch_tells() {
-    let setup = Setup { apps: 1, budget: 0, ..Setup::DEFAULT };
+    let setup = Setup { apps: 1, body_bytes: 0, ..Setup::DEFAULT };
     let mut world = settled(setup, Rules { failover: Some(false), ..Rules::default() });
     let right = world.env.servers.get(Id::Template(0))["status"].clone();
     world.env.network.stalled = Some(Collection::Templates);

@@ -51,7 +51,7 @@ fn apply_wrong_script_while_cut_off(world: &mut World) {
 
 #[test]
 fn a_script_is_held_when_a_watch_resumes_on_objects_that_are_beyond_the_budget() {
-    let mut world = settled(Setup { budget: 0, ..ONE_MEMBER }, RIGHT_SCRIPT);
+    let mut world = settled(Setup { body_bytes: 0, ..ONE_MEMBER }, RIGHT_SCRIPT);
     assert_eq!(world.central.objects_in_memory(), 0);
     apply_wrong_script_while_cut_off(&mut world);
     assert_held_until_confirmed(&mut world, 30);
@@ -59,7 +59,7 @@ fn a_script_is_held_when_a_watch_resumes_on_objects_that_are_beyond_the_budget()
 
 #[test]
 fn a_script_is_held_when_a_member_is_listed_again_with_a_few_objects_in_memory() {
-    let mut world = settled(Setup { budget: 1000, ..ONE_MEMBER }, RIGHT_SCRIPT);
+    let mut world = settled(Setup { body_bytes: 1000, ..ONE_MEMBER }, RIGHT_SCRIPT);
     assert!((1..10).contains(&world.central.objects_in_memory()));
     world.env.network.expires_watches = true;
     apply_wrong_script_while_cut_off(&mut world);

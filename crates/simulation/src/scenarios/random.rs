@@ -128,7 +128,8 @@ fn any_setup(random: &mut Rng) -> Setup {
         replace: pick(random, &[BOTH, BOTH, BINDING_STATUS, BESIDE_KARMADA]),
         agent_differs: pull.is_some() && random.u8(..3) == 0,
         threshold: Threshold { placements: 2, fraction: pick(random, &[0.0, 0.4]) },
-        budget: pick(random, &[0, 1000, Setup::DEFAULT.budget]),
+        body_bytes: pick(random, &[0, 1000, Setup::DEFAULT.body_bytes]),
+        unpacked_objects: pick(random, &[0, usize::MAX]),
     }
 }
 
