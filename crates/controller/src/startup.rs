@@ -5,7 +5,11 @@ use std::time::Duration;
 use http::StatusCode;
 use vitals_client::{self as client, Client};
 
-use crate::{Error, fleet::ControlPlaneWatch, watch::ScopedWatch};
+use crate::{
+    Error,
+    fleet::{ControlPlaneWatch, RuleKind},
+    watch::ScopedWatch,
+};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// The threads that look up host names and run scrapes.
@@ -40,7 +44,7 @@ async fn find_obstacle(client: &Client, watches: &[ScopedWatch]) -> Result<Optio
     let mut missing_rules = Vec::new();
     let mut first_refusal = None;
     // Policies are optional.
-    for scoped in watches.iter().filter(|scoped| scoped.watch != ControlPlaneWatch::Policies) {
+    for scoped in watches.iter().filter(|scoped| scoped.watch != ControlPlaneWatch::Rules(RuleKind::Policy)) {
         let Err(error) = try_list(client, scoped, &mut missing_rules).await else { continue };
         if error.is(StatusCode::FORBIDDEN) && !missing_rules.is_empty() {
             first_refusal = first_refusal.or(Some(error));

@@ -12,7 +12,7 @@ use serde_json::Value;
 use vitals_client::RawObject;
 use vitals_controller::{
     evaluate::{Declared, Local, Rules},
-    fleet::{ControlPlaneWatch, Fleet, FleetOptions, Next, Ready, RunningJob},
+    fleet::{ControlPlaneWatch, Fleet, FleetOptions, Next, Ready, RuleKind, RunningJob},
     index::{self, AgentLease, Budget},
     queue::Lane,
 };
@@ -109,8 +109,8 @@ fn control_plane_watch(collection: Collection) -> Option<ControlPlaneWatch> {
         Collection::Bindings => Some(ControlPlaneWatch::Bindings(BindingScope::Namespaced)),
         Collection::Works => Some(ControlPlaneWatch::Works),
         Collection::Clusters => Some(ControlPlaneWatch::Clusters),
-        Collection::Customizations => Some(ControlPlaneWatch::Customizations),
-        Collection::Policies => Some(ControlPlaneWatch::Policies),
+        Collection::Customizations => Some(ControlPlaneWatch::Rules(RuleKind::Customization)),
+        Collection::Policies => Some(ControlPlaneWatch::Rules(RuleKind::Policy)),
         Collection::Templates | Collection::Members(_) => None,
     }
 }

@@ -22,11 +22,14 @@ pub(super) struct Configuration {
     knows_policies: bool,
 }
 
-/// One of the three kinds.
-#[derive(Clone, Copy)]
-pub(super) enum RuleKind {
+/// A kind of object on the control plane in which users give rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RuleKind {
+    /// Karmada's `ResourceInterpreterCustomization`.
     Customization,
+    /// Karmada's `ResourceInterpreterWebhookConfiguration`.
     Webhook,
+    /// Vitals' own policy.
     Policy,
 }
 

@@ -20,12 +20,8 @@ use crate::{
 /// One of the watches that a process runs from its start, whatever is propagated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ControlPlaneWatch {
-    /// The `ResourceInterpreterCustomization`s.
-    Customizations,
-    /// The `ResourceInterpreterWebhookConfiguration`s.
-    Webhooks,
-    /// Vitals' own policies.
-    Policies,
+    /// The customizations, the webhook configurations or the policies.
+    Rules(RuleKind),
     /// The Works, or for an agent those of its member.
     Works,
     /// The bindings of one scope.
@@ -40,9 +36,9 @@ impl ControlPlaneWatch {
     /// The kind of its objects.
     pub(crate) fn kind(self) -> Kind {
         match self {
-            Self::Customizations => kinds::customization(),
-            Self::Webhooks => kinds::webhook_configuration(),
-            Self::Policies => Policy::kind(),
+            Self::Rules(RuleKind::Customization) => kinds::customization(),
+            Self::Rules(RuleKind::Webhook) => kinds::webhook_configuration(),
+            Self::Rules(RuleKind::Policy) => Policy::kind(),
             Self::Works => Work::kind(),
             Self::Bindings(scope) => scope.kind(),
             Self::Clusters | Self::SelectedClusters => kinds::cluster(),
@@ -53,10 +49,6 @@ impl ControlPlaneWatch {
     /// Clusters come from a server of their own, and what is known of them stays good while that is down.
     fn blocks_reconciles(self) -> bool {
         !matches!(self, Self::Clusters | Self::SelectedClusters)
-    }
-
-    fn brings_rules(self) -> bool {
-        matches!(self, Self::Customizations | Self::Webhooks | Self::Policies)
     }
 }
 
@@ -118,7 +110,8 @@ impl ControlPlane {
         }
         // `Listed` is left out, since half a list must never be put in force.
         let is_complete = matches!(change, Change::Updated(_) | Change::Deleted(_) | Change::Synced(_));
-        (watch.brings_rules() && is_complete).then(|| self.configuration.registry())
+        let brings_rules = matches!(watch, ControlPlaneWatch::Rules(_));
+        (brings_rules && is_complete).then(|| self.configuration.registry())
     }
 
     /// Policies are optional: their CRD need not be installed, nor the right to read them granted.
@@ -129,7 +122,7 @@ impl ControlPlane {
         index: &mut Index,
         now: Instant,
     ) -> Option<Registry> {
-        let is_optional = watch == ControlPlaneWatch::Policies;
+        let is_optional = watch == ControlPlaneWatch::Rules(RuleKind::Policy);
         if is_optional && matches!(error, Error::NoSuchKind(_)) {
             let is_news = !self.configuration.knows_policies()
                 || self.configuration.has_policies()
@@ -171,14 +164,8 @@ impl ControlPlane {
     ) -> Result<(), Box<dyn std::error::Error>> {
         let RawObject { name, version, json, .. } = object;
         match watch {
-            ControlPlaneWatch::Customizations => self.configuration.store(RuleKind::Customization, object)?,
-            ControlPlaneWatch::Webhooks => self.configuration.store(RuleKind::Webhook, object)?,
-            ControlPlaneWatch::Policies => {
-                let is_later = self.configuration.policy_version(name).is_none_or(|known| known < version);
-                if is_later || arrival == Arrival::InList {
-                    self.configuration.store(RuleKind::Policy, object)?;
-                }
-            }
+            ControlPlaneWatch::Rules(RuleKind::Policy) if !self.is_policy_news(object, arrival) => {}
+            ControlPlaneWatch::Rules(kind) => self.configuration.store(kind, object)?,
             ControlPlaneWatch::Works => {
                 if let Some(lane) = lane_if_news(index.graph.work_version(name), version, arrival) {
                     index.graph.store_work(Work::parse(json)?, Wake::In(lane));
@@ -197,11 +184,16 @@ impl ControlPlane {
         Ok(())
     }
 
+    /// Vitals writes the status of a policy and stores the reply, so an update may bring nothing later than what is
+    /// known. A list is always believed.
+    fn is_policy_news(&self, policy: &RawObject<'_>, arrival: Arrival) -> bool {
+        let known = self.configuration.policy_version(&policy.name);
+        arrival == Arrival::InList || known.is_none_or(|known| *known < policy.version)
+    }
+
     fn remove(&mut self, watch: ControlPlaneWatch, name: &Name, index: &mut Index) {
         match watch {
-            ControlPlaneWatch::Customizations => self.configuration.remove(RuleKind::Customization, name),
-            ControlPlaneWatch::Webhooks => self.configuration.remove(RuleKind::Webhook, name),
-            ControlPlaneWatch::Policies => self.configuration.remove(RuleKind::Policy, name),
+            ControlPlaneWatch::Rules(kind) => self.configuration.remove(kind, name),
             ControlPlaneWatch::Works => index.graph.remove_work(name),
             ControlPlaneWatch::Bindings(_) => index.graph.remove_binding(name),
             ControlPlaneWatch::Clusters => index.members.retain_clusters(|cluster| *cluster != name.name),
@@ -214,9 +206,7 @@ impl ControlPlane {
     /// Removes the objects that a list did not have.
     fn finish_list(&mut self, watch: ControlPlaneWatch, listed: &HashSet<Name>, index: &mut Index) {
         match watch {
-            ControlPlaneWatch::Customizations => self.configuration.finish_list(RuleKind::Customization, listed),
-            ControlPlaneWatch::Webhooks => self.configuration.finish_list(RuleKind::Webhook, listed),
-            ControlPlaneWatch::Policies => self.configuration.finish_list(RuleKind::Policy, listed),
+            ControlPlaneWatch::Rules(kind) => self.configuration.finish_list(kind, listed),
             ControlPlaneWatch::Works => index.graph.retain_works(listed),
             ControlPlaneWatch::Bindings(scope) => {
                 index.graph.retain_bindings(|name| BindingScope::of(name) != scope || listed.contains(name));

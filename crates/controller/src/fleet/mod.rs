@@ -25,6 +25,7 @@ mod state;
 
 pub use self::{
     actions::Actions,
+    configuration::RuleKind,
     control_plane::ControlPlaneWatch,
     jobs::{Next, Ready, RunningJob},
     state::{Fleet, FleetOptions},

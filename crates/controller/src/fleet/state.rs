@@ -20,7 +20,7 @@ use vitals_interpreter::{Policy, Rule};
 
 use super::{
     actions::{Actions, SweepTime},
-    configuration::PolicyStatus,
+    configuration::{PolicyStatus, RuleKind},
     control_plane::{ControlPlane, ControlPlaneWatch},
     jobs::{Next, Ready, RunningJob},
     pod_requests::PodRequests,
@@ -209,7 +209,7 @@ impl Fleet {
     /// Stores the reply to a write of a policy's status, unless the watch has reported the policy's deletion first.
     pub(crate) fn store_written_policy(&mut self, policy: RawObject<'_>) {
         if self.control_plane.configuration.policy_version(&policy.name).is_some() {
-            self.observe_control_plane(ControlPlaneWatch::Policies, &Change::Updated(policy));
+            self.observe_control_plane(ControlPlaneWatch::Rules(RuleKind::Policy), &Change::Updated(policy));
         }
     }
 
@@ -337,7 +337,7 @@ mod tests {
 
     #[test]
     fn a_late_reply_to_a_status_write_does_not_bring_a_deleted_policy_back() {
-        let policies = ControlPlaneWatch::Policies;
+        let policies = ControlPlaneWatch::Rules(RuleKind::Policy);
         let options = FleetOptions {
             settings: Settings::default(),
             own_cluster: None,

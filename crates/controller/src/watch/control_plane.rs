@@ -9,7 +9,7 @@ use vitals_core::{BindingScope, Kind, execution_namespace};
 
 use crate::{
     Role,
-    fleet::{ControlPlaneWatch, SharedFleet},
+    fleet::{ControlPlaneWatch, RuleKind, SharedFleet},
     last_error::LastError,
 };
 
@@ -28,9 +28,9 @@ pub(crate) fn control_plane_watches(role: &Role) -> Vec<ScopedWatch> {
     }
     let mut watches = vec![
         works,
-        of_all(ControlPlaneWatch::Customizations),
-        of_all(ControlPlaneWatch::Webhooks),
-        of_all(ControlPlaneWatch::Policies),
+        of_all(ControlPlaneWatch::Rules(RuleKind::Customization)),
+        of_all(ControlPlaneWatch::Rules(RuleKind::Webhook)),
+        of_all(ControlPlaneWatch::Rules(RuleKind::Policy)),
     ];
     if let Role::Central { cluster_selector, .. } = role {
         watches.push(of_all(ControlPlaneWatch::Bindings(BindingScope::Namespaced)));
@@ -74,7 +74,7 @@ impl ScopedWatch {
                 tracing::info!(%kind, "watching again");
             }
             // The CRD of the policies need not be installed.
-            Change::Failed(Error::NoSuchKind(_)) if self.watch == ControlPlaneWatch::Policies => {}
+            Change::Failed(Error::NoSuchKind(_)) if self.watch == ControlPlaneWatch::Rules(RuleKind::Policy) => {}
             Change::Failed(error) => {
                 if !last_error.is_news(error) {
                     return;
