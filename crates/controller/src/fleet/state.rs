@@ -170,7 +170,7 @@ impl Fleet {
         self.queue = Some(Queue::new(concurrency));
         self.index.retell_absent_members();
         self.rollouts.lead(record, &self.index.graph, self.now);
-        self.index.graph.wake_all();
+        self.index.graph.sweep_all();
     }
 
     /// Stops leading. Another leader may write meanwhile, so nothing that reconciles have learnt is kept.

@@ -79,7 +79,7 @@ impl Graph {
             self.readers.add_work(&work, &key);
         }
         if let Wake::In(lane) = wake {
-            self.push_wakeup(&key, lane, Some(&work.cluster));
+            self.wake(&key, lane, Some(&work.cluster));
         }
         self.works.insert(name, KeyAndVersion { key, version: work.version.clone() });
     }
@@ -109,7 +109,7 @@ impl Graph {
         let Some(KeyAndVersion { key, .. }) = self.works.remove(&name) else { return };
         // This comes first, since the group may go with its last Work.
         if let Wake::In(lane) = wake {
-            self.wake(&key, lane);
+            self.wake(&key, lane, None);
         }
         if let Some(work) = self.groups.remove_work(&key, name) {
             self.readers.remove_work(&work);
@@ -129,7 +129,7 @@ impl Graph {
         self.groups.set_worst(&key, worst);
         self.readers.add_binding(&binding, &key);
         if let Wake::In(lane) = wake {
-            self.wake(&key, lane);
+            self.wake(&key, lane, None);
         }
         self.bindings.insert(NameHash::of(&binding.name), KeyAndVersion { key, version: binding.version.clone() });
     }
@@ -144,7 +144,7 @@ impl Graph {
     pub(crate) fn remove_binding(&mut self, name: &Name) {
         let key = self.groups.shared_key(Key::Binding(name.clone()));
         // This comes first, since the group may go with its binding.
-        self.wake(&key, Lane::Live);
+        self.wake(&key, Lane::Live, None);
         if let Some(binding) = self.groups.remove_binding(&key) {
             self.placements_of(&binding).subtract(&binding);
             self.readers.remove_binding(&binding, &key);
@@ -171,48 +171,53 @@ impl Graph {
         std::mem::take(&mut self.wakeups)
     }
 
-    /// Wakes every key for a sweep, in order.
-    pub(crate) fn wake_all(&mut self) {
+    /// Wakes a key in the live lane, for something that has just changed in `cluster`.
+    pub(crate) fn wake_live(&mut self, key: &Key, cluster: &Arc<str>) {
+        self.wake(key, Lane::Live, Some(cluster));
+    }
+
+    /// Wakes the key of a Work in the live lane, since its object in a member's collection has just changed.
+    pub(super) fn wake_live_by_work(&mut self, in_member: &Collection, work: NameHash) {
+        if let Some(key) = self.readers.by_work(in_member, work).cloned() {
+            self.wake(&key, Lane::Live, in_member.cluster.as_ref());
+        }
+    }
+
+    /// Wakes the key of a template in the live lane, since that template has just changed.
+    pub(super) fn wake_live_by_template(&mut self, kind: &Kind, template: NameHash) {
+        if let Some(key) = self.readers.by_template(kind, template).cloned() {
+            self.wake(&key, Lane::Live, None);
+        }
+    }
+
+    /// Wakes every key that reads a collection, in the sweep lane.
+    pub(super) fn sweep_collection(&mut self, collection: &Collection) {
+        for key in self.readers.of_collection(collection) {
+            self.wake(&key, Lane::Sweep, None);
+        }
+    }
+
+    /// Wakes every key that reads anything in a member, in the sweep lane.
+    pub(super) fn sweep_member(&mut self, cluster: &Arc<str>) {
+        let collections: Vec<_> = self.readers.kinds().map(|kind| Collection::in_member(kind, cluster)).collect();
+        for collection in &collections {
+            self.sweep_collection(collection);
+        }
+    }
+
+    /// Wakes every key in order, in the sweep lane.
+    pub(crate) fn sweep_all(&mut self) {
         let mut keys: Vec<_> = self.groups.iter().map(|(key, _)| key.clone()).collect();
         keys.sort_unstable();
         for key in &keys {
-            self.wake(key, Lane::Sweep);
+            self.wake(key, Lane::Sweep, None);
         }
     }
 
-    /// Wakes a key for something that has just changed in `cluster`.
-    pub(crate) fn wake_for_member(&mut self, key: &Key, cluster: &Arc<str>) {
-        self.push_wakeup(key, Lane::Live, Some(cluster));
-    }
-
-    /// Wakes the key that reads an object which has just changed. See [`Readers::get`] for its `name`.
-    pub(super) fn wake_reader(&mut self, collection: &Collection, name: NameHash) {
-        if let Some(key) = self.readers.get(collection, name).cloned() {
-            self.push_wakeup(&key, Lane::Live, collection.cluster.as_ref());
-        }
-    }
-
-    /// Wakes every key that reads a collection, for a sweep.
-    pub(super) fn wake_readers(&mut self, collection: &Collection) {
-        for key in self.readers.of_collection(collection) {
-            self.wake(&key, Lane::Sweep);
-        }
-    }
-
-    /// Wakes every key that reads anything in a member, for a sweep.
-    pub(super) fn wake_readers_of_member(&mut self, cluster: &Arc<str>) {
-        let collections: Vec<_> = self.readers.kinds().map(|kind| Collection::in_member(kind, cluster)).collect();
-        for collection in &collections {
-            self.wake_readers(collection);
-        }
-    }
-
-    fn wake(&mut self, key: &Key, lane: Lane) {
-        self.push_wakeup(key, lane, None);
-    }
-
+    /// `cluster` is the member in which something has changed, if it is one member.
+    ///
     /// A key that has no group, or whose Works name no object, has nothing to reconcile.
-    fn push_wakeup(&mut self, key: &Key, lane: Lane, cluster: Option<&Arc<str>>) {
+    fn wake(&mut self, key: &Key, lane: Lane, cluster: Option<&Arc<str>>) {
         if let Some((key, group)) = self.groups.get_key_value(key)
             && let Some(kind) = &group.kind
         {

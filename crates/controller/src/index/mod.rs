@@ -138,31 +138,31 @@ impl Index {
     pub(crate) fn observe(&mut self, collection: &Collection, change: &Change<'_>, now: Instant) {
         match self.caches.observe(collection, change, now) {
             News::Nothing => {}
-            News::Template(name) => self.graph.wake_reader(collection, name),
+            News::Template(name) => self.graph.wake_live_by_template(&collection.kind, name),
             News::MemberObject { work, former_work } => {
                 for work in [work, former_work].into_iter().flatten() {
-                    self.graph.wake_reader(collection, work);
+                    self.graph.wake_live_by_work(collection, work);
                 }
             }
-            News::Rediscovered => self.graph.wake_readers(collection),
+            News::Rediscovered => self.graph.sweep_collection(collection),
             News::StateChanged => {
                 if let Some(cluster) = &collection.cluster {
                     self.update_reachability(cluster);
                 }
-                self.graph.wake_readers(collection);
+                self.graph.sweep_collection(collection);
             }
         }
     }
 
     pub(crate) fn close_cache(&mut self, collection: &Collection) {
         self.caches.close(collection);
-        self.graph.wake_readers(collection);
+        self.graph.sweep_collection(collection);
     }
 
     pub(crate) fn set_other_version(&mut self, collection: &Collection, found: OtherVersion) {
         let Some(cache) = self.caches.get_mut(collection) else { return };
         if cache.set_other_version(found) {
-            self.graph.wake_readers(collection);
+            self.graph.sweep_collection(collection);
         }
     }
 
@@ -175,7 +175,7 @@ impl Index {
         } else {
             let templates = Collection::on_control_plane(kind);
             if self.caches.refresh(&templates, object) {
-                self.graph.wake_reader(&templates, NameHash::of(&object.name));
+                self.graph.wake_live_by_template(kind, NameHash::of(&object.name));
             }
         }
         Ok(())
@@ -208,7 +208,7 @@ impl Index {
     fn start_member_afresh(&mut self, cluster: &Arc<str>) {
         self.caches.invalidate_member(cluster);
         self.update_reachability(cluster);
-        self.graph.wake_readers_of_member(cluster);
+        self.graph.sweep_member(cluster);
     }
 
     fn update_reachability(&mut self, cluster: &Arc<str>) {
@@ -220,7 +220,7 @@ impl Index {
     /// Stores what was found of the Lease of every member that is left to an agent.
     pub(crate) fn set_agents(&mut self, leases: &HashMap<Arc<str>, AgentLease>, now: Instant) {
         for cluster in self.members.set_agents(leases, now) {
-            self.graph.wake_readers_of_member(&cluster);
+            self.graph.sweep_member(&cluster);
         }
     }
 

@@ -44,9 +44,14 @@ impl Readers {
         distinct_keys(self.by_kind.get(kind).into_iter().flat_map(HashMap::values))
     }
 
-    /// The key that reads a member by way of the Work with this `name`, or that reads the template with this `name`.
-    pub(super) fn get(&self, collection: &Collection, name: NameHash) -> Option<&Arc<Key>> {
-        self.keys_by_name(collection)?.get(&name)
+    /// The key that reads a member's collection by way of the Work with the name `work`.
+    pub(super) fn by_work(&self, in_member: &Collection, work: NameHash) -> Option<&Arc<Key>> {
+        self.keys_by_name(in_member)?.get(&work)
+    }
+
+    /// The key that reads the template of `kind` with the name `template`.
+    pub(super) fn by_template(&self, kind: &Kind, template: NameHash) -> Option<&Arc<Key>> {
+        self.keys_by_name(&Collection::on_control_plane(kind))?.get(&template)
     }
 
     /// The kinds that have come into use, or gone out of it, on some server since the last call.
@@ -73,10 +78,10 @@ impl Readers {
 
     /// Does nothing if another binding has taken the template over.
     pub(super) fn remove_binding(&mut self, binding: &Binding, key: &Arc<Key>) {
-        let templates = Collection::on_control_plane(&binding.template.kind);
+        let kind = &binding.template.kind;
         let name = NameHash::of(&binding.template.name);
-        if self.get(&templates, name) == Some(key) {
-            self.remove(&templates, name);
+        if self.by_template(kind, name) == Some(key) {
+            self.remove(&Collection::on_control_plane(kind), name);
         }
     }
 

@@ -68,7 +68,7 @@ fn answer(fleet: &mut Fleet, cluster: &Arc<str>, queries: &[&Query], listed: Opt
             None => PodRead::Failed(Unread::Unanswered),
         };
         if let Some(key) = fleet.pods.answer(cluster, query.id, evidence, fleet.now) {
-            fleet.index.graph.wake_for_member(&key, cluster);
+            fleet.index.graph.wake_live(&key, cluster);
         }
     }
 }

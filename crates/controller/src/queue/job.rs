@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Instant};
 
 use vitals_core::{Kind, decide::Key};
 
-/// Why a reconcile is wanted. The more urgent lane is the lesser.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Why a reconcile is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     /// Something just changed.
     Live,
@@ -14,6 +14,10 @@ pub enum Lane {
 }
 
 impl Lane {
+    pub(super) fn is_at_least_as_urgent_as(self, other: Self) -> bool {
+        self == Self::Live || other == Self::Sweep
+    }
+
     /// Its label in the metrics.
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -65,7 +65,7 @@ impl Keys {
             timer: None,
             is_running: false,
         });
-        let waits_already = state.waiting.is_some_and(|waiting| waiting.lane <= wakeup.lane);
+        let waits_already = state.waiting.is_some_and(|waiting| waiting.lane.is_at_least_as_urgent_as(wakeup.lane));
         // A key may wait behind the many changes of one member, so a change in another earns it a second place.
         let is_from_other_member =
             wakeup.lane == Lane::Live && wakeup.cluster.is_some() && wakeup.cluster != state.cluster;

@@ -10,8 +10,10 @@ use std::{
 
 use vitals_core::decide::Key;
 
-/// With this many keys waiting, a sweep is in bulk, and the live changes from one server are a flood.
-pub(super) const BULK: usize = 64;
+/// With this many keys waiting, a sweep is in bulk.
+const BULK: usize = 64;
+/// With this many keys waiting, the live changes from one server are a flood.
+pub(super) const FLOOD: usize = 64;
 
 /// The live changes of one kind. The servers that they come from take turns, and floods have places of their own, so
 /// that the failure of a whole member does not hold up a change in another.
@@ -30,7 +32,7 @@ struct ServerChanges {
 
 impl ServerChanges {
     fn is_flood(&self) -> bool {
-        self.keys.len() >= BULK
+        self.keys.len() >= FLOOD
     }
 }
 

@@ -1,6 +1,6 @@
 use vitals_core::Name;
 
-use super::{lines::BULK, *};
+use super::{lines::FLOOD, *};
 
 fn wakeup(name: &str, kind: &str, lane: Lane) -> Wakeup {
     Wakeup { key: Key::Work(Name::new("", name)).into(), kind: Kind::new("v1", kind), lane, cluster: None }
@@ -100,7 +100,7 @@ fn many_changes_in_one_member_do_not_hold_up_one_in_another() {
 #[test]
 fn a_flood_in_one_member_takes_no_place_from_a_change_in_another() {
     let queue = &mut Queue::new(1);
-    (0..2 * BULK).for_each(|number| push_change_in(queue, &number.to_string(), "east"));
+    (0..2 * FLOOD).for_each(|number| push_change_in(queue, &number.to_string(), "east"));
     push_change_in(queue, "elsewhere", "west");
     assert_eq!([take(queue, "0").in_flood, take(queue, "elsewhere").in_flood], [true, false]);
     assert!(pop(queue).is_none());
