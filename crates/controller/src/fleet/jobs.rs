@@ -10,7 +10,7 @@ use vitals_core::decide::{Outcome, Reconcile, Trigger};
 use crate::{
     evaluate::Rules,
     queue::{Job, Lane, Timer},
-    rollout::SweepShare,
+    rollout::SweepPart,
 };
 
 /// What the driver of a fleet is to do next about reconciles.
@@ -36,17 +36,17 @@ pub struct Ready {
 /// A job that has begun, with the sweeps that are to hear how it ends.
 pub struct RunningJob {
     pub(crate) job: Job,
-    pub(super) sweeps: Vec<SweepShare>,
+    pub(super) sweeps: Vec<SweepPart>,
 }
 
 impl RunningJob {
     /// Why the job runs. Several sweeps count as one, whose epoch changes whenever any of theirs does.
     pub(super) fn trigger(&self) -> Trigger {
         let mut trigger = Trigger { is_live: self.job.lane == Lane::Live, sweep: None };
-        for share in &self.sweeps {
+        for part in &self.sweeps {
             let combined = trigger.sweep.get_or_insert_default();
-            combined.is_awaited |= share.visit.is_awaited;
-            combined.epoch += share.visit.epoch;
+            combined.is_awaited |= part.visit.is_awaited;
+            combined.epoch += part.visit.epoch;
         }
         trigger
     }

@@ -20,10 +20,10 @@ const ANSWER_IS_FRESH: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(crate) struct PodRequests {
-    /// A member has an entry for as long as it needs a reader.
+    /// A member has an entry for as long as it needs a lister.
     members: HashMap<Arc<str>, MemberRequests>,
-    /// The members that need a reader and have none yet.
-    without_reader: Vec<Arc<str>>,
+    /// The members that need a lister and have none yet.
+    without_lister: Vec<Arc<str>>,
 }
 
 /// The queries and the answers of one member, each under the id of its copy.
@@ -83,7 +83,7 @@ impl PodRequests {
     /// Takes the answer to a query. If there is none yet, `key` is woken when there is.
     pub(crate) fn ask(&mut self, cluster: &Arc<str>, query: Query, key: &Arc<Key>, now: Instant) -> PodRead {
         if !self.members.contains_key(cluster) {
-            self.without_reader.push(cluster.clone());
+            self.without_lister.push(cluster.clone());
         }
         let member = self.members.entry(cluster.clone()).or_default();
         if let Some(evidence) = member.take_answer(&query, now) {
@@ -98,16 +98,16 @@ impl PodRequests {
         self.members.values().any(|member| !member.waiting.is_empty())
     }
 
-    pub(super) fn needs_readers(&self) -> bool {
-        !self.without_reader.is_empty()
+    pub(super) fn needs_listers(&self) -> bool {
+        !self.without_lister.is_empty()
     }
 
-    /// The members for which the caller is now to start a reader.
-    pub(crate) fn take_members_without_reader(&mut self) -> Vec<Arc<str>> {
-        std::mem::take(&mut self.without_reader)
+    /// The members for which the caller is now to start a lister.
+    pub(crate) fn take_members_without_lister(&mut self) -> Vec<Arc<str>> {
+        std::mem::take(&mut self.without_lister)
     }
 
-    /// The queries that are due in a member. `None` once it has nothing left, and its reader is to end.
+    /// The queries that are due in a member. `None` once it has nothing left, and its lister is to end.
     pub(crate) fn begin_round(&mut self, cluster: &str, now: Instant) -> Option<Vec<Query>> {
         let member = self.members.get_mut(cluster)?;
         member.answers.retain(|_, answer| !answer.has_expired(now));

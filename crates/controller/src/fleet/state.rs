@@ -83,7 +83,7 @@ impl Fleet {
         let mut actions = Actions {
             review_watches: self.index.members.take_changed() || !changed_kinds.is_empty(),
             save_record: self.rollouts.take_registry_changed() || !changed_kinds.is_empty(),
-            read_pods: self.pods.needs_readers(),
+            read_pods: self.pods.needs_listers(),
             ..Actions::default()
         };
         let mut wakeups = self.index.graph.take_wakeups();
@@ -235,7 +235,7 @@ impl Fleet {
         // The driver finds the damage when it comes to wait, and ends the process.
         let Ok(objects) = groups.objects(&job.key) else { return Next::WaitForChange };
         let memo = groups.get(&job.key).and_then(|group| group.memo.as_deref()).cloned().unwrap_or_default();
-        let running = RunningJob { sweeps: self.rollouts.sweep_shares(&job), job };
+        let running = RunningJob { sweeps: self.rollouts.sweep_parts(&job), job };
         let rules = self.rules_for(&objects);
         let reconcile = Reconcile {
             key: running.job.key.clone(),
@@ -296,8 +296,8 @@ impl Fleet {
         }
         queue.finish(job, running.timer_after(&outcome, self.now));
         self.rollouts.count_for_holds(&job.key, &outcome, &self.index.graph, self.now);
-        for share in &running.sweeps {
-            self.rollouts.advance_sweep(share, &job.key, &outcome, self.now);
+        for part in &running.sweeps {
+            self.rollouts.advance_sweep(part, &job.key, &outcome, self.now);
         }
         self.index.graph.groups.set_memo(&job.key, outcome.memo);
         outcome.events

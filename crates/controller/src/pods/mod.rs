@@ -1,7 +1,7 @@
 //! Reading the pods and Warning Events behind copies that are not sound. Nothing here is watched.
 //!
 //! ```text
-//! reconcile --asks--> the fleet's pod requests --> rounds: one reader for each member --> read
+//! reconcile --asks--> the fleet's pod requests --> rounds: one lister for each member --> read
 //!     ^                                                  |
 //!     '--------------- is woken by the answer -----------'
 //! ```
@@ -11,5 +11,5 @@
 mod read;
 mod rounds;
 
-pub use read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
+pub use read::{Listed, MOST_NAMESPACES, PodLister, namespace_of};
 pub(crate) use rounds::serve;

@@ -18,7 +18,7 @@ pub const MOST_NAMESPACES: usize = 32;
 const FIRST_PAGE: usize = 250;
 
 /// Reads from one member, one request at a time.
-pub struct Reader {
+pub struct PodLister {
     client: Client,
     /// The pause after each request.
     pause: Duration,
@@ -63,8 +63,8 @@ impl From<Inventory> for Listed {
     }
 }
 
-impl Reader {
-    /// A reader that pauses after each request, and gives up on a member that is silent for longer than `patience`.
+impl PodLister {
+    /// A lister that pauses after each request, and gives up on a member that is silent for longer than `patience`.
     pub fn new(client: &Client, pause: Duration, patience: Duration) -> Self {
         Self { client: client.with_patience(patience), pause, is_silent: false }
     }

@@ -1,4 +1,4 @@
-//! One reader for each member that has queries. It works in rounds, which bound the requests that the member gets.
+//! One lister for each member that has queries. It works in rounds, which bound the requests that the member gets.
 
 use std::{
     collections::BTreeMap,
@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use tracing::Instrument;
 use vitals_core::outage::{PodRead, Query, Unread};
 
-use super::read::{Listed, MOST_NAMESPACES, Reader, namespace_of};
+use super::read::{Listed, MOST_NAMESPACES, PodLister, namespace_of};
 use crate::fleet::{Fleet, SharedFleet};
 
 /// The pause after each request, so that a member gets at most five a second.
@@ -25,14 +25,14 @@ const LONGEST_REST: Duration = Duration::from_secs(10);
 
 /// Answers the reconciles' queries, for as long as this process leads.
 pub(crate) async fn serve(fleet: &SharedFleet) {
-    let mut readers = FuturesUnordered::new();
+    let mut listers = FuturesUnordered::new();
     loop {
-        for cluster in fleet.with(|fleet| fleet.pods.take_members_without_reader()) {
+        for cluster in fleet.with(|fleet| fleet.pods.take_members_without_lister()) {
             let span = tracing::info_span!("member", cluster = &*cluster);
-            readers.push(serve_member(fleet, cluster).instrument(span));
+            listers.push(serve_member(fleet, cluster).instrument(span));
         }
         tokio::select! {
-            Some(()) = readers.next() => {}
+            Some(()) = listers.next() => {}
             () = fleet.signals.pods.notified() => {}
         }
     }
@@ -48,12 +48,12 @@ async fn serve_member(fleet: &SharedFleet, cluster: Arc<str>) {
 
 async fn run_round(fleet: &SharedFleet, cluster: &Arc<str>, queries: &[Query]) {
     let client = fleet.with(|fleet| fleet.index.members.client(cluster));
-    let mut reader = client.map(|client| Reader::new(&client, PAUSE, PATIENCE));
+    let mut lister = client.map(|client| PodLister::new(&client, PAUSE, PATIENCE));
     // A read serves only the queries that it is made for.
     let every_job = false;
     for (namespace, queries) in by_namespace(queries) {
-        let listed = match &mut reader {
-            Some(reader) => Some(reader.read(namespace, &queries, every_job).await),
+        let listed = match &mut lister {
+            Some(lister) => Some(lister.read(namespace, &queries, every_job).await),
             None => None,
         };
         fleet.with(|fleet| answer(fleet, cluster, &queries, listed.as_ref()));

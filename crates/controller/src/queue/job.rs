@@ -56,6 +56,6 @@ pub(crate) struct Job {
     pub(crate) in_bulk: bool,
     /// Whether it is a live change, but one of very many in its member or on the control plane.
     pub(crate) in_flood: bool,
-    /// How many of its line's places it takes.
-    pub(super) places: usize,
+    /// How many of its line's slots it takes while it runs.
+    pub(super) slots: usize,
 }

@@ -15,7 +15,7 @@ const BULK: usize = 64;
 /// With this many keys waiting, the live changes from one server are a flood.
 pub(super) const FLOOD: usize = 64;
 
-/// The live changes of one kind. The servers that they come from take turns, and floods have places of their own, so
+/// The live changes of one kind. The servers that they come from take turns, and floods have slots of their own, so
 /// that the failure of a whole member does not hold up a change in another.
 #[derive(Default)]
 pub(super) struct LiveLine {
@@ -50,13 +50,13 @@ impl LiveLine {
         }
     }
 
-    /// The next key for which one of `width` places is free. Its server goes to the back.
+    /// The next key for which one of `width` slots is free. Its server goes to the back.
     pub(super) fn pop(&mut self, width: usize) -> Option<LiveTurn> {
-        let has_place = |server: &ServerChanges| {
+        let has_slot = |server: &ServerChanges| {
             let running = if server.is_flood() { self.running_in_floods } else { self.running };
             running < width
         };
-        let position = self.servers.iter().position(has_place)?;
+        let position = self.servers.iter().position(has_slot)?;
         let mut server = self.servers.remove(position)?;
         let in_flood = server.is_flood();
         let key = server.keys.pop_front()?;
@@ -66,8 +66,8 @@ impl LiveLine {
         Some(LiveTurn { key, in_flood })
     }
 
-    /// How many places are taken, of those for floods or of the others.
-    pub(super) fn places_taken(&mut self, in_flood: bool) -> &mut usize {
+    /// How many slots are taken, of those for floods or of the others.
+    pub(super) fn slots_taken(&mut self, in_flood: bool) -> &mut usize {
         if in_flood { &mut self.running_in_floods } else { &mut self.running }
     }
 }
@@ -79,7 +79,7 @@ pub(super) struct SweepLine {
     keys: BTreeSet<Arc<Key>>,
     /// The last key that had its turn in this round.
     reached: Option<Arc<Key>>,
-    pub(super) places_taken: usize,
+    pub(super) slots_taken: usize,
 }
 
 impl SweepLine {
@@ -87,9 +87,9 @@ impl SweepLine {
         self.keys.insert(key);
     }
 
-    /// The next key, if one of `width` places is free.
+    /// The next key, if one of `width` slots is free.
     pub(super) fn pop(&mut self, width: usize) -> Option<Arc<Key>> {
-        if self.places_taken >= width {
+        if self.slots_taken >= width {
             return None;
         }
         let ahead = self.reached.take().and_then(|reached| self.keys.range((Excluded(reached), Unbounded)).next());

@@ -5,6 +5,8 @@
 //!                                '--> sweep line of its kind --'
 //! ```
 //!
+//! A key has a place in a line while it waits. Its job takes some of that line's slots while it runs.
+//!
 //! kube-runtime's scheduler does not serve, since it has no priorities and no limit for each kind.
 
 mod job;
@@ -86,8 +88,8 @@ impl Queue {
         for (kind, line) in &mut self.live {
             while let Some(LiveTurn { key, in_flood }) = line.pop(self.width) {
                 let Some(since) = self.keys.start(&key, lane) else { continue };
-                *line.places_taken(in_flood) += 1;
-                return Some(Job { key, kind: kind.clone(), lane, since, in_bulk: false, in_flood, places: 1 });
+                *line.slots_taken(in_flood) += 1;
+                return Some(Job { key, kind: kind.clone(), lane, since, in_bulk: false, in_flood, slots: 1 });
             }
         }
         None
@@ -105,25 +107,25 @@ impl Queue {
         for (kind, line) in self.sweeps.iter_mut().filter(|(kind, _)| !is_paused(kind)) {
             while let Some(key) = line.pop(width) {
                 let Some(since) = self.keys.start(&key, lane) else { continue };
-                // A job takes a place for every two of its Works. So a binding in many clusters is soon through, and a
+                // A job takes a slot for every two of its Works. So a binding in many clusters is soon through, and a
                 // live change to it does not wait behind the writes of many more.
-                let places = (works_of(&key) / 2).min(self.width / 2).max(1);
-                line.places_taken += places;
+                let slots = (works_of(&key) / 2).min(self.width / 2).max(1);
+                line.slots_taken += slots;
                 let in_bulk = line.is_in_bulk();
-                return Some(Job { key, kind: kind.clone(), lane, since, in_bulk, in_flood: false, places });
+                return Some(Job { key, kind: kind.clone(), lane, since, in_bulk, in_flood: false, slots });
             }
         }
         None
     }
 
-    /// Frees the places of a job. Its key runs again when the `timer` is due, or sooner if it is woken.
+    /// Frees the slots of a job. Its key runs again when the `timer` is due, or sooner if it is woken.
     pub(crate) fn finish(&mut self, job: &Job, timer: Option<Timer>) {
         let kind = job.kind.clone();
-        let places_taken = match job.lane {
-            Lane::Live => self.live.entry(kind).or_default().places_taken(job.in_flood),
-            Lane::Sweep => &mut self.sweeps.entry(kind).or_default().places_taken,
+        let slots_taken = match job.lane {
+            Lane::Live => self.live.entry(kind).or_default().slots_taken(job.in_flood),
+            Lane::Sweep => &mut self.sweeps.entry(kind).or_default().slots_taken,
         };
-        *places_taken -= job.places;
+        *slots_taken -= job.slots;
         if let Some(wakeup) = self.keys.finish(&job.key, timer) {
             self.join_line(wakeup);
         }

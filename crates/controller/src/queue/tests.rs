@@ -98,7 +98,7 @@ fn many_changes_in_one_member_do_not_hold_up_one_in_another() {
 }
 
 #[test]
-fn a_flood_in_one_member_takes_no_place_from_a_change_in_another() {
+fn a_flood_in_one_member_takes_no_slot_from_a_change_in_another() {
     let queue = &mut Queue::new(1);
     (0..2 * FLOOD).for_each(|number| push_change_in(queue, &number.to_string(), "east"));
     push_change_in(queue, "elsewhere", "west");

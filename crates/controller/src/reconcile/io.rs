@@ -12,7 +12,7 @@ use vitals_core::{
 use super::{
     pages::Pages,
     read::ObjectReader,
-    write::{Slots, send},
+    write::{WriteSlots, send},
 };
 use crate::{
     evaluate::{Evaluator, Rules},
@@ -27,7 +27,7 @@ pub(super) struct Services {
     pub(super) fleet: Arc<SharedFleet>,
     pub(super) writer: Arc<Writer>,
     pub(super) evaluator: Evaluator,
-    pub(super) slots: Slots,
+    pub(super) slots: WriteSlots,
     pub(super) pages: Pages,
 }
 

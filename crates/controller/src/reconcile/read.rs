@@ -16,7 +16,7 @@ use crate::{
     queue::Lane,
 };
 
-/// A server that is silent for longer is given up, so that it holds no place in its kind's line.
+/// A server that is silent for longer is given up, so that it holds no slot of its kind's line.
 const READ_PATIENCE: Duration = Duration::from_secs(3);
 
 /// How much of a member object to ask its server for.

@@ -9,7 +9,7 @@ use tracing::Instrument;
 use super::{
     io::{JobIo, Services},
     pages::Pages,
-    write::Slots,
+    write::WriteSlots,
 };
 use crate::{
     Error,
@@ -25,7 +25,7 @@ pub(crate) struct Reconciler {
 impl Reconciler {
     /// `writers` bounds one kind's status writes in each lane.
     pub(crate) fn new(fleet: Arc<SharedFleet>, writer: Arc<Writer>, evaluator: Evaluator, writers: usize) -> Self {
-        let services = Services { fleet, writer, evaluator, slots: Slots::new(writers), pages: Pages::default() };
+        let services = Services { fleet, writer, evaluator, slots: WriteSlots::new(writers), pages: Pages::default() };
         Self { services: Arc::new(services) }
     }
 

@@ -17,13 +17,13 @@ use super::read::control_plane_resource;
 use crate::{fleet::SharedFleet, leader::Writer, queue::Lane};
 
 /// Bounds the status writes in flight for each kind and lane, so that a kind whose writes hang holds up no other.
-pub(super) struct Slots {
+pub(super) struct WriteSlots {
     each: usize,
     live: Mutex<HashMap<Kind, Arc<Semaphore>>>,
     sweep: Mutex<HashMap<Kind, Arc<Semaphore>>>,
 }
 
-impl Slots {
+impl WriteSlots {
     pub(super) fn new(each: usize) -> Self {
         Self { each, live: Mutex::default(), sweep: Mutex::default() }
     }

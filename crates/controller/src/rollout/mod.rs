@@ -11,4 +11,4 @@ mod objects;
 pub mod record;
 mod rollouts;
 
-pub(crate) use rollouts::{KindEffects, Rollouts, SweepShare};
+pub(crate) use rollouts::{KindEffects, Rollouts, SweepPart};

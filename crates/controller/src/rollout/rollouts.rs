@@ -41,7 +41,7 @@ pub(crate) struct KindEffects {
 }
 
 /// A job's part in the sweep of one kind.
-pub(crate) struct SweepShare {
+pub(crate) struct SweepPart {
     kind: Kind,
     pub(crate) visit: SweepVisit,
 }
@@ -163,15 +163,15 @@ impl Rollouts {
 
     /// The sweeps that have yet to reach the key of a job that begins now. A Work with manifests of several kinds can
     /// be part of several.
-    pub(crate) fn sweep_shares(&self, job: &Job) -> Vec<SweepShare> {
+    pub(crate) fn sweep_parts(&self, job: &Job) -> Vec<SweepPart> {
         let is_live = job.lane == Lane::Live;
-        let mut shares = Vec::new();
+        let mut parts = Vec::new();
         for (kind, of_kind) in &self.by_kind {
             if let Some(visit) = of_kind.rollout.claim(&job.key, is_live) {
-                shares.push(SweepShare { kind: kind.clone(), visit });
+                parts.push(SweepPart { kind: kind.clone(), visit });
             }
         }
-        shares
+        parts
     }
 
     /// Gives the outcome of a job to every hold, which counts what the held rule would do to the job's binding.
@@ -179,10 +179,10 @@ impl Rollouts {
         self.update_holds(graph, |rollout, objects| rollout.counted(key, outcome, objects, now));
     }
 
-    /// Gives the outcome of a job to a sweep that it had a share in.
-    pub(crate) fn advance_sweep(&mut self, share: &SweepShare, key: &Arc<Key>, outcome: &Outcome, now: Instant) {
-        if let Some(of_kind) = self.by_kind.get_mut(&share.kind) {
-            of_kind.rollout.reconciled(key, share.visit.epoch, outcome, now);
+    /// Gives the outcome of a job to a sweep that it had a part in.
+    pub(crate) fn advance_sweep(&mut self, part: &SweepPart, key: &Arc<Key>, outcome: &Outcome, now: Instant) {
+        if let Some(of_kind) = self.by_kind.get_mut(&part.kind) {
+            of_kind.rollout.reconciled(key, part.visit.epoch, outcome, now);
             self.effects.push(of_kind.take_effects());
         }
     }
