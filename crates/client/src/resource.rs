@@ -97,6 +97,12 @@ impl Resource {
         format!("/openapi/v3{}", group_version_path(&self.kind))
     }
 
+    /// The subresource through which its status is written, for the end of a path or for [`Self::rbac_rule`]. It is
+    /// empty for a kind that has none, whose status is written through the main resource.
+    pub fn status_subresource(&self) -> &'static str {
+        if self.has_status { "/status" } else { "" }
+    }
+
     /// The RBAC rule that allows `verbs`, such as `get, list`, as YAML for a message. `subresource` is empty for the
     /// resource itself, and otherwise begins with a slash.
     pub fn rbac_rule(&self, subresource: &str, verbs: &str) -> String {

@@ -28,7 +28,7 @@ pub mod rollout;
 mod server;
 pub mod startup;
 mod telemetry;
-pub mod watch;
+mod watch;
 
 pub use controller::run;
 pub use error::Error;

@@ -15,13 +15,12 @@ use vitals_controller::{
     fleet::{ControlPlaneWatch, Fleet, FleetOptions, Next, Ready, RuleKind, RunningJob},
     index::{self, AgentLease, Budget},
     queue::Lane,
+    rollout::record::RecordAndNotes,
 };
 use vitals_core::{
     BindingScope, Reference,
     decide::{Object, Outcome, ReadError, Refusal, Superseded, Target, Write, WriteReply},
     notice::Event,
-    record,
-    record::{Notes, Record},
 };
 use vitals_interpreter::Limits;
 
@@ -115,8 +114,8 @@ fn control_plane_watch(collection: Collection) -> Option<ControlPlaneWatch> {
     }
 }
 
-pub(crate) fn decode(stored: &StoredRecord) -> (Record, Notes) {
-    if stored.is_empty() { Default::default() } else { (record::decode(stored).unwrap(), Notes::decode(stored)) }
+pub(crate) fn decode(stored: &StoredRecord) -> RecordAndNotes {
+    if stored.is_empty() { RecordAndNotes::default() } else { RecordAndNotes::decode(stored).unwrap() }
 }
 
 impl Process {
@@ -156,7 +155,7 @@ impl Process {
             process.deliver(collection, env);
             process.flush();
         }
-        process.fleet.lead(&decode(record).0, 2);
+        process.fleet.lead(&decode(record).record, 2);
         process.flush();
         process
     }

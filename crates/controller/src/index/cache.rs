@@ -144,6 +144,6 @@ impl Cache {
 
 fn forbidden(templates: &Resource) -> Presence {
     let read = templates.rbac_rule("", "get, list, watch");
-    let write = templates.rbac_rule(if templates.has_status { "/status" } else { "" }, "patch");
+    let write = templates.rbac_rule(templates.status_subresource(), "patch");
     Presence::Forbidden(format!("Vitals may not read this kind; add {read} and {write} to its ClusterRole"))
 }

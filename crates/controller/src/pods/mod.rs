@@ -11,5 +11,5 @@
 mod read;
 mod rounds;
 
-pub use read::{Listed, MOST_NAMESPACES, PodLister, namespace_of};
+pub use read::{JobPods, Listed, MOST_NAMESPACES, PodLister, namespace_of};
 pub(crate) use rounds::serve;

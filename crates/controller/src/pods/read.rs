@@ -26,6 +26,15 @@ pub struct PodLister {
     is_silent: bool,
 }
 
+/// When a read lists pods for the sake of Jobs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum JobPods {
+    /// Only if the Jobs leave a doubt about a copy that the read is made for.
+    IfInDoubt,
+    /// In any case, so that the result also serves other copies with the same reach.
+    Always,
+}
+
 /// What one read has found.
 #[derive(Default)]
 pub struct Listed {
@@ -69,10 +78,8 @@ impl PodLister {
         Self { client: client.with_patience(patience), pause, is_silent: false }
     }
 
-    /// Reads what `queries` need of a `namespace`, or if that is empty, of the whole member. The pods of a Job are
-    /// needed only if the Job leaves a doubt. With `every_job` they are read in any case, so that the result also
-    /// serves other copies with the same reach.
-    pub async fn read(&mut self, namespace: &str, queries: &[&Query], every_job: bool) -> Listed {
+    /// Reads what `queries` need of a `namespace`, or if that is empty, of the whole member.
+    pub async fn read(&mut self, namespace: &str, queries: &[&Query], job_pods: JobPods) -> Listed {
         let mut listed = Listed::default();
         let inventory = &mut listed.inventory;
         let scope = Scope { namespace: namespace.into(), first_page: Some(FIRST_PAGE), ..Scope::default() };
@@ -84,7 +91,7 @@ impl PodLister {
         }
         let needs_pods = queries.iter().any(|query| match query.reach {
             Reach::Events => false,
-            Reach::Jobs => every_job || inventory.has_doubtful_job(query),
+            Reach::Jobs => job_pods == JobPods::Always || inventory.has_doubtful_job(query),
             _ => true,
         });
         if needs_pods {

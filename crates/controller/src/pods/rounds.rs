@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use tracing::Instrument;
 use vitals_core::outage::{PodRead, Query, Unread};
 
-use super::read::{Listed, MOST_NAMESPACES, PodLister, namespace_of};
+use super::read::{JobPods, Listed, MOST_NAMESPACES, PodLister, namespace_of};
 use crate::fleet::{Fleet, SharedFleet};
 
 /// The pause after each request, so that a member gets at most five a second.
@@ -49,11 +49,9 @@ async fn serve_member(fleet: &SharedFleet, cluster: Arc<str>) {
 async fn run_round(fleet: &SharedFleet, cluster: &Arc<str>, queries: &[Query]) {
     let client = fleet.with(|fleet| fleet.index.members.client(cluster));
     let mut lister = client.map(|client| PodLister::new(&client, PAUSE, PATIENCE));
-    // A read serves only the queries that it is made for.
-    let every_job = false;
     for (namespace, queries) in by_namespace(queries) {
         let listed = match &mut lister {
-            Some(lister) => Some(lister.read(namespace, &queries, every_job).await),
+            Some(lister) => Some(lister.read(namespace, &queries, JobPods::IfInDoubt).await),
             None => None,
         };
         fleet.with(|fleet| answer(fleet, cluster, &queries, listed.as_ref()));

@@ -43,7 +43,7 @@ pub(super) async fn send(fleet: &SharedFleet, writer: &Writer, write: Write) -> 
     let object = target.object();
     let resource = control_plane_resource(fleet, &object.kind);
     let query = if dry_run { "fieldManager=vitals&dryRun=All" } else { "fieldManager=vitals" };
-    let path = format!("{}{}?{query}", resource.object_path(&object.name), status_subresource(&resource));
+    let path = format!("{}{}?{query}", resource.object_path(&object.name), resource.status_subresource());
     let stage = stage_name(&target);
     let cluster = if let Target::Work(work) = &target { Some(&*work.cluster) } else { None };
     let span = tracing::info_span!("write", object = stage, cluster);
@@ -85,14 +85,9 @@ fn stage_name(target: &Target) -> &'static str {
     }
 }
 
-/// A kind with no status subresource has its status written through the main resource.
-fn status_subresource(resource: &Resource) -> &'static str {
-    if resource.has_status { "/status" } else { "" }
-}
-
 fn refusal(error: &Error, resource: &Resource) -> Refusal {
     let message = if error.is(StatusCode::FORBIDDEN) {
-        let rule = resource.rbac_rule(status_subresource(resource), "patch");
+        let rule = resource.rbac_rule(resource.status_subresource(), "patch");
         format!("Vitals may not write this status; add {rule} to its ClusterRole: {error}")
     } else {
         format!("the API server refuses this status: {error}")

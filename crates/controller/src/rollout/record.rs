@@ -17,13 +17,20 @@ use crate::{Error, last_error::LastError, leader::Writer};
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
 /// All that a leader keeps in the `ConfigMap`.
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub struct RecordAndNotes {
-    pub(crate) record: Record,
-    pub(crate) notes: Notes,
+    /// For each kind, the rules that have been swept, and any hold.
+    pub record: Record,
+    /// The leader's flags.
+    pub notes: Notes,
 }
 
 impl RecordAndNotes {
+    /// Reads the `data` of the `ConfigMap`.
+    pub fn decode(data: &BTreeMap<String, String>) -> Result<Self, Unreadable> {
+        Ok(Self { record: record::decode(data)?, notes: Notes::decode(data) })
+    }
+
     /// The `data` of the `ConfigMap`.
     pub fn encode(&self) -> BTreeMap<String, String> {
         record::encode(&self.record).into_iter().chain(self.notes.encode()).collect()
@@ -40,10 +47,10 @@ async fn find(client: &Client, name: &Name) -> Result<Option<ConfigMap>, client:
 
 /// What the `ConfigMap` holds, which is empty if there is none. The outer error is a request that failed, and the inner
 /// one is a record that this release cannot read.
-pub async fn read(client: &Client, name: &Name) -> Result<Result<(Record, Notes), Unreadable>, client::Error> {
-    let Some(config_map) = find(client, name).await? else { return Ok(Ok((Record::new(), Notes::default()))) };
+pub async fn read(client: &Client, name: &Name) -> Result<Result<RecordAndNotes, Unreadable>, client::Error> {
+    let Some(config_map) = find(client, name).await? else { return Ok(Ok(RecordAndNotes::default())) };
     let data = config_map.data.unwrap_or_default();
-    Ok(record::decode(&data).map(|record| (record, Notes::decode(&data))))
+    Ok(RecordAndNotes::decode(&data))
 }
 
 /// The tokens that the `ConfigMap` is annotated with. They confirm the rules that have no object of their own.
@@ -66,7 +73,7 @@ impl<'a> RecordStore<'a> {
     /// Reads the record, however long that takes: without it, a removed script or a hold would be missed.
     pub(crate) async fn open(writer: &'a Writer, name: &'a Name) -> Result<Self, Error> {
         match retry_until_done(name, async || read(&writer.client, name).await).await {
-            Ok((record, notes)) => Ok(Self { writer, name, stored: RecordAndNotes { record, notes } }),
+            Ok(stored) => Ok(Self { writer, name, stored }),
             Err(error) => Err(Error::new(format!(
                 "cannot read the ConfigMap {name}: {error}; run the release that wrote it, or delete it to start afresh"
             ))),

@@ -17,4 +17,3 @@ mod objects;
 pub(crate) use agents::look_for_agents;
 pub(crate) use control_plane::{ScopedWatch, control_plane_watches};
 pub(crate) use demand::on_demand;
-pub use vitals_core::annotations::MANAGED;

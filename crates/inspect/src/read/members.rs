@@ -12,8 +12,8 @@ use vitals_client::{
     self as client, Client, Resource,
     member::{Cluster, Credentials},
 };
-use vitals_controller::{kinds, leader::namespaces_with_agents, watch::MANAGED};
-use vitals_core::{Kind, Name, execution_namespace};
+use vitals_controller::{kinds, leader::namespaces_with_agents};
+use vitals_core::{Kind, Name, annotations::MANAGED, execution_namespace};
 
 use super::{
     clusters::{self, Clusters},

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use vitals_client::Client;
-use vitals_controller::pods::{Listed, MOST_NAMESPACES, PodLister, namespace_of};
+use vitals_controller::pods::{JobPods, Listed, MOST_NAMESPACES, PodLister, namespace_of};
 use vitals_core::outage::{PodRead, Query, Reach};
 
 /// When a wait that is in no copy's history is taken to have begun.
@@ -61,7 +61,6 @@ impl MemberPods {
 
     async fn read(&self, namespace: &str, query: &Query) -> Listed {
         // The read must also serve the copies that ask later, whatever their Jobs say.
-        let every_job = true;
-        PodLister::new(&self.member, Duration::ZERO, self.patience).read(namespace, &[query], every_job).await
+        PodLister::new(&self.member, Duration::ZERO, self.patience).read(namespace, &[query], JobPods::Always).await
     }
 }

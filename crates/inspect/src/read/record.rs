@@ -25,7 +25,7 @@ pub(crate) async fn read(connection: &Connection<'_>) -> OnRecord {
     if let Err(cause) = &stored {
         connection.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
     }
-    let (kinds, notes) = stored.unwrap_or_default();
-    let settings = Settings { record: name.clone(), ..notes.leader.unwrap_or_default() };
-    OnRecord { kinds, settings: Arc::new(settings) }
+    let stored = stored.unwrap_or_default();
+    let settings = Settings { record: name.clone(), ..stored.notes.leader.unwrap_or_default() };
+    OnRecord { kinds: stored.record, settings: Arc::new(settings) }
 }

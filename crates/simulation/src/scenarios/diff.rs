@@ -42,8 +42,8 @@ fn diff(world: &World, scripts: Scripts) -> KindDiff {
     let edited = json!({"metadata": {"name": "scripts", "generation": 2}, "spec": scripts.spec(world.setup.workload)});
     let registry = |object: &Value| Registry::new(Customization::parse(object), []);
     let registries = Registries { before: registry(servers.get(Id::Customization)), after: registry(&edited) };
-    let (kinds, notes) = decode(&world.record);
-    let on_record = OnRecord { kinds, settings: notes.leader.unwrap_or_default().into() };
+    let stored = decode(&world.record);
+    let on_record = OnRecord { kinds: stored.record, settings: stored.notes.leader.unwrap_or_default().into() };
     diff_in_memory(fleet, &registries, &on_record, Some(world.setup.threshold)).expect("the scripts have changed")
 }
 
