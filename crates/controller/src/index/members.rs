@@ -150,7 +150,8 @@ impl Members {
         }
     }
 
-    /// Returns what [`Agents::update`] does.
+    /// Stores what was found of the agents' Leases, and makes an Event for each agent that is newly missing. Returns
+    /// the members whose time without an agent has just begun or ended.
     pub(super) fn set_agents(&mut self, leases: &HashMap<Arc<str>, AgentLease>, now: Instant) -> Vec<Arc<str>> {
         for (name, lease) in leases {
             if *lease == AgentLease::Missing {

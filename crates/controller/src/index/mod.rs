@@ -107,8 +107,9 @@ impl Index {
         }
     }
 
-    /// Whether the watch of a collection is yet to start, is listing, or is to be tried again. A member that has no
-    /// usable credentials is not tried until they change.
+    /// Whether the watch of a collection is yet to start, is listing, or is to be tried again. A failed watch is
+    /// tried for ever, so this stays true for as long as its server is down or does not serve the kind. A member that
+    /// has no usable credentials is not tried until they change.
     pub(crate) fn is_catching_up(&self, collection: &Collection) -> bool {
         match self.caches.get(collection) {
             Some(cache) => !cache.is_synced(),
@@ -117,7 +118,7 @@ impl Index {
     }
 
     /// The reachability of each member of which it is known. A member fails if its credentials or any of its watches
-    /// do.
+    /// do. The first failure gives the cause: that of the credentials, or else of the first collection in order.
     pub(crate) fn reachability(&self) -> HashMap<Arc<str>, Reachability> {
         let mut by_member = HashMap::new();
         for (cluster, no_client) in self.members.without_clients() {

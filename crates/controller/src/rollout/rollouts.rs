@@ -51,7 +51,8 @@ impl KindRollout {
         KindEffects { kind: self.rules.summary.kind.clone(), effects: self.rollout.take_effects() }
     }
 
-    /// Whether `policy` turns failover on for the kind, and Karmada has no health hook without which it will not act.
+    /// Whether `policy` turns failover on for a kind that still needs a health hook in Karmada. Karmada fails a kind
+    /// over only if it has such a hook, though a placeholder is enough.
     fn lacks_placeholder(&self, policy: &Policy) -> bool {
         let turns_failover_on = self.rules.coverage.as_ref().and_then(|coverage| coverage.failover.as_ref());
         !self.rules.summary.karmada_judges && turns_failover_on.is_some_and(|origin| origin.name == policy.origin.name)
