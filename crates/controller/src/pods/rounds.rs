@@ -48,10 +48,10 @@ async fn serve_member(fleet: &SharedFleet, cluster: Arc<str>) {
 
 async fn run_round(fleet: &SharedFleet, cluster: &Arc<str>, queries: &[Query]) {
     let client = fleet.with(|fleet| fleet.index.members.client(cluster));
-    let mut lister = client.map(|client| PodLister::new(&client, PAUSE, PATIENCE));
+    let mut pod_lister = client.map(|client| PodLister::new(&client, PAUSE, PATIENCE));
     for (namespace, queries) in by_namespace(queries) {
-        let listed = match &mut lister {
-            Some(lister) => Some(lister.read(namespace, &queries, JobPods::IfInDoubt).await),
+        let listed = match &mut pod_lister {
+            Some(pod_lister) => Some(pod_lister.read(namespace, &queries, JobPods::IfInDoubt).await),
             None => None,
         };
         fleet.with(|fleet| answer(fleet, cluster, &queries, listed.as_ref()));
