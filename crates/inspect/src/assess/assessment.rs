@@ -2,52 +2,61 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use vitals_core::{CopyVerdict, State, Verdict, outage::Surroundings};
 
 use crate::read::templates::generation;
 
 /// How a template fares.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default)]
 pub struct Assessment {
-    /// The state of its worst copy, or of its placement. With neither, it is Progressing.
-    pub state: State,
     /// One for each cluster that it is meant to stay in, by name.
     pub verdicts: Vec<ClusterVerdict>,
     /// The verdict on its placement, if the scheduler refuses it or it is in no cluster.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub placement: Option<Verdict>,
     /// What limits those verdicts, or their effect.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Whether `wait` is still waiting for the template, which it may be though every verdict is Healthy.
+    pub(crate) is_awaited: bool,
 }
 
-/// The assessment of a template that has no binding.
-impl Default for Assessment {
-    fn default() -> Self {
-        Self { state: State::Progressing, verdicts: Vec::new(), placement: None, notes: Vec::new() }
+impl Serialize for Assessment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct WithState<'a> {
+            state: State,
+            verdicts: &'a [ClusterVerdict],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            placement: Option<&'a Verdict>,
+            #[serde(skip_serializing_if = "<[String]>::is_empty")]
+            notes: &'a [String],
+        }
+        let Self { verdicts, placement, notes, .. } = self;
+        WithState { state: self.state(), verdicts, placement: placement.as_ref(), notes }.serialize(serializer)
     }
 }
 
 impl Assessment {
     pub(crate) fn new(verdicts: Vec<ClusterVerdict>, placement: Option<Verdict>) -> Self {
-        let mut assessment = Self { verdicts, placement, ..Self::default() };
-        assessment.update_state();
-        assessment
+        Self { verdicts, placement, ..Self::default() }
     }
 
-    /// Must be called after any change to the verdicts.
-    pub(crate) fn update_state(&mut self) {
+    /// The worst state among the copies and the placement. A template with neither is Progressing, and so is a Healthy
+    /// one that is still awaited.
+    pub fn state(&self) -> State {
         let all = self.verdicts.iter().map(|copy| &copy.verdict).chain(&self.placement);
-        self.state = all.map(|verdict| verdict.state).min().unwrap_or(State::Progressing);
+        match all.map(|verdict| verdict.state).min() {
+            None => State::Progressing,
+            Some(State::Healthy) if self.is_awaited => State::Progressing,
+            Some(worst) => worst,
+        }
     }
 
     /// Keeps only the verdict of one cluster.
     pub(crate) fn narrow_to(&mut self, cluster: &str) {
         self.verdicts.retain(|copy| copy.cluster == cluster);
         self.placement = None;
-        self.update_state();
     }
 
     /// The verdict on its placement, unless that is Healthy.
@@ -65,7 +74,6 @@ impl Assessment {
 
 /// How a template's copy in one cluster fares.
 #[derive(Debug, Serialize)]
-#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct ClusterVerdict {
     /// The cluster.
     pub cluster: String,
@@ -85,14 +93,42 @@ pub struct ClusterVerdict {
     /// Whether the verdict is about an earlier generation, and does not say so itself.
     #[serde(skip)]
     pub is_about_earlier_generation: bool,
-    /// Whether the evidence says which generation of the template the Work was rendered from.
+    /// Which generation of the template the copy's Work was rendered from.
     #[serde(skip)]
-    pub(crate) knows_template_generation: bool,
-    /// False if that generation is known to be an earlier one.
-    #[serde(skip)]
-    pub(crate) is_work_current: bool,
+    pub(crate) rendered_from: RenderedFrom,
     /// Whether the copy's own status says which generation it is about.
     #[serde(skip)]
+    pub(crate) reports_generation: bool,
+}
+
+/// The generation of the template that a Work was rendered from, compared with the one that the template has now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RenderedFrom {
+    /// The evidence names no generation.
+    Unknown,
+    /// The template has been edited since.
+    Earlier,
+    /// The template is not known to have a later generation.
+    Current,
+}
+
+impl RenderedFrom {
+    fn compare(rendered: Option<i64>, template: &Value) -> Self {
+        match (rendered, generation(template)) {
+            (None, _) => Self::Unknown,
+            (Some(rendered), Some(latest)) if rendered < latest => Self::Earlier,
+            (Some(_), _) => Self::Current,
+        }
+    }
+}
+
+/// What a verdict rests on, and what that says of generations.
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence {
+    pub(crate) kind: EvidenceKind,
+    /// The generation of the template that the copy's Work was rendered from, if the evidence names one.
+    pub(crate) template_generation: Option<i64>,
+    /// Whether the copy's own status says which generation it is about.
     pub(crate) reports_generation: bool,
 }
 
@@ -118,20 +154,19 @@ impl EvidenceKind {
 }
 
 impl ClusterVerdict {
-    /// The verdict of a copy whose Work was rendered from the generation `rendered` of what is now `template`.
-    pub(crate) fn new(copy: &CopyVerdict, evidence: EvidenceKind, rendered: Option<i64>, template: &Value) -> Self {
-        let shown = copy.as_of(rendered, generation(template)).shown();
+    /// The verdict of a copy, given the `template` as it is now.
+    pub(crate) fn new(copy: &CopyVerdict, evidence: Evidence, template: &Value) -> Self {
+        let shown = copy.as_of(evidence.template_generation, generation(template)).shown();
         Self {
-            is_about_earlier_generation: is_about_earlier_generation(&shown, evidence),
+            is_about_earlier_generation: is_about_earlier_generation(&shown, evidence.kind),
             cluster: shown.cluster,
             verdict: shown.verdict,
             current: shown.current,
-            evidence,
+            evidence: evidence.kind,
             stays: None,
             surroundings: None,
-            knows_template_generation: rendered.is_some(),
-            is_work_current: rendered.is_none() || rendered >= generation(template),
-            reports_generation: false,
+            rendered_from: RenderedFrom::compare(evidence.template_generation, template),
+            reports_generation: evidence.reports_generation,
         }
     }
 
@@ -160,7 +195,9 @@ mod tests {
         let shown = |state, rendered| {
             let copy = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
             let template = json!({"metadata": {"generation": 3}});
-            let copy = ClusterVerdict::new(&copy, EvidenceKind::Member, rendered, &template);
+            let evidence =
+                Evidence { kind: EvidenceKind::Member, template_generation: rendered, reports_generation: false };
+            let copy = ClusterVerdict::new(&copy, evidence, &template);
             (copy.verdict.state, copy.current)
         };
         assert_eq!(shown(State::Healthy, Some(3)), (State::Healthy, true));

@@ -12,7 +12,7 @@ use vitals_core::{
 use vitals_interpreter::{Call, Interpreter, Judging, Registry, observed};
 
 use super::{
-    assessment::{Assessment, ClusterVerdict, EvidenceKind},
+    assessment::{Assessment, ClusterVerdict, Evidence, EvidenceKind},
     explanation::{Basis, CopyStatus, ExplainedBinding, Explanation, TemplateStatus},
     items::{item_of, reports_generation, status_among},
     upkeep::Upkeep,
@@ -135,20 +135,12 @@ impl StoredBinding<'_> {
         let mut notes = Vec::new();
         if let Some(stored) = self.binding.stored_verdicts() {
             for copy in &stored.copies {
-                verdicts.push(ClusterVerdict::new(
-                    copy,
-                    EvidenceKind::Stored,
-                    stored.template_generation,
-                    self.template,
-                ));
+                verdicts.push(self.cluster_verdict(copy, EvidenceKind::Stored, stored.template_generation));
             }
             stored_placement = stored.placement;
         } else {
             verdicts.extend(self.binding.clusters.iter().map(|cluster| self.verdict_from_item(cluster)));
             notes.push(NO_POLICY.to_owned());
-        }
-        for copy in &mut verdicts {
-            copy.reports_generation = reports_generation(self.binding, &self.items, &copy.cluster);
         }
         // The controller also knows of the Works and of the policy's waits, but may not have seen the latest edit.
         let placement = match stored_placement {
@@ -156,6 +148,16 @@ impl StoredBinding<'_> {
             _ => self.placement_now(&verdicts),
         };
         Assessment { notes, ..Assessment::new(verdicts, placement) }
+    }
+
+    fn cluster_verdict(
+        &self,
+        copy: &CopyVerdict,
+        kind: EvidenceKind,
+        template_generation: Option<i64>,
+    ) -> ClusterVerdict {
+        let reports_generation = reports_generation(self.binding, &self.items, &copy.cluster);
+        ClusterVerdict::new(copy, Evidence { kind, template_generation, reports_generation }, self.template)
     }
 
     fn placement_now(&self, copies: &[ClusterVerdict]) -> Option<Verdict> {
@@ -169,14 +171,14 @@ impl StoredBinding<'_> {
         if let Some(not_applied) = self.not_applied(cluster) {
             let verdict = Verdict::new(State::Progressing, Verdict::NOT_APPLIED, &not_applied.message);
             let copy = CopyVerdict { cluster: cluster.into(), verdict, current: false };
-            return ClusterVerdict::new(&copy, EvidenceKind::None, None, self.template);
+            return self.cluster_verdict(&copy, EvidenceKind::None, None);
         }
         let reported = status_among(&self.items, cluster);
         let object = self.likely_member_object(&reported.status);
         let verdict = self.weigh(reported.health.unwrap_or(Health::Unknown), (self.judge)(&object));
         let copy = CopyVerdict { cluster: cluster.into(), verdict, current: observed(&object) != Some(false) };
         let rendered = reported.status["resourceTemplateGeneration"].as_i64();
-        ClusterVerdict::new(&copy, EvidenceKind::Binding, rendered, self.template)
+        self.cluster_verdict(&copy, EvidenceKind::Binding, rendered)
     }
 
     /// The member object, as far as the template's spec and the reflected `status` show it.
@@ -243,7 +245,7 @@ mod tests {
                 karmada_judges,
                 judge: &|_| Verdict::new(read, "", ""),
             };
-            assert_eq!(stored.assessment().state, expected, "{health}, {karmada_judges}, {read}");
+            assert_eq!(stored.assessment().state(), expected, "{health}, {karmada_judges}, {read}");
         }
     }
 }

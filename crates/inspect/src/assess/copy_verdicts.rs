@@ -4,7 +4,7 @@ use serde_json::Value;
 use vitals_core::{Applied, Binding, CopyVerdict, State, Verdict, Work, decide::Judged};
 
 use super::{
-    assessment::{ClusterVerdict, EvidenceKind},
+    assessment::{ClusterVerdict, Evidence, EvidenceKind},
     items,
 };
 use crate::preview::Previewed;
@@ -27,7 +27,7 @@ struct PreviewedCopy<'a> {
 
 struct SupportedVerdict {
     verdict: Verdict,
-    evidence: EvidenceKind,
+    kind: EvidenceKind,
     reports_generation: bool,
 }
 
@@ -42,14 +42,15 @@ impl<'a> PreviewedCopy<'a> {
     }
 
     fn cluster_verdict(&self, template: &Value) -> ClusterVerdict {
-        let SupportedVerdict { verdict, evidence, reports_generation } = self.best_verdict();
+        let SupportedVerdict { verdict, kind, reports_generation } = self.best_verdict();
+        let template_generation = self.previewed.prediction.verdicts.template_generation;
+        let evidence = Evidence { kind, template_generation, reports_generation };
         let copy = CopyVerdict { cluster: self.collected.cluster.clone(), verdict, current: self.collected.current };
         let surroundings = self.judged.and_then(|judged| judged.surroundings.clone());
         ClusterVerdict {
-            reports_generation,
             stays: self.why_it_stays(),
             surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
-            ..ClusterVerdict::new(&copy, evidence, self.previewed.prediction.verdicts.template_generation, template)
+            ..ClusterVerdict::new(&copy, evidence, template)
         }
     }
 
@@ -58,21 +59,21 @@ impl<'a> PreviewedCopy<'a> {
             && let Some(verdict) = &judged.verdict
         {
             let reports_generation = judged.observed.is_some();
-            return SupportedVerdict { verdict: verdict.clone(), evidence: EvidenceKind::Member, reports_generation };
+            return SupportedVerdict { verdict: verdict.clone(), kind: EvidenceKind::Member, reports_generation };
         }
         let verdict = match self.applied_work {
             Some(work) if work.copy_verdict().is_some() => return self.stored_verdict(),
             Some(_) => self.not_judged(),
             None => self.collected.verdict.clone(),
         };
-        SupportedVerdict { verdict, evidence: EvidenceKind::None, reports_generation: false }
+        SupportedVerdict { verdict, kind: EvidenceKind::None, reports_generation: false }
     }
 
     fn stored_verdict(&self) -> SupportedVerdict {
         let items = self.previewed.due_items();
         SupportedVerdict {
             verdict: self.collected.verdict.clone(),
-            evidence: EvidenceKind::Stored,
+            kind: EvidenceKind::Stored,
             reports_generation: items::reports_generation(self.binding, items, &self.collected.cluster),
         }
     }

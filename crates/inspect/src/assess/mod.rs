@@ -19,6 +19,9 @@ mod items;
 mod staleness;
 mod upkeep;
 
+#[cfg(test)]
+pub(crate) use assessment::Evidence;
+pub(crate) use assessment::RenderedFrom;
 pub use assessment::{Assessment, ClusterVerdict, EvidenceKind};
 pub(crate) use assessor::Assessor;
 pub(crate) use explanation::{Basis, ExplainedBinding};

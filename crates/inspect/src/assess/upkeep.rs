@@ -130,7 +130,6 @@ impl Upkeep {
                 copy.verdict = Verdict::new(State::Unknown, Verdict::STALE, &message);
             }
         }
-        assessment.update_state();
     }
 
     /// Why a cluster's stored verdict cannot be trusted, if it cannot.

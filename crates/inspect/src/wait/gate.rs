@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use vitals_core::{Binding, Kind, Name, Reference, State, Verdict};
 
-use crate::{Assessment, ClusterVerdict, read::templates::generation};
+use crate::{Assessment, ClusterVerdict, assess::RenderedFrom, read::templates::generation};
 
 const NO_GENERATION: &str = "its status reports no generation: the current copy is applied, and no more can be told";
 
@@ -77,9 +77,7 @@ pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment) -> Awaite
     if ready && copies.iter().any(|copy| !copy.reports_generation) {
         assessment.notes.push(NO_GENERATION.into());
     }
-    if !ready && assessment.state == State::Healthy {
-        assessment.state = State::Progressing;
-    }
+    assessment.is_awaited = !ready;
     let Reference { kind, name } = binding.template.clone();
     AwaitedTemplate { kind, name, generation, ready, failed, is_refused, obstacle, assessment }
 }
@@ -105,7 +103,8 @@ fn has_failed(copy: &ClusterVerdict, template_generation: Option<i64>) -> bool {
 }
 
 fn cannot_be_applied(copy: &ClusterVerdict) -> bool {
-    copy.verdict.state == State::Degraded && copy.verdict.reason == Verdict::NOT_APPLIED && copy.is_work_current
+    let is_refused = copy.verdict.state == State::Degraded && copy.verdict.reason == Verdict::NOT_APPLIED;
+    is_refused && copy.rendered_from != RenderedFrom::Earlier
 }
 
 #[cfg(test)]
@@ -114,7 +113,7 @@ mod tests {
     use vitals_core::CopyVerdict;
 
     use super::*;
-    use crate::EvidenceKind;
+    use crate::{EvidenceKind, assess::Evidence};
 
     /// Whether a template at `generation` is ready, and whether it has failed, with one copy made from `rendered`.
     fn gate(
@@ -129,10 +128,11 @@ mod tests {
         });
         let template = json!({"metadata": {"generation": generation}});
         let copy = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
-        let copy = ClusterVerdict::new(&copy, EvidenceKind::Member, Some(rendered), &template);
+        let evidence = Evidence { kind: EvidenceKind::Member, template_generation: Some(rendered), reports_generation };
+        let copy = ClusterVerdict::new(&copy, evidence, &template);
         let binding = Binding::parse(&stored.to_string()).unwrap();
         let placement = vitals_core::decide::placement_of(&binding, None, jiff::Timestamp::UNIX_EPOCH);
-        let assessment = Assessment::new(vec![ClusterVerdict { reports_generation, ..copy }], placement);
+        let assessment = Assessment::new(vec![copy], placement);
         let decided = decide(GateInput { template: &template, binding: &binding, latest_binding: &stored }, assessment);
         (decided.ready, decided.failed)
     }

@@ -7,7 +7,7 @@ use vitals_client::{self as client, Client, Scope};
 use vitals_core::{Name, json::same};
 
 use super::gate::GateInput;
-use crate::{Assessment, ClusterVerdict, EvidenceKind, read::templates::generation};
+use crate::{Assessment, ClusterVerdict, EvidenceKind, assess::RenderedFrom, read::templates::generation};
 
 const CANNOT_PASS: &str = "the binding does not say which generation its statuses are about, so this cannot pass; a \
                            StatusPolicy for the kind has the controller store that";
@@ -20,7 +20,7 @@ pub(super) async fn check(
     input: GateInput<'_>,
     assessment: &mut Assessment,
 ) -> Result<(), client::Error> {
-    let is_in_doubt = |copy: &ClusterVerdict| copy.current && !copy.knows_template_generation;
+    let is_in_doubt = |copy: &ClusterVerdict| copy.current && copy.rendered_from == RenderedFrom::Unknown;
     let generation = generation(input.template);
     let was_never_edited = generation == Some(1);
     if was_never_edited || !assessment.verdicts.iter().any(is_in_doubt) {
@@ -39,7 +39,6 @@ pub(super) async fn check(
     for copy in assessment.verdicts.iter_mut().filter(|copy| is_in_doubt(copy)) {
         copy.mark_outdated();
     }
-    assessment.update_state();
     Ok(())
 }
 

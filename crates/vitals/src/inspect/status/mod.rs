@@ -161,7 +161,7 @@ impl StatusArgs {
             return self.render(&totals, clusters::table);
         }
         if self.unhealthy {
-            summaries.retain(|summary| summary.assessment.state != State::Healthy);
+            summaries.retain(|summary| summary.assessment.state() != State::Healthy);
         }
         let table = TemplateTable { has_namespaces: self.all_namespaces, is_wide: self.output == Some(Layout::Wide) };
         self.render(&summaries, |summaries| table.of(summaries))

@@ -25,7 +25,7 @@ impl TemplateTable {
     /// The table of these templates, worst first.
     pub(super) fn of(&self, summaries: &[BindingSummary]) -> String {
         let mut worst_first: Vec<_> = summaries.iter().collect();
-        worst_first.sort_by_key(|summary| summary.assessment.state);
+        worst_first.sort_by_cached_key(|summary| summary.assessment.state());
         let mut rows = vec![self.shown_columns(cells(HEADER))];
         rows.extend(worst_first.into_iter().map(|summary| self.shown_columns(self.row(summary))));
         output::table(&rows)
@@ -53,7 +53,7 @@ impl TemplateTable {
             &format!("{}/{}", summary.healthy, summary.total),
             &stale.join(","),
             &causes.join(","),
-            assessment.state.name(),
+            assessment.state().name(),
             &self.unhealthy_clusters(assessment),
             &shortened(message(assessment), longest_message),
             deciding.map_or("", |verdict| &verdict.reason),
@@ -63,11 +63,12 @@ impl TemplateTable {
 
     /// A cluster that is not in the template's state has its own beside it.
     fn unhealthy_clusters(&self, assessment: &Assessment) -> String {
+        let worst_state = assessment.state();
         let copies = assessment.unhealthy_copies();
         let shown = if self.is_wide { copies.len() } else { NARROW_CLUSTERS };
         let mut labels = Vec::new();
         for copy in copies.iter().take(shown) {
-            if copy.verdict.state == assessment.state {
+            if copy.verdict.state == worst_state {
                 labels.push(copy.cluster.clone());
             } else {
                 labels.push(format!("{}({})", copy.cluster, copy.verdict.state));
@@ -83,7 +84,7 @@ impl TemplateTable {
 /// The verdict that gives a template its state, unless that is Healthy. The placement's goes before a copy's.
 fn worst_verdict(assessment: &Assessment) -> Option<&Verdict> {
     match assessment.unhealthy_placement() {
-        Some(placement) if placement.state == assessment.state => Some(placement),
+        Some(placement) if placement.state == assessment.state() => Some(placement),
         _ => assessment.unhealthy_copies().first().map(|copy| &copy.verdict),
     }
 }
