@@ -29,11 +29,14 @@ pub struct Finding {
     pub message: String,
     /// What to do.
     pub cure: String,
+    /// Whether it is about a result that is behind its rule, and that Vitals leaves to Karmada's controller.
+    #[serde(skip)]
+    pub(crate) is_left_to_karmada: bool,
 }
 
 impl Finding {
     pub(crate) fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { cause, clusters: Vec::new(), message: message.into(), cure: cure.into() }
+        Self { cause, clusters: Vec::new(), message: message.into(), cure: cure.into(), is_left_to_karmada: false }
     }
 
     pub(crate) fn in_cluster(self, cluster: &str) -> Self {

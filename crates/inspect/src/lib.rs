@@ -25,7 +25,9 @@ mod read;
 pub mod status;
 pub mod wait;
 
-pub use assess::{Assessment, ClusterVerdict, CopyStatus, EvidenceKind, Explanation, StaleResult, TemplateStatus};
+pub use assess::{
+    Assessment, ClusterVerdict, CopyStatus, EvidenceKind, Explanation, RuleInForce, StaleResult, TemplateStatus,
+};
 pub use finding::Finding;
 pub use inspection::{Inspection, Observer, SpeltName};
 pub use preview::{InMemoryFleet, InMemoryMember};

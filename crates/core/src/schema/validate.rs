@@ -23,6 +23,8 @@ pub struct Violation {
     pub pointer: String,
     /// What is wrong there, such as `is required`.
     pub problem: String,
+    /// Whether the value lacks the `format` that the schema names.
+    pub is_about_format: bool,
 }
 
 impl fmt::Display for Violation {
@@ -32,8 +34,12 @@ impl fmt::Display for Violation {
 }
 
 pub(super) fn violations(value: &Value, schema: &Value, patterns: &Patterns) -> Vec<Violation> {
-    let violation =
-        |flaw: Flaw| Violation { path: flaw.place.to_string(), pointer: flaw.place.pointer(), problem: flaw.problem };
+    let violation = |flaw: Flaw| Violation {
+        path: flaw.place.to_string(),
+        pointer: flaw.place.pointer(),
+        problem: flaw.problem,
+        is_about_format: flaw.is_about_format,
+    };
     check(value, schema, patterns).into_iter().map(violation).collect()
 }
 
@@ -41,12 +47,13 @@ pub(super) fn violations(value: &Value, schema: &Value, patterns: &Patterns) -> 
 struct Flaw {
     place: Path,
     problem: String,
+    is_about_format: bool,
 }
 
 impl Flaw {
     /// A flaw of the value itself.
     fn new(problem: impl Into<String>) -> Self {
-        Self { place: Path::default(), problem: problem.into() }
+        Self { place: Path::default(), problem: problem.into(), is_about_format: false }
     }
 
     fn under_key(self, key: &str) -> Self {
@@ -75,7 +82,7 @@ fn check(value: &Value, schema: &Value, patterns: &Patterns) -> Vec<Flaw> {
     if let Some(name) = schema["format"].as_str()
         && !format::holds(name, value)
     {
-        flaws.push(Flaw::new(format!("is not a valid {name}")));
+        flaws.push(Flaw { is_about_format: true, ..Flaw::new(format!("is not a valid {name}")) });
     }
     flaws.extend(match value {
         Value::String(text) => check_text(text, schema, patterns),

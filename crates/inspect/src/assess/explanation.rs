@@ -7,7 +7,10 @@ use std::{
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, ManifestStatus, Name, Operation, Reference, rules::RuleSet};
+use vitals_core::{
+    Binding, Kind, ManifestStatus, Name, Operation, Reference,
+    rules::{Provider, RuleSet},
+};
 
 use super::assessment::Assessment;
 use crate::Finding;
@@ -24,7 +27,7 @@ pub struct Explanation {
     /// The name of its binding, if it has one.
     pub binding: Option<String>,
     /// By operation, the rule in force; empty if the user may not see the rules.
-    pub rules: BTreeMap<&'static str, String>,
+    pub rules: BTreeMap<&'static str, RuleInForce>,
     /// Its copies, by cluster name.
     pub clusters: Vec<CopyStatus>,
     /// Its own status, if a rule aggregates one.
@@ -36,6 +39,17 @@ pub struct Explanation {
     /// How it fares.
     #[serde(flatten)]
     pub assessment: Assessment,
+}
+
+/// The rule that performs one operation. It serializes as its name.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct RuleInForce {
+    /// What messages call it.
+    pub name: String,
+    /// What provides it.
+    #[serde(skip)]
+    pub provider: Provider,
 }
 
 /// The health and status of a template's copy in one cluster.
@@ -106,7 +120,8 @@ impl Explanation {
 
     pub(crate) fn under(mut self, rules: &RuleSet) -> Self {
         for operation in Operation::STATUS {
-            self.rules.insert(operation.name(), rules.of(operation).name.clone());
+            let rule = rules.of(operation);
+            self.rules.insert(operation.name(), RuleInForce { name: rule.name.clone(), provider: rule.provider });
         }
         self
     }

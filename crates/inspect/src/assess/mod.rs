@@ -25,5 +25,5 @@ pub(crate) use assessment::RenderedFrom;
 pub use assessment::{Assessment, ClusterVerdict, EvidenceKind};
 pub(crate) use assessor::Assessor;
 pub(crate) use explanation::{Basis, ExplainedBinding};
-pub use explanation::{CopyStatus, Explanation, StaleResult, TemplateStatus};
+pub use explanation::{CopyStatus, Explanation, RuleInForce, StaleResult, TemplateStatus};
 pub(crate) use history::Histories;

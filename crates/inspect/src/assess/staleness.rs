@@ -97,7 +97,7 @@ impl<'a> Staleness<'a> {
             }
             _ => return behind(message),
         };
-        Finding::new(Cause::Behind, message, cure)
+        Finding { is_left_to_karmada: true, ..Finding::new(Cause::Behind, message, cure) }
     }
 
     /// The hold on the kind's health rule, once the controller has counted what the rule would do.

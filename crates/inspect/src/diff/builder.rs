@@ -110,7 +110,7 @@ impl<'a> KindDiffBuilder<'a> {
     /// An object counts once for a finding, in however many clusters it has it.
     fn add_problems(&mut self, object: &Name, findings: Vec<Finding>) {
         let mut clusters_by_wording = BTreeMap::<Wording, Vec<String>>::new();
-        for Finding { cause, clusters, message, cure } in findings {
+        for Finding { cause, clusters, message, cure, .. } in findings {
             clusters_by_wording.entry(Wording { cause, message, cure }).or_default().extend(clusters);
         }
         for (wording, clusters) in clusters_by_wording {
@@ -168,6 +168,7 @@ fn health_transitions(changes: &[ObjectChange]) -> Vec<HealthTransition> {
 
 fn counted(wording: Wording, occurrences: Occurrences) -> CountedFinding {
     let Wording { cause, message, cure } = wording;
-    let finding = Finding { cause, clusters: occurrences.clusters.into_iter().collect(), message, cure };
+    let finding =
+        Finding { clusters: occurrences.clusters.into_iter().collect(), ..Finding::new(cause, message, cure) };
     CountedFinding { finding, objects: occurrences.objects, example: occurrences.first_object }
 }

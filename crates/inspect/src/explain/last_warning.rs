@@ -32,8 +32,7 @@ fn advises_waiting(finding: &Finding) -> bool {
 }
 
 fn not_written(replaced: &Finding) -> Finding {
-    let is_written_by_karmada = replaced.cure.contains(REPLACE_BINDING_STATUS);
-    let cure = if is_written_by_karmada {
+    let cure = if replaced.is_left_to_karmada {
         format!("Karmada's own rule gives that status: {REPLACE_BINDING_STATUS}")
     } else {
         "remove that cause; the write is tried again by itself".to_owned()

@@ -64,7 +64,6 @@ impl LazySchema {
 /// The server lets through a value that is stored already, and checks a format only on text.
 fn may_be_let_through(violation: &Violation, status: &Value, stored: &Value) -> bool {
     let Some(value) = status.pointer(&violation.pointer) else { return false };
-    let is_about_format = violation.problem.starts_with("is not a valid");
     let is_stored = stored.pointer(&violation.pointer).is_some_and(|old| same(old, value));
-    is_stored || (is_about_format && !value.is_string())
+    is_stored || (violation.is_about_format && !value.is_string())
 }

@@ -1,7 +1,7 @@
 //! An explanation as text, one function for each section.
 
-use vitals_core::{Health, Operation, json::same};
-use vitals_inspect::{Assessment, CopyStatus, Explanation, StaleResult, TemplateStatus};
+use vitals_core::{Health, Operation, json::same, rules::Provider};
+use vitals_inspect::{Assessment, CopyStatus, Explanation, RuleInForce, StaleResult, TemplateStatus};
 
 use super::causes;
 use crate::inspect::{
@@ -29,9 +29,14 @@ pub(super) fn of(explanation: &Explanation) -> String {
     page.into_text()
 }
 
-/// The rule for an operation; empty if the user may not see the rules.
-fn rule(explanation: &Explanation, operation: Operation) -> &str {
-    explanation.rules.get(operation.name()).map_or("", String::as_str)
+/// The rule for an operation, unless the user may not see the rules.
+fn rule(explanation: &Explanation, operation: Operation) -> Option<&RuleInForce> {
+    explanation.rules.get(operation.name())
+}
+
+/// The name of that rule, or a blank in its place.
+fn rule_name(explanation: &Explanation, operation: Operation) -> &str {
+    rule(explanation, operation).map_or("", |rule| &rule.name)
 }
 
 fn cluster_table(page: &mut Page, explanation: &Explanation) {
@@ -50,14 +55,14 @@ fn cluster_row(copy: &CopyStatus, explanation: &Explanation) -> Vec<String> {
         if copy.applied { "yes" } else { "no" },
         copy.stored.health.map_or("", Health::name),
         computed_health.map_or("", Health::name),
-        rule(explanation, Operation::InterpretHealth),
+        rule_name(explanation, Operation::InterpretHealth),
         &cluster_verdict.map(verdict::state).unwrap_or_default(),
     ])
 }
 
 /// Only those that differ from the stored ones.
 fn reflected_statuses(page: &mut Page, explanation: &Explanation) {
-    let rule = rule(explanation, Operation::InterpretStatus);
+    let rule = rule_name(explanation, Operation::InterpretStatus);
     for CopyStatus { cluster, stored, computed, .. } in &explanation.clusters {
         if let Some(computed) = computed
             && !same(&stored.status, &computed.status)
@@ -71,16 +76,17 @@ fn reflected_statuses(page: &mut Page, explanation: &Explanation) {
 fn template_status(page: &mut Page, explanation: &Explanation) {
     let rule = rule(explanation, Operation::AggregateStatus);
     let Some(TemplateStatus { stored, computed }) = &explanation.status else {
-        if rule == "default" && explanation.binding.is_some() {
+        let is_default = rule.is_some_and(|rule| rule.provider == Provider::Default);
+        if is_default && explanation.binding.is_some() {
             page.heading("No rule aggregates a status for this kind.");
         }
         return;
     };
-    if rule.is_empty() {
+    let Some(RuleInForce { name: rule, .. }) = rule else {
         page.heading("Status of the template, as stored");
         page.status(stored);
         return;
-    }
+    };
     let remark = match computed {
         Some(computed) if explanation.stale.contains(&StaleResult::Template) => {
             page.heading(&format!("Aggregated status, by {rule}: - stored, + computed"));
