@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, time::Duration};
 
 use vitals_client::Kubeconfig;
-use vitals_core::{Name, Settings, mass_failover::Threshold};
+use vitals_core::{Name, Settings, mass_failover::Threshold, record};
 use vitals_interpreter::Limits;
 
 /// Everything that a controller process needs to know.
@@ -84,7 +84,7 @@ impl Options {
             replaces_work_status: self.replace.work_status,
             replaces_binding_status: self.replace.binding_status,
             release: env!("VITALS_RELEASE").into(),
-            record: Name::new(&self.namespace, &format!("{}-kinds", self.name)),
+            record: record::config_map_name(&Name::new(&self.namespace, &self.name)),
             grace: self.grace,
             ..Settings::default()
         };

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 /// The entries for writes to anything but the object's status.
-pub(crate) fn writes(object: &Value) -> impl Iterator<Item = &Value> {
+pub fn writes(object: &Value) -> impl Iterator<Item = &Value> {
     let entries = object["metadata"]["managedFields"].as_array().into_iter().flatten();
     entries.filter(|write| write["subresource"] != "status")
 }
 
 /// The time of the last of these `writes`, in whole seconds by the API server's clock.
-pub(crate) fn last_time<'a>(writes: impl Iterator<Item = &'a Value>) -> Option<Timestamp> {
+pub fn last_time<'a>(writes: impl Iterator<Item = &'a Value>) -> Option<Timestamp> {
     writes.filter_map(|write| write["time"].as_str()?.parse().ok()).max()
 }
 

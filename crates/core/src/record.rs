@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, RuleId, RuleSource, Settings, mass_failover::Count};
+use crate::{Kind, Name, RuleId, RuleSource, Settings, mass_failover::Count};
 
 const FORMAT_VERSION: &str = "1";
 /// How much of the 1 MiB of a `ConfigMap` the sources of accepted rules may take. Those that do not fit are left out.
@@ -15,6 +15,11 @@ pub const SWEEPING: &str = "sweeping";
 
 /// The kinds for which Vitals has a rule to remember.
 pub type Record = BTreeMap<Kind, KindRecord>;
+
+/// The `ConfigMap` in which the controller that holds this `lease` keeps its record.
+pub fn config_map_name(lease: &Name) -> Name {
+    Name::new(&lease.namespace, &format!("{}-kinds", lease.name))
+}
 
 /// What is remembered of one kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

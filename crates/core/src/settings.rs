@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, RuleId, mass_failover::Threshold, rules::RuleSet};
+use crate::{Name, Operation, RuleId, mass_failover::Threshold, rules::RuleSet};
 
 /// The flags that decisions depend on. The leader notes some beside the record, for the commands that explain it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,14 @@ impl Settings {
             cluster_selector: self.cluster_selector.clone(),
             release: if replaces_any { self.release.clone() } else { String::new() },
             ..Self::default()
+        }
+    }
+
+    /// Whether the Karmada controller that would write the result of `operation` is off.
+    pub fn replaces(&self, operation: Operation) -> bool {
+        match operation {
+            Operation::AggregateStatus => self.replaces_binding_status,
+            _ => self.replaces_work_status,
         }
     }
 

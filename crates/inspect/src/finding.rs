@@ -3,7 +3,7 @@
 use serde::Serialize;
 use vitals_client as client;
 use vitals_core::{
-    Binding, Kind, Name, Reference,
+    Applied, Binding, Kind, Name, Reference,
     notice::{Cause, Notice},
     schema::Violation,
 };
@@ -102,8 +102,8 @@ impl Finding {
     /// A Work is not in its member. Karmada has given a `refusal` if it has tried to apply it.
     pub(crate) fn not_applied(refusal: Option<&str>, cure: impl Into<String>) -> Self {
         let message = match refusal {
-            Some(refusal) => format!("Karmada cannot apply the Work: {refusal}"),
-            None => "Karmada has not applied the Work yet".to_owned(),
+            Some(refusal) => Applied::refusal_message(refusal),
+            None => Applied::NOT_YET_MESSAGE.to_owned(),
         };
         Self::new(Cause::NotApplied, message, cure)
     }

@@ -14,10 +14,8 @@ pub struct Inspection<'a> {
     pub limits: Limits,
     /// How long a member may be silent before it counts as unreachable.
     pub member_timeout: Duration,
-    /// The controller's Lease.
+    /// The controller's Lease, after which its record of kinds is named.
     pub lease: Name,
-    /// The `ConfigMap` in which the controller keeps its record of kinds.
-    pub record: Name,
     /// Who is told of the progress, and of warnings.
     pub observer: &'a dyn Observer,
 }

@@ -103,11 +103,8 @@ impl Planner<'_> {
 
     /// Whether Karmada would not write the result of `operation`, or not keep it up to date with the rule.
     fn is_left_to_vitals(&self, operation: Operation) -> bool {
-        let is_replaced = match operation {
-            Operation::AggregateStatus => self.settings.replaces_binding_status,
-            _ => self.settings.replaces_work_status,
-        };
-        is_replaced || matches!(self.rules.of(operation).provider, Provider::Script | Provider::Policy)
+        self.settings.replaces(operation)
+            || matches!(self.rules.of(operation).provider, Provider::Script | Provider::Policy)
     }
 
     fn digest(&self, operation: Operation) -> u64 {

@@ -66,6 +66,16 @@ pub enum Applied {
     No(Box<str>),
 }
 
+impl Applied {
+    /// What is said of a Work that Karmada has not tried to apply.
+    pub const NOT_YET_MESSAGE: &str = "Karmada has not applied the Work yet";
+
+    /// What is said of a Work that Karmada has failed to apply, for this `cause`.
+    pub fn refusal_message(cause: &str) -> String {
+        format!("Karmada cannot apply the Work: {cause}")
+    }
+}
+
 impl Work {
     /// The kind of a Work.
     pub fn kind() -> Kind {

@@ -46,7 +46,7 @@ impl<'a> Staleness<'a> {
     /// Karmada's own rules leave out some generations that the built-in ones give, such as a `StatefulSet`'s. While
     /// Karmada writes the result nothing will ever add those, so they do not count.
     pub(super) fn is_outdated(self, operation: Operation, stored: &Value, computed: &Value) -> bool {
-        let is_karmadas_result = !self.is_replaced(operation)
+        let is_karmadas_result = !self.settings.replaces(operation)
             && self.rules.of(operation).provider == Provider::Builtin
             && self.karmada_has_hook(operation);
         let is_left_out_by_karmada = |path: &json::Path| {
@@ -75,7 +75,7 @@ impl<'a> Staleness<'a> {
 
     /// The result of an operation differs from what its unchanged rule gives.
     pub(super) fn behind_rule(self, operation: Operation, message: String) -> Finding {
-        if self.is_replaced(operation) {
+        if self.settings.replaces(operation) {
             return behind(message);
         }
         let is_aggregation = operation == Operation::AggregateStatus;
@@ -105,14 +105,6 @@ impl<'a> Staleness<'a> {
         let entry = self.entry?;
         let count = entry.hold.as_ref()?.count?;
         Finding::of_notice(HealthChange { entry, rules: self.rules, settings: self.settings }.notice(count))
-    }
-
-    /// Whether Karmada's controller for the operation is off.
-    fn is_replaced(self, operation: Operation) -> bool {
-        match operation {
-            Operation::AggregateStatus => self.settings.replaces_binding_status,
-            _ => self.settings.replaces_work_status,
-        }
     }
 
     fn karmada_has_hook(self, operation: Operation) -> bool {

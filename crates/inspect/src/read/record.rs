@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use vitals_controller::rollout::record;
-use vitals_core::{Settings, record::Record};
+use vitals_core::{
+    Settings,
+    record::{Record, config_map_name},
+};
 
 use super::connection::Connection;
 
@@ -17,8 +20,8 @@ pub struct OnRecord {
 
 /// A record that cannot be read counts as empty, with a warning.
 pub(crate) async fn read(connection: &Connection<'_>) -> OnRecord {
-    let name = &connection.inspection.record;
-    let stored = match record::read(&connection.client, name).await {
+    let name = config_map_name(&connection.inspection.lease);
+    let stored = match record::read(&connection.client, &name).await {
         Ok(decoded) => decoded.map_err(|error| error.to_string()),
         Err(error) => Err(error.to_string()),
     };
@@ -26,6 +29,6 @@ pub(crate) async fn read(connection: &Connection<'_>) -> OnRecord {
         connection.warn(&format!("holds and sweeps are not shown, since the ConfigMap {name} cannot be read: {cause}"));
     }
     let stored = stored.unwrap_or_default();
-    let settings = Settings { record: name.clone(), ..stored.notes.leader.unwrap_or_default() };
+    let settings = Settings { record: name, ..stored.notes.leader.unwrap_or_default() };
     OnRecord { kinds: stored.record, settings: Arc::new(settings) }
 }

@@ -1,10 +1,13 @@
 //! Whether a template's copies have its last edit, for someone who may not read the Works, and so can tell that only
 //! from the binding.
 
-use jiff::Timestamp;
 use serde_json::{Map, Value};
 use vitals_client::{self as client, Client, Scope};
-use vitals_core::{Name, json::same};
+use vitals_core::{
+    Name,
+    json::same,
+    managed_fields::{last_time, writes},
+};
 
 use super::gate::GateInput;
 use crate::{Assessment, ClusterVerdict, EvidenceKind, assess::RenderedFrom, read::templates::generation};
@@ -66,18 +69,13 @@ async fn is_taken_up(control_plane: &Client, input: GateInput<'_>) -> Result<boo
 
 /// Whether the binding's reference was written after the last edit of the template, by the API server's clock.
 fn is_written_since_edit(binding: &Value, template: &Value) -> bool {
-    let taken_up = last_write(binding, |write| write["fieldsV1"]["f:spec"].get("f:resource").is_some());
-    let edited = last_write(template, |write| write["subresource"] != "status");
+    let sets_reference = |write: &&Value| write["fieldsV1"]["f:spec"].get("f:resource").is_some();
+    let taken_up = last_time(writes(binding).filter(sets_reference));
+    let edited = last_time(writes(template));
     match (taken_up, edited) {
         (Some(taken_up), Some(edited)) => taken_up >= edited,
         _ => false,
     }
-}
-
-/// The time of the last of an object's `managedFields` entries that `counts`.
-fn last_write(object: &Value, counts: impl Fn(&Value) -> bool) -> Option<Timestamp> {
-    let writes = object["metadata"]["managedFields"].as_array()?.iter().filter(|write| counts(write));
-    writes.filter_map(|write| write["time"].as_str()?.parse().ok()).max()
 }
 
 /// What an object asks for, which is not always under `spec`.

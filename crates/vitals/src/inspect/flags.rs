@@ -41,14 +41,11 @@ pub(super) struct OutputFlag {
 impl FleetFlags {
     /// Runs a command on the fleet, and then clears the line that has shown its `progress`.
     pub(super) fn inspect<T>(&self, progress: &Progress, command: impl FnOnce(&Inspection<'_>) -> T) -> T {
-        let namespace = &self.leader_elect_resource_namespace;
-        let lease = &self.leader_elect_resource_name;
         let result = command(&Inspection {
             control_plane: self.control_plane.kubeconfig(),
             limits: self.limits.limits(),
             member_timeout: self.member_timeout,
-            lease: Name::new(namespace, lease),
-            record: Name::new(namespace, &format!("{lease}-kinds")),
+            lease: Name::new(&self.leader_elect_resource_namespace, &self.leader_elect_resource_name),
             observer: progress,
         });
         progress.clear();

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::{
-    Binding, Kind, State, TemplateVerdicts, Verdict, Work,
+    Applied, Binding, Kind, State, TemplateVerdicts, Verdict, Work,
     decide::{step::earliest, work::JudgedWork},
     outage::Waits,
 };
@@ -79,7 +79,7 @@ impl<'a> Placing<'a> {
 
     /// The verdict on a Work that Karmada cannot apply, for this `cause`.
     pub(super) fn refused_work(&mut self, work: &Work, cause: &str) -> Verdict {
-        let refusal = format!("Karmada cannot apply the Work: {cause}");
+        let refusal = Applied::refusal_message(cause);
         let on_earlier_copy = work.verdict();
         // An outage of the copy that is there does not wait for the refusal's time.
         if let Some(down) = on_earlier_copy.as_ref().filter(|verdict| verdict.is_down()) {

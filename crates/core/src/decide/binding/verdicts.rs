@@ -79,7 +79,7 @@ impl<'a> Evidence<'a> {
                 let verdict = Verdict::dispatch_suspended("the cluster has no copy yet");
                 return not_current(Verdict { serving: false, ..verdict });
             }
-            Applied::NotYet => return not_applied("Karmada has not applied the Work yet"),
+            Applied::NotYet => return not_applied(Applied::NOT_YET_MESSAGE),
             Applied::No(cause) => return not_current(placing.refused_work(work, cause)),
             Applied::Yes => {}
         }
