@@ -204,11 +204,20 @@ impl StoredBinding<'_> {
     }
 
     /// Karmada's `health` cannot tell a rollout from a failure, so the verdict `from_status` has a say too.
+    #[expect(clippy::match_same_arms, reason = "each case has a reason of its own")]
     fn weigh(&self, health: Health, from_status: Verdict) -> Verdict {
         match (health, from_status.state) {
-            (_, State::Degraded) | (Health::Healthy, State::Suspended) => from_status,
+            // A failure that the status shows counts, whatever Karmada says.
+            (_, State::Degraded) => from_status,
+            // Karmada has no word for an object that is suspended.
+            (Health::Healthy, State::Suspended) => from_status,
+            // Karmada's rule has seen the whole member object, of which the status here is only a part.
             (Health::Healthy, _) if self.karmada_judges => Verdict::new(State::Healthy, "", "").by("Karmada"),
-            (Health::Healthy, _) | (_, State::Progressing) => from_status,
+            // Karmada calls every object Healthy for which it has no rule, so only the status can tell.
+            (Health::Healthy, _) => from_status,
+            // A rollout explains why Karmada does not have the copy as Healthy.
+            (_, State::Progressing) => from_status,
+            // Karmada may have seen what the status does not show, so the copy is neither Healthy nor known to fail.
             _ => {
                 let message = format!("Karmada has it as {}, and its status does not say why", health.name());
                 Verdict::new(State::Unknown, health.name(), &message).by("Karmada")

@@ -6,6 +6,7 @@ use vitals_core::{
     Applied, Binding, Health, ManifestStatus, Name, Operation,
     decide::{Aggregated, Judged},
     notice::Cause,
+    rules::Provider,
 };
 
 use super::{
@@ -122,8 +123,10 @@ impl<'a> Diagnosis<'a> {
             return vec![behind("nothing has judged the member object yet")];
         };
         let mut findings = Vec::new();
-        // While a change is held, the built-in rule may differ by a generation that Karmada does not reflect.
-        let is_held_back = judged.held && self.staleness.rules.reflect.digest.is_none();
+        // Vitals' own rule may reflect a generation that Karmada's leaves out. While the copy's change is held, that
+        // difference gets no finding of its own. One that a user's script or webhook makes still does.
+        let is_users_rule = matches!(self.staleness.rules.reflect.provider, Provider::Script | Provider::Webhook);
+        let is_held_back = judged.held && !is_users_rule;
         if stale.contains(&StaleResult::Status) && !is_held_back {
             let rule = self.staleness.rule_name(Operation::InterpretStatus);
             let message = format!("the stored status is not the one that {rule} reflects now");

@@ -26,6 +26,36 @@ enum Lookup<T> {
     Read(T),
 }
 
+/// The Clusters, and which of them the controller's selector matches.
+struct SelectedClusters {
+    all: Clusters,
+    /// `None` if there is no selector, so that all are selected.
+    selected: Option<HashSet<Arc<str>>>,
+}
+
+impl SelectedClusters {
+    async fn read(control_plane: &Client, cluster_selector: &str) -> Result<Self, client::Error> {
+        let all = clusters::all(control_plane).await?;
+        let mut selected = None;
+        if !cluster_selector.is_empty() {
+            selected = Some(clusters::selected(control_plane, cluster_selector).await?);
+        }
+        Ok(Self { all, selected })
+    }
+
+    /// `vitals run` has the Push members that its selector matches, and agents have the rest.
+    fn left_to_agents(&self) -> HashSet<Arc<str>> {
+        let mut left = HashSet::new();
+        for (name, cluster) in &self.all {
+            let is_selected = self.selected.as_ref().is_none_or(|selected| selected.contains(name));
+            if !(cluster.is_push() && is_selected) {
+                left.insert(name.clone());
+            }
+        }
+        left
+    }
+}
+
 /// What is known of those who keep the stored verdicts up.
 #[derive(Default)]
 pub(super) struct Upkeep {
@@ -46,8 +76,13 @@ impl Upkeep {
         if works.iter().all(|work| work.copy_verdict().is_none()) {
             return upkeep;
         }
-        let clusters = upkeep.find_clusters_left_to_agents(&connection.client, &settings.cluster_selector).await;
-        upkeep.note_clusters(clusters);
+        match SelectedClusters::read(&connection.client, &settings.cluster_selector).await {
+            Ok(clusters) => {
+                upkeep.left_to_agents = clusters.left_to_agents();
+                upkeep.note_clusters(Ok(clusters.all));
+            }
+            Err(error) => upkeep.note_clusters(Err(error)),
+        }
         upkeep.read_controller_lease(connection).await;
         if !upkeep.left_to_agents.is_empty() {
             let agents = leader::namespaces_with_agents(&connection.client).await;
@@ -65,26 +100,6 @@ impl Upkeep {
             upkeep.read_controller_lease(connection).await;
         }
         upkeep
-    }
-
-    /// Gives all the Clusters. `vitals run` has the Push members that its selector matches, and agents have the rest.
-    async fn find_clusters_left_to_agents(
-        &mut self,
-        control_plane: &Client,
-        cluster_selector: &str,
-    ) -> Result<Clusters, client::Error> {
-        let all = clusters::all(control_plane).await?;
-        let mut selected = None;
-        if !cluster_selector.is_empty() {
-            selected = Some(clusters::selected(control_plane, cluster_selector).await?);
-        }
-        for (name, cluster) in &all {
-            let is_selected = selected.as_ref().is_none_or(|selected| selected.contains(name));
-            if !(cluster.is_push() && is_selected) {
-                self.left_to_agents.insert(name.clone());
-            }
-        }
-        Ok(all)
     }
 
     fn note_clusters(&mut self, clusters: Result<Clusters, client::Error>) {

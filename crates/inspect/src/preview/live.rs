@@ -72,8 +72,8 @@ impl LivePreview<'_> {
     }
 
     async fn read_members(&self, templates: &Templates) -> Members {
-        // With no status subresource, aggregation needs a member object to see where the template's generation
-        // comes back.
+        // With no status subresource, a write of the status raises the template's generation, and Karmada applies the
+        // template again. Aggregation needs a member object to learn which reflected fields then change.
         let lacks_subresource = |kind| matches!(templates.get(kind), Some(Ok(objects)) if !objects.served.has_status);
         let mut wanted = BTreeMap::<Arc<str>, Wanted>::new();
         for MemberObject { work, object } in self.units.iter().flat_map(ReconcileUnit::member_objects) {

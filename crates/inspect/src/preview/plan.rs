@@ -48,7 +48,8 @@ impl Plans {
         self.by_kind.get(kind).is_some_and(|planned| planned.before_edit.is_some())
     }
 
-    /// An edit bears on a template only through its status. Any other preview also holds the copies against it.
+    /// The preview of an edit needs the templates only to aggregate their status. Any other preview needs them in any
+    /// case, to check whether each copy was rendered from its template as that is now.
     pub(super) fn reads_templates(&self, kind: &Kind) -> bool {
         self.by_kind.get(kind).is_some_and(|planned| planned.plan.aggregates() || planned.before_edit.is_none())
     }

@@ -83,11 +83,16 @@ fn missing_template(template: &Reference, inputs: &Inputs<'_>, prediction: &Pred
     }
     let aggregates = inputs.plans.aggregates(&template.kind);
     match inputs.templates.get(&template.kind)? {
-        // A template that is there, and that a rule would aggregate, is not the one that the binding schedules.
-        Ok(objects) if aggregates || objects.get(&template.name).is_none() => Some(Finding::no_template()),
+        Ok(objects) => {
+            let is_deleted = objects.get(&template.name).is_none();
+            // A rule would have given a status to the template that the binding schedules. So a template that has the
+            // name and got no status is another object, created after that one was deleted.
+            let is_created_anew = !is_deleted && aggregates;
+            if is_deleted || is_created_anew { Some(Finding::no_template()) } else { None }
+        }
         Err(client::Error::NoSuchKind(_)) => Some(Finding::no_template()),
         Err(error) if aggregates => Some(Finding::unreadable_template(error)),
-        Ok(_) | Err(_) => None,
+        Err(_) => None,
     }
 }
 

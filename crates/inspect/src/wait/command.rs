@@ -29,13 +29,8 @@ pub fn wait(
     Connection::run(inspection, async |connection| {
         let deadline = Instant::now() + patience;
         let refusals_count_from = Instant::now() + TIME_TO_RETRY.min(patience);
-        let mut observation = Observation::new(connection);
-        let first_look = Box::pin(async {
-            let assessor = Assessor::with_rules_in_force(connection).await?;
-            observation.targets = wait_for.targets(connection).await?;
-            observation.look(&assessor).await
-        });
-        let mut look = in_time(patience, first_look).await?;
+        let first = Box::pin(first_look(connection, wait_for));
+        let FirstLook { mut observation, mut look } = in_time(patience, first).await?;
         loop {
             let mut templates = match look {
                 Look::Seen(templates) => templates,
@@ -56,6 +51,20 @@ pub fn wait(
             }
         }
     })
+}
+
+/// What the first look shows, and what it takes to look again.
+struct FirstLook<'a> {
+    observation: Observation<'a>,
+    look: Look,
+}
+
+/// Finds the templates to wait for, and looks at them.
+async fn first_look<'a>(connection: &'a Connection<'a>, wait_for: &WaitFor) -> Result<FirstLook<'a>, Error> {
+    let assessor = Assessor::with_rules_in_force(connection).await?;
+    let mut observation = Observation::new(connection, wait_for.targets(connection).await?);
+    let look = observation.look(&assessor).await?;
+    Ok(FirstLook { observation, look })
 }
 
 /// Fails if the first look takes too long, since there is then no state to give.

@@ -60,7 +60,7 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
     }
 }
 
-/// A template that has one.
+/// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies.
 pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment) -> AwaitedTemplate {
     let GateInput { template, binding, latest_binding } = input;
     let generation = generation(template);

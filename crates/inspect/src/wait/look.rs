@@ -26,13 +26,14 @@ pub(super) enum Look {
 /// What lasts from one look to the next.
 pub(super) struct Observation<'a> {
     connection: &'a Connection<'a>,
-    pub(super) targets: Vec<Target>,
+    targets: Vec<Target>,
     histories: Histories,
 }
 
 impl<'a> Observation<'a> {
-    pub(super) fn new(connection: &'a Connection<'a>) -> Self {
-        Self { connection, targets: Vec::new(), histories: Histories::default() }
+    /// There must be at least one target, since a look at none would find them all ready.
+    pub(super) fn new(connection: &'a Connection<'a>, targets: Vec<Target>) -> Self {
+        Self { connection, targets, histories: Histories::default() }
     }
 
     pub(super) async fn look(&mut self, assessor: &Assessor<'_>) -> Result<Look, Error> {
