@@ -7,18 +7,18 @@ use super::{
     assessment::{ClusterVerdict, Evidence, EvidenceKind},
     items,
 };
-use crate::preview::Previewed;
+use crate::preview::PreviewOutcome;
 
 /// One verdict for each cluster that the template is meant to stay in.
-pub(super) fn copy_verdicts(binding: &Binding, previewed: &Previewed<'_>, template: &Value) -> Vec<ClusterVerdict> {
-    let copies = &previewed.prediction.verdicts.copies;
-    copies.iter().map(|copy| PreviewedCopy::new(binding, previewed, copy).cluster_verdict(template)).collect()
+pub(super) fn copy_verdicts(binding: &Binding, outcome: &PreviewOutcome<'_>, template: &Value) -> Vec<ClusterVerdict> {
+    let copies = &outcome.prediction.verdicts.copies;
+    copies.iter().map(|copy| PreviewedCopy::new(binding, outcome, copy).cluster_verdict(template)).collect()
 }
 
 /// What a preview knows of the copy in one cluster.
 struct PreviewedCopy<'a> {
     binding: &'a Binding,
-    previewed: &'a Previewed<'a>,
+    outcome: &'a PreviewOutcome<'a>,
     /// The verdict that the binding would get. If the member could not be read, that is the one stored on the Work.
     collected: &'a CopyVerdict,
     applied_work: Option<&'a Work>,
@@ -32,18 +32,18 @@ struct SupportedVerdict {
 }
 
 impl<'a> PreviewedCopy<'a> {
-    fn new(binding: &'a Binding, previewed: &'a Previewed<'a>, collected: &'a CopyVerdict) -> Self {
+    fn new(binding: &'a Binding, outcome: &'a PreviewOutcome<'a>, collected: &'a CopyVerdict) -> Self {
         let cluster = collected.cluster.as_str();
-        let mut works = previewed.unit.works.iter().map(AsRef::as_ref);
+        let mut works = outcome.unit.works.iter().map(AsRef::as_ref);
         let applied_work = works.find(|work: &&Work| *work.cluster == *cluster && work.applied == Applied::Yes);
         // A Work that is refused has that for its verdict, whatever earlier copy the member still has.
-        let judged = if applied_work.is_some() { previewed.judged(cluster, &binding.template) } else { None };
-        Self { binding, previewed, collected, applied_work, judged }
+        let judged = if applied_work.is_some() { outcome.judged(cluster, &binding.template) } else { None };
+        Self { binding, outcome, collected, applied_work, judged }
     }
 
     fn cluster_verdict(&self, template: &Value) -> ClusterVerdict {
         let SupportedVerdict { verdict, kind, reports_generation } = self.best_verdict();
-        let template_generation = self.previewed.prediction.verdicts.template_generation;
+        let template_generation = self.outcome.prediction.verdicts.template_generation;
         let evidence = Evidence { kind, template_generation, reports_generation };
         let copy = CopyVerdict { cluster: self.collected.cluster.clone(), verdict, current: self.collected.current };
         let surroundings = self.judged.and_then(|judged| judged.surroundings.clone());
@@ -70,7 +70,7 @@ impl<'a> PreviewedCopy<'a> {
     }
 
     fn stored_verdict(&self) -> SupportedVerdict {
-        let items = self.previewed.due_items();
+        let items = self.outcome.due_items();
         SupportedVerdict {
             verdict: self.collected.verdict.clone(),
             kind: EvidenceKind::Stored,
@@ -88,7 +88,7 @@ impl<'a> PreviewedCopy<'a> {
         if !self.binding.fails_over {
             return None;
         }
-        let staying = &self.previewed.prediction.staying_copies;
+        let staying = &self.outcome.prediction.staying_copies;
         staying.iter().find(|copy| *copy.cluster == *self.collected.cluster).map(|copy| copy.why.explanation())
     }
 }

@@ -14,21 +14,25 @@ use super::{
     items::status_among,
     staleness::{Staleness, behind},
 };
-use crate::{Finding, preview::Previewed};
+use crate::{Finding, preview::PreviewOutcome};
 
 /// An explanation that is being put together.
 pub(super) struct Diagnosis<'a> {
     binding: &'a Binding,
-    previewed: &'a Previewed<'a>,
+    outcome: &'a PreviewOutcome<'a>,
     staleness: Staleness<'a>,
     explanation: Explanation,
 }
 
 impl<'a> Diagnosis<'a> {
     /// The binding's explanation, but for its assessment.
-    pub(super) fn explain(binding: &'a Binding, previewed: &'a Previewed<'a>, staleness: Staleness<'a>) -> Explanation {
+    pub(super) fn explain(
+        binding: &'a Binding,
+        outcome: &'a PreviewOutcome<'a>,
+        staleness: Staleness<'a>,
+    ) -> Explanation {
         let explanation = Explanation::of_binding(binding).under(staleness.rules);
-        let mut diagnosis = Self { binding, previewed, staleness, explanation };
+        let mut diagnosis = Self { binding, outcome, staleness, explanation };
         let clusters = diagnosis.clusters();
         if clusters.is_empty() {
             diagnosis.explanation.add(Finding::not_scheduled(binding));
@@ -36,10 +40,10 @@ impl<'a> Diagnosis<'a> {
         for cluster in clusters {
             diagnosis.check_copy(cluster);
         }
-        for finding in previewed.findings_of(&binding.template.kind) {
+        for finding in outcome.findings_of(&binding.template.kind) {
             diagnosis.explanation.add(finding.clone());
         }
-        if let Some(aggregated) = &previewed.prediction.aggregated {
+        if let Some(aggregated) = &outcome.prediction.aggregated {
             diagnosis.check_template(aggregated);
         }
         diagnosis.explanation
@@ -48,8 +52,8 @@ impl<'a> Diagnosis<'a> {
     /// The clusters that the template is scheduled to, and any other that still has a Work or an item.
     fn clusters(&self) -> BTreeSet<&'a str> {
         let mut clusters: BTreeSet<&str> = self.binding.clusters.iter().map(AsRef::as_ref).collect();
-        clusters.extend(self.previewed.unit.works.iter().map(|work| &*work.cluster));
-        clusters.extend(self.previewed.stored_items().iter().map(|item| item.cluster_name.as_str()));
+        clusters.extend(self.outcome.unit.works.iter().map(|work| &*work.cluster));
+        clusters.extend(self.outcome.stored_items().iter().map(|item| item.cluster_name.as_str()));
         clusters
     }
 
@@ -58,7 +62,7 @@ impl<'a> Diagnosis<'a> {
         let applied = not_applied.is_none();
         let mut findings = Vec::from_iter(not_applied);
 
-        let judged = self.previewed.judged(cluster, &self.binding.template);
+        let judged = self.outcome.judged(cluster, &self.binding.template);
         let mut stale_on_work = BTreeSet::new();
         let mut computed = None;
         if let Some(judged) = judged
@@ -70,8 +74,8 @@ impl<'a> Diagnosis<'a> {
             computed = Some(ManifestStatus { health: judged.health_after, status: by_rules.status.clone() });
         }
 
-        let stored = status_among(self.previewed.stored_items(), cluster);
-        let stale_on_binding = self.differences(&stored, &status_among(self.previewed.due_items(), cluster));
+        let stored = status_among(self.outcome.stored_items(), cluster);
+        let stale_on_binding = self.differences(&stored, &status_among(self.outcome.due_items(), cluster));
         if applied && stale_on_work.is_empty() && !stale_on_binding.is_empty() {
             let hold = judged.and_then(|judged| self.hold_on(judged));
             findings.push(hold.unwrap_or_else(|| behind("the binding does not show what the Work says")));
@@ -86,7 +90,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn not_applied(&self, cluster: &str) -> Option<Finding> {
-        let Some(work) = self.previewed.unit.works.iter().find(|work| *work.cluster == *cluster) else {
+        let Some(work) = self.outcome.unit.works.iter().find(|work| *work.cluster == *cluster) else {
             return Some(Finding::no_work(self.binding));
         };
         let refusal = match &work.applied {
@@ -171,12 +175,12 @@ impl<'a> Diagnosis<'a> {
         if aggregated.unretained {
             return None;
         }
-        if let Some(refusal) = &self.previewed.refusal {
+        if let Some(refusal) = &self.outcome.refusal {
             return Some(refusal.clone());
         }
         // With nothing on record, no controller has taken the kind on.
         if self.staleness.entry.is_none()
-            && let Some(served) = self.previewed.served_without_subresource()
+            && let Some(served) = self.outcome.served_without_subresource()
         {
             return Some(Finding::no_subresource(&served.resource));
         }

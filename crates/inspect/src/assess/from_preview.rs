@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Finding, advice,
-    preview::{KindPlan, LivePreview, Plans, Previewed, ReconcileUnit},
+    preview::{KindPlan, LivePreview, Plans, PreviewOutcome, ReconcileUnit},
     read::{
         connection::Connection,
         pods::WaitStart,
@@ -55,11 +55,11 @@ pub(super) async fn assess(
     let mut units = ReconcileUnit::all(bindings, works);
     units.retain(|unit| unit.binding.is_some());
     let preview = LivePreview { connection, plans: &plans, units: &units, whole_works: &listed.whole, wait_start };
-    let explain = |previewed: &Previewed<'_>| {
+    let explain = |outcome: &PreviewOutcome<'_>| {
         if let Some(histories) = &mut histories {
-            histories.remember(previewed);
+            histories.remember(outcome);
         }
-        if let Some(explained) = explainer.explain(previewed) {
+        if let Some(explained) = explainer.explain(outcome) {
             take(explained);
         }
     };
@@ -112,12 +112,12 @@ struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    fn explain(&self, previewed: &Previewed<'_>) -> Option<ExplainedBinding> {
-        let binding = previewed.unit.binding.as_ref()?;
+    fn explain(&self, outcome: &PreviewOutcome<'_>) -> Option<ExplainedBinding> {
+        let binding = outcome.unit.binding.as_ref()?;
         let kind = &binding.template.kind;
         let set_up = self.kinds.get(kind)?;
         let rules = &set_up.rules.summary;
-        let template = templates::scheduled_by(binding, &previewed.inputs.templates);
+        let template = templates::scheduled_by(binding, &outcome.inputs.templates);
 
         let staleness = Staleness {
             rules,
@@ -125,7 +125,7 @@ impl Explainer<'_> {
             settings: &self.on_record.settings,
             entry: self.on_record.kinds.get(kind),
         };
-        let mut explanation = Diagnosis::explain(binding, previewed, staleness);
+        let mut explanation = Diagnosis::explain(binding, outcome, staleness);
         for finding in &set_up.misaimed_customizations {
             explanation.add(finding.clone());
         }
@@ -133,14 +133,14 @@ impl Explainer<'_> {
             explanation.add(finding);
         }
 
-        let placement = previewed.prediction.verdicts.placement.clone();
-        let mut assessment = Assessment::new(copy_verdicts(binding, previewed, &template), placement);
+        let placement = outcome.prediction.verdicts.placement.clone();
+        let mut assessment = Assessment::new(copy_verdicts(binding, outcome, &template), placement);
         assessment.notes.clone_from(&set_up.policy_shortfalls);
-        let is_unreachable = |cluster: &str| previewed.inputs.members.is_unreachable(cluster, kind);
+        let is_unreachable = |cluster: &str| outcome.inputs.members.is_unreachable(cluster, kind);
         self.upkeep.review(self.connection, &mut assessment, is_unreachable);
         explanation.assessment = assessment;
 
-        let refusal = previewed.refusal.clone();
+        let refusal = outcome.refusal.clone();
         Some(ExplainedBinding { binding: binding.clone(), template, explanation, basis: Basis::Preview, refusal })
     }
 }

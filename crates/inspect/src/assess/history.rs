@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use vitals_core::{Name, Work, outage::History};
 
-use crate::{preview::Previewed, read::pods::WaitStart};
+use crate::{preview::PreviewOutcome, read::pods::WaitStart};
 
 #[derive(Default)]
 pub(crate) struct Histories {
@@ -17,7 +17,7 @@ struct Remembered {
     /// What the Work had stored at the last look.
     stored: History,
     /// What the preview would have stored in its place.
-    previewed: History,
+    outcome: History,
 }
 
 impl Histories {
@@ -27,19 +27,19 @@ impl Histories {
         if let Some(remembered) = self.by_work.get(&work.name)
             && remembered.stored == stored
         {
-            return work.with_history(&remembered.previewed);
+            return work.with_history(&remembered.outcome);
         }
-        self.by_work.insert(work.name.clone(), Remembered { previewed: stored.clone(), stored });
+        self.by_work.insert(work.name.clone(), Remembered { outcome: stored.clone(), stored });
         work
     }
 
-    pub(super) fn remember(&mut self, previewed: &Previewed<'_>) {
-        for judged in &previewed.prediction.judged {
+    pub(super) fn remember(&mut self, outcome: &PreviewOutcome<'_>) {
+        for judged in &outcome.prediction.judged {
             if let Some(history) = &judged.history
-                && let Some(work) = previewed.unit.works.iter().find(|work| work.cluster == judged.cluster)
+                && let Some(work) = outcome.unit.works.iter().find(|work| work.cluster == judged.cluster)
                 && let Some(remembered) = self.by_work.get_mut(&work.name)
             {
-                remembered.previewed = history.clone();
+                remembered.outcome = history.clone();
             }
         }
     }

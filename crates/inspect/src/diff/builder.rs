@@ -18,7 +18,7 @@ use super::{
     object::{copy_changes, template_status_change, verdict_changes},
     report::{CountedFinding, Delta, HealthTransition, HeldEdit, KindDiff, ObjectChange, VerdictChange},
 };
-use crate::{Finding, preview::Previewed};
+use crate::{Finding, preview::PreviewOutcome};
 
 pub(super) struct KindDiffBuilder<'a> {
     edit: &'a KindEdit,
@@ -61,22 +61,22 @@ impl<'a> KindDiffBuilder<'a> {
     }
 
     /// Takes what a unit has of this kind.
-    pub(super) fn add(&mut self, previewed: &Previewed<'_>) {
+    pub(super) fn add(&mut self, outcome: &PreviewOutcome<'_>) {
         let kind = self.edit.kind();
-        let mut objects: Vec<&Reference> = previewed.unit.objects().filter(|object| object.kind == *kind).collect();
+        let mut objects: Vec<&Reference> = outcome.unit.objects().filter(|object| object.kind == *kind).collect();
         objects.sort_by_key(|object| &object.name);
         objects.dedup();
         let Some(first_object) = objects.first() else { return };
 
-        let template = previewed.unit.template().filter(|template| template.kind == *kind);
-        let mut findings = self.findings_to_blame(previewed);
+        let template = outcome.unit.template().filter(|template| template.kind == *kind);
+        let mut findings = self.findings_to_blame(outcome);
         let mut template_status = None;
         if template.is_some() {
-            self.count_for_hold(previewed);
-            template_status = template_status_change(self.edit, previewed);
+            self.count_for_hold(outcome);
+            template_status = template_status_change(self.edit, outcome);
         }
         if template_status.is_some()
-            && let Some(refusal) = &previewed.refusal
+            && let Some(refusal) = &outcome.refusal
         {
             findings.push(refusal.clone());
             template_status = None;
@@ -85,22 +85,22 @@ impl<'a> KindDiffBuilder<'a> {
 
         for object in objects {
             let status = if template == Some(object) { template_status.take() } else { None };
-            self.add_object(previewed, object, status);
+            self.add_object(outcome, object, status);
         }
     }
 
     /// An aggregation that the edit leaves alone, and that fails without the edit too, is not the edit's fault.
-    fn findings_to_blame(&self, previewed: &Previewed<'_>) -> Vec<Finding> {
-        let failed_before = previewed.prediction.aggregated.as_ref().is_some_and(|aggregated| aggregated.failed_before);
-        let mut findings: Vec<_> = previewed.findings_of(self.edit.kind()).cloned().collect();
+    fn findings_to_blame(&self, outcome: &PreviewOutcome<'_>) -> Vec<Finding> {
+        let failed_before = outcome.prediction.aggregated.as_ref().is_some_and(|aggregated| aggregated.failed_before);
+        let mut findings: Vec<_> = outcome.findings_of(self.edit.kind()).cloned().collect();
         if failed_before && !self.edit.changes(Operation::AggregateStatus) {
             findings.retain(|finding| !finding.is_about_template());
         }
         findings
     }
 
-    fn count_for_hold(&mut self, previewed: &Previewed<'_>) {
-        for impact in &previewed.prediction.impacts {
+    fn count_for_hold(&mut self, outcome: &PreviewOutcome<'_>) {
+        for impact in &outcome.prediction.impacts {
             if self.counted_clusters.is_none_or(|counted| counted.contains(&impact.cluster)) {
                 self.hold_count += impact.count();
             }
@@ -121,10 +121,10 @@ impl<'a> KindDiffBuilder<'a> {
         }
     }
 
-    fn add_object(&mut self, previewed: &Previewed<'_>, object: &Reference, status: Option<Delta<Value>>) {
+    fn add_object(&mut self, outcome: &PreviewOutcome<'_>, object: &Reference, status: Option<Delta<Value>>) {
         self.objects += 1;
-        let clusters = copy_changes(previewed, object);
-        let verdicts = verdict_changes(self.edit, previewed, object);
+        let clusters = copy_changes(outcome, object);
+        let verdicts = verdict_changes(self.edit, outcome, object);
         if !clusters.is_empty() || status.is_some() || !verdicts.is_empty() {
             self.changes.push(ObjectChange { name: object.name.clone(), clusters, status });
             self.verdicts.extend(verdicts);

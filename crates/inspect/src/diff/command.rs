@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     InMemoryFleet, Inspection, OnRecord, SpeltName, advice,
-    preview::{LivePreview, Plans, Previewed, ReconcileUnit},
+    preview::{LivePreview, Plans, PreviewOutcome, ReconcileUnit},
     read::{
         bindings, clusters,
         configuration::{self, Configuration},
@@ -83,7 +83,7 @@ pub fn diff_in_memory(
 ) -> Option<KindDiff> {
     let edit = KindEdit::of(fleet.kind, registries, on_record)?;
     let mut builder = KindDiffBuilder::new(&edit, None);
-    fleet.preview(&plans_for([&edit], on_record), |previewed| builder.add(previewed));
+    fleet.preview(&plans_for([&edit], on_record), |outcome| builder.add(outcome));
     Some(builder.finish(threshold))
 }
 
@@ -125,9 +125,9 @@ fn plans_for<'a>(edits: impl IntoIterator<Item = &'a KindEdit>, on_record: &OnRe
 async fn add_up(preview: &LivePreview<'_>, edits: &[KindEdit], threshold: Option<Threshold>) -> Vec<KindDiff> {
     let counted_clusters = clusters_that_a_hold_counts(preview.connection, &preview.plans.settings).await;
     let mut builders: Vec<_> = edits.iter().map(|edit| KindDiffBuilder::new(edit, counted_clusters.as_ref())).collect();
-    let add_to_each = |previewed: &Previewed<'_>| {
+    let add_to_each = |outcome: &PreviewOutcome<'_>| {
         for builder in &mut builders {
-            builder.add(previewed);
+            builder.add(outcome);
         }
     };
     preview.run(add_to_each).await;

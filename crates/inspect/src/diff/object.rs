@@ -7,15 +7,15 @@ use super::{
     edit::KindEdit,
     report::{CopyChange, Delta, VerdictChange},
 };
-use crate::preview::Previewed;
+use crate::preview::PreviewOutcome;
 
 /// The template's status before and after, if the edit has it written. One that is stale anyway is no change.
-pub(super) fn template_status_change(edit: &KindEdit, previewed: &Previewed<'_>) -> Option<Delta<Value>> {
-    let aggregated = previewed.prediction.aggregated.as_ref()?;
+pub(super) fn template_status_change(edit: &KindEdit, outcome: &PreviewOutcome<'_>) -> Option<Delta<Value>> {
+    let aggregated = outcome.prediction.aggregated.as_ref()?;
     if !aggregated.stale || aggregated.unretained {
         return None;
     }
-    let is_now_writable = edit.changes(Operation::Retain) && previewed.served_without_subresource().is_some();
+    let is_now_writable = edit.changes(Operation::Retain) && outcome.served_without_subresource().is_some();
     let merges_new_verdicts = edit.after.summary.merges() && edit.changes_verdicts();
     if !(aggregated.moved || is_now_writable || merges_new_verdicts || edit.changes(Operation::AggregateStatus)) {
         return None;
@@ -24,11 +24,11 @@ pub(super) fn template_status_change(edit: &KindEdit, previewed: &Previewed<'_>)
 }
 
 /// The copies of `object` whose health or reflected status would change.
-pub(super) fn copy_changes(previewed: &Previewed<'_>, object: &Reference) -> Vec<CopyChange> {
-    let binding = previewed.unit.binding.as_ref();
+pub(super) fn copy_changes(outcome: &PreviewOutcome<'_>, object: &Reference) -> Vec<CopyChange> {
+    let binding = outcome.unit.binding.as_ref();
     let fails_over = binding.is_some_and(|binding| binding.template == *object && binding.fails_over);
     let mut changes = Vec::new();
-    for judged in previewed.prediction.judged.iter().filter(|judged| judged.object == *object) {
+    for judged in outcome.prediction.judged.iter().filter(|judged| judged.object == *object) {
         if let Some(mut change) = copy_change(judged) {
             change.could_fail_over = fails_over && turns_unhealthy(&change, judged);
             changes.push(change);
@@ -58,15 +58,15 @@ fn turns_unhealthy(change: &CopyChange, judged: &Judged) -> bool {
 }
 
 /// The stored verdicts on `object` that the edit has written or removed.
-pub(super) fn verdict_changes(edit: &KindEdit, previewed: &Previewed<'_>, object: &Reference) -> Vec<VerdictChange> {
+pub(super) fn verdict_changes(edit: &KindEdit, outcome: &PreviewOutcome<'_>, object: &Reference) -> Vec<VerdictChange> {
     let mut changes = Vec::new();
     if !edit.changes_verdicts() {
         return changes;
     }
-    for copy in previewed.unit.member_objects().filter(|copy| copy.object == object) {
+    for copy in outcome.unit.member_objects().filter(|copy| copy.object == object) {
         let mut new_verdict = None;
         if edit.after.coverage.is_some() {
-            new_verdict = previewed.judged(&copy.work.cluster, object).and_then(|judged| judged.verdict.as_ref());
+            new_verdict = outcome.judged(&copy.work.cluster, object).and_then(|judged| judged.verdict.as_ref());
             // A copy that could not be judged keeps the verdict that it has.
             if new_verdict.is_none() {
                 continue;

@@ -98,8 +98,8 @@ impl Judge {
         let given = GivenObjects { template: None, copies: slice::from_ref(&copy), pods: &Listed::default() };
         let mut verdict = None;
         let mut subject = None;
-        kind_judge.preview(given, &self.evaluator, |previewed| {
-            if let Some(judged) = previewed.prediction.judged.first() {
+        kind_judge.preview(given, &self.evaluator, |outcome| {
+            if let Some(judged) = outcome.prediction.judged.first() {
                 verdict.clone_from(&judged.verdict);
                 subject.clone_from(&judged.subject);
             }
@@ -126,9 +126,9 @@ impl Judge {
         }
         let given = GivenObjects { template: Some(&template), copies: &copies, pods };
         let mut verdicts = HashMap::new();
-        kind_judge.preview(given, &self.evaluator, |previewed| {
-            verdicts.extend(verdicts_by_cluster(previewed));
-            report_template(&mut self.report, &template, previewed, kind_judge.schema.as_ref());
+        kind_judge.preview(given, &self.evaluator, |outcome| {
+            verdicts.extend(verdicts_by_cluster(outcome));
+            report_template(&mut self.report, &template, outcome, kind_judge.schema.as_ref());
         });
         for copy in copies {
             self.add_verdict(&kind, copy.name, verdicts.remove(&copy.cluster))?;

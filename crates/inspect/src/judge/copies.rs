@@ -10,7 +10,7 @@ use super::{
     given::{GivenCopy, kind_of},
     report::JudgeReport,
 };
-use crate::{Finding, preview::Previewed, read::templates::generation};
+use crate::{Finding, preview::PreviewOutcome, read::templates::generation};
 
 /// A reconcile's time grows with the square of the number of copies.
 const MOST_COPIES: usize = 10_000;
@@ -78,12 +78,12 @@ fn footprint(value: &Value) -> usize {
 }
 
 /// Each cluster's verdict as its binding would report it, with the reason and the rule that a Work does not store.
-pub(super) fn verdicts_by_cluster(previewed: &Previewed<'_>) -> HashMap<String, Verdict> {
-    let collected = &previewed.prediction.verdicts.copies;
+pub(super) fn verdicts_by_cluster(outcome: &PreviewOutcome<'_>) -> HashMap<String, Verdict> {
+    let collected = &outcome.prediction.verdicts.copies;
     let behind: HashSet<&str> =
         collected.iter().filter(|copy| !copy.current).map(|copy| copy.cluster.as_str()).collect();
     let mut verdicts = HashMap::new();
-    for judged in &previewed.prediction.judged {
+    for judged in &outcome.prediction.judged {
         let Some(verdict) = judged.verdict.clone() else { continue };
         let current = !behind.contains(&*judged.cluster);
         let shown = CopyVerdict { cluster: judged.cluster.to_string(), verdict, current }.shown();
@@ -96,11 +96,11 @@ pub(super) fn verdicts_by_cluster(previewed: &Previewed<'_>) -> HashMap<String, 
 pub(super) fn report_template(
     report: &mut JudgeReport,
     template: &Value,
-    previewed: &Previewed<'_>,
+    outcome: &PreviewOutcome<'_>,
     schema: Option<&Schema>,
 ) {
     let mut fields = template.as_object().cloned().unwrap_or_default();
-    if let Some(aggregated) = &previewed.prediction.aggregated
+    if let Some(aggregated) = &outcome.prediction.aggregated
         && let Some(status) = &aggregated.computed
     {
         for violation in schema.iter().flat_map(|schema| schema.violations(status)) {
@@ -114,17 +114,17 @@ pub(super) fn report_template(
     }
     report.template = Some(Value::Object(fields));
 
-    for finding in previewed.findings.iter().map(|each| &each.finding) {
+    for finding in outcome.findings.iter().map(|each| &each.finding) {
         // A health rule's error is told by the verdict, which is Unknown.
-        if finding.cause == Cause::ScriptError && !is_where_health_failed(finding, previewed) {
+        if finding.cause == Cause::ScriptError && !is_where_health_failed(finding, outcome) {
             report.failed = true;
         }
         report.warnings.insert(as_warning(finding));
     }
 }
 
-fn is_where_health_failed(finding: &Finding, previewed: &Previewed<'_>) -> bool {
-    let mut failed = previewed.prediction.judged.iter().filter(|judged| judged.health_failed);
+fn is_where_health_failed(finding: &Finding, outcome: &PreviewOutcome<'_>) -> bool {
+    let mut failed = outcome.prediction.judged.iter().filter(|judged| judged.health_failed);
     failed.any(|judged| finding.clusters.iter().any(|cluster| **cluster == *judged.cluster))
 }
 

@@ -18,7 +18,7 @@ use vitals_interpreter::{Registry, Rule};
 use super::given::{GivenCopy, replicas};
 use crate::{
     InMemoryFleet, InMemoryMember,
-    preview::{KindPlan, Plans, Previewed},
+    preview::{KindPlan, Plans, PreviewOutcome},
     read::templates::generation,
 };
 
@@ -73,7 +73,7 @@ impl KindJudge {
     }
 
     /// Hands `take` one result for the template, or with no template, one for each copy.
-    pub(super) fn preview(&self, given: GivenObjects<'_>, evaluator: &Local, take: impl FnMut(&Previewed<'_>)) {
+    pub(super) fn preview(&self, given: GivenObjects<'_>, evaluator: &Local, take: impl FnMut(&PreviewOutcome<'_>)) {
         let filed = Reference { kind: self.kind.clone(), name: Name::new("", FILED_AS) };
         let template_json = given.template.map(Value::to_string);
         let mut fleet = InMemoryFleet {

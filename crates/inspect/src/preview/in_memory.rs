@@ -20,8 +20,8 @@ use vitals_core::{
 
 use super::{
     inputs::Inputs,
+    outcome::PreviewOutcome,
     plan::Plans,
-    previewed::Previewed,
     run::{Backend, preview},
     unit::ReconcileUnit,
 };
@@ -62,7 +62,7 @@ pub struct InMemoryMember<'a> {
 
 impl InMemoryFleet<'_> {
     /// Hands `take` each unit's result in turn.
-    pub(crate) fn preview(self, plans: &Plans, mut take: impl FnMut(&Previewed<'_>)) {
+    pub(crate) fn preview(self, plans: &Plans, mut take: impl FnMut(&PreviewOutcome<'_>)) {
         let inputs = Inputs { plans, templates: self.templates_for(plans), members: self.all_members() };
         let declared = Declared { schema: self.schema, native: false };
         let backend = InMemoryBackend { declared, pods: self.pods, evaluator: self.evaluator };

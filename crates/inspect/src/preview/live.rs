@@ -16,8 +16,8 @@ use vitals_core::{
 use super::{
     dry_run::LazySchema,
     inputs::Inputs,
+    outcome::PreviewOutcome,
     plan::Plans,
-    previewed::Previewed,
     run::{Backend, preview},
     unit::{MemberObject, ReconcileUnit},
 };
@@ -43,7 +43,7 @@ pub(crate) struct LivePreview<'a> {
 
 impl LivePreview<'_> {
     /// Reads the templates and member objects that the plans need, and hands `take` each unit's result in their order.
-    pub(crate) async fn run(&self, mut take: impl FnMut(&Previewed<'_>)) {
+    pub(crate) async fn run(&self, mut take: impl FnMut(&PreviewOutcome<'_>)) {
         let templates = self.read_templates().await;
         let members = self.read_members(&templates).await;
         let schemas = templates.keys().map(|kind| (kind.clone(), LazySchema::new(kind.clone()))).collect();
@@ -53,8 +53,8 @@ impl LivePreview<'_> {
         let previews = self.units.iter().map(|unit| preview(unit, &inputs, &backend));
         let mut results = stream::iter(previews).buffered(UNITS_AT_ONCE);
         let mut done = 0;
-        while let Some(previewed) = results.next().await {
-            take(&previewed);
+        while let Some(outcome) = results.next().await {
+            take(&outcome);
             done += 1;
             self.connection.inspection.observer.evaluated(done, self.units.len());
         }

@@ -3,7 +3,7 @@
 //! ```text
 //! live: read from servers --+                 plan: which rules to run for each kind
 //!                           +--> inputs --+     |
-//! in_memory: given ---------+             +--> run --> previewed: one for each unit
+//! in_memory: given ---------+             +--> run --> outcome: one for each unit
 //!                                         |
 //!            unit: a binding and its Works
 //! ```
@@ -14,13 +14,13 @@ mod dry_run;
 mod in_memory;
 mod inputs;
 mod live;
+mod outcome;
 mod plan;
-mod previewed;
 mod run;
 mod unit;
 
 pub use in_memory::{InMemoryFleet, InMemoryMember};
 pub(crate) use live::LivePreview;
+pub(crate) use outcome::PreviewOutcome;
 pub(crate) use plan::{KindPlan, Plans};
-pub(crate) use previewed::Previewed;
 pub(crate) use unit::ReconcileUnit;

@@ -15,7 +15,7 @@ use vitals_core::{
 
 use super::{
     inputs::Inputs,
-    previewed::{KindFinding, Previewed},
+    outcome::{KindFinding, PreviewOutcome},
     unit::{MemberObject, ReconcileUnit},
 };
 use crate::Finding;
@@ -42,7 +42,7 @@ pub(super) async fn preview<'a>(
     unit: &'a ReconcileUnit,
     inputs: &'a Inputs<'a>,
     backend: &impl Backend,
-) -> Previewed<'a> {
+) -> PreviewOutcome<'a> {
     let mut prediction = inputs.preview_of(unit).run(&PreviewIo { inputs, backend }).await;
 
     let mut findings: Vec<_> = unit.member_objects().filter_map(|each| inaccessible_member(each, inputs)).collect();
@@ -54,7 +54,7 @@ pub(super) async fn preview<'a>(
         }
         refusal = refused_status(&template.kind, inputs, backend, &prediction);
     }
-    Previewed { unit, inputs, prediction, refusal, findings }
+    PreviewOutcome { unit, inputs, prediction, refusal, findings }
 }
 
 /// A member that cannot be read counts only if a rule was to run on its object.

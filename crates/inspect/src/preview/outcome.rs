@@ -10,7 +10,7 @@ use super::{inputs::Inputs, unit::ReconcileUnit};
 use crate::Finding;
 
 /// One unit, with what the controller would make of it.
-pub(crate) struct Previewed<'a> {
+pub(crate) struct PreviewOutcome<'a> {
     pub(crate) unit: &'a ReconcileUnit,
     /// What was read, for this unit and the others.
     pub(crate) inputs: &'a Inputs<'a>,
@@ -27,7 +27,7 @@ pub(crate) struct KindFinding {
     pub(crate) finding: Finding,
 }
 
-impl Previewed<'_> {
+impl PreviewOutcome<'_> {
     pub(crate) fn findings_of<'a>(&'a self, kind: &'a Kind) -> impl Iterator<Item = &'a Finding> {
         self.findings.iter().filter(move |each| each.kind == *kind).map(|each| &each.finding)
     }
