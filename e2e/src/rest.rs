@@ -38,7 +38,7 @@ pub(crate) enum Until {
 pub(crate) fn check(fleet: &Fleet, until: Until) {
     let start = Instant::now();
     let settled = loop {
-        if pause(fleet, until) == Found::Idle {
+        if is_idle_for_a_moment(fleet, until) {
             return;
         }
         let writes = writes(fleet);
@@ -52,35 +52,27 @@ pub(crate) fn check(fleet: &Fleet, until: Until) {
 
     let lull_ended = Instant::now();
     while lull_ended.elapsed() < REST {
-        let found = pause(fleet, until);
+        let is_idle = is_idle_for_a_moment(fleet, until);
         let late = &writes(fleet)[settled..];
         assert!(late.is_empty(), "written at rest:{}", listing(late));
-        if found == Found::Idle {
+        if is_idle {
             return;
         }
     }
-}
-
-#[derive(PartialEq, Eq)]
-enum Found {
-    /// Vitals will write nothing until something changes.
-    Idle,
-    Uncertain,
 }
 
 /// Lets a moment pass, and tells whether Vitals was idle throughout.
 ///
 /// Vitals knows only of the changes that have reached it. So its word counts if its watches have been sent every
 /// change, its own writes included, and the last of those events has had time to arrive.
-fn pause(fleet: &Fleet, until: Until) -> Found {
+fn is_idle_for_a_moment(fleet: &Fleet, until: Until) -> bool {
     let before = Traffic::of(fleet);
     let was_idle = until == Until::Idle && fleet.roster().is_idle();
     thread::sleep(TRANSIT);
-    let is_idle = was_idle
+    was_idle
         && fleet.servers().iter().all(|server| server.proxy().watches_are_current(server))
         && fleet.roster().is_idle()
-        && Traffic::of(fleet) == before;
-    if is_idle { Found::Idle } else { Found::Uncertain }
+        && Traffic::of(fleet) == before
 }
 
 /// How much has passed through the proxies so far.

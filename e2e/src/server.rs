@@ -116,6 +116,9 @@ impl Server {
             let api_version = format!("{group}/{}", text(&version["name"]));
             eventually(&format!("{plural}.{group} to be served"), || self.serves(&api_version, plural));
         }
+        // The list of all groups is filled by a controller of its own.
+        let is_listed = |all: Value| entries(&all["groups"]).iter().any(|listed| listed["name"] == group);
+        eventually(&format!("{group} to be listed"), || self.get("/apis").is_ok_and(is_listed));
         backdate(&definition);
         definition
     }

@@ -96,7 +96,7 @@ impl ApiServer {
             let pools = self.pools();
             let pool = pools.for_read();
             match self.send(&pools, &pool, get.request()).await {
-                Ok(body) => return Ok(keeping(pool, chunks(body, longest_gap))),
+                Ok(body) => return Ok(holding_stream_slot(pool, chunks(body, longest_gap))),
                 Err(error) if error.is(StatusCode::TOO_MANY_REQUESTS) && attempts < READ_ATTEMPTS => {
                     sleep(error.retry_after().unwrap_or_default()).await;
                 }
@@ -169,10 +169,11 @@ impl Drop for WriteInFlight<'_> {
     }
 }
 
-/// The same `body`, which keeps a reference to its pool for as long as it lives, as [`Pools::for_read`] asks.
-fn keeping(pool: Arc<kube::Client>, body: Chunks) -> Chunks {
+/// The same `body`, which counts as one of its pool's streams until it is dropped. See [`Pools::for_read`].
+fn holding_stream_slot(pool: Arc<kube::Client>, body: Chunks) -> Chunks {
     let chunks = body.map(move |chunk| {
-        let _captured = &pool;
+        // Naming the pool moves it into this closure, which lives as long as the body.
+        let _slot = &pool;
         chunk
     });
     chunks.boxed()

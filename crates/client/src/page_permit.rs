@@ -19,7 +19,7 @@ const LONGEST_SILENCE: Duration = Duration::from_millis(500);
 /// A permit is given back after this long in any case. Three pages that share a link of 10 Mbit/s take half as long.
 const LONGEST_HELD: Duration = Duration::from_secs(5);
 
-/// Leave to read one page.
+/// Permission to read one page.
 pub(crate) struct PagePermit {
     /// `None` once it has been given back, or if the page needs none.
     permit: Option<SemaphorePermit<'static>>,

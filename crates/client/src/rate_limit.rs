@@ -5,19 +5,19 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-/// However low the rate, one request is allowed in this many seconds.
+/// However low the rate, one write is allowed in this many seconds.
 const LONGEST_INTERVAL_SECONDS: f64 = 3600.0;
 
 pub(crate) struct RateLimit {
-    /// The least time between two requests, if there is a limit.
+    /// The least time between two writes, if there is a limit.
     interval: Option<Duration>,
-    /// The earliest time that no request has reserved yet.
+    /// The earliest time that no write has reserved yet.
     next_turn: Mutex<Instant>,
     paused_until: Mutex<Instant>,
 }
 
 impl RateLimit {
-    /// Allows `qps` requests a second, or any number.
+    /// Allows `qps` writes a second, or any number.
     pub(crate) fn new(qps: Option<f64>) -> Self {
         let seconds_apart = qps.map(|qps| qps.recip().min(LONGEST_INTERVAL_SECONDS));
         Self {
@@ -27,18 +27,18 @@ impl RateLimit {
         }
     }
 
-    /// Waits until another request is allowed.
+    /// Waits until another write is allowed.
     pub(crate) async fn wait_for_turn(&self) {
         if let Some(interval) = self.interval {
             sleep_until(self.reserve_turn(interval)).await;
         }
-        // Another 429 may lengthen the pause while this request sleeps.
+        // Another 429 may lengthen the pause while this write sleeps.
         while let Some(end) = self.end_of_pause() {
             sleep_until(end).await;
         }
     }
 
-    /// Allows no request for at least this long.
+    /// Allows no write for at least this long.
     pub(crate) fn pause(&self, length: Duration) {
         let mut paused_until = self.paused_until.lock();
         *paused_until = (*paused_until).max(Instant::now() + length);

@@ -21,7 +21,7 @@ pub(crate) const LEAST_PROGRESS: usize = 16 << 10;
 #[derive(Default)]
 pub(crate) struct Traffic {
     /// The progress of all the large replies together.
-    large_replies: Mutex<StepCounter>,
+    large_replies: Mutex<ProgressMeter>,
 }
 
 impl Traffic {
@@ -42,7 +42,7 @@ impl Traffic {
             if let Ok(result) = timeout_at(deadline, &mut step).await {
                 return result;
             }
-            match self.large_replies.lock().last_made {
+            match self.large_replies.lock().last_progress {
                 Some(progress) if progress > silent_since => silent_since = progress,
                 _ => return Err(Error::timed_out(patience)),
             }
@@ -57,7 +57,7 @@ impl Traffic {
             patience,
             began: Instant::now(),
             received: 0,
-            progress: StepCounter::default(),
+            progress: ProgressMeter::default(),
         };
         let chunks = try_unfold(reply, |mut reply| async move {
             let chunk = reply.next_chunk().await?;
@@ -67,19 +67,18 @@ impl Traffic {
     }
 }
 
-/// Counts bytes in steps of [`LEAST_PROGRESS`].
+/// Tells when a reply last grew by [`LEAST_PROGRESS`] bytes.
 #[derive(Default)]
-struct StepCounter {
-    /// When the last step was completed.
-    last_made: Option<Instant>,
+struct ProgressMeter {
+    last_progress: Option<Instant>,
     bytes_since: usize,
 }
 
-impl StepCounter {
+impl ProgressMeter {
     fn count(&mut self, bytes: usize) {
         self.bytes_since += bytes;
         if self.bytes_since >= LEAST_PROGRESS {
-            self.last_made = Some(Instant::now());
+            self.last_progress = Some(Instant::now());
             self.bytes_since = 0;
         }
     }
@@ -92,12 +91,12 @@ struct ArrivingReply {
     began: Instant,
     /// The bytes so far.
     received: usize,
-    progress: StepCounter,
+    progress: ProgressMeter,
 }
 
 impl ArrivingReply {
     async fn next_chunk(&mut self) -> Result<Option<Bytes>, Error> {
-        let silent_since = self.progress.last_made.unwrap_or(self.began);
+        let silent_since = self.progress.last_progress.unwrap_or(self.began);
         let chunk = self.traffic.unless_silent(silent_since, self.patience, self.body.try_next()).await?;
         if let Some(chunk) = &chunk {
             self.count(chunk.len());

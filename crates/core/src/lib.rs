@@ -25,6 +25,7 @@ pub mod condition;
 mod currency;
 pub mod decide;
 pub mod evaluation;
+pub mod generation;
 mod health_rule;
 mod item;
 pub mod json;

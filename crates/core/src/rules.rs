@@ -122,7 +122,7 @@ impl RuleSet {
     /// What the record calls the merge.
     pub const MERGE: &str = "Merge";
 
-    /// The rule for a status operation, or else for Retain.
+    /// The rule for one of [`Self::OPERATIONS`].
     pub fn of(&self, operation: Operation) -> &RuleSummary {
         match operation {
             Operation::InterpretStatus => &self.reflect,
@@ -174,6 +174,11 @@ impl RuleSet {
             return None;
         }
         self.policy.as_ref()?.failover.as_ref()
+    }
+
+    /// The generation of each of [`Self::health_authors`].
+    pub(crate) fn health_author_generations(&self) -> Vec<i64> {
+        self.health_authors().iter().map(|author| author.generation).collect()
     }
 
     /// The objects that the rule which sets Karmada's health comes from. A built-in rule has none.

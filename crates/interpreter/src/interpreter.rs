@@ -56,7 +56,7 @@ impl Interpreter {
         outcome.map_err(|message| Error::in_rule(rule, Operation::InterpretHealth, &message))
     }
 
-    /// How a member object fares, by the one precedence: customization, webhook, policy, built-in, convention.
+    /// How a member object fares, by the one precedence that [`Judging`] describes.
     pub fn verdict(&self, judging: &Judging<'_>, call: &mut Call) -> Verdict {
         judging.verdict(&self.sandbox, call)
     }

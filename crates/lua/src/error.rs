@@ -43,10 +43,7 @@ impl ScriptError {
         if let Some(in_script) = Self::parse_position(text, SCRIPT_CHUNK) {
             return in_script;
         }
-        match Self::parse_position(text, RUNTIME_CHUNK) {
-            Some(in_runtime) => Self::unplaced(in_runtime.message),
-            None => Self::unplaced(text),
-        }
+        Self::unplaced(without_runtime_position(text).unwrap_or_else(|| text.into()))
     }
 
     /// Reads `CHUNK:LINE: MESSAGE`.
@@ -55,6 +52,11 @@ impl ScriptError {
         let (line, message) = after_chunk.split_once(": ")?;
         Some(Self::at(line.parse().ok()?, message))
     }
+}
+
+/// The message in `text`, if that begins with a position in the sandbox's own Lua.
+pub(crate) fn without_runtime_position(text: &str) -> Option<String> {
+    ScriptError::parse_position(text, RUNTIME_CHUNK).map(|error| error.message)
 }
 
 impl From<mlua::Error> for ScriptError {

@@ -9,7 +9,7 @@ use mlua::{
 
 use crate::{
     Limits, ScriptError, Stopwatch, Surroundings,
-    error::{OUT_OF_MEMORY, SCRIPT_CHUNK, message_of},
+    error::{OUT_OF_MEMORY, SCRIPT_CHUNK, message_of, without_runtime_position},
     limits::byte_count,
 };
 
@@ -108,7 +108,7 @@ impl Meter {
 
 fn on_hook(lua: &Lua, frame: &Debug) -> mlua::Result<VmState> {
     if frame.event() != DebugEvent::Line {
-        check_time(lua)?;
+        check_limits(lua)?;
         check_call_depth(lua)?;
     } else if let Some(line) = line_in_script(frame) {
         Meter::of(lua)?.line = Some(line);
@@ -118,7 +118,7 @@ fn on_hook(lua: &Lua, frame: &Debug) -> mlua::Result<VmState> {
 
 /// Fails once the time is up, or another limit is broken. Hooks do not fire in Rust, so a library function that can run
 /// long calls this.
-pub(crate) fn check_time(lua: &Lua) -> mlua::Result<()> {
+pub(crate) fn check_limits(lua: &Lua) -> mlua::Result<()> {
     let mut meter = Meter::of(lua)?;
     if meter.broken_limit.is_none() && meter.stopwatch.is_up() {
         let message = format!("the script ran past its time limit of {:?}", meter.limits.time);
@@ -223,8 +223,13 @@ pub(crate) fn caught(lua: &Lua, error: Value) -> mlua::Result<Value> {
             meter.broken_limit = Some(ScriptError::unplaced(meter.out_of_memory()));
         }
     }
-    check_time(lua)?;
-    Ok(error)
+    check_limits(lua)?;
+    // A script may put this text in a status, which must not change whenever the sandbox's own Lua is edited.
+    let text = error.as_string().and_then(|text| text.to_str().ok());
+    match text.and_then(|text| without_runtime_position(&text)) {
+        Some(message) => Ok(Value::String(lua.create_string(message)?)),
+        None => Ok(error),
+    }
 }
 
 /// The line of the innermost frame that is the script's own.

@@ -137,5 +137,5 @@ fn a_label_moves_a_member_between_the_controller_and_an_agent() {
     web.template.wait_for("/status/ready", 4);
     wait_for_agent(&vitals, MEMBER1, true);
     fleet.assert_settled();
-    assert_eq!(history.values("/status/aggregatedStatus/0/health"), ["Healthy", "Unhealthy"]);
+    eventually_eq(|| history.values("/status/aggregatedStatus/0/health"), ["Healthy", "Unhealthy"]);
 }

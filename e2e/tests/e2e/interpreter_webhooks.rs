@@ -185,7 +185,7 @@ fn a_webhook_is_called_only_if_its_bundle_vouches_for_it() {
         webhook
     });
     fleet.assert_settled();
-    assert_eq!(history.values(WORK_HEALTH), ["Healthy", "Unhealthy", "Healthy"]);
+    eventually_eq(|| history.values(WORK_HEALTH), ["Healthy", "Unhealthy", "Healthy"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use vitals_e2e::*;
 
 /// For tests that wait for a Lease to run out. A busy machine still leaves the time to renew it.
 const SHORT_LEASE: &[&str] =
-    &["--leader-elect-lease-duration=7s", "--leader-elect-renew-deadline=6s", "--leader-elect-retry-period=500ms"];
+    &["--leader-elect-lease-duration=11s", "--leader-elect-renew-deadline=10s", "--leader-elect-retry-period=500ms"];
 
 fn lease(fleet: &Fleet) -> Object {
     let metadata = json!({"namespace": "karmada-system", "name": "vitals"});
@@ -43,7 +43,7 @@ fn a_standby_is_ready_writes_nothing_and_takes_over_without_listing_again() {
     let (standby, proxy) = replica(&fleet, &[]);
     widget.member(MEMBER1).set_status(json!({"ready": 4}));
     widget.template.wait_for("/status/ready", 7);
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert!(leads(&leader) && !leads(&standby));
     assert!(proxy.requests(Requests::writes()).is_empty());
 
@@ -135,7 +135,7 @@ fn a_leader_that_wakes_after_its_lease_was_taken_writes_nothing() {
 
     leader.signal("CONT");
     leader.wait_for_log("the Lease was not renewed in time");
-    fleet.assert_settled();
+    fleet.assert_settled_for_a_while();
     assert_eq!(proxy.requests(Requests::writes()).len(), writes);
     assert_eq!(lease(&fleet).at("/spec/holderIdentity"), holder);
     assert!(leads(&standby) && !leads(&leader));

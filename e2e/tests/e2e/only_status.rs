@@ -100,7 +100,7 @@ fn after_a_conflict_the_binding_is_recomputed_and_the_old_health_is_not_written(
 
     web.wait_for_health([UNHEALTHY]);
     fleet.assert_settled();
-    assert_eq!(history.values("/status/aggregatedStatus/0/health"), [json!(null), json!(UNHEALTHY)]);
+    eventually_eq(|| history.values("/status/aggregatedStatus/0/health"), [json!(null), json!(UNHEALTHY)]);
     assert_eq!(web.binding.at("/status/schedulerObservedGeneration"), 1);
 }
 

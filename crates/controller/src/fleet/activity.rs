@@ -1,5 +1,6 @@
 //! Whether a process may write with no further change to its inputs. `/idlez` tells this to tests, so that they need
-//! not sleep to know that nothing more will happen. Whatever can start a write must show here.
+//! not sleep to know that nothing more will happen. Whatever can start a write must show here, with two exceptions: the
+//! first seconds of a watch that has broken, which the tests' proxies see, and the poll for a policy CRD that is missing.
 
 use std::time::Duration;
 

@@ -74,7 +74,7 @@ impl<'a> TypeKey<'a> {
 
 /// The newest condition for each value of the field `key`, in the order in which those values first appear. Of two
 /// conditions with the same `time`, the first counts.
-pub fn newest_of_each<'a, Time: Ord>(
+pub fn newest_by_key<'a, Time: Ord>(
     conditions: impl Iterator<Item = ConditionView<'a>>,
     key: &str,
     time: impl Fn(ConditionView<'a>) -> Time,

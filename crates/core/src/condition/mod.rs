@@ -17,7 +17,7 @@ mod view;
 pub(crate) use dating::update;
 pub use dating::{UNDATED, date, date_merged, date_true, date_unknown, time_to_json};
 pub use edit::{compose, for_each_mut, list_mut, replace_all};
-pub use merge::{MemberCondition, MergeRule, merge, move_stalled_first, newest_of_each, swap_stalled_forward};
+pub use merge::{MemberCondition, MergeRule, merge, move_stalled_first, newest_by_key, swap_stalled_forward};
 pub use typed::Condition;
 pub(crate) use typed::{DOMAIN, HEALTHY, digest, find, is_ours};
 pub use view::{ConditionView, Conditions, LAST_TRANSITION_TIME};

@@ -49,9 +49,10 @@ impl Context {
         self.trigger.sweep.is_some_and(|sweep| sweep.is_awaited)
     }
 
-    /// How long Karmada goes first on a status that it writes too.
-    pub(super) fn karmadas_turn(&self) -> Duration {
-        if self.has_written || self.is_awaited() { Duration::ZERO } else { self.settings.grace }
+    /// How long Karmada goes first on a stale status, if `karmada_writes_it` too.
+    pub(super) fn grace(&self, karmada_writes_it: bool) -> Duration {
+        let has_had_its_turn = self.has_written || self.is_awaited();
+        if karmada_writes_it && !has_had_its_turn { self.settings.grace } else { Duration::ZERO }
     }
 
     /// Whether there is a `deadline`, and it has come.

@@ -1,7 +1,7 @@
 //! What a reconcile leaves for the next one. It holds digests rather than results, and losing it costs only time.
 
 use super::{
-    binding::{BindingMemo, Hold, TemplateCheckMemo},
+    binding::{BindingMemo, HoldReview, TemplateCheckMemo},
     problems::Problems,
     template::TemplateMemo,
     work::WorkMemo,
@@ -14,7 +14,7 @@ pub struct Memo {
     pub(super) works: Vec<WorkMemo>,
     pub(super) template_check: TemplateCheckMemo,
     pub(super) binding: BindingMemo,
-    pub(super) hold: Hold,
+    pub(super) hold: HoldReview,
     pub(super) template: TemplateMemo,
     /// How many reconciles have failed in a row.
     pub(super) failures: u32,

@@ -240,7 +240,7 @@ impl Plan {
         self.owned_by(Ownership::during_sweep)
     }
 
-    /// The one or the other.
+    /// What Vitals writes of an object, depending on whether a sweep has yet to reach it.
     pub(super) fn owned_now(&self, is_sweep_due: bool) -> Owned {
         if is_sweep_due { self.owned_during_sweep() } else { self.owned() }
     }

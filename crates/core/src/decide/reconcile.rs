@@ -12,7 +12,7 @@ use futures::{StreamExt, future::join, stream};
 use jiff::Timestamp;
 
 use super::{
-    binding::{BindingMemo, BindingStage, Collection, Evidence, Hold, Impact, Placing, collect},
+    binding::{BindingMemo, BindingStage, Collection, Evidence, HoldReview, Impact, Placing, collect},
     context::{Context, Trigger, remaining},
     io::{Object, Writer},
     key::Key,
@@ -143,10 +143,11 @@ impl<Io: Writer> Run<'_, Io> {
         let (works, template) = self.run_works_and_check_template().await;
         let Some(watched) = &self.snapshot.binding else {
             self.memo.binding = BindingMemo::default();
-            self.memo.hold = Hold::default();
+            self.memo.hold = HoldReview::default();
             return;
         };
-        if !self.results.prepare_next_stage(&mut self.cx) {
+        self.cx.has_written = self.results.step.writes.any();
+        if !self.results.may_go_on(&self.cx) {
             return;
         }
         if let Some(collection) = self.collect(watched, &works) {
@@ -180,7 +181,7 @@ impl<Io: Writer> Run<'_, Io> {
     fn collect(&mut self, watched: &WatchedBinding, works: &[JudgedWork]) -> Option<Collection> {
         let Self { cx, memo, results, .. } = self;
         let WatchedBinding { binding, plan, .. } = watched;
-        let evidence = Evidence { binding, plan, template: memo.template_check.found, works };
+        let evidence = Evidence { binding, plan, template: memo.template_check.found, works, judges_later: true };
         let impacts = memo.hold.review(&cx.settings, evidence);
         results.held = plan.held_change().map(|change| HeldImpacts { change, impacts });
         if !memo.hold.held.is_empty() {
@@ -188,7 +189,7 @@ impl<Io: Writer> Run<'_, Io> {
         }
 
         // While Karmada writes the binding, it copies each Work's health, and only the Work stage can hold that back.
-        let no_hold = Hold::default();
+        let no_hold = HoldReview::default();
         let hold = if cx.settings.replaces_binding_status { &memo.hold } else { &no_hold };
         let placing = Placing::new(binding, works, plan.rules().waits(), cx.clock);
         let Some(collection) = collect(cx, evidence, hold, placing) else {
@@ -222,10 +223,8 @@ impl<Io: Writer> Run<'_, Io> {
         if cx.trigger.is_live && cx.settings.replaces_binding_status && cx.failures == 0 && !is_job {
             let mut on_binding = Pass::new(cx, *io);
             let mut on_template = Pass::new(cx, *io);
-            let (binding_result, template_result) =
-                join(binding_stage.run(&mut on_binding), template_stage.run(&mut on_template)).await;
-            on_binding.end(binding_result);
-            on_template.end(template_result);
+            let (stored, ()) = join(binding_stage.run(&mut on_binding), template_stage.run(&mut on_template)).await;
+            on_binding.end(stored);
             results.add_binding(on_binding, watched);
             results.add_template(on_template, watched);
             return;
@@ -235,10 +234,10 @@ impl<Io: Writer> Run<'_, Io> {
         let stored = binding_stage.run(&mut on_binding).await;
         on_binding.end(stored);
         results.add_binding(on_binding, watched);
-        if results.prepare_next_stage(cx) && (stored.is_ok() || !is_job) {
+        cx.has_written = results.step.writes.any();
+        if results.may_go_on(cx) && (stored.is_ok() || !is_job) {
             let mut on_template = Pass::new(cx, *io);
-            let result = template_stage.run(&mut on_template).await;
-            on_template.end(result);
+            template_stage.run(&mut on_template).await;
             results.add_template(on_template, watched);
         }
     }
@@ -275,10 +274,8 @@ struct Results {
 }
 
 impl Results {
-    /// Tells `cx` what the stages have done. Returns false after a conflict, since the next stage would start from a
-    /// wrong result.
-    fn prepare_next_stage(&self, cx: &mut Context) -> bool {
-        cx.has_written |= self.step.writes.any();
+    /// False after a conflict, since the next stage would start from a wrong result.
+    fn may_go_on(&self, cx: &Context) -> bool {
         !self.step.had_conflict || cx.failures >= HOPEFUL_RETRIES
     }
 

@@ -49,8 +49,8 @@ pub(super) enum Stop {
     Failed,
     /// Another writer came first, so the inputs were out of date.
     Conflict,
-    /// A rule has failed, and would again. Only a change of its inputs helps.
-    RuleFailed,
+    /// No status can be had from these inputs, as when a script fails. Only a change of them helps.
+    Final,
     /// An event that is about to come will wake the reconcile.
     Waiting,
     /// Something outside is in the way, and its end will wake the reconcile.
@@ -76,7 +76,7 @@ impl From<ReadError> for Stop {
 impl From<&Failure> for Stop {
     fn from(failure: &Failure) -> Self {
         match failure {
-            Failure::Final(_) => Self::RuleFailed,
+            Failure::Final(_) => Self::Final,
             Failure::Rejected(_) | Failure::Unanswered(_) => Self::Failed,
         }
     }
@@ -104,7 +104,7 @@ impl Step {
                 self.had_conflict |= matches!(stop, Stop::Conflict);
                 self.reach_only(Progress::Blocked);
             }
-            Stop::RuleFailed => self.writes.failures += 1,
+            Stop::Final => self.writes.failures += 1,
             Stop::Waiting => self.reach_only(Progress::Waiting),
             Stop::Blocked => self.reach_only(Progress::Blocked),
             Stop::WaitFor(pause) => {

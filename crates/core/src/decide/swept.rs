@@ -11,7 +11,7 @@ use crate::json::digest_of;
 pub(super) struct Swept(Option<NonZero<u64>>);
 
 impl Swept {
-    /// That of a status which this reconcile has brought up to date with the rules of this digest.
+    /// Marks a status as brought up to date by this reconcile, with the rules that have this digest.
     pub(super) fn by(cx: &Context, rules: u64) -> Self {
         let epoch = cx.trigger.sweep.map_or(0, |sweep| sweep.epoch);
         Self(NonZero::new(digest_of(&(rules, epoch))))

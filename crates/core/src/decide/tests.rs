@@ -38,6 +38,7 @@ struct Scene {
     refusal: Option<u16>,
     /// Writes land, and are answered with an error.
     loses_replies: bool,
+    is_template_unreadable: bool,
     /// In a sweep of every operation, what the rules have changed to.
     sweep: Option<Provider>,
     memo: Memo,
@@ -72,6 +73,7 @@ impl Scene {
             reflect: |status, _| status.clone(),
             refusal: None,
             loses_replies: false,
+            is_template_unreadable: false,
             sweep: None,
             memo: Memo::default(),
             started: Instant::now(),
@@ -168,6 +170,9 @@ struct Servers<'a>(RefCell<&'a mut Scene>);
 impl Reader for Servers<'_> {
     async fn get(&self, cluster: Option<&Arc<str>>, _: &Reference) -> Result<Object, ReadError> {
         let scene = self.0.borrow();
+        if cluster.is_none() && scene.is_template_unreadable {
+            return Err(ReadError::Unreadable);
+        }
         found(if cluster.is_some() { &scene.member[0] } else { &scene.template })
     }
 
@@ -358,6 +363,17 @@ fn a_template_that_was_created_anew_gets_its_status_once_its_binding_is_correcte
     assert_eq!(scene.template["status"], Value::Null);
     Arc::make_mut(&mut scene.binding).template_uid = "second".into();
     scene.after(SECOND);
+    assert_eq!(scene.template["status"]["ready"], 2);
+}
+
+#[test]
+fn a_template_that_nests_too_deeply_is_told_of_once_and_gets_its_status_when_it_can_be_read() {
+    let mut scene = Scene { is_template_unreadable: true, ..Scene::new(&ready(2)) };
+    scene.after(SECOND);
+    scene.after(SECOND);
+    assert_eq!(scene.reasons, [Reason::AggregateStatusFailed; 2], "on the template and on its binding");
+    scene.is_template_unreadable = false;
+    assert!(!scene.after(SECOND).memo.has_problems());
     assert_eq!(scene.template["status"]["ready"], 2);
 }
 

@@ -204,6 +204,12 @@ impl Notice {
         Self::problem(Reason::InterpretHealthFailed, Cause::Unreadable, message, "find out what writes such a field")
     }
 
+    /// A template does not parse.
+    pub(crate) fn unreadable_template() -> Self {
+        let message = "the template nests more than 127 levels deep, so Vitals cannot read it, and its status stays";
+        Self::problem(Reason::AggregateStatusFailed, Cause::Unreadable, message, "find out what writes such a field")
+    }
+
     /// A `server` has the kind, but not at this version.
     pub(crate) fn unserved(server: &str, kind: &Kind) -> Self {
         let message = format!("{server} does not serve {kind}, so the last status stays");

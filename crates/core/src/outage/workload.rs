@@ -9,6 +9,7 @@ use super::{OutageCause, Pod, Reach, Surroundings, cause::DEADLINE_EXCEEDED, cou
 use crate::{
     Kind, Verdict,
     condition::{ConditionView, Conditions},
+    generation,
 };
 
 /// The conditions by which a workload says that it cannot create pods.
@@ -67,7 +68,7 @@ impl Workload {
             },
             counts,
             max_unavailable: max_unavailable(kind, spec, counts.wanted),
-            is_observed: field::count(&status["observedGeneration"]) >= field::count(&object["metadata"]["generation"]),
+            is_observed: generation::has_caught_up(object),
             revision: current_revision(object).into(),
             progress_message: progress.message().into(),
             is_rolled_out: progress.reason() == "NewReplicaSetAvailable",

@@ -105,7 +105,7 @@ impl HealthChange<'_> {
 
     /// Stands for this change and no other. The generations tell it from the same edit at another time.
     fn token(self) -> String {
-        let generations: Vec<_> = self.rules.health_authors().iter().map(|author| author.generation).collect();
+        let generations = self.rules.health_author_generations();
         let rule = self.settings.health_rule(self.rules);
         fingerprint(&format!("{} {} {rule} {generations:?}", self.rules.kind, self.entry.accepted()))
     }

@@ -139,7 +139,7 @@ impl Rollout {
         }
         self.review_hold(objects, now);
         // An edit that leaves the rule as it is may still change the token.
-        if author_generations(&before) != author_generations(rules) {
+        if before.health_author_generations() != rules.health_author_generations() {
             self.announce_hold();
         }
         self.conclude_sweep(now);
@@ -335,8 +335,4 @@ impl Rollout {
         let events = self.change().events(count);
         self.effects.events.extend(events);
     }
-}
-
-fn author_generations(rules: &RuleSet) -> Vec<i64> {
-    rules.health_authors().iter().map(|author| author.generation).collect()
 }

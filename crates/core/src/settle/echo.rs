@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::future::set_counter;
-use crate::{StatusItem, json::Path};
+use crate::{StatusItem, generation::RENDERED_FROM, json::Path};
 
 /// The places in a reflected status through which a template's generation comes back from the members.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ impl Echo {
     /// The conventional field, and those that were `learnt` by reflecting a member object before and
     /// [`after_reapply`](super::after_reapply).
     pub(crate) fn new(mut learnt: Vec<Path>) -> Self {
-        learnt.push(Path::default().under_key("resourceTemplateGeneration"));
+        learnt.push(Path::default().under_key(RENDERED_FROM));
         Self(learnt)
     }
 

@@ -95,7 +95,7 @@ fn total_replicas(spec: &Value, status: &Value) -> Option<Signal<'static>> {
     (total < desired).then(|| shortfall(Weight::Detail, format!("replicas is {total} of {asked}")))
 }
 
-/// A status that counts as a Deployment's does leaves out each count that is zero.
+/// A status like a Deployment's leaves out counts that are zero, so with no ready count, none is ready.
 fn no_replica_ready(status: &Value) -> Option<Signal<'static>> {
     let total = status["replicas"].as_i64()?;
     let counts_like_deployment = status["updatedReplicas"].is_i64();

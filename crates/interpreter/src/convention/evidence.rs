@@ -3,7 +3,7 @@
 //! 1. [`verdict`]: deletion, then a failure, then a pause, then the generation, then the rest of the status.
 //! 2. [`gather`]: the signals of a status. Each comes with a weight, which [`outweighs_ready`] may raise for a
 //!    condition, and which [`weight_of_part`] sets for a part.
-//! 3. [`decide`]: the heaviest signal wins by [`ORDER_OF_WEIGHTS`], and among equals by [`ORDER_OF_SAYINGS`].
+//! 3. [`decide`]: the heaviest signal wins by [`place_of_weight`], and among equals by [`place_of_saying`].
 
 use serde_json::Value;
 use vitals_core::{
@@ -25,12 +25,6 @@ use crate::{
         words::{self, Sense},
     },
 };
-
-/// A signal overrules those of a later weight.
-const ORDER_OF_WEIGHTS: [Weight; 3] = [Weight::Summary, Weight::Detail, Weight::Hint];
-/// Among signals of one weight, the earliest of these decides.
-const ORDER_OF_SAYINGS: [Says; 7] =
-    [Says::Failure, Says::Pause, Says::Work, Says::Denial, Says::NotYet, Says::Unclear, Says::Well];
 
 /// How far below the status parts are looked for.
 const DEPTH_OF_PARTS: u8 = 2;
@@ -100,7 +94,7 @@ fn disputed_by_label(object: &Value) -> Option<Verdict> {
 fn without_signal(object: &Value, declares_status: Option<bool>) -> Verdict {
     let status = &object["status"];
     // An open schema declares no status, and its objects may have one all the same.
-    if !read::is_blank(status) {
+    if !read::has_no_fields(status) {
         return Verdict::new(State::Unknown, NO_SIGNAL, "its status does not say how it fares");
     }
     // An API server gives an object of its own kinds a status from the start, if the kind has one.
@@ -197,10 +191,32 @@ fn explains_a_denial(signal: &Signal) -> bool {
 }
 
 /// A signal's rank. The fields count in order, and the least leads.
+/// A signal overrules those whose weight has a later place.
+fn place_of_weight(weight: Weight) -> u8 {
+    match weight {
+        Weight::Summary => 1,
+        Weight::Detail => 2,
+        Weight::Hint => 3,
+    }
+}
+
+/// Among signals of one weight, the one with the earliest place decides.
+fn place_of_saying(says: Says) -> u8 {
+    match says {
+        Says::Failure => 1,
+        Says::Pause => 2,
+        Says::Work => 3,
+        Says::Denial => 4,
+        Says::NotYet => 5,
+        Says::Unclear => 6,
+        Says::Well => 7,
+    }
+}
+
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank<'a> {
-    weight: Option<usize>,
-    saying: Option<usize>,
+    weight: u8,
+    saying: u8,
     /// Of equal signals, the one with the most to tell leads.
     lacks_message: bool,
     is_not_from_readiness: bool,
@@ -212,8 +228,8 @@ struct Rank<'a> {
 impl<'a> Rank<'a> {
     fn of(signal: &'a Signal) -> Self {
         Self {
-            weight: ORDER_OF_WEIGHTS.iter().position(|weight| *weight == signal.weight),
-            saying: ORDER_OF_SAYINGS.iter().position(|says| *says == signal.says),
+            weight: place_of_weight(signal.weight),
+            saying: place_of_saying(signal.says),
             lacks_message: signal.message.is_empty(),
             is_not_from_readiness: !signal.is_from_readiness,
             reason: signal.reason,

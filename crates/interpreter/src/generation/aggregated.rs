@@ -6,10 +6,11 @@ use serde_json::Value;
 use vitals_core::{
     PlacementState, StatusItem,
     condition::{self, ConditionView, Conditions},
+    generation::RENDERED_FROM,
 };
 
 use super::{
-    reflected::{RENDERED_FROM, Tracking},
+    reflected::Tracking,
     reported::{OBSERVED, OWN},
 };
 use crate::status::{

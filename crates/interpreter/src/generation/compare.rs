@@ -37,6 +37,19 @@ pub(crate) fn is_behind(part: &Value, object: &Value) -> Result<bool, String> {
     Ok(observed.is_some() && observed < own)
 }
 
+/// An object's generation, and another that its status is about.
+pub(crate) struct Mismatch {
+    pub(crate) generation: i64,
+    pub(crate) observed: i64,
+}
+
+/// As Flux has it: the two generations, if both are stated as numbers and they differ.
+pub(crate) fn mismatch(object: &Value) -> Option<Mismatch> {
+    let generation = object["metadata"][OWN].as_i64()?;
+    let observed = object["status"][OBSERVED].as_i64()?;
+    (generation != observed).then_some(Mismatch { generation, observed })
+}
+
 /// Whether a condition is about an earlier spec than the rest of its status. This serves where only the status is at
 /// hand, and not the object.
 pub(crate) fn is_left_over(condition: ConditionView<'_>, status: &Value) -> bool {

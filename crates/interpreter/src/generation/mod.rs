@@ -16,9 +16,11 @@
 //!
 //! | Comparison | Used by | Why |
 //! |---|---|---|
-//! | `==` | [`is_observed`], [`is_exactly_observed`], [`Tracking::Equal`] | A status that is ahead was restored from another life of the object. Karmada's health rules and its scripts for custom resources compare so too |
-//! | `>=` | [`Tracking::AtLeast`] | Karmada aggregates Kubernetes' own kinds so, and the two must not overwrite each other |
+//! | `==` | [`is_observed`], [`is_exactly_observed`], [`mismatch`], [`Tracking::Equal`] | A status that is ahead was restored from another life of the object. Karmada's health rules and its scripts for custom resources compare so too |
+//! | `>=` | [`Tracking::AtLeast`], core's `generation::has_caught_up` | Karmada aggregates Kubernetes' own kinds so, and the two must not overwrite each other. Counts of pods are as good when the status is ahead |
 //! | `<` | [`is_behind`], [`is_left_over`] | Some releases of a kind state no generation, so only an earlier one shows that a status is old |
+//!
+//! A kind that keeps a generation in a field of its own says so in its facts.
 
 mod aggregated;
 mod compare;
@@ -28,8 +30,8 @@ mod reported;
 
 pub(crate) use aggregated::CatchUp;
 pub(crate) use compare::{
-    NOT_OBSERVED_MESSAGE, NOT_OBSERVED_REASON, is_about_another, is_behind, is_exactly_observed, is_left_over,
-    is_observed,
+    Mismatch, NOT_OBSERVED_MESSAGE, NOT_OBSERVED_REASON, is_about_another, is_behind, is_exactly_observed,
+    is_left_over, is_observed, mismatch,
 };
 pub(crate) use merged::{TemplateGenerations, remove_all, set_keeping_type};
 pub(crate) use reflected::{Tracking, without_reflected};

@@ -4,16 +4,13 @@
 //! observed that object. Karmada v1.10 does not record the first of those; there, the second is enough.
 
 use serde_json::{Map, Value};
-use vitals_core::{StatusItem, annotations};
+use vitals_core::{StatusItem, annotations, generation::RENDERED_FROM};
 
 use super::reported::OWN;
 use crate::status::{
     members::{Members, status_of},
     read,
 };
-
-/// The field of a reflected status with the generation of the template that the member object was rendered from.
-pub(super) const RENDERED_FROM: &str = "resourceTemplateGeneration";
 
 /// How a kind's generations are reflected and compared. Each kind follows Karmada's rule for it.
 #[derive(Clone, Copy, Debug)]

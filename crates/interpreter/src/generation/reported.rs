@@ -4,13 +4,9 @@
 
 use serde_json::Value;
 use vitals_core::condition::Conditions;
+pub(crate) use vitals_core::generation::{OBSERVED, OWN};
 
 use crate::status::{read, words};
-
-/// The field of a status or a condition with the generation that it is about.
-pub(crate) const OBSERVED: &str = "observedGeneration";
-/// The field of an object's metadata with its generation. A reflected status repeats it under the same name.
-pub(crate) const OWN: &str = "generation";
 
 const CONDITIONS: &str = "conditions";
 /// What a controller does to a generation of its own object, as in `lastReconciledGeneration`.

@@ -75,7 +75,7 @@ impl AnyKindMerge<'_> {
             return Value::Null;
         }
         let apparent = self.apparent_state(&status);
-        if read::is_blank(&status) {
+        if read::has_no_fields(&status) {
             status = self.pending_status();
         } else {
             conditions::merge(&mut status, &self.copies);
@@ -117,7 +117,7 @@ impl AnyKindMerge<'_> {
 
     /// Gives the status a `Ready` that is not True. kstatus takes a status that has no `Ready` for ready.
     fn add_denied_ready(&self, status: &mut Value) {
-        if !Conditions::of(status).is_list() && read::is_blank(&status["conditions"]) {
+        if !Conditions::of(status).is_list() && read::has_no_fields(&status["conditions"]) {
             status["conditions"] = json!([]);
         }
         let Some(conditions) = condition::list_mut(status) else { return };

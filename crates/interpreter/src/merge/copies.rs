@@ -46,7 +46,7 @@ impl<'a> MemberCopy<'a> {
         let verdict = &copy_verdict.verdict;
         let is_missing = verdict.state == State::Missing;
         let status = if status_of(item).is_object() && !is_missing { status_of(item) } else { &Value::Null };
-        let awaits_status = expects_status && verdict.state == State::Unknown && read::is_blank(status);
+        let awaits_status = expects_status && verdict.state == State::Unknown && read::has_no_fields(status);
         let has_caught_up = copy_verdict.current || !merging.has_generations();
         let is_current = has_caught_up && !awaits_status && !is_missing;
         let state = if is_current { verdict.state } else { verdict.state.min(State::Progressing) };
@@ -101,7 +101,7 @@ impl<'a> Copies<'a> {
         let staying = merging.items.iter().zip(merging.copy_verdicts);
         let staying = staying.filter(|(item, _)| is_staying(item, placement_state));
         let expects_status =
-            expect == ExpectStatus::Always || staying.clone().any(|(item, _)| !read::is_blank(status_of(item)));
+            expect == ExpectStatus::Always || staying.clone().any(|(item, _)| !read::has_no_fields(status_of(item)));
         let mut all: Vec<_> =
             staying.map(|(item, verdict)| MemberCopy::new(item, verdict, merging, expects_status)).collect();
         all.sort_by_key(|copy| (copy.state, copy.cluster));
@@ -232,7 +232,7 @@ fn worst_index(sorted: &[MemberCopy], spec: &Value) -> usize {
         let appearance = convention::appearance(spec, copy.status);
         TieBreak {
             failed_on_earlier_spec: copy.state == State::Degraded && !copy.is_current,
-            has_no_status: read::is_blank(copy.status),
+            has_no_status: read::has_no_fields(copy.status),
             has_succeeded: ending::has_succeeded(copy.status),
             apparent_state: appearance.state,
             doubts: Reverse(appearance.doubts),

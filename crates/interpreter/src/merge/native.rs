@@ -45,7 +45,7 @@ pub(super) fn merge(kind: &Kind, aggregate: Aggregate, merging: &Merging, call: 
     }
 
     let worst_has_no_status = copies.worst().is_none_or(|worst| worst.status.is_null());
-    let has_nothing_to_say = read::is_blank(&status) && worst_has_no_status && merging.stored().is_null();
+    let has_nothing_to_say = read::has_no_fields(&status) && worst_has_no_status && merging.stored().is_null();
     Ok(if has_nothing_to_say { Value::Null } else { status })
 }
 

@@ -13,7 +13,7 @@ use vitals_core::{
 use super::{
     Check, PolicyReport, Target, conditions, crd,
     health_rule::HealthRule,
-    spec::{self, Settings, Spec},
+    spec::{self, Health, Settings, Spec},
     status::{CoveredKind, HoldStatus, PolicyStatus},
     target::Specificity,
 };
@@ -51,9 +51,12 @@ impl Policy {
         let origin = Arc::new(Origin::of(Self::KIND, object));
         let spec = Spec::read(&object["spec"]).map_err(|reason| origin.malformed(reason))?;
         let settings = spec.settings().map_err(|reason| origin.malformed(reason))?;
-        let stored = PolicyStatus::deserialize(&object["status"]).unwrap_or_default();
-        let health = HealthRule::compile(&origin, spec.health.as_ref(), stored.last_good_health.as_ref());
-        Ok(Self { origin, targets: spec.targets, health, settings, stored_conditions: stored.conditions })
+        // Each is read by itself, so that a damaged condition does not cost the policy its last good rule.
+        let status = &object["status"];
+        let last_good_health = Health::deserialize(&status["lastGoodHealth"]).ok();
+        let stored_conditions = Vec::deserialize(&status["conditions"]).unwrap_or_default();
+        let health = HealthRule::compile(&origin, spec.health.as_ref(), last_good_health.as_ref());
+        Ok(Self { origin, targets: spec.targets, health, settings, stored_conditions })
     }
 
     /// Whether a target may have this group and this kind.

@@ -75,7 +75,7 @@ pub(crate) fn is_empty(value: &Value) -> bool {
 }
 
 /// Whether a status has no field at all, or is not an object.
-pub(crate) fn is_blank(status: &Value) -> bool {
+pub(crate) fn has_no_fields(status: &Value) -> bool {
     status.as_object().is_none_or(Map::is_empty)
 }
 

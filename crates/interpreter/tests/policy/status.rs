@@ -53,6 +53,8 @@ fn the_last_good_rule_outlives_bad_edits_and_restarts_but_not_its_removal() {
         reason == "CompileFailed" && message.contains("line 2") && message.ends_with("stays in force"),
         "{message}"
     );
+    edited["status"]["conditions"][0]["lastTransitionTime"] = "".into();
+    assert_eq!(digest(&edited), digest(&good), "whatever else of the status is damaged");
     edited["spec"]["health"] = Value::Null;
     assert_eq!(digest(&edited), None);
     assert_eq!(written(edited, &report, 4)["status"].get("lastGoodHealth"), None);

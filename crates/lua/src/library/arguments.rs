@@ -34,7 +34,7 @@ impl Arguments<'_> {
             }
         };
         if bytes.len() > LONG_TEXT {
-            meter::check_time(self.lua)?;
+            meter::check_limits(self.lua)?;
         }
         Ok(bytes)
     }

@@ -98,7 +98,7 @@ fn date_text(lua: &Lua, at: DateTime, mut format: &[u8]) -> mlua::Result<Vec<u8>
                     None => text.extend([b'%', *letter]),
                 }
                 meter::check_size(lua, text.len())?;
-                meter::check_time(lua)?;
+                meter::check_limits(lua)?;
                 format = rest;
             }
             [byte, rest @ ..] => {

@@ -90,7 +90,7 @@ fn change_case(arguments: &Arguments, change: fn(char) -> char) -> mlua::Result<
     let mut changed = String::new();
     for (index, character) in decoded(&arguments.text(1)?).chars().enumerate() {
         if (index + 1).is_multiple_of(CHECK_INTERVAL) {
-            meter::check_time(arguments.lua)?;
+            meter::check_limits(arguments.lua)?;
         }
         changed.push(change(character));
     }
@@ -101,7 +101,7 @@ fn repeat(arguments: &Arguments) -> mlua::Result<LuaString> {
     let text = arguments.text(1)?;
     let times = usize::try_from(arguments.integer(2)?).unwrap_or(0);
     meter::check_size(arguments.lua, text.len().saturating_mul(times))?;
-    meter::check_time(arguments.lua)?;
+    meter::check_limits(arguments.lua)?;
     arguments.lua.create_string(text.repeat(times))
 }
 
@@ -187,7 +187,7 @@ fn substitute(arguments: &Arguments) -> mlua::Result<MultiValue> {
         from = found.next_start();
         count += 1;
         buffer.grow_to(result.len())?;
-        meter::check_time(lua)?;
+        meter::check_limits(lua)?;
     }
     result.extend_from_slice(text.get(copied_up_to..).unwrap_or_default());
     (lua.create_string(result)?, count).into_lua_multi(lua)

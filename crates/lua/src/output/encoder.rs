@@ -172,7 +172,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn entries(&mut self, table: &Table) -> Result<Entries, EncodeError> {
-        meter::check_time(self.lua)?;
+        meter::check_limits(self.lua)?;
         // Reading an absent key fills a table that is still unread.
         table.get::<Value>(TOP)?;
         let entries = Entries::of(table, self.budget.most_entries())?;

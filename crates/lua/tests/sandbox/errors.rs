@@ -1,6 +1,12 @@
 //! What an error tells a script's author.
 
-use crate::failure;
+use crate::{failure, run};
+
+#[test]
+fn a_caught_error_names_no_line_of_the_sandboxs_own() {
+    let caught = run("local _, message = pcall(function() return o.missing % 2 end) return {message}");
+    assert_eq!(caught[0], "attempt to perform arithmetic on a nil value");
+}
 
 #[test]
 fn every_sort_of_error_has_its_line() {

@@ -8,9 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use encoding_rs::{DecoderResult, UTF_8};
+use encoding_rs::UTF_8;
 
-use super::path::is_stdin;
+use super::path::{is_stdin, name};
+use crate::output;
 
 const BLOCK_BYTES: u64 = 64 << 10;
 
@@ -20,13 +21,13 @@ static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
 /// The text of a file, or of standard input.
 pub(super) struct Decoder {
     source: Box<dyn Read>,
+    name: String,
     /// It starts as a decoder of UTF-8, and a byte-order mark switches it to UTF-16.
     inner: encoding_rs::Decoder,
     largest_mib: u64,
     bytes_read: u64,
-    /// The line, from 1, that decoding has reached.
-    line: usize,
     has_ended: bool,
+    has_warned: bool,
 }
 
 impl Decoder {
@@ -43,7 +44,15 @@ impl Decoder {
             check_size(file.metadata()?.len(), largest_mib)?;
             Box::new(file)
         };
-        Ok(Self { source, inner: UTF_8.new_decoder(), largest_mib, bytes_read: 0, line: 1, has_ended: false })
+        Ok(Self {
+            source,
+            name: name(path),
+            inner: UTF_8.new_decoder(),
+            largest_mib,
+            bytes_read: 0,
+            has_ended: false,
+            has_warned: false,
+        })
     }
 
     /// The next block of the text, or none after the last.
@@ -60,18 +69,18 @@ impl Decoder {
     }
 
     fn decode(&mut self, bytes: &[u8]) -> anyhow::Result<String> {
-        let room = self.inner.max_utf8_buffer_length_without_replacement(bytes.len()).context("it is too large")?;
+        let room = self.inner.max_utf8_buffer_length(bytes.len()).context("it is too large")?;
         let mut text = String::with_capacity(room);
-        let (result, _) = self.inner.decode_to_string_without_replacement(bytes, &mut text, self.has_ended);
-        self.line += text.matches('\n').count();
+        let (_, _, is_damaged) = self.inner.decode_to_string(bytes, &mut text, self.has_ended);
         // UTF-16 without its mark is valid UTF-8, with a NUL beside each letter.
         ensure!(!text.contains('\0'), "it is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8");
-        ensure!(
-            result == DecoderResult::InputEmpty,
-            "line {} is not valid {}, so the file is in another encoding, damaged or cut short; save it as UTF-8",
-            self.line,
-            self.inner.encoding().name()
-        );
+        if is_damaged && !self.has_warned {
+            let is_utf8 = self.inner.encoding() == UTF_8;
+            ensure!(is_utf8, "it starts as UTF-16 but is cut short or damaged; save it as UTF-8");
+            let name = &self.name;
+            output::warn(&format!("{name} is not valid UTF-8; like kubectl, Vitals reads the bad bytes as U+FFFD"));
+            self.has_warned = true;
+        }
         Ok(text)
     }
 }

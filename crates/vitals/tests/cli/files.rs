@@ -57,11 +57,12 @@ fn scalars_keys_and_merges_mean_what_they_mean_to_kubectl() {
 }
 
 #[test]
-fn bytes_that_do_not_decode_are_refused_with_their_line() {
-    let latin_1 = [WIDGET.as_bytes(), b"status: {note: caf\xe9}"].concat();
-    reflect(latin_1).refused("cannot read object: line 4 is not valid UTF-8");
+fn bytes_that_are_not_utf8_are_replaced_with_a_warning_and_damaged_utf16_is_refused() {
+    let ran = reflect([WIDGET.as_bytes(), b"status: {note: caf\xe9}"].concat());
+    assert_eq!(ran.json()["status"]["note"], "caf\u{fffd}");
+    assert!(ran.stderr.contains("object is not valid UTF-8"), "{ran:#?}");
     let lone_surrogate = [utf16(WIDGET, u16::to_le_bytes), vec![0x00, 0xdc]].concat();
-    reflect(lone_surrogate).refused("cannot read object: line 4 is not valid UTF-16LE");
+    reflect(lone_surrogate).refused("cannot read object: it starts as UTF-16 but is cut short or damaged");
 }
 
 #[test]

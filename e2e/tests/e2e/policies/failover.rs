@@ -41,9 +41,10 @@ fn only_with_failover_does_the_state_set_the_health_on_the_binding() {
         moving.wait_for_health([HEALTHY, health]);
     }
     fleet.assert_at_rest();
-    let [moved, stayed] = histories.map(|history| history.values("/status/aggregatedStatus/1/health"));
-    assert_eq!(moved, [HEALTHY, UNKNOWN, UNHEALTHY, HEALTHY, UNKNOWN, HEALTHY]);
-    assert_eq!(stayed, [HEALTHY]);
+    let health = "/status/aggregatedStatus/1/health";
+    let [moved, stayed] = histories;
+    eventually_eq(|| moved.values(health), [HEALTHY, UNKNOWN, UNHEALTHY, HEALTHY, UNKNOWN, HEALTHY]);
+    assert_eq!(stayed.values(health), [HEALTHY]);
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn a_restart_writes_nothing_but_removes_what_a_policy_deleted_meanwhile_had_writ
     }
     site.template.wait_for_condition("Ready", "True");
     wait_for_state(&kept.binding, HEALTHY);
-    fleet.assert_settled();
+    // Times are in whole seconds, so a restart that dated anything afresh would not show at once.
+    fleet.assert_settled_for_a_while();
     let written = || [kept.work(MEMBER1), &kept.binding, &kept.template, &policies[1]].map(|o| writes_about(&fleet, o));
     let before = written();
 

@@ -93,7 +93,8 @@ fn an_agent_writes_the_condition_of_its_members_work_and_its_sound_ones_go_stale
     let _agent = fleet.agent(MEMBER2).start();
     wait_for_state(&mail.binding, HEALTHY);
     fleet.assert_settled();
-    assert_eq!(history.versions().len(), 3, "one write each way");
+    // One write each way.
+    eventually_eq(|| history.versions().len(), 3);
 }
 
 #[test]

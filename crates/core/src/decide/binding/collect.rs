@@ -4,13 +4,13 @@ use std::{sync::Arc, time::Duration};
 
 use super::{
     failover::{self, Advice, Stay, StayingCopy},
-    hold::Hold,
+    hold::HoldReview,
     placement::{self, Placing},
     verdicts::Evidence,
 };
 use crate::{
     Collected, CopyVerdict, Health, PlacementState, State, StatusItem, TemplateVerdicts, Verdict, Work,
-    decide::context::Context,
+    decide::{context::Context, work::JudgedWork},
     json::{self, digest_of},
 };
 
@@ -36,7 +36,7 @@ pub(in crate::decide) struct Collection {
 pub(in crate::decide) fn collect(
     cx: &Context,
     evidence: Evidence<'_>,
-    hold: &Hold,
+    hold: &HoldReview,
     mut placing: Placing<'_>,
 ) -> Option<Collection> {
     let Evidence { binding, plan, works, .. } = evidence;
@@ -44,7 +44,9 @@ pub(in crate::decide) fn collect(
         return None;
     }
     let by_verdict = plan.health_rule.is_verdict();
-    let advice = if by_verdict { failover::advise(binding, works, &hold.failed_by_held_rule) } else { Vec::new() };
+    let will_judge = |judged: &JudgedWork| evidence.will_judge(judged);
+    let advice =
+        if by_verdict { failover::advise(binding, works, will_judge, &hold.failed_by_held_rule) } else { Vec::new() };
     let mut collected = Collected::new(binding, works.iter().map(|judged| &*judged.work), |work, health| {
         if hold.held.contains(&work.cluster) {
             return health.on_binding.unwrap_or(Health::Unknown);
@@ -115,7 +117,7 @@ fn placement_state(
     evidence: Evidence<'_>,
     items: &[StatusItem],
     verdicts: &TemplateVerdicts,
-    hold: &Hold,
+    hold: &HoldReview,
     staying_copies: &[StayingCopy],
 ) -> PlacementState {
     let binding = evidence.binding;

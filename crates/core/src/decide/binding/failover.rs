@@ -1,9 +1,9 @@
 //! Under a policy with `failover`: the health that Karmada is told of each copy. Unhealthy makes it move the copy, so
 //! that is said only where moving can help.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
-use crate::{Applied, Binding, Health, State, Verdict, Work, decide::work::JudgedWork};
+use crate::{Applied, Binding, Health, State, Verdict, Work, decide::work::JudgedWork, outage::History};
 
 /// Why Karmada is not told to move a copy that has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,34 +55,46 @@ pub(super) struct Advice {
 struct Candidate<'a> {
     work: &'a Work,
     verdict: Verdict,
+    /// Parsed once, and only if a copy has failed.
+    history: OnceCell<History>,
     /// Whether only a held rule says that it has failed. Such a copy keeps no other from moving.
     failed_by_held_rule: bool,
 }
 
 /// The verdict on a Work. The health that Karmada gave stands in for one, but starts no failover of a copy that this
-/// process is yet to judge.
-pub(super) fn verdict_on(binding: &Binding, judged: &JudgedWork) -> Option<Verdict> {
-    if let Some(verdict) = judged.work.verdict() {
+/// process `will_judge`.
+pub(super) fn verdict_on(binding: &Binding, work: &Work, will_judge: bool) -> Option<Verdict> {
+    if let Some(verdict) = work.verdict() {
         return Some(verdict);
     }
-    let state = match judged.work.health_of(&binding.template)? {
+    let state = match work.health_of(&binding.template)? {
         Health::Healthy => State::Healthy,
-        Health::Unhealthy if !judged.is_ours => State::Degraded,
+        Health::Unhealthy if !will_judge => State::Degraded,
         Health::Unhealthy | Health::Unknown => State::Unknown,
     };
     Some(Verdict::new(state, "", ""))
 }
 
 /// The advice on each Work that has a verdict or a health.
-pub(super) fn advise(binding: &Binding, works: &[JudgedWork], failed_by_held_rule: &[Arc<str>]) -> Vec<Advice> {
+pub(super) fn advise(
+    binding: &Binding,
+    works: &[JudgedWork],
+    will_judge: impl Fn(&JudgedWork) -> bool,
+    failed_by_held_rule: &[Arc<str>],
+) -> Vec<Advice> {
     let mut copies = Vec::new();
     for judged in works {
         let work = &*judged.work;
         if binding.owns(work)
             && work.member_objects().next().is_some()
-            && let Some(verdict) = verdict_on(binding, judged)
+            && let Some(verdict) = verdict_on(binding, work, will_judge(judged))
         {
-            copies.push(Candidate { work, verdict, failed_by_held_rule: failed_by_held_rule.contains(&work.cluster) });
+            copies.push(Candidate {
+                work,
+                verdict,
+                history: OnceCell::new(),
+                failed_by_held_rule: failed_by_held_rule.contains(&work.cluster),
+            });
         }
     }
     let advice = |copy: &Candidate<'_>| {
@@ -94,6 +106,10 @@ pub(super) fn advise(binding: &Binding, works: &[JudgedWork], failed_by_held_rul
 }
 
 impl Candidate<'_> {
+    fn history(&self) -> &History {
+        self.history.get_or_init(|| self.work.history())
+    }
+
     /// Why this copy is not to be moved, if it has failed.
     fn reason_to_stay(&self, binding: &Binding, copies: &[Self]) -> Option<Stay> {
         if self.verdict.state > State::Missing {
@@ -127,11 +143,11 @@ impl Candidate<'_> {
             return false;
         }
         let has_same_cause = self.verdict.state == State::Degraded && self.verdict.reason == failed.verdict.reason;
-        self.verdict.is_down() || (has_same_cause && !self.work.history().was_healthy)
+        self.verdict.is_down() || (has_same_cause && !self.history().was_healthy)
     }
 
     /// Whether this copy does not serve, and one of its waits is running.
     fn is_failing(&self) -> bool {
-        self.verdict.state == State::Progressing && !self.verdict.serving && self.work.history().is_waiting()
+        self.verdict.state == State::Progressing && !self.verdict.serving && self.history().is_waiting()
     }
 }

@@ -50,7 +50,7 @@ impl Impact {
 
 /// What the last review of one binding has found.
 #[derive(Clone, Default)]
-pub(in crate::decide) struct Hold {
+pub(in crate::decide) struct HoldReview {
     /// The clusters whose copies are kept from turning Unhealthy.
     pub(in crate::decide) held: Vec<Arc<str>>,
     /// Those of them that only a held rule finds failed. The others may really have failed.
@@ -69,7 +69,7 @@ struct ServedUnder {
     rule: RuleId,
 }
 
-impl Hold {
+impl HoldReview {
     /// Finds anew which placements are held, and returns the held rule's impact on each that counts.
     pub(in crate::decide) fn review(&mut self, settings: &Settings, evidence: Evidence<'_>) -> Vec<Impact> {
         let Evidence { binding, plan, works, .. } = evidence;
@@ -84,7 +84,7 @@ impl Hold {
             return Vec::new();
         }
 
-        let mut review = Review {
+        let mut review = Reviewer {
             settings,
             binding,
             plan,
@@ -148,8 +148,8 @@ struct Decision {
     is_held: bool,
 }
 
-/// One review of a binding's placements.
-struct Review<'a> {
+/// Decides about each placement of one binding.
+struct Reviewer<'a> {
     settings: &'a Settings,
     binding: &'a Binding,
     plan: &'a Plan,
@@ -158,12 +158,12 @@ struct Review<'a> {
     accepted_moves_none: bool,
     /// The health that the binding has stored for each cluster.
     on_binding: Vec<ClusterHealth>,
-    /// [`Hold::served`] as the last review left it, and as this one does.
+    /// [`HoldReview::served`] as the last review left it, and as this one does.
     served_before: Vec<ServedUnder>,
     served: Vec<ServedUnder>,
 }
 
-impl Review<'_> {
+impl Reviewer<'_> {
     /// Karmada acts on the binding. While it writes that itself, it copies the Work.
     fn is_unhealthy_already(&self, judged: &JudgedWork) -> bool {
         if self.settings.replaces_binding_status {
@@ -284,7 +284,7 @@ impl Review<'_> {
 fn stored_opinion(rule: &RuleId, binding: &Binding, judged: &JudgedWork) -> Opinion {
     let work = &judged.work;
     if rule.is_verdict() {
-        let verdict = failover::verdict_on(binding, judged);
+        let verdict = failover::verdict_on(binding, work, judged.is_ours);
         return verdict.map(|verdict| Opinion::of_verdict(&verdict, &work.history())).unwrap_or_default();
     }
     let is_missing = work.verdict().is_some_and(|verdict| verdict.state == State::Missing);

@@ -24,7 +24,7 @@ mod verdicts;
 
 pub(super) use collect::{Collection, collect, item_digest};
 pub use failover::{Stay, StayingCopy};
-pub(super) use hold::Hold;
+pub(super) use hold::HoldReview;
 pub use hold::Impact;
 pub(super) use placement::Placing;
 pub use placement::placement_of;

@@ -107,8 +107,8 @@ impl<'a> BindingStage<'a> {
         }
 
         // Karmada never writes Vitals' conditions, so they do not wait for it.
-        let is_vitals_alone = cx.settings.replaces_binding_status || update.conditions.is_some();
-        let grace = if is_vitals_alone { Duration::ZERO } else { cx.karmadas_turn() };
+        let karmada_writes_it = !cx.settings.replaces_binding_status && update.conditions.is_none();
+        let grace = cx.grace(karmada_writes_it);
         let stored = digest_of(&BindingDigests {
             items: items_digest(&collected.stored),
             is_fully_applied_stale: collected.fully_applied_changed,

@@ -11,6 +11,7 @@ use crate::{
         snapshot::{Presence, Snapshot, WatchedBinding, WatchedWork},
         step::Stop,
     },
+    generation,
     json::digest_of,
 };
 
@@ -108,7 +109,7 @@ impl TemplateCheckMemo {
                 return Ok(None);
             }
         };
-        let generations: Vec<_> = staying(binding, works).map(|work| (&work.uid, work.generation)).collect();
+        let generations: Vec<_> = scheduled_works(binding, works).map(|work| (&work.uid, work.generation)).collect();
         let inputs = digest_of(&(version, binding.generation, generations));
         if self.inputs == inputs {
             return Ok(None);
@@ -135,14 +136,14 @@ impl TemplateCheckMemo {
             *self = Self::default();
             return Ok(template);
         }
-        let works: Vec<_> = staying(binding, works).collect();
+        let works: Vec<_> = scheduled_works(binding, works).collect();
         let is_rendered = match by_generations(binding, &works, &template.value, edits) {
             ByGenerations::Rendered => true,
             ByGenerations::NotRendered => false,
             ByGenerations::InDoubt(doubt) => self.compare(io, watched, &works, &template.value, doubt).await?,
         };
         self.found = TemplateCheck::Read {
-            generation: template.value["metadata"]["generation"].as_i64(),
+            generation: generation::of(&template.value),
             replicas: template.value["spec"]["replicas"].as_i64(),
             is_rendered,
         };
@@ -180,7 +181,7 @@ impl TemplateCheckMemo {
             };
             let whole_work = io.get_whole(None, &work.reference()).await?.value;
             // If it has been rendered again meanwhile, its verdict is about the earlier manifest.
-            let is_unchanged = whole_work["metadata"]["generation"] == work.generation;
+            let is_unchanged = generation::of(&whole_work) == Some(work.generation);
             let is_rendered = is_unchanged
                 && match doubt {
                     Doubt::Content => {
@@ -200,7 +201,7 @@ impl TemplateCheckMemo {
 }
 
 /// The Works of the clusters that the template stays in. Karmada renders nothing more for one that it is leaving.
-fn staying<'a>(binding: &'a Binding, works: &'a [WatchedWork]) -> impl Iterator<Item = &'a Work> {
+fn scheduled_works<'a>(binding: &'a Binding, works: &'a [WatchedWork]) -> impl Iterator<Item = &'a Work> {
     let works = works.iter().map(|watched| &*watched.work);
     works.filter(|work| binding.owns(work) && binding.is_scheduled_to(&work.cluster))
 }
@@ -210,7 +211,7 @@ fn by_generations(binding: &Binding, works: &[&Work], template: &Value, edits: E
     let stored = binding.stored_verdicts().filter(TemplateVerdicts::are_current);
     let named_by_works = works.iter().filter_map(|work| work.template_generation()).max();
     let rendered = named_by_works.max(stored.as_ref().and_then(|stored| stored.template_generation)).unwrap_or(1);
-    let generation = template["metadata"]["generation"].as_i64();
+    let generation = generation::of(template);
 
     if generation.is_some_and(|generation| generation > rendered) {
         // Karmada's own annotations raise a Deployment's generation, and under a lazy policy it renders nothing for that.

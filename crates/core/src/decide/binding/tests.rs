@@ -35,8 +35,8 @@ fn work(cluster: &str, applied: &Value, verdict: Option<&Verdict>) -> Work {
     work.with_conditions(verdict.map(|verdict| on_work::verdict_conditions(verdict, 0)).unwrap_or_default())
 }
 
-fn ours(work: Work) -> JudgedWork {
-    JudgedWork { is_ours: true, ..JudgedWork::untouched(Arc::new(work)) }
+fn judged(work: Work) -> JudgedWork {
+    JudgedWork::untouched(Arc::new(work))
 }
 
 /// A Work in each of the first clusters, whose copy is as its word says.
@@ -59,7 +59,7 @@ fn copies(words: &[&str]) -> Vec<JudgedWork> {
             _ => json!({}),
         };
         let work = work(cluster, &json!({"type": "Applied", "status": "True"}), Some(&verdict));
-        ours(work.with_history(&History::parse(&history.to_string())))
+        judged(work.with_history(&History::parse(&history.to_string())))
     };
     CLUSTERS.into_iter().zip(words).map(copy).collect()
 }
@@ -69,7 +69,7 @@ fn first_of(words: &[&str], mut spec: Value) -> (Health, Option<Stay>) {
     if spec["clusters"].is_null() {
         spec["clusters"] = CLUSTERS.iter().take(words.len()).map(|name| json!({"name": name})).collect();
     }
-    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), &[]).remove(0);
+    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), |_| true, &[]).remove(0);
     (told.health, told.stay)
 }
 
@@ -181,14 +181,15 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
     let refused = json!({"type": "Applied", "status": "False"});
     let binding = scheduled(json!({"clusters": [{"name": "a"}, {"name": "b"}]}), &json!({}));
     let down = Verdict::new(State::Degraded, "OOMKilled", "it crashes");
-    let with = |own: &Verdict| [ours(work("a", &refused, Some(own))), copies(&["well", "down"]).remove(1)];
+    let with = |own: &Verdict| [judged(work("a", &refused, Some(own))), copies(&["well", "down"]).remove(1)];
 
     let limping = Verdict { serving: true, ..down.clone() };
     assert_eq!(facts(&over_time(binding.clone(), &with(&limping), &[0], Some("a"))), [(State::Progressing, true)]);
     let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
     assert!(verdicts[0].is_down());
     assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
-    let stays: Vec<_> = failover::advise(&binding, &with(&down), &[]).iter().map(|advice| advice.stay).collect();
+    let stays: Vec<_> =
+        failover::advise(&binding, &with(&down), |_| true, &[]).iter().map(|advice| advice.stay).collect();
     assert_eq!(stays, [Some(Stay::Refused), Some(Stay::AllFail)]);
     let missing = Verdict::new(State::Missing, "", "it is gone");
     assert_eq!(facts(&over_time(binding, &with(&missing), &[0], Some("a"))), [(State::Missing, false)]);
@@ -197,7 +198,7 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
 #[test]
 fn a_refused_work_is_degraded_after_two_minutes_whatever_an_agents_clock_says() {
     let applied = json!({"type": "Applied", "status": "False", "lastTransitionTime": at(-3600)});
-    let works = [ours(work("a", &applied, Some(&Verdict::new(State::Healthy, "", ""))))];
+    let works = [judged(work("a", &applied, Some(&Verdict::new(State::Healthy, "", ""))))];
     let binding = scheduled(json!({"clusters": [{"name": "a"}]}), &json!({}));
     let verdicts = over_time(binding, &works, &[0, 119, 120], Some("a"));
     assert_eq!(facts(&verdicts), [(State::Progressing, true), (State::Progressing, true), (State::Degraded, true)]);

@@ -25,12 +25,19 @@ pub(in crate::decide) struct Evidence<'a> {
     pub(in crate::decide) plan: &'a Plan,
     pub(in crate::decide) template: TemplateCheck,
     pub(in crate::decide) works: &'a [JudgedWork],
+    /// Whether this process goes on, so that a Work of its own that has no verdict will get one.
+    pub(in crate::decide) judges_later: bool,
 }
 
 impl<'a> Evidence<'a> {
     /// The Works that count towards the binding.
     pub(super) fn own_works(self) -> impl Iterator<Item = &'a JudgedWork> {
         self.works.iter().filter(move |judged| self.binding.owns(&judged.work))
+    }
+
+    /// Whether this process is yet to judge a Work that has no verdict.
+    pub(super) fn will_judge(&self, judged: &JudgedWork) -> bool {
+        self.judges_later && judged.is_ours
     }
 
     /// A verdict for each of the `items`, whether or not the template is to stay in its cluster.
@@ -85,7 +92,7 @@ impl<'a> Evidence<'a> {
         }
         let Some(stored) = work.copy_verdict() else {
             // Only if the verdict is another process's to give may it never come.
-            let state = if judged.is_ours { State::Progressing } else { State::Unknown };
+            let state = if self.will_judge(judged) { State::Progressing } else { State::Unknown };
             return not_current(Verdict::new(state, "NotJudged", "nothing has judged the member object yet"));
         };
         CopyVerdict {

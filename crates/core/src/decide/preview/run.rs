@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Settings, StatusItem,
     decide::{
-        binding::{Collection, Edits, Evidence, Hold, Placing, TemplateCheckMemo, collect},
+        binding::{Collection, Edits, Evidence, HoldReview, Placing, TemplateCheckMemo, collect},
         context::{Context, Trigger},
         pass::Pass,
         snapshot::{Presence, Snapshot, WatchedBinding},
@@ -51,7 +51,7 @@ impl Preview {
         let mut prediction = Prediction::default();
         let works = self.preview_works(&cx, io, &mut prediction).await;
         if let Some(watched) = &self.snapshot.binding {
-            self.preview_binding(&cx, io, watched, works, &mut prediction).await;
+            self.preview_binding(&cx, io, watched, &works, &mut prediction).await;
         }
         prediction
     }
@@ -82,7 +82,7 @@ impl Preview {
         cx: &Context,
         io: &impl DryRun,
         watched: &WatchedBinding,
-        mut works: Vec<JudgedWork>,
+        works: &[JudgedWork],
         prediction: &mut Prediction,
     ) {
         let WatchedBinding { binding, plan, .. } = watched;
@@ -92,19 +92,15 @@ impl Preview {
             template = check.check(io, watched, &self.snapshot.works, Edits::AreLookedFor).await.ok();
         }
 
-        let mut hold = Hold::default();
-        let impacts = hold.review(&cx.settings, Evidence { binding, plan, template: check.found, works: &works });
+        let mut hold = HoldReview::default();
+        let evidence = Evidence { binding, plan, template: check.found, works, judges_later: false };
+        let impacts = hold.review(&cx.settings, evidence);
         if plan.held_change().is_some() {
             prediction.impacts = impacts;
         }
 
-        // Nothing follows a preview, so a Work that has no verdict by now gets none from this process.
-        for work in &mut works {
-            work.is_ours = false;
-        }
-        let evidence = Evidence { binding, plan, template: check.found, works: &works };
-        let placing = Placing::new(binding, &works, plan.rules().waits(), cx.clock).unrecorded();
-        let Some(collection) = collect(cx, evidence, &Hold::default(), placing) else { return };
+        let placing = Placing::new(binding, works, plan.rules().waits(), cx.clock).unrecorded();
+        let Some(collection) = collect(cx, evidence, &HoldReview::default(), placing) else { return };
         let is_health_on_binding = cx.settings.replaces_binding_status && plan.owned().verdict.is_some();
         for judged in &mut prediction.judged {
             judged.held = hold.held.contains(&judged.cluster);

@@ -16,7 +16,7 @@ use crate::{
         step::Stop,
     },
     evaluation::{Aggregation, Answer, Evaluation, Failure, Question, Served, WhichRules},
-    json,
+    generation, json,
     notice::{Notice, Reason},
     rules::Provider,
     schema,
@@ -55,7 +55,7 @@ impl Aggregator<'_> {
     }
 
     pub(super) fn generation(&self) -> i64 {
-        self.template.value["metadata"]["generation"].as_i64().unwrap_or(0)
+        generation::of(&self.template.value).unwrap_or(0)
     }
 
     /// The inputs as they are.

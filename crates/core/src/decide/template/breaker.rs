@@ -8,6 +8,7 @@ use std::{
 use crate::{
     StatusItem, Version,
     decide::{binding::item_digest, context::remaining},
+    generation::RENDERED_FROM,
     json,
 };
 
@@ -112,7 +113,7 @@ impl LastWrite {
         self.write.items().iter().zip(items).any(|(before, after)| {
             let (Some(before), Some(after)) = (&before.status, &after.status) else { return false };
             let mut changes = json::differences(before, after);
-            changes.retain(|path| path.to_string() != ".resourceTemplateGeneration");
+            changes.retain(|path| path.to_string().strip_prefix('.') != Some(RENDERED_FROM));
             let is_generation =
                 |path: &json::Path| path.get(after).is_some_and(|value| *value == self.write.generation);
             !changes.is_empty() && changes.iter().all(is_generation)

@@ -10,7 +10,7 @@ use crate::{
     Version,
     decide::{
         binding::Collection,
-        io::{Object, Writer},
+        io::{Object, ReadError, Writer},
         pass::Pass,
         problems::Problems,
         snapshot::{Presence, WatchedBinding, WatchedWork},
@@ -47,7 +47,7 @@ pub(in crate::decide) struct TemplateStage<'a> {
     pub(in crate::decide) memo: &'a mut TemplateMemo,
 }
 
-/// What has to be true for the stage to have work.
+/// A template that is there, and whose status is Vitals' to write.
 struct Writable<'a> {
     version: &'a Version,
     served: &'a Arc<Served>,
@@ -57,7 +57,12 @@ struct Writable<'a> {
 
 impl<'a> TemplateStage<'a> {
     /// Brings the template's status up to date, as far as it can.
-    pub(in crate::decide) async fn run(mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
+    pub(in crate::decide) async fn run(mut self, pass: &mut Pass<'_, impl Writer>) {
+        let result = self.reconcile(pass).await;
+        pass.end(result);
+    }
+
+    async fn reconcile(&mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
         let cx = pass.cx;
         let WatchedBinding { binding, plan, .. } = self.watched;
         let is_sweep_due = self.memo.swept.is_due(cx, plan.rules().digest());
@@ -73,10 +78,7 @@ impl<'a> TemplateStage<'a> {
         }
         self.memo.settled = None;
 
-        let template = match self.already_read.take() {
-            Some(template) => template,
-            None => pass.io.get(None, &binding.template).await?,
-        };
+        let template = self.read_template(pass).await?;
         if !binding.schedules(&template.value) {
             *self.memo = TemplateMemo::default();
             return Ok(());
@@ -90,6 +92,7 @@ impl<'a> TemplateStage<'a> {
             unmerges: plan.unmerges && is_sweep_due,
             echo: None,
         };
+        // A rule that fails for good leaves nothing to do either, so the memo is brought up to date whatever comes of this.
         let result = self.aggregate_and_store(pass, &mut aggregator).await;
         pass.end(result);
 
@@ -119,6 +122,17 @@ impl<'a> TemplateStage<'a> {
                 Err(Stop::Blocked)
             }
         }
+    }
+
+    async fn read_template(&mut self, pass: &mut Pass<'_, impl Writer>) -> Result<Object, Stop> {
+        if let Some(template) = self.already_read.take() {
+            return Ok(template);
+        }
+        let read = pass.io.get(None, &self.watched.binding.template).await;
+        if matches!(read, Err(ReadError::Unreadable)) {
+            pass.report(&mut self.memo.problems, Reason::AggregateStatusFailed, Some(Notice::unreadable_template()));
+        }
+        Ok(read?)
     }
 
     /// A changed CRD may now keep or allow what it did not before.

@@ -3,7 +3,7 @@
 //! The stored status is one of the rule's inputs, so a result that differs from it is not reason enough to write. It
 //! is written when it differs in a field that holds still, or when a real change has moved it off its [`Baseline`].
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -120,7 +120,7 @@ impl TemplateStore<'_, '_> {
         }
 
         if !self.aggregator.is_safe_to_write(pass, self.problems).await? {
-            return Err(Stop::RuleFailed);
+            return Err(Stop::Final);
         }
         self.await_turn(pass)?;
         if self.needs_dry_run() {
@@ -224,10 +224,10 @@ impl TemplateStore<'_, '_> {
     fn await_turn(&mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
         let cx = pass.cx;
         // Karmada writes no status that has no subresource, and none that is merged, so it is not waited for.
-        let is_vitals_alone = cx.settings.replaces_binding_status
-            || !self.aggregator.served.has_status
-            || self.aggregator.watched.plan.rules().merges();
-        let grace = if is_vitals_alone { Duration::ZERO } else { cx.karmadas_turn() };
+        let karmada_writes_it = !cx.settings.replaces_binding_status
+            && self.aggregator.served.has_status
+            && !self.aggregator.watched.plan.rules().merges();
+        let grace = cx.grace(karmada_writes_it);
         let status = self.status_digests();
         let turn = self.memo.history.turn(status, grace, cx.now);
         take_turn(pass, turn, self.problems)?;

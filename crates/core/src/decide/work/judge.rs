@@ -173,11 +173,7 @@ impl<'a> Judgement<'a> {
             && let Some(verdict) = judgement.ask_verdict(pass, member, users_health).await?
         {
             let subject = Arc::new(Subject::new(&member.manifest.object.kind, &member.object.value, verdict));
-            let uptake = if due.mutations {
-                uptake::check_with_mutations(pass, member, uptake_memo).await?
-            } else {
-                uptake::check(pass, member, uptake_memo).await?
-            };
+            let uptake = uptake::check(pass, member, due.mutations, uptake_memo).await?;
             let is_current = uptake.behind.is_none() && judgement.has_observed_generation != Some(false);
             judgement.verdict = Some(NewVerdict::Ruled(Arc::new(Ruling { subject, is_current, uptake })));
         }

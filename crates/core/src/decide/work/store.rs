@@ -1,6 +1,6 @@
 //! Whether and when a Work is written, and the write.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use super::{
     judge::{Judgement, NewVerdict},
@@ -61,8 +61,8 @@ impl WorkStore<'_> {
         }
 
         // Karmada never writes Vitals' conditions, so they do not wait for it.
-        let is_vitals_alone = pass.cx.settings.replaces_work_status || update.changes_conditions();
-        let grace = if is_vitals_alone { Duration::ZERO } else { pass.cx.karmadas_turn() };
+        let karmada_writes_it = !pass.cx.settings.replaces_work_status && !update.changes_conditions();
+        let grace = pass.cx.grace(karmada_writes_it);
         let status = StatusDigests { inputs, stored: digest_of(&update.stored) };
         let turn = self.memo.history.turn(status, grace, pass.cx.now);
         take_turn(pass, turn, self.problems)?;

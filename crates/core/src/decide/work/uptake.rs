@@ -11,6 +11,7 @@ use crate::{
     currency::{self, MemberAndWork, Past},
     decide::{io::Reader, pass::Pass, step::Stop},
     evaluation::{Evaluation, Question},
+    generation,
     rules::Provider,
 };
 
@@ -65,31 +66,21 @@ impl UptakeMemo {
     }
 }
 
-/// Finds how far the `member` object has followed its Work. The two are compared only if nothing cheaper tells.
+/// Finds how far the `member` object has followed its Work. The two are compared only if nothing cheaper tells, or if
+/// the caller `needs_mutations`.
 pub(super) async fn check(
     pass: &mut Pass<'_, impl Reader>,
     member: &MemberObject<'_>,
-    memo: &mut UptakeMemo,
-) -> Result<Uptake, Stop> {
-    if member.work.is_known_to_be_taken_up() && !is_of_earlier_template(member) {
-        memo.note_taken_up(member.work, pass.cx.clock);
-        return Ok(Uptake::default());
-    }
-    check_with_mutations(pass, member, memo).await
-}
-
-/// The same, but a Work that is known to be taken up is compared too, to learn what the member has changed in it.
-pub(super) async fn check_with_mutations(
-    pass: &mut Pass<'_, impl Reader>,
-    member: &MemberObject<'_>,
+    needs_mutations: bool,
     memo: &mut UptakeMemo,
 ) -> Result<Uptake, Stop> {
     if is_of_earlier_template(member) {
         return Ok(Behind::Generation(template_generation(member)).into());
     }
+    let is_known = member.work.is_known_to_be_taken_up() && !needs_mutations;
     // Only a Work's first manifest has an outline, and only that one is compared.
     let kind = &member.manifest.object.kind;
-    if member.manifest.ordinal > 0 || member.work.outline.is_met_by(kind, &member.object.value) {
+    if is_known || member.manifest.ordinal > 0 || member.work.outline.is_met_by(kind, &member.object.value) {
         memo.note_taken_up(member.work, pass.cx.clock);
         return Ok(Uptake::default());
     }
@@ -118,7 +109,7 @@ async fn compare(
     let whole_work = pass.io.get_whole(None, &work.reference()).await?.value;
     let whole_member = pass.io.get_whole(Some(&work.cluster), &member.manifest.object).await?;
     // The verdict is on the object as it was first read. Whatever has changed either since wakes the binding again.
-    if whole_work["metadata"]["generation"] != work.generation || whole_member.version != member.object.version {
+    if generation::of(&whole_work) != Some(work.generation) || whole_member.version != member.object.version {
         return Ok(if is_taken_up { Uptake::default() } else { by_generation.into() });
     }
 

@@ -219,7 +219,7 @@ fn mpi_conditions(outcome: &TrainingOutcome, members: Members) -> Vec<Value> {
         "Running" => condition.is_true() == is_running,
         _ => true,
     };
-    condition::newest_of_each(conditions::of_all(members).filter(is_true_of_template), "type", last_updated)
+    condition::newest_by_key(conditions::of_all(members).filter(is_true_of_template), "type", last_updated)
 }
 
 fn last_updated(condition: ConditionView<'_>) -> TimeOrder<'_> {

@@ -117,7 +117,7 @@ fn history(members: Members) -> Vec<Value> {
     }
     let all_completed = members.all(is_completed);
     let entries = conditions::of_all(members).filter(|entry| all_completed || entry.status() != "Completed");
-    condition::newest_of_each(entries, "status", |entry| TimeOrder::of(&entry.fields[LAST_TRANSITION_TIME]))
+    condition::newest_by_key(entries, "status", |entry| TimeOrder::of(&entry.fields[LAST_TRANSITION_TIME]))
 }
 
 /// The template has a state only once the Job has ended.

@@ -9,6 +9,7 @@ use vitals_core::{State, Verdict};
 use super::expression::Expression;
 use crate::{
     Call,
+    generation::{self, Mismatch},
     policy::{field_error::FieldError, spec::Cel},
 };
 
@@ -116,11 +117,7 @@ impl Expressions {
 
 /// Flux evaluates nothing while the status is about another generation, be it an earlier or a later one.
 fn generation_not_observed(object: &Value) -> Option<Verdict> {
-    let generation = object["metadata"]["generation"].as_i64()?;
-    let observed = object["status"]["observedGeneration"].as_i64()?;
-    if generation == observed {
-        return None;
-    }
+    let Mismatch { generation, observed } = generation::mismatch(object)?;
     let message = format!("its generation is {generation}, and its status is about {observed}");
     Some(Verdict::new(State::Progressing, "GenerationNotObserved", &message))
 }

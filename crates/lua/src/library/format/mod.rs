@@ -27,7 +27,7 @@ pub(super) fn format(arguments: &Arguments) -> mlua::Result<LuaString> {
             Some(directive) => formatter.convert(directive)?,
         }
         meter::check_size(lua, formatter.text.len())?;
-        meter::check_time(lua)?;
+        meter::check_limits(lua)?;
     }
     formatter.text.extend_from_slice(rest);
     formatter.list_unused_values()?;

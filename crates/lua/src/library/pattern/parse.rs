@@ -124,7 +124,7 @@ impl Parser<'_> {
             let set = self.bracketed()?;
             return Ok(if is_negated { set.complement() } else { set });
         }
-        Ok(self.member().map(Member::set).unwrap_or_default())
+        Ok(self.member().map(SetPart::set).unwrap_or_default())
     }
 
     /// Reads the `*`, `+`, `?` or `-` after a set, if there is one.
@@ -167,16 +167,16 @@ impl Parser<'_> {
     }
 
     /// Reads one byte, or one escape.
-    fn member(&mut self) -> Option<Member> {
+    fn member(&mut self) -> Option<SetPart> {
         match self.rest {
             [] => None,
             [b'%', byte, after @ ..] => {
                 self.rest = after;
-                Some(Member::Set(ByteSet::escaped(*byte)))
+                Some(SetPart::Set(ByteSet::escaped(*byte)))
             }
             [byte, after @ ..] => {
                 self.rest = after;
-                Some(Member::Byte(*byte))
+                Some(SetPart::Byte(*byte))
             }
         }
     }
@@ -191,14 +191,14 @@ impl Parser<'_> {
 
 /// One part of a set in brackets.
 #[derive(Clone, Copy)]
-enum Member {
+enum SetPart {
     /// A byte that is written as it is.
     Byte(u8),
     /// An escape, or a range.
     Set(ByteSet),
 }
 
-impl Member {
+impl SetPart {
     fn set(self) -> ByteSet {
         match self {
             Self::Byte(byte) => ByteSet::only(byte),

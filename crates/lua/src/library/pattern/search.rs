@@ -85,7 +85,7 @@ impl Matcher<'_> {
     fn match_at(&mut self, start: usize) -> mlua::Result<Option<usize>> {
         let mut progress = Progress { item: 0, offset: start };
         while let Some(item) = self.pattern.items.get(progress.item) {
-            self.check_time()?;
+            self.check_limits()?;
             if let Some(length) = self.match_item(item, progress) {
                 progress = Progress { item: progress.item + 1, offset: progress.offset + length };
             } else if let Some(alternative) = self.backtrack() {
@@ -97,11 +97,11 @@ impl Matcher<'_> {
         Ok(Some(progress.offset))
     }
 
-    fn check_time(&mut self) -> mlua::Result<()> {
+    fn check_limits(&mut self) -> mlua::Result<()> {
         self.work += 1;
         if self.work > CHECK_INTERVAL {
             self.work = 0;
-            meter::check_time(self.lua)?;
+            meter::check_limits(self.lua)?;
         }
         Ok(())
     }
