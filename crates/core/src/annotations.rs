@@ -1,4 +1,5 @@
-//! The labels and annotations that Karmada puts on objects. No other module spells their keys.
+//! The labels and annotations that Karmada puts on objects. Other modules take their keys from here. Only the
+//! client spells two itself, in the attributes with which serde reads an object's metadata.
 
 use std::collections::HashMap;
 
@@ -57,11 +58,11 @@ pub(crate) fn has_karmada_key(text: &str) -> bool {
     text.contains("karmada.io/")
 }
 
-/// Whether Karmada has set this key of a copy's `map`, which is `labels` or `annotations`. If Karmada lists no keys for
-/// that map, as on a template, every key counts.
-pub(crate) fn is_managed(metadata: &Value, map: &str, key: &str) -> bool {
-    let list = &metadata["annotations"][format!("resourcetemplate.karmada.io/managed-{map}")];
-    list.as_str().is_none_or(|list| list.split(',').any(|listed| listed == key))
+/// A test of whether Karmada has set a key of a copy's `map`, which is `labels` or `annotations`. If Karmada lists no
+/// keys for that map, as on a template, every key passes.
+pub(crate) fn managed_keys(metadata: &Value, map: &str) -> impl Fn(&str) -> bool {
+    let list = metadata["annotations"][format!("resourcetemplate.karmada.io/managed-{map}")].as_str();
+    move |key| list.is_none_or(|list| list.split(',').any(|listed| listed == key))
 }
 
 /// The binding that a Work with these annotations belongs to. A `ClusterResourceBinding` has an empty namespace.

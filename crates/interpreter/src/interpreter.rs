@@ -145,9 +145,9 @@ impl Interpreter {
         let second = self.aggregate_status(rule, &written, items, &mut call)?;
         let mut moving = Moving::between(&first, vec![second.clone()]);
         if call.read_clock() {
-            let mut later = Vec::new();
-            for at in settle::later_times(now) {
-                later.push(Some(self.aggregate_status(rule, &written, items, &mut Call::at(at))?));
+            let mut later = [const { None }; 4];
+            for (result, at) in later.iter_mut().zip(settle::later_times(now)) {
+                *result = Some(self.aggregate_status(rule, &written, items, &mut Call::at(at))?);
             }
             moving.add_clock_fields(Some(second), later);
         }

@@ -45,7 +45,7 @@ pub struct Binding {
     /// The clusters that should have a Work, in order. A cluster whose Work drains after an eviction is among them.
     pub clusters: Vec<Box<str>>,
     /// The evictions from clusters that the template is no longer scheduled to, and that may still have a Work.
-    leaving: Vec<Eviction>,
+    evictions_with_works: Vec<Eviction>,
     /// Whether an eviction may have left the template short of clusters.
     pub(crate) awaits_scheduler: bool,
     pub(crate) scheduling: Scheduling,
@@ -95,9 +95,9 @@ impl Binding {
         let mut clusters = spec.scheduled_clusters();
         let may_be_evicted = spec.fails_over() || !spec.graceful_eviction_tasks.is_empty();
         let awaits_scheduler = may_be_evicted && (clusters.is_empty() || !scheduling.is_current);
-        let mut leaving = spec.evictions_with_works();
-        leaving.retain(|eviction| !clusters.contains(&eviction.cluster));
-        let draining = leaving.iter().filter(|eviction| !eviction.may_be_purged);
+        let mut evictions_with_works = spec.evictions_with_works();
+        evictions_with_works.retain(|eviction| !clusters.contains(&eviction.cluster));
+        let draining = evictions_with_works.iter().filter(|eviction| !eviction.may_be_purged);
         clusters.extend(draining.map(|eviction| eviction.cluster.clone()));
 
         let name = Name::new(&metadata.namespace, &metadata.name);
@@ -112,7 +112,7 @@ impl Binding {
             divided: spec.is_divided(),
             template_uid: spec.resource.uid,
             clusters: clusters.into_iter().collect(),
-            leaving,
+            evictions_with_works,
             awaits_scheduler,
             scheduling,
             generation: metadata.generation,
@@ -155,7 +155,7 @@ impl Binding {
     /// Whether the template is meant to stay in `cluster`.
     pub(crate) fn is_scheduled_to(&self, cluster: &str) -> bool {
         let should_have_work = self.clusters.binary_search_by(|name| (**name).cmp(cluster)).is_ok();
-        should_have_work && self.leaving.iter().all(|eviction| *eviction.cluster != *cluster)
+        should_have_work && self.evictions_with_works.iter().all(|eviction| *eviction.cluster != *cluster)
     }
 
     /// Whether the template is meant to stay in `cluster`, and to do some of its work there.
@@ -176,7 +176,7 @@ impl Binding {
 
     /// Whether `cluster` is evicted in such a way that its Work may be gone already, or may still be there.
     fn may_be_purged_from(&self, cluster: &str) -> bool {
-        self.leaving.iter().any(|eviction| eviction.may_be_purged && *eviction.cluster == *cluster)
+        self.evictions_with_works.iter().any(|eviction| eviction.may_be_purged && *eviction.cluster == *cluster)
     }
 
     /// The `items`, and for each scheduled cluster that has none, the item of a Work that is not applied yet.

@@ -96,7 +96,7 @@ impl Overrides {
     }
 
     /// Whether an overrider edits inside a field's text, which [`Self::erase_decided`] can only erase whole.
-    pub(super) fn edit_text(&self) -> bool {
+    pub(super) fn edits_text(&self) -> bool {
         !self.overriders.field.is_empty()
     }
 

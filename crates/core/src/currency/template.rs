@@ -45,7 +45,7 @@ pub(crate) fn is_rendered_from(kind: &Kind, template: &Value, work: &Value, allo
         // Karmada renders it again after every edit, so that is awaited.
         let names_generation = annotations::template_generation(&manifest["metadata"]).is_some();
         let awaits_render = names_generation && edited_at > rendered_at;
-        let may_hide_an_edit = overrides.edit_text() || awaits_render;
+        let may_hide_an_edit = overrides.edits_text() || awaits_render;
         return is_rendered_since_edit || !may_hide_an_edit;
     }
 

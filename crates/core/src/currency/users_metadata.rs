@@ -29,8 +29,9 @@ pub(super) fn users_entries(object: &Value, map: &str) -> Value {
 pub(crate) fn users_metadata_digest(metadata: &Value) -> u64 {
     let mut digest: u64 = 0;
     for map in ["labels", "annotations"] {
+        let is_managed = annotations::managed_keys(metadata, map);
         for (key, value) in metadata[map].as_object().into_iter().flatten() {
-            if is_users(key) && annotations::is_managed(metadata, map, key) {
+            if is_users(key) && is_managed(key) {
                 digest = digest.wrapping_add(digest_of(&(map, key, value.as_str())));
             }
         }

@@ -48,11 +48,11 @@ impl<'a, Io: Reader> Pass<'a, Io> {
     }
 
     /// What a rule gives at each of [`settle::later_times`], with `None` where it fails.
-    pub(super) async fn evaluate_later(&mut self, evaluation: &Evaluation) -> Result<Vec<Option<Value>>, Stop> {
-        let mut results = Vec::new();
-        for now in settle::later_times(evaluation.now) {
+    pub(super) async fn evaluate_later(&mut self, evaluation: &Evaluation) -> Result<[Option<Value>; 4], Stop> {
+        let mut results = [const { None }; 4];
+        for (result, now) in results.iter_mut().zip(settle::later_times(evaluation.now)) {
             let answer = self.evaluate(Evaluation { now, ..evaluation.clone() }).await?;
-            results.push(answer.result.ok());
+            *result = answer.result.ok();
         }
         Ok(results)
     }

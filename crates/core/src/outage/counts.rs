@@ -30,3 +30,10 @@ impl Counts {
         self.wanted.saturating_sub(self.available)
     }
 }
+
+/// Whether so many `available` pods serve in place of the `expected` ones. There must be one, and they may lack a
+/// quarter, or one, or what the workload itself allows to be unavailable.
+pub(super) fn is_enough(available: i64, expected: i64, max_unavailable: i64) -> bool {
+    let may_lack = (expected / 4).max(1).max(max_unavailable);
+    available > 0 && expected.saturating_sub(available) <= may_lack
+}

@@ -174,7 +174,7 @@ impl History {
         *self = self.blank();
     }
 
-    /// Has the waits that are over run on, if they ended under other settings than these.
+    /// Reopens the waits that are over, if they ended under other settings than these.
     pub(super) fn reopen_waits_unless_ended_under(&mut self, settings: Waits) {
         if self.ended_under != settings.suffix() {
             for wait in self.waits_mut() {

@@ -127,7 +127,7 @@ impl PodJson {
         self.phase() == "Pending" && !is_gated && !self.containers().any(has_run)
     }
 
-    /// Whether a pod that is not Ready has been so since its containers last started. It has if its `Ready` condition
+    /// Whether a pod that is not Ready was Ready at some time after its containers last started. It was if its `Ready` condition
     /// turned False after that start.
     pub(super) fn was_ready_since_last_start(&self) -> bool {
         let restarted = self.containers().filter(|container| container.restart_count > 0);

@@ -27,7 +27,7 @@ pub struct Subject {
     /// What a [`History`] has as its `object` if it is about this copy.
     uid_digest: String,
     /// What a [`History`] has as its `spec` if it is about this copy's current spec.
-    spec_digest: String,
+    spec_version: String,
     details: Details,
     /// False for most of Kubernetes' own kinds, which are known to have no pods.
     may_own_pods: bool,
@@ -65,7 +65,7 @@ impl Subject {
         if ruled.by_user_rule {
             details = details.under_users_rule(ruled.state);
         }
-        let spec_digest = match details {
+        let spec_version = match details {
             Details::Workload(_) => fingerprint(&object["spec"]["template"].to_string()),
             Details::Other { .. } => metadata["generation"].to_string(),
             Details::Job(_) | Details::CronJob(_) | Details::Autoscaler(_) => String::new(),
@@ -76,7 +76,7 @@ impl Subject {
             id_by_name: Id::by_name(namespace, kind.name(), name),
             namespace: namespace.into(),
             uid_digest: fingerprint(uid),
-            spec_digest,
+            spec_version,
             details,
             may_own_pods: !is_typed(kind) || matches!(kind.group(), "apps" | "batch"),
         }
@@ -95,10 +95,10 @@ impl Subject {
     /// As much of a `stored` history as is about this object and its spec. An edit may be a fix, so its waits start
     /// afresh.
     pub fn history(&self, stored: History) -> History {
-        let blank = History { object: self.uid_digest.clone(), spec: self.spec_digest.clone(), ..History::default() };
+        let blank = History { object: self.uid_digest.clone(), spec: self.spec_version.clone(), ..History::default() };
         if stored.object != self.uid_digest {
             blank
-        } else if stored.spec != self.spec_digest {
+        } else if stored.spec != self.spec_version {
             let timed_out_before = stored.timed_out.or(stored.timed_out_before);
             History { healthy_pods: stored.healthy_pods, timed_out_before, ..blank }
         } else {
@@ -119,7 +119,7 @@ impl Subject {
             reach: self.reach(),
             is_needed: self.needs_read(history),
             delay,
-            spec: digest_of(&self.spec_digest),
+            spec: digest_of(&self.spec_version),
             id_by_name: self.id_by_name,
             misses_a_run: history.missed_run.is_some(),
         }

@@ -5,7 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{OutageCause, Pod, Reach, Surroundings, cause::DEADLINE_EXCEEDED, counts::Counts, field};
+use super::{
+    OutageCause, Pod, Reach, Surroundings,
+    cause::DEADLINE_EXCEEDED,
+    counts::{self, Counts},
+    field,
+};
 use crate::{
     Kind, Verdict,
     condition::{ConditionView, Conditions},
@@ -84,8 +89,7 @@ impl Workload {
         let wanted = self.counts.wanted;
         // A scale-up that stalls leaves the workload as able to serve as it was.
         let expected = healthy_pods.map_or(wanted, |healthy| healthy.min(wanted));
-        let may_lack = (expected / 4).max(self.max_unavailable).max(1);
-        wanted == 0 || (available > 0 && expected.saturating_sub(available) <= may_lack)
+        wanted == 0 || counts::is_enough(available, expected, self.max_unavailable)
     }
 
     /// The pods that are meant to stay, oldest first. `ruled` is what the kind's rule says of the workload.

@@ -21,19 +21,18 @@ impl Moving {
         Self { reruns, ..moving }
     }
 
-    /// Adds the fields that run with the clock. `now` is a rerun's result, `later` has its results at each of
+    /// Adds the fields that run with the clock. `present` is a rerun's result, `later` has its results at each of
     /// [`later_times`](super::later_times), and `None` is a run that failed.
     ///
     /// A field that passes a deadline once does not move. One that runs with the clock changes twice in a row in the
     /// next minutes, or still changes when every deadline is long past.
-    pub fn add_clock_fields(&mut self, now: Option<Value>, later: Vec<Option<Value>>) {
-        if let [after_one_minute, after_two_minutes, in_a_century, later_still] = later.as_slice() {
-            let in_first_minute = changes(now.as_ref(), after_one_minute.as_ref());
-            let in_second_minute = changes(after_one_minute.as_ref(), after_two_minutes.as_ref());
-            self.add_paths(in_first_minute.into_iter().filter(|path| in_second_minute.contains(path)));
-            self.add_paths(changes(in_a_century.as_ref(), later_still.as_ref()));
-        }
-        self.reruns.extend(now);
+    pub fn add_clock_fields(&mut self, present: Option<Value>, later: [Option<Value>; 4]) {
+        let [after_one_minute, after_two_minutes, in_a_century, later_still] = &later;
+        let in_first_minute = changes(present.as_ref(), after_one_minute.as_ref());
+        let in_second_minute = changes(after_one_minute.as_ref(), after_two_minutes.as_ref());
+        self.add_paths(in_first_minute.into_iter().filter(|path| in_second_minute.contains(path)));
+        self.add_paths(changes(in_a_century.as_ref(), later_still.as_ref()));
+        self.reruns.extend(present);
         self.reruns.extend(later.into_iter().flatten());
     }
 

@@ -46,12 +46,12 @@ impl State {
     }
 
     /// Whether the object is as it was asked to be: Healthy or Suspended.
-    pub(crate) fn is_sound(self) -> bool {
+    pub fn is_sound(self) -> bool {
         matches!(self, Self::Healthy | Self::Suspended)
     }
 
     /// Whether the object has failed: it is Degraded or Missing.
-    pub(crate) fn is_failure(self) -> bool {
+    pub fn is_failure(self) -> bool {
         matches!(self, Self::Degraded | Self::Missing)
     }
 

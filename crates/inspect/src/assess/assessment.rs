@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use vitals_core::{CopyVerdict, State, Verdict, outage::Surroundings};
-
-use crate::read::templates::generation;
+use vitals_core::{CopyVerdict, State, Verdict, generation, outage::Surroundings};
 
 /// How a template fares.
 #[derive(Debug, Default)]
@@ -114,7 +112,7 @@ pub(crate) enum RenderedFrom {
 
 impl RenderedFrom {
     fn compare(rendered: Option<i64>, template: &Value) -> Self {
-        match (rendered, generation(template)) {
+        match (rendered, generation::of(template)) {
             (None, _) => Self::Unknown,
             (Some(rendered), Some(latest)) if rendered < latest => Self::Earlier,
             (Some(_), _) => Self::Current,
@@ -156,7 +154,7 @@ impl EvidenceKind {
 impl ClusterVerdict {
     /// The verdict of a copy, given the `template` as it is now.
     pub(crate) fn new(copy: &CopyVerdict, evidence: Evidence, template: &Value) -> Self {
-        let shown = copy.as_of(evidence.template_generation, generation(template)).shown();
+        let shown = copy.as_of(evidence.template_generation, generation::of(template)).shown();
         Self {
             is_about_earlier_generation: is_about_earlier_generation(&shown, evidence.kind),
             cluster: shown.cluster,

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vitals_core::{
-    Binding, CopyVerdict, Health, Operation, State, StatusItem, Verdict, decide::placement_of, notice::Cause,
+    Binding, CopyVerdict, Health, Operation, State, StatusItem, Verdict, decide::placement_of, generation,
+    notice::Cause,
 };
 use vitals_interpreter::{Call, Interpreter, Judging, Registry, observed};
 
@@ -177,14 +178,14 @@ impl StoredBinding<'_> {
         let object = self.likely_member_object(&reported.status);
         let verdict = self.weigh(reported.health.unwrap_or(Health::Unknown), (self.judge)(&object));
         let copy = CopyVerdict { cluster: cluster.into(), verdict, current: observed(&object) != Some(false) };
-        let rendered = reported.status["resourceTemplateGeneration"].as_i64();
+        let rendered = reported.status[generation::RENDERED_FROM].as_i64();
         self.cluster_verdict(&copy, EvidenceKind::Binding, rendered)
     }
 
     /// The member object, as far as the template's spec and the reflected `status` show it.
     fn likely_member_object(&self, status: &Value) -> Value {
         let kind = &self.binding.template.kind;
-        let generation = status.get("generation").unwrap_or(&status["observedGeneration"]);
+        let generation = status.get(generation::OWN).unwrap_or(&status[generation::OBSERVED]);
         let mut object =
             json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"generation": generation}});
         let mut spec = self.template["spec"].clone();

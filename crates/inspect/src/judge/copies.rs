@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use vitals_controller::Error;
-use vitals_core::{CopyVerdict, Kind, Verdict, notice::Cause, schema::Schema};
+use vitals_core::{CopyVerdict, Kind, Verdict, generation, notice::Cause, schema::Schema};
 
 use super::{
     given::{GivenCopy, kind_of},
     report::JudgeReport,
 };
-use crate::{Finding, preview::PreviewOutcome, read::templates::generation};
+use crate::{Finding, preview::PreviewOutcome};
 
 /// A reconcile's time grows with the square of the number of copies.
 const MOST_COPIES: usize = 10_000;
@@ -47,7 +47,7 @@ impl TemplateCopies {
         }
         self.footprint += footprint(&object);
         check_footprint(self.footprint)?;
-        self.copies.push(GivenCopy::new(self.copies.len(), object, generation(&self.template)));
+        self.copies.push(GivenCopy::new(self.copies.len(), object, generation::of(&self.template)));
         Ok(())
     }
 }

@@ -10,8 +10,8 @@ use vitals_controller::{
     pods::Listed,
 };
 use vitals_core::{
-    Binding, Kind, Name, Operation, Reference, Settings, Share, Version, Work, outage::Waits, record::KindRecord,
-    schema::Schema,
+    Binding, Kind, Name, Operation, Reference, Settings, Share, Version, Work, generation, outage::Waits,
+    record::KindRecord, schema::Schema,
 };
 use vitals_interpreter::{Registry, Rule};
 
@@ -19,7 +19,6 @@ use super::given::{GivenCopy, replicas};
 use crate::{
     InMemoryFleet, InMemoryMember,
     preview::{KindPlan, Plans, PreviewOutcome},
-    read::templates::generation,
 };
 
 /// The name that the template, its binding, its Works and its copies are filed under. Rules see an object's own.
@@ -87,7 +86,7 @@ impl KindJudge {
             evaluator,
         };
         for copy in given.copies {
-            let work = Work::supposed(&filed, &copy.cluster, given.template.and_then(generation));
+            let work = Work::supposed(&filed, &copy.cluster, given.template.and_then(generation::of));
             let objects = Some(vec![raw_object(&filed, &copy.json, Some(work.name.clone()))]);
             fleet.members.push(InMemoryMember { cluster: work.cluster.clone(), objects });
             fleet.works.push(work);

@@ -38,8 +38,3 @@ pub(crate) fn scheduled_by(binding: &Binding, templates: &Templates) -> Arc<Valu
         _ => Arc::default(),
     }
 }
-
-/// The generation of a template, if its kind has any.
-pub(crate) fn generation(template: &Value) -> Option<i64> {
-    template["metadata"]["generation"].as_i64()
-}

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, Name, Reference, State, Verdict};
+use vitals_core::{Binding, Kind, Name, Reference, State, Verdict, generation};
 
-use crate::{Assessment, ClusterVerdict, assess::RenderedFrom, read::templates::generation};
+use crate::{Assessment, ClusterVerdict, assess::RenderedFrom};
 
 const NO_GENERATION: &str = "its status reports no generation: the current copy is applied, and no more can be told";
 
@@ -51,7 +51,7 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
     AwaitedTemplate {
         kind: reference.kind.clone(),
         name: reference.name.clone(),
-        generation: generation(template),
+        generation: generation::of(template),
         ready: false,
         failed: false,
         is_refused: false,
@@ -63,7 +63,7 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
 /// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies.
 pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment) -> AwaitedTemplate {
     let GateInput { template, binding, latest_binding } = input;
-    let generation = generation(template);
+    let generation = generation::of(template);
     let obstacle = obstacle(template, &assessment);
     let copies = &assessment.verdicts;
 

@@ -4,13 +4,13 @@
 use serde_json::{Map, Value};
 use vitals_client::{self as client, Client, Scope};
 use vitals_core::{
-    Name,
+    Name, generation,
     json::same,
     managed_fields::{last_time, writes},
 };
 
 use super::gate::GateInput;
-use crate::{Assessment, ClusterVerdict, EvidenceKind, assess::RenderedFrom, read::templates::generation};
+use crate::{Assessment, ClusterVerdict, EvidenceKind, assess::RenderedFrom};
 
 const CANNOT_PASS: &str = "the binding does not say which generation its statuses are about, so this cannot pass; a \
                            StatusPolicy for the kind has the controller store that";
@@ -24,7 +24,7 @@ pub(super) async fn check(
     assessment: &mut Assessment,
 ) -> Result<(), client::Error> {
     let is_in_doubt = |copy: &ClusterVerdict| copy.current && copy.rendered_from == RenderedFrom::Unknown;
-    let generation = generation(input.template);
+    let generation = generation::of(input.template);
     let was_never_edited = generation == Some(1);
     if was_never_edited || !assessment.verdicts.iter().any(is_in_doubt) {
         return Ok(());

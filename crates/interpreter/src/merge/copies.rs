@@ -55,7 +55,7 @@ impl<'a> MemberCopy<'a> {
 
     /// Why the copy is in its state.
     fn quote(&self) -> Quote<'a> {
-        let text = if !self.is_current && self.verdict.state >= State::Suspended {
+        let text = if !self.is_current && self.verdict.state.is_sound() {
             "not yet at the current spec"
         } else if self.verdict.message.is_empty() {
             self.state.name()
@@ -132,7 +132,7 @@ impl<'a> Copies<'a> {
 
     /// The copies that are not sound, worst first.
     pub(super) fn unsound(&self) -> impl Iterator<Item = &MemberCopy<'a>> {
-        self.all.iter().filter(|copy| copy.state < State::Suspended)
+        self.all.iter().filter(|copy| !copy.state.is_sound())
     }
 
     /// Every copy's status, worst first.
@@ -142,7 +142,7 @@ impl<'a> Copies<'a> {
 
     /// Whether the template is Healthy or Suspended.
     pub(super) fn are_sound(&self) -> bool {
-        self.state >= State::Suspended
+        self.state.is_sound()
     }
 
     /// Whether the current spec has failed, so that a reader may give up.
@@ -176,7 +176,7 @@ impl<'a> Copies<'a> {
 
     /// The status of a positive condition while the template is not sound. Readers take False for a failure.
     pub(super) fn denied_status(&self) -> &'static str {
-        if self.state <= State::Missing { "False" } else { "Unknown" }
+        if self.state.is_failure() { "False" } else { "Unknown" }
     }
 
     /// A condition of the template's own, which no member has.

@@ -60,7 +60,7 @@ pub(super) fn restrain(
     placement_state: &PlacementState,
 ) {
     let is_about_earlier_spec = copies.worst().is_some_and(|worst| !worst.is_current);
-    if apparent >= State::Suspended || is_about_earlier_spec {
+    if apparent.is_sound() || is_about_earlier_spec {
         deny_all_good_news(status, copies, setback);
     } else {
         // The status shows its trouble by itself, so it is enough to deny the conditions that people wait for.

@@ -82,7 +82,7 @@ fn disruption_allowed(copies: &Copies) -> Value {
 fn unevaluated_conditions(copies: &Copies) -> Vec<Value> {
     let mut conditions = vec![copies.denied_condition(DISRUPTION_ALLOWED)];
     // Argo CD takes a True condition of any type for health, unless a failure comes before it.
-    if copies.state <= State::Missing {
+    if copies.state.is_failure() {
         conditions.extend(copies.reconciling());
     }
     conditions

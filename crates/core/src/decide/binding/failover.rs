@@ -112,7 +112,7 @@ impl Candidate<'_> {
 
     /// Why this copy is not to be moved, if it has failed.
     fn reason_to_stay(&self, binding: &Binding, copies: &[Self]) -> Option<Stay> {
-        if self.verdict.state > State::Missing {
+        if !self.verdict.state.is_failure() {
             return None;
         }
         if self.verdict.serving {

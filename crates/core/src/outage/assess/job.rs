@@ -52,8 +52,8 @@ pub(in crate::outage) fn assess(job: &Job, inquiry: &mut Inquiry<'_>) -> Verdict
 /// Brings the history up to date with the pods of these `jobs`, of which the newest is first.
 pub(super) fn follow(inquiry: &mut Inquiry<'_>, jobs: &[&Job], surroundings: &Surroundings, scope: WaitScope) {
     let pods = surroundings.pods_of(jobs);
-    // A Job may use up its retries before its crashes count. They count at last because Kubernetes does not always
-    // hold a sidecar's crashes against those retries.
+    // Crashes count only beyond the Job's retries. They must count then, because Kubernetes does not always hold a
+    // sidecar's crashes against `backoffLimit`.
     let retries = jobs.iter().map(|job| job.backoff_limit).fold(DEFAULT_BACKOFF_LIMIT, i64::max);
     crash_loop::follow(inquiry, &pods, retries.saturating_add(1));
     start_failure::follow(inquiry, &pods, scope);

@@ -7,7 +7,7 @@ use super::inquiry::Inquiry;
 use crate::{
     State, Verdict,
     condition::{ConditionView, Conditions},
-    outage::{OutageCause, Surroundings, cause::DEADLINE_EXCEEDED, field, waits::in_words},
+    outage::{OutageCause, Surroundings, cause::DEADLINE_EXCEEDED, counts, field, waits::in_words},
 };
 
 /// Whether an object says that it is Available or Ready, or that most of its replicas are.
@@ -16,8 +16,7 @@ pub(in crate::outage) fn says_it_serves(object: &Value) -> bool {
     let is_true = |r#type| Conditions::of(status).find(r#type).is_some_and(ConditionView::is_true);
     let available = status["availableReplicas"].as_i64().or(status["readyReplicas"].as_i64()).unwrap_or(0);
     let wanted = object["spec"]["replicas"].as_i64().unwrap_or(field::count(&status["replicas"]));
-    let may_lack = (wanted / 4).max(1);
-    let has_enough_replicas = available > 0 && wanted.saturating_sub(available) <= may_lack;
+    let has_enough_replicas = counts::is_enough(available, wanted, 0);
     is_true("Available") || is_true("Ready") || status["ready"] == true || has_enough_replicas
 }
 
