@@ -55,7 +55,7 @@ pub(super) enum Stop {
     Waiting,
     /// Something outside is in the way, and its end will wake the reconcile.
     Blocked,
-    /// The stage goes on after this long.
+    /// The stage goes on after this long. A sweep waits for that, so it is for a few seconds at most.
     WaitFor(Duration),
     /// The status is left to another writer for this long. No sweep waits for that.
     YieldFor(Duration),
