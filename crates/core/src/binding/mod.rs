@@ -204,6 +204,9 @@ impl Binding {
     ///
     /// No verdict is current if the binding has changed since, as it does when it is scheduled to another cluster.
     pub fn stored_verdicts(&self) -> Option<TemplateVerdicts> {
+        if self.conditions.is_empty() {
+            return None;
+        }
         let all: Vec<&str> = self.clusters.iter().map(AsRef::as_ref).collect();
         let staying: Vec<&str> = all.iter().copied().filter(|cluster| self.is_scheduled_to(cluster)).collect();
         if !staying.is_empty() {

@@ -44,7 +44,7 @@ pub(in crate::decide) struct Placing<'a> {
     binding: &'a Binding,
     works: Vec<&'a Work>,
     /// The verdicts that the binding has stored.
-    stored: Option<TemplateVerdicts>,
+    pub(super) stored: Option<TemplateVerdicts>,
     waits: Waits,
     now: Timestamp,
     /// Whether a wait that begins now will be found on the binding later.

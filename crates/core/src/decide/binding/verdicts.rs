@@ -46,14 +46,13 @@ impl<'a> Evidence<'a> {
         let replicas = if self.plan.rules().scripts_replicas { None } else { self.template.replicas() };
         let placement = placing.verdict(replicas);
         let named_by_works = self.own_works().filter_map(|judged| judged.work.template_generation()).max();
-        let stored = self.binding.stored_verdicts();
 
         let mut copies = Vec::new();
         for StatusItem { cluster_name: cluster, .. } in items {
             let is_of_template = match self.template {
                 TemplateCheck::Unwatched => true,
                 TemplateCheck::Unread => {
-                    let mut stored_copies = stored.iter().flat_map(|stored| &stored.copies);
+                    let mut stored_copies = placing.stored.iter().flat_map(|stored| &stored.copies);
                     stored_copies.any(|copy| copy.cluster == *cluster && copy.current)
                 }
                 TemplateCheck::Read { is_rendered, .. } => is_rendered,
@@ -68,7 +67,8 @@ impl<'a> Evidence<'a> {
             TemplateCheck::Read { generation, is_rendered: true, .. } if placement.is_none() => generation,
             _ => None,
         };
-        let found_before = stored.filter(TemplateVerdicts::are_current).and_then(|stored| stored.template_generation);
+        let stored = placing.stored.as_ref().filter(|stored| stored.are_current());
+        let found_before = stored.and_then(|stored| stored.template_generation);
         let found = found_now.max(found_before).filter(|generation| *generation > 1);
         TemplateVerdicts { copies, placement, template_generation: named_by_works.max(found) }
     }

@@ -10,12 +10,13 @@
 //! update           compare all of it with what the Work has
 //! ```
 //!
-//! `stage` runs these steps for the controller, and adds what takes a memory: `patience` with a silent member,
-//! `follow_up` on a copy that is not sound, and `store`.
+//! `stage` runs these steps for the controller, and adds what takes a memory: the `inputs` that tell what has changed,
+//! `patience` with a silent member, `follow_up` on a copy that is not sound, and `store`.
 
 mod conditions;
 mod examine;
 mod follow_up;
+mod inputs;
 mod judge;
 mod judged_work;
 mod member;

@@ -6,6 +6,7 @@ use super::{
     conditions::NewConditions,
     examine::Examined,
     follow_up::{self, FollowUp},
+    inputs::{ByResult, Inputs, digest_of_each},
     judge::{Due, Judgement, NewVerdict, worst_verdict},
     judged_work::JudgedWork,
     patience::Patience,
@@ -17,7 +18,7 @@ use super::{
 };
 use crate::{
     Health, State, Work,
-    condition::{self, Condition},
+    condition::Condition,
     decide::{
         io::Writer,
         pass::Pass,
@@ -55,22 +56,6 @@ impl WorkMemo {
     pub(in crate::decide) fn new(uid: u64) -> Self {
         Self { uid, ..Self::default() }
     }
-}
-
-/// Digests of all that a Work's status is computed from.
-#[derive(Clone, Copy)]
-struct Inputs {
-    /// Of its member objects, of what it has stored, and of any hold.
-    objects: u64,
-    rules: ByResult<u64>,
-}
-
-/// One value for each of the three results of the stage.
-#[derive(Clone, Copy, Hash)]
-struct ByResult<T> {
-    reflect: T,
-    health: T,
-    verdict: T,
 }
 
 /// One Work on its way through the stage.
@@ -112,7 +97,7 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
     async fn reconcile(&mut self) -> Result<(), Stop> {
         let cx = self.pass.cx;
         let watched = self.watched;
-        let rules = self.digest_of_each(|manifest| manifest.plan.rules().digest());
+        let rules = digest_of_each(watched, |manifest| manifest.plan.rules().digest());
         self.is_sweep_due = self.memo.swept.is_due(cx, rules);
         if !watched.manifests.iter().any(|manifest| self.owned(manifest).work()) {
             *self.memo = WorkMemo { swept: self.memo.swept, ..WorkMemo::new(self.memo.uid) };
@@ -124,15 +109,11 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
         self.observe_members();
 
         let inputs = self.inputs(&watched.work);
-        let settled_rules = self.rules_settled_for(inputs);
+        let settled = self.still_settled(inputs);
         // An edit of one rule runs only that rule.
-        let changed = ByResult {
-            reflect: settled_rules.is_none_or(|settled| settled.reflect != inputs.rules.reflect),
-            health: settled_rules.is_none_or(|settled| settled.health != inputs.rules.health),
-            verdict: settled_rules.is_none_or(|settled| settled.verdict != inputs.rules.verdict),
-        };
+        let changed = settled.map_or(ByResult::ALL, |settled| inputs.rules_changed_since(settled));
         let is_follow_up_due = self.memo.follow_up.as_ref().is_some_and(|follow_up| follow_up.is_due(cx.now));
-        if !(changed.reflect || changed.health || changed.verdict || is_follow_up_due) {
+        if !changed.any() && !is_follow_up_due {
             let next_look = self.memo.follow_up.as_ref().map(|follow_up| follow_up.time_to_next_look(cx.now));
             self.pass.step.follow_up(next_look);
             self.await_second_opinion();
@@ -154,7 +135,7 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
         report_missing(&mut self.pass, &mut self.memo.problems, &judgements);
 
         // A rule that has not run this time may have read the clock the last time.
-        let earlier_recheck = settled_rules.and(self.memo.recheck_at);
+        let earlier_recheck = settled.and(self.memo.recheck_at);
         self.memo.recheck_at = self.pass.schedule_recheck().or(earlier_recheck);
         if self.pass.step.progress == Progress::Done {
             self.memo.settled = Some(self.inputs(self.written.as_ref().unwrap_or(&watched.work)));
@@ -165,11 +146,6 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
 
     fn owned(&self, manifest: &Manifest) -> Owned {
         manifest.plan.owned_now(self.is_sweep_due)
-    }
-
-    /// One digest of what `part` gives for each manifest.
-    fn digest_of_each<T: std::hash::Hash>(&self, part: impl Fn(&Manifest) -> T) -> u64 {
-        digest_of(&self.watched.manifests.iter().map(part).collect::<Vec<_>>())
     }
 
     /// Starts, keeps or drops the second opinion, which belongs to one held change of rule.
@@ -205,37 +181,21 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
 
     /// The inputs, with the Work's own status as `work` has it.
     fn inputs(&self, work: &Work) -> Inputs {
-        let members = self.digest_of_each(|manifest| match manifest.presence {
-            Presence::Present { digest, .. } => (true, Some(digest)),
-            _ => (manifest.is_seen(), None),
-        });
-        // Only a verdict depends on the Work's generation.
-        let has_conditions = !work.conditions().is_empty();
-        let conditions = has_conditions.then(|| (condition::digest(work.conditions()), work.generation));
-        // Turning failover on or off changes which rule a Work is to name, even if no result changes.
-        let by_verdict = self.watched.manifests.iter().any(|manifest| manifest.plan.health_rule.is_verdict());
-        Inputs {
-            objects: digest_of(&(members, work.manifest_statuses(), conditions, self.held_change(), by_verdict)),
-            rules: ByResult {
-                reflect: self.digest_of_each(|manifest| self.owned(manifest).reflect),
-                health: self.digest_of_each(|manifest| self.owned(manifest).health),
-                verdict: self.digest_of_each(|manifest| self.owned(manifest).verdict),
-            },
-        }
+        Inputs::new(self.watched, work, self.held_change(), self.is_sweep_due)
     }
 
-    /// The rules by which the Work is known to be right, if neither the objects nor the time have changed that since.
-    fn rules_settled_for(&mut self, inputs: Inputs) -> Option<ByResult<u64>> {
+    /// The inputs for which the Work is known to be right, if neither the objects nor the time have changed that since.
+    fn still_settled(&mut self, inputs: Inputs) -> Option<Inputs> {
         let cx = self.pass.cx;
         if cx.has_passed(self.second_opinion_deadline()) {
             self.memo.settled = None;
         }
         let settled = self.memo.settled?;
-        if settled.objects != inputs.objects || cx.has_passed(self.memo.recheck_at) {
+        if !inputs.has_objects_of(settled) || cx.has_passed(self.memo.recheck_at) {
             return None;
         }
         self.pass.step.recheck(cx.time_until(self.memo.recheck_at));
-        Some(settled.rules)
+        Some(settled)
     }
 
     /// Judges each manifest of which anything is known, by the rules that have `changed`.
