@@ -15,6 +15,8 @@ SEED ?= $(shell date +%s)
 BINDINGS ?= 1000
 MEMBERS ?= 2
 GROWTH ?= 2 10 100
+# How often Vitals and the bare client each make that sweep.
+ROUNDS ?= 3
 # What `make bench-scale` runs, the clusters that each binding is in, and more options for each scenario.
 SCENARIOS ?= fleet large slow fair oncall outage unseen policies
 PLACEMENTS ?= 2
@@ -69,11 +71,11 @@ bench: bench-scripts bench-sweep ## Run both benchmarks
 bench-scripts: ## Time the interpreter
 	cargo bench $(CARGO_FLAGS) --profile $(PROFILE) --bench scripts
 
-bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [GROWTH="2 10 100"]
+bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [ROUNDS=3] [GROWTH="2 10 100"]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin bench
 	@$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/bench \
-		--bindings $(BINDINGS) --members $(MEMBERS) --growth $(GROWTH)
+		--bindings $(BINDINGS) --members $(MEMBERS) --rounds $(ROUNDS) --growth $(GROWTH)
 
 bench-scale: BINDINGS = 100000
 bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large slow fair oncall outage unseen policies"] [OPTIONS=]

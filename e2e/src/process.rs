@@ -14,6 +14,9 @@ use parking_lot::Mutex;
 
 use crate::{usage::Usage, wait::eventually_some};
 
+/// `GOGC` for etcd and the API servers. They take most of the tests' CPU, and with Go's default much of that is collection.
+pub(crate) const GARBAGE_PERCENT: &str = "500";
+
 /// The root of the checkout.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("e2e/ has a parent")

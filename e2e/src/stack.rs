@@ -8,7 +8,7 @@ use crate::{
     api::{ADMIN_TOKEN, Api},
     etcd::{Etcd, Snapshot},
     net::Address,
-    process::{Process, Sandbox, tool},
+    process::{GARBAGE_PERCENT, Process, Sandbox, tool},
     tls::{self, Issued},
     wait::{eventually, retry},
 };
@@ -91,7 +91,7 @@ impl ApiServer {
         ] {
             command.arg(format!("--{flag}")).arg(sandbox.write(flag, content));
         }
-        command.env("GOGC", "300").args([
+        command.env("GOGC", GARBAGE_PERCENT).args([
             "--bind-address=127.0.0.1",
             &format!("--secure-port={}", address.port()),
             &format!("--etcd-servers={}", etcd.url()),

@@ -27,6 +27,9 @@ struct Size {
     /// Members in the sweep.
     #[arg(long, default_value_t = 2, value_parser = members)]
     members: usize,
+    /// How often Vitals and the bare client each sweep, in turns. One pair alone shows mostly the machine's drift.
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
     /// The numbers of members at which to count sockets, threads and memory.
     #[arg(long, num_args = 0.., default_values_t = [2, 10, 100], value_parser = members)]
     growth: Vec<usize>,
@@ -39,7 +42,7 @@ fn members(text: &str) -> Result<usize, &'static str> {
 fn main() {
     let size = Size::parse();
     vitals_bench::print_setting("etcd and three API servers");
-    sweep(size.bindings as usize, size.members);
+    sweep(size.bindings as usize, size.members, size.rounds);
     if !size.growth.is_empty() {
         growth(&size.growth);
     }
@@ -49,7 +52,7 @@ fn row(measure: &str, value: impl std::fmt::Display) {
     println!("  {measure:<46}{value}");
 }
 
-fn sweep(bindings: usize, members: usize) {
+fn sweep(bindings: usize, members: usize, rounds: u32) {
     let mut stage = Stage::new(bindings, members);
     println!("\nA script edit: {} bindings of 2 Works each, {members} members", stage.bindings());
     if members > 2 {
@@ -62,8 +65,22 @@ fn sweep(bindings: usize, members: usize) {
     measure_live_changes(&mut stage);
     row("Peak memory", format_args!("{:.1} MiB", vitals.usage().peak_memory));
     measure_restart(&stage, vitals);
-    let by_bare_client = measure_bare_client(&mut stage);
-    row("Vitals / bare client", format_args!("{:.2}", by_vitals.div_duration_f64(by_bare_client)));
+    let mut ratios = vec![compare_with_bare_client(&mut stage, by_vitals)];
+
+    for round in 2..=rounds {
+        println!("Round {round}");
+        // The scripts are given the bare client's results, so that this start has nothing to write.
+        stage.apply_scripts();
+        let vitals = stage.start_vitals();
+        stage.wait_for_first_pass(&vitals);
+        let by_vitals = measure_edit(&mut stage, &vitals);
+        vitals.stop();
+        ratios.push(compare_with_bare_client(&mut stage, by_vitals));
+    }
+    ratios.sort_by(f64::total_cmp);
+    let median = f64::midpoint(ratios[(ratios.len() - 1) / 2], ratios[ratios.len() / 2]);
+    println!("All rounds");
+    row("Vitals / bare client, median", format_args!("{median:.2}"));
 }
 
 /// Gives the time from one script edit until every object showed it.
@@ -106,13 +123,15 @@ fn measure_restart(stage: &Stage, running: Vitals) {
     vitals.stop();
 }
 
-/// Gives the time that the bare client takes over the writes of one edit.
-fn measure_bare_client(stage: &mut Stage) -> Duration {
+/// Has the bare client make the writes of one edit. Gives the time that Vitals took, over the bare client's.
+fn compare_with_bare_client(stage: &mut Stage, by_vitals: Duration) -> f64 {
     let before = Traffic::once_quiet(&stage.fleet);
     let length = bare::sweep(stage);
     row("Edit to all current, bare client", format_args!("{length:.2?}"));
     row("Written by the bare client", Traffic::once_quiet(&stage.fleet).since(before));
-    length
+    let ratio = by_vitals.div_duration_f64(length);
+    row("Vitals / bare client", format_args!("{ratio:.2}"));
+    ratio
 }
 
 fn growth(sizes: &[usize]) {

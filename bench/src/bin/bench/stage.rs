@@ -75,6 +75,11 @@ impl Stage {
     /// Edits the scripts so that every Work, binding and template must change, and tells when.
     pub(crate) fn edit(&mut self) -> Instant {
         self.revision += 1;
+        self.apply_scripts()
+    }
+
+    /// Applies the scripts of the present revision, and tells when.
+    pub(crate) fn apply_scripts(&self) -> Instant {
         let scripts = Customization::new("widgets", WIDGET)
             .health(&format!("return (object.status.ready > 0) == {}", health_of(self.revision) == "Healthy"))
             .aggregate(&format!(
