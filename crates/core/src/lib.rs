@@ -17,7 +17,7 @@
 //! | Questions about one object | [`outage`] | Why a copy is not sound, and when that is a failure |
 //! | | `currency` | Whether a copy is the one that its template asks for |
 //! | | [`settle`], [`schema`] | Which fields of a status move by themselves, and which the API server keeps |
-//! | Kubernetes' formats | [`condition`], [`annotations`], [`managed_fields`], [`json`] | Reading and comparing them |
+//! | Kubernetes' formats | [`condition`], [`annotations`], [`generation`], [`managed_fields`], [`json`] | Reading and comparing them |
 
 pub mod annotations;
 mod binding;

@@ -69,7 +69,7 @@ fn sweep(bindings: usize, members: usize, rounds: u32) {
 
     for round in 2..=rounds {
         println!("Round {round}");
-        // The scripts are given the bare client's results, so that this start has nothing to write.
+        // The bare client has written the next revision. With the scripts brought up to it, a start writes nothing.
         stage.apply_scripts();
         let vitals = stage.start_vitals();
         stage.wait_for_first_pass(&vitals);
@@ -77,10 +77,13 @@ fn sweep(bindings: usize, members: usize, rounds: u32) {
         vitals.stop();
         ratios.push(compare_with_bare_client(&mut stage, by_vitals));
     }
-    ratios.sort_by(f64::total_cmp);
-    let median = f64::midpoint(ratios[(ratios.len() - 1) / 2], ratios[ratios.len() / 2]);
     println!("All rounds");
-    row("Vitals / bare client, median", format_args!("{median:.2}"));
+    row("Vitals / bare client, median", format_args!("{:.2}", median(ratios)));
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
 
 /// Gives the time from one script edit until every object showed it.

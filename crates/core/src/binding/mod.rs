@@ -204,6 +204,7 @@ impl Binding {
     ///
     /// No verdict is current if the binding has changed since, as it does when it is scheduled to another cluster.
     pub fn stored_verdicts(&self) -> Option<TemplateVerdicts> {
+        // This only spares the work below, for the many bindings that are under no policy.
         if self.conditions.is_empty() {
             return None;
         }

@@ -17,7 +17,7 @@ struct Remembered {
     /// What the Work had stored at the last look.
     stored: History,
     /// What the preview would have stored in its place.
-    outcome: History,
+    previewed: History,
 }
 
 impl Histories {
@@ -27,9 +27,9 @@ impl Histories {
         if let Some(remembered) = self.by_work.get(&work.name)
             && remembered.stored == stored
         {
-            return work.with_history(&remembered.outcome);
+            return work.with_history(&remembered.previewed);
         }
-        self.by_work.insert(work.name.clone(), Remembered { outcome: stored.clone(), stored });
+        self.by_work.insert(work.name.clone(), Remembered { previewed: stored.clone(), stored });
         work
     }
 
@@ -39,7 +39,7 @@ impl Histories {
                 && let Some(work) = outcome.unit.works.iter().find(|work| work.cluster == judged.cluster)
                 && let Some(remembered) = self.by_work.get_mut(&work.name)
             {
-                remembered.outcome = history.clone();
+                remembered.previewed = history.clone();
             }
         }
     }

@@ -190,7 +190,6 @@ fn explains_a_denial(signal: &Signal) -> bool {
     }
 }
 
-/// A signal's rank. The fields count in order, and the least leads.
 /// A signal overrules those whose weight has a later place.
 fn place_of_weight(weight: Weight) -> u8 {
     match weight {
@@ -213,6 +212,7 @@ fn place_of_saying(says: Says) -> u8 {
     }
 }
 
+/// A signal's rank. The fields count in order, and the least leads.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank<'a> {
     weight: u8,

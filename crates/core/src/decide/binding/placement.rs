@@ -44,7 +44,7 @@ pub(in crate::decide) struct Placing<'a> {
     binding: &'a Binding,
     works: Vec<&'a Work>,
     /// The verdicts that the binding has stored.
-    pub(super) stored: Option<TemplateVerdicts>,
+    stored: Option<TemplateVerdicts>,
     waits: Waits,
     now: Timestamp,
     /// Whether a wait that begins now will be found on the binding later.
@@ -75,6 +75,11 @@ impl<'a> Placing<'a> {
     /// Karmada's times alone, since it would otherwise begin again with every look.
     pub(in crate::decide) fn unrecorded(self) -> Self {
         Self { is_recorded: self.stored.is_some(), ..self }
+    }
+
+    /// The binding's stored verdicts, which are parsed only once for a collection.
+    pub(super) fn stored_verdicts(&self) -> Option<&TemplateVerdicts> {
+        self.stored.as_ref()
     }
 
     /// The verdict on a Work that Karmada cannot apply, for this `cause`.

@@ -82,7 +82,8 @@ struct BindingDigests {
 }
 
 impl<'a> BindingStage<'a> {
-    /// Writes the binding, if it is stale and it is Vitals' turn. `Ok` means that it is up to date afterwards.
+    /// Writes the binding, if it is stale and it is Vitals' turn. `Ok` means that it is up to date afterwards. The
+    /// caller ends the `pass` with the result, since a Job's template waits for it.
     pub(in crate::decide) async fn run(mut self, pass: &mut Pass<'_, impl Writer>) -> Result<(), Stop> {
         let cx = pass.cx;
         let WatchedBinding { binding, plan, .. } = self.watched;

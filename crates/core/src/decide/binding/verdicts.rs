@@ -52,7 +52,7 @@ impl<'a> Evidence<'a> {
             let is_of_template = match self.template {
                 TemplateCheck::Unwatched => true,
                 TemplateCheck::Unread => {
-                    let mut stored_copies = placing.stored.iter().flat_map(|stored| &stored.copies);
+                    let mut stored_copies = placing.stored_verdicts().into_iter().flat_map(|stored| &stored.copies);
                     stored_copies.any(|copy| copy.cluster == *cluster && copy.current)
                 }
                 TemplateCheck::Read { is_rendered, .. } => is_rendered,
@@ -67,7 +67,7 @@ impl<'a> Evidence<'a> {
             TemplateCheck::Read { generation, is_rendered: true, .. } if placement.is_none() => generation,
             _ => None,
         };
-        let stored = placing.stored.as_ref().filter(|stored| stored.are_current());
+        let stored = placing.stored_verdicts().filter(|stored| stored.are_current());
         let found_before = stored.and_then(|stored| stored.template_generation);
         let found = found_now.max(found_before).filter(|generation| *generation > 1);
         TemplateVerdicts { copies, placement, template_generation: named_by_works.max(found) }

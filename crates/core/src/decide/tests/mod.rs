@@ -48,12 +48,12 @@ fn a_member_that_answers_every_write_is_slowed_in_the_end_but_not_once_it_moves_
 fn an_absent_object_is_believed_only_after_a_while_and_a_read() {
     let mut scene = Scene::new(&ready(2));
     scene.after(SECOND);
-    scene.member[0] = Value::Null;
+    scene.watched_member = Value::Null;
     assert_eq!(scene.after(SECOND).requeue_after, Some(5 * SECOND));
     scene.after(5 * SECOND);
     assert_eq!((scene.report().health, &*scene.reasons), (Some(Health::Healthy), &[][..]), "the watch only lags");
 
-    scene.member[1] = Value::Null;
+    scene.live_member = Value::Null;
     scene.after(SECOND);
     assert_eq!(scene.report(), ManifestStatus { status: Value::Null, health: Some(Health::Unhealthy) });
     assert_eq!(
@@ -67,11 +67,11 @@ fn another_writer_is_not_overruled_from_a_watch_that_is_behind() {
     let mut scene = Scene::new(&ready(2));
     scene.after(SECOND);
     let failed = ManifestStatus { status: ready(0), health: Some(Health::Unhealthy) };
-    (scene.member[1], scene.work) = (json!({"status": ready(0)}), scene.work.with_manifest_status(0, &failed).into());
+    (scene.live_member, scene.work) = (json!({"status": ready(0)}), scene.work.with_manifest_status(0, &failed).into());
     assert!(scene.after(SECOND).requeue_after.is_some());
     assert_eq!(scene.report(), failed);
 
-    scene.member[1] = scene.member[0].clone();
+    scene.live_member = scene.watched_member.clone();
     scene.after(SECOND);
     assert_eq!(scene.report().health, Some(Health::Healthy));
 }

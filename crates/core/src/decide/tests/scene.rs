@@ -29,8 +29,10 @@ pub(super) struct Scene {
     pub(super) work: Arc<Work>,
     /// The version that the API server has of the Work, if the watch is behind.
     pub(super) later_work: Option<crate::Version>,
-    /// As the watch shows it, and as the member has it. Null for none.
-    pub(super) member: [Value; 2],
+    /// The member object as the watch shows it. Null for none.
+    pub(super) watched_member: Value,
+    /// The same as the member has it.
+    pub(super) live_member: Value,
     pub(super) reflect: fn(&Value, i64) -> Value,
     pub(super) refusal: Option<u16>,
     /// Writes land, and are answered with an error.
@@ -66,7 +68,8 @@ impl Scene {
             binding: binding("first", &json!([{"name": "east"}])),
             work: Work::parse(&work.to_string()).unwrap().into(),
             later_work: None,
-            member: [json!({"status": status}), json!({"status": status})],
+            watched_member: json!({"status": status}),
+            live_member: json!({"status": status}),
             reflect: |status, _| status.clone(),
             refusal: None,
             loses_replies: false,
@@ -81,7 +84,8 @@ impl Scene {
     }
 
     pub(super) fn set_status(&mut self, status: &Value) {
-        self.member = [json!({"status": status}), json!({"status": status})];
+        self.watched_member = json!({"status": status});
+        self.live_member = self.watched_member.clone();
     }
 
     pub(super) fn report(&self) -> ManifestStatus {
@@ -137,7 +141,7 @@ impl Scene {
         let plan = Arc::new(self.plan());
         let served = Arc::new(Served { resource: String::new(), has_status: self.subresource, discoveries: 0 });
         let presence = |work: Option<&Work>, _: &Reference| {
-            let object = if work.is_some() { &self.member[0] } else { &self.template };
+            let object = if work.is_some() { &self.watched_member } else { &self.template };
             match found(object) {
                 Ok(Object { version, .. }) => {
                     Presence::Present { version, digest: digest(object), served: served.clone() }
@@ -170,7 +174,7 @@ impl Reader for Servers<'_> {
         if cluster.is_none() && scene.is_template_unreadable {
             return Err(ReadError::Unreadable);
         }
-        found(if cluster.is_some() { &scene.member[0] } else { &scene.template })
+        found(if cluster.is_some() { &scene.watched_member } else { &scene.template })
     }
 
     async fn get_whole(&self, cluster: Option<&Arc<str>>, object: &Reference) -> Result<Object, ReadError> {
@@ -205,7 +209,7 @@ impl Writer for Servers<'_> {
             let version = scene.later_work.clone().unwrap_or(scene.work.version.clone());
             return Ok(Object { version, value: Arc::default() });
         }
-        found(if cluster.is_some() { &scene.member[1] } else { &scene.template })
+        found(if cluster.is_some() { &scene.live_member } else { &scene.template })
     }
 
     async fn write(&self, write: Write) -> Result<WriteReply, Superseded> {

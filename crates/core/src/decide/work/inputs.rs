@@ -56,7 +56,7 @@ impl Inputs {
     }
 
     /// Whether only rules can have changed since the `earlier` inputs.
-    pub(super) fn has_objects_of(self, earlier: Self) -> bool {
+    pub(super) fn has_same_objects_as(self, earlier: Self) -> bool {
         self.objects == earlier.objects
     }
 

@@ -191,7 +191,7 @@ impl<'a, Io: Writer> WorkStage<'a, Io> {
             self.memo.settled = None;
         }
         let settled = self.memo.settled?;
-        if !inputs.has_objects_of(settled) || cx.has_passed(self.memo.recheck_at) {
+        if !inputs.has_same_objects_as(settled) || cx.has_passed(self.memo.recheck_at) {
             return None;
         }
         self.pass.step.recheck(cx.time_until(self.memo.recheck_at));
