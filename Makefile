@@ -74,7 +74,7 @@ bench-scripts: ## Time the interpreter
 bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [ROUNDS=3] [GROWTH="2 10 100"]
 	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin bench
-	@$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/bench \
+	@$(WITH_TOOLS) GOGC=100 $(TARGET)/$(PROFILE:dev=debug)/bench \
 		--bindings $(BINDINGS) --members $(MEMBERS) --rounds $(ROUNDS) --growth $(GROWTH)
 
 bench-scale: BINDINGS = 100000

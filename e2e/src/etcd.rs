@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     document::{entries, text},
     net::{self, Address, Response},
-    process::{GARBAGE_PERCENT, Process, Sandbox, tool},
+    process::{Process, Sandbox, garbage_percent, tool},
     wait::{PATIENCE, retry},
 };
 
@@ -35,7 +35,7 @@ impl Etcd {
     pub(crate) fn start(sandbox: &Sandbox) -> Self {
         let client = Address::reserve();
         let peer = Address::reserve();
-        let process = sandbox.spawn(sandbox.command(tool("etcd")).env("GOGC", GARBAGE_PERCENT).args([
+        let process = sandbox.spawn(sandbox.command(tool("etcd")).env("GOGC", garbage_percent()).args([
             "--data-dir=etcd",
             "--unsafe-no-fsync",
             "--quota-backend-bytes=8589934592",

@@ -14,8 +14,11 @@ use parking_lot::Mutex;
 
 use crate::{usage::Usage, wait::eventually_some};
 
-/// `GOGC` for etcd and the API servers. They take most of the tests' CPU, and with Go's default much of that is collection.
-pub(crate) const GARBAGE_PERCENT: &str = "500";
+/// `GOGC` for etcd and the API servers, unless the environment sets that. They take most of the tests' CPU, and with Go's
+/// default much of that is collection.
+pub(crate) fn garbage_percent() -> String {
+    env::var("GOGC").unwrap_or_else(|_| "500".into())
+}
 
 /// The root of the checkout.
 pub fn repository() -> &'static Path {

@@ -8,7 +8,7 @@ use crate::{
     api::{ADMIN_TOKEN, Api},
     etcd::{Etcd, Snapshot},
     net::Address,
-    process::{GARBAGE_PERCENT, Process, Sandbox, tool},
+    process::{Process, Sandbox, garbage_percent, tool},
     tls::{self, Issued},
     wait::{eventually, retry},
 };
@@ -91,7 +91,7 @@ impl ApiServer {
         ] {
             command.arg(format!("--{flag}")).arg(sandbox.write(flag, content));
         }
-        command.env("GOGC", GARBAGE_PERCENT).args([
+        command.env("GOGC", garbage_percent()).args([
             "--bind-address=127.0.0.1",
             &format!("--secure-port={}", address.port()),
             &format!("--etcd-servers={}", etcd.url()),
