@@ -16,6 +16,7 @@
 //! | Karmada's objects | [`Work`], [`Binding`] | Each with the [`Verdict`]s that its conditions store |
 //! | Questions about one object | [`outage`] | Why a copy is not sound, and when that is a failure |
 //! | | `currency` | Whether a copy is the one that its template asks for |
+//! | | [`markers`], [`revision`] | Which application it belongs to, and which generation and images it has |
 //! | | [`settle`], [`schema`] | Which fields of a status move by themselves, and which the API server keeps |
 //! | Kubernetes' formats | [`condition`], [`annotations`], [`generation`], [`managed_fields`], [`json`] | Reading and comparing them |
 
@@ -31,6 +32,7 @@ mod item;
 pub mod json;
 mod kind;
 pub mod managed_fields;
+pub mod markers;
 pub mod mass_failover;
 pub mod notice;
 mod object;
@@ -38,6 +40,7 @@ mod operation;
 pub mod outage;
 mod placement_state;
 pub mod record;
+pub mod revision;
 pub mod rollout;
 pub mod rules;
 pub mod schema;

@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use vitals_core::{Binding, Kind, State, decide::Key};
+use vitals_core::{Binding, Kind, Name, State, decide::Key};
 
 use super::state::Fleet;
 use crate::{
     index::{Group, Reachability, Severity},
     queue::Lane,
-    telemetry::{Figures, KindFigures, MOST_NAMED_PLACEMENTS},
+    telemetry::{Figures, KindFigures, MOST_NAMED_PLACEMENTS, UnwellBinding},
 };
 
 /// A binding that has a placement which is not Healthy.
@@ -40,7 +40,7 @@ pub(crate) fn figures(fleet: &Fleet) -> Figures {
     let backlog = |lane| fleet.queue.as_ref().map(|queue| queue.backlog(lane, fleet.now)).unwrap_or_default();
     Figures {
         kinds,
-        worst_bindings: worst_bindings(unwell),
+        worst_bindings: worst_bindings(fleet, unwell),
         reachable: reachability.map(|(cluster, found)| (cluster, found == Reachability::Answers)).collect(),
         agents: fleet.index.members.agents.present().clone(),
         is_control_plane_current: fleet.is_control_plane_current(),
@@ -67,10 +67,19 @@ fn counts_by_kind(fleet: &Fleet) -> HashMap<Kind, KindFigures> {
 }
 
 /// Unpacks only as many bindings as can have a placement among those that the metrics name.
-fn worst_bindings(mut unwell: Vec<Unwell<'_>>) -> Vec<Arc<Binding>> {
+fn worst_bindings(fleet: &Fleet, mut unwell: Vec<Unwell<'_>>) -> Vec<UnwellBinding> {
     if unwell.len() > MOST_NAMED_PLACEMENTS {
         unwell.select_nth_unstable_by_key(MOST_NAMED_PLACEMENTS, |binding| (binding.worst, binding.key));
         unwell.truncate(MOST_NAMED_PLACEMENTS);
     }
-    unwell.iter().filter_map(|binding| binding.group.objects().ok()?.binding).collect()
+    let bindings = unwell.iter().filter_map(|binding| binding.group.objects().ok()?.binding);
+    bindings.map(|binding| UnwellBinding { application: application_of(fleet, &binding), binding }).collect()
+}
+
+fn application_of(fleet: &Fleet, binding: &Binding) -> Option<Arc<str>> {
+    let named_by = |requiring: &Name| {
+        let group = fleet.index.graph.groups.get(&Key::Binding(requiring.clone()))?;
+        group.objects().ok()?.binding?.stored_markers().application
+    };
+    binding.stored_markers().applications(&binding.required_by, named_by).next()
 }

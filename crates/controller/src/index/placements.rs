@@ -36,17 +36,22 @@ pub(crate) struct VerdictCounts {
     pub(crate) unseen: usize,
 }
 
+/// A template that has opted out is in no count of verdicts, and so in no alert.
+fn verdicts_that_count(binding: &Binding) -> Option<TemplateVerdicts> {
+    if binding.stored_markers().is_ignored { None } else { binding.stored_verdicts() }
+}
+
 impl PlacementCounts {
     /// Counts the placements of a binding, and returns the severity of the worst.
     pub(super) fn add(&mut self, binding: &Binding) -> Option<Severity> {
-        let verdicts = binding.stored_verdicts();
+        let verdicts = verdicts_that_count(binding);
         self.adjust(binding, verdicts.as_ref(), |count| *count += 1);
         verdicts?.all().map(|(_, verdict)| Severity::of(verdict)).min()
     }
 
     /// Takes back what [`Self::add`] has counted.
     pub(super) fn subtract(&mut self, binding: &Binding) {
-        self.adjust(binding, binding.stored_verdicts().as_ref(), |count| *count = count.saturating_sub(1));
+        self.adjust(binding, verdicts_that_count(binding).as_ref(), |count| *count = count.saturating_sub(1));
     }
 
     /// Calls `step` on a count once for each placement of the binding that falls under it.

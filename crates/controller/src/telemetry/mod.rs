@@ -16,5 +16,5 @@ mod series;
 mod verdict_gauges;
 
 pub(crate) use events::Events;
-pub(crate) use figures::{Figures, KindFigures, MOST_NAMED_PLACEMENTS};
+pub(crate) use figures::{Figures, KindFigures, MOST_NAMED_PLACEMENTS, UnwellBinding};
 pub(crate) use metrics::Metrics;

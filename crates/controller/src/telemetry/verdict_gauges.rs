@@ -1,10 +1,10 @@
 //! The gauges of the verdicts that bindings have stored under a policy: how many there are, and which are the worst.
 
 use prometheus::{GaugeVec, Result};
-use vitals_core::{Reference, State, Verdict};
+use vitals_core::{Name, Reference, State, Verdict};
 
 use super::{
-    figures::{Figures, MOST_NAMED_PLACEMENTS},
+    figures::{Figures, MOST_NAMED_PLACEMENTS, UnwellBinding},
     series::{Registrar, add, kind_label},
 };
 use crate::index::{Severity, VerdictCounts};
@@ -21,6 +21,8 @@ pub(super) struct VerdictGauges {
 /// A placement that is not Healthy.
 struct UnwellPlacement<'a> {
     template: &'a Reference,
+    /// Empty for none, which Prometheus takes as no label.
+    application: &'a str,
     cluster: String,
     verdict: Verdict,
 }
@@ -46,12 +48,12 @@ impl VerdictGauges {
             not_healthy: new.gauge(
                 "placement_not_healthy",
                 "1 for each of the worst placements under a policy that are not Healthy.",
-                &["kind", "namespace", "name", "cluster", "state", "reason", "serving"],
+                &["kind", "namespace", "name", "app", "cluster", "state", "reason", "serving"],
             )?,
             since: new.gauge(
                 "placement_since_timestamp_seconds",
                 "When each of those entered its state.",
-                &["kind", "namespace", "name", "cluster", "state"],
+                &["kind", "namespace", "name", "app", "cluster", "state"],
             )?,
             overflow: new.gauge("placement_not_healthy_overflow", "How many more are not Healthy.", &[])?,
         })
@@ -101,9 +103,10 @@ impl VerdictGauges {
 
     /// Gives one placement its own series.
     fn name(&self, placement: &UnwellPlacement<'_>) {
-        let UnwellPlacement { template, cluster, verdict } = placement;
+        let UnwellPlacement { template, application, cluster, verdict } = placement;
         let kind = kind_label(&template.kind);
-        let mut labels = vec![&*kind, &template.name.namespace, &template.name.name, cluster, verdict.state.name()];
+        let Name { namespace, name } = &template.name;
+        let mut labels = vec![&*kind, namespace, name, application, cluster, verdict.state.name()];
         if let Some(since) = verdict.since {
             self.since.with_label_values(&labels).set(since.as_duration().as_secs_f64());
         }
@@ -116,11 +119,12 @@ impl VerdictGauges {
 /// The placements that get a series of their own. Ties go by name, so that each scrape names the same ones.
 fn worst_placements(figures: &Figures) -> Vec<UnwellPlacement<'_>> {
     let mut unwell = Vec::new();
-    for binding in &figures.worst_bindings {
+    for UnwellBinding { binding, application } in &figures.worst_bindings {
         let Some(verdicts) = binding.stored_verdicts() else { continue };
         for (cluster, verdict) in verdicts.all().filter(|(_, verdict)| verdict.state != State::Healthy) {
             unwell.push(UnwellPlacement {
                 template: &binding.template,
+                application: application.as_deref().unwrap_or_default(),
                 cluster: cluster.into(),
                 verdict: verdict.clone(),
             });

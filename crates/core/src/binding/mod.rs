@@ -7,6 +7,7 @@ mod scope;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
@@ -18,8 +19,10 @@ use self::{
 use crate::{
     Health, Name, Reference, StatusItem, TemplateVerdicts, Version, Work, annotations,
     condition::{self, Condition},
+    markers::Markers,
     object::Metadata,
-    verdict_conditions::on_binding,
+    revision::Revisions,
+    verdict_conditions::{markers, on_binding, revisions},
 };
 
 /// What status needs of a binding of either kind. One with no namespace is a `ClusterResourceBinding`.
@@ -40,6 +43,8 @@ pub struct Binding {
     pub template: Reference,
     /// That template's UID; empty if the binding does not say.
     pub template_uid: Box<str>,
+    /// The bindings whose templates depend on that one.
+    pub required_by: Vec<Name>,
     /// Whether Karmada evicts the template from a cluster where it stays Unhealthy.
     pub fails_over: bool,
     /// The clusters that should have a Work, in order. A cluster whose Work drains after an eviction is among them.
@@ -108,6 +113,7 @@ impl Binding {
             version: metadata.resource_version,
             terminating: metadata.deletion_timestamp.is_some(),
             template: spec.resource.reference(),
+            required_by: spec.requiring_bindings(),
             fails_over: spec.fails_over(),
             divided: spec.is_divided(),
             template_uid: spec.resource.uid,
@@ -204,8 +210,7 @@ impl Binding {
     ///
     /// No verdict is current if the binding has changed since, as it does when it is scheduled to another cluster.
     pub fn stored_verdicts(&self) -> Option<TemplateVerdicts> {
-        // This only spares the work below, for the many bindings that are under no policy.
-        if self.conditions.is_empty() {
+        if !self.has_verdicts() {
             return None;
         }
         let all: Vec<&str> = self.clusters.iter().map(AsRef::as_ref).collect();
@@ -216,6 +221,26 @@ impl Binding {
         let mut verdicts = on_binding::read(&self.conditions, &all, self.generation)?;
         verdicts.copies.retain(|copy| copy.verdict.state.is_failure());
         Some(verdicts)
+    }
+
+    /// Whether verdicts are stored.
+    pub fn has_verdicts(&self) -> bool {
+        condition::find(&self.conditions, condition::HEALTHY).is_some()
+    }
+
+    /// Since when the template has been Healthy, if it is stored as that.
+    pub fn healthy_since(&self) -> Option<Timestamp> {
+        condition::find(&self.conditions, condition::HEALTHY).filter(|healthy| healthy.is_true())?.last_transition_time
+    }
+
+    /// The template's markers, as they are stored under a policy.
+    pub fn stored_markers(&self) -> Markers {
+        markers::read(&self.conditions)
+    }
+
+    /// What is stored under a policy of the revision in each cluster.
+    pub fn stored_revisions(&self) -> Revisions {
+        revisions::read_from_binding(&self.conditions)
     }
 
     /// The health that is stored for each cluster. This is cheap, since the clusters' statuses are not parsed.

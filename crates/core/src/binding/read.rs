@@ -58,6 +58,10 @@ pub struct Share {
 #[derive(Deserialize)]
 pub(super) struct RequiringBinding {
     #[serde(default)]
+    namespace: String,
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
     clusters: Vec<Share>,
 }
 
@@ -135,6 +139,11 @@ impl BindingSpec {
     pub(super) fn scheduled_clusters(&self) -> BTreeSet<Box<str>> {
         let as_dependency = self.required_by.iter().flat_map(|binding| &binding.clusters);
         self.clusters.iter().chain(as_dependency).map(|share| share.cluster.clone()).collect()
+    }
+
+    /// The names of the bindings that require this one.
+    pub(super) fn requiring_bindings(&self) -> Vec<Name> {
+        self.required_by.iter().map(|binding| Name::new(&binding.namespace, &binding.name)).collect()
     }
 
     /// The evictions, except those that are known to remove the Work at once.

@@ -78,7 +78,7 @@ impl MemberAndWork<'_> {
         if is_retained || is_within(path, "/status") {
             return false;
         }
-        !self.names_template_generation() || !overrides.is_empty()
+        !self.names_template_generation() || !overrides.policies.is_empty()
     }
 
     /// Whether a difference is of the sort that a new render makes, rather than admission or defaults.

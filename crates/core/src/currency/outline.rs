@@ -18,8 +18,8 @@ pub(crate) struct Outline {
     pub(crate) template_generation: Option<i64>,
     pub(crate) replicas: Option<i64>,
     pub(crate) users_metadata_digest: u64,
-    /// Whether any override has ever been applied to the manifest.
-    pub(crate) is_overridden: bool,
+    /// The names of the override policies that the Work lists. Some may be gone by now.
+    pub(crate) overrides: Vec<String>,
     /// Whether an override names the manifest's replicas.
     pub(crate) overrides_replicas: bool,
 }
@@ -31,7 +31,7 @@ impl Outline {
             template_generation: annotations::template_generation(metadata),
             replicas,
             users_metadata_digest: users_metadata_digest(metadata),
-            is_overridden: !overrides.is_empty(),
+            overrides: overrides.policies.clone(),
             overrides_replicas: overrides.paths().any(|path| is_within(&replicas_pointer(kind), path)),
         }
     }
@@ -39,7 +39,7 @@ impl Outline {
     /// Whether the outline is enough to show that `member` has the manifest. The caller has checked that the two name
     /// the same generation of the template.
     pub(crate) fn is_met_by(&self, kind: &Kind, member: &Value) -> bool {
-        let generation_tells_the_rest = self.template_generation.is_some() && !self.is_overridden;
+        let generation_tells_the_rest = self.template_generation.is_some() && self.overrides.is_empty();
         let replicas = member["spec"][replicas_field(kind)].as_i64();
         let has_replicas = self.replicas.is_none() || self.replicas == replicas || retains_replicas(kind, member);
         let has_metadata = self.users_metadata_digest == users_metadata_digest(&member["metadata"]);

@@ -6,11 +6,16 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{annotations::APPLIED_OVERRIDES, json::erase_at};
+use crate::{annotations::APPLIED_OVERRIDES, json::erase_at, text::one_line};
+
+/// The longest name that an object can have.
+const LONGEST_NAME: usize = 253;
 
 /// An entry of one of the Work's annotations.
 #[derive(Deserialize)]
 struct AppliedPolicy {
+    #[serde(default, rename = "policyName")]
+    name: String,
     overriders: Overriders,
 }
 
@@ -62,7 +67,8 @@ struct Overrider {
 /// The overriders of all the policies that a Work lists.
 #[derive(Default)]
 pub(crate) struct Overrides {
-    policies: usize,
+    /// The names of the policies.
+    pub(super) policies: Vec<String>,
     overriders: Overriders,
 }
 
@@ -78,21 +84,17 @@ impl Overrides {
         for text in APPLIED_OVERRIDES.into_iter().filter_map(annotation) {
             let policies: Vec<AppliedPolicy> = serde_json::from_str(text).unwrap_or_default();
             for policy in policies {
-                overrides.policies += 1;
+                overrides.policies.push(one_line(&policy.name, LONGEST_NAME));
                 overrides.overriders.append(policy.overriders);
             }
         }
         overrides
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.policies == 0
-    }
-
     /// Whether there are several policies. The annotations list them by name, which need not be the order that they
     /// were applied in, and one annotation may be left over.
     pub(super) fn are_several(&self) -> bool {
-        self.policies > 1
+        self.policies.len() > 1
     }
 
     /// Whether an overrider edits inside a field's text, which [`Self::erase_decided`] can only erase whole.

@@ -181,7 +181,9 @@ impl<Io: Writer> Run<'_, Io> {
     fn collect(&mut self, watched: &WatchedBinding, works: &[JudgedWork]) -> Option<Collection> {
         let Self { cx, memo, results, .. } = self;
         let WatchedBinding { binding, plan, .. } = watched;
-        let evidence = Evidence { binding, plan, template: memo.template_check.found, works, judges_later: true };
+        let markers = &memo.template_check.markers(binding, works);
+        let evidence =
+            Evidence { binding, plan, template: memo.template_check.found, markers, works, judges_later: true };
         let impacts = memo.hold.review(&cx.settings, evidence);
         results.held = plan.held_change().map(|change| HeldImpacts { change, impacts });
         if !memo.hold.held.is_empty() {

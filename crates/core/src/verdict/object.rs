@@ -40,6 +40,8 @@ impl Verdict {
     pub const NOT_APPLIED: &str = "NotApplied";
     /// The reason of a copy that is Unknown because no one has seen it lately.
     pub const STALE: &str = "Stale";
+    /// The reason of a copy that no rule has judged.
+    pub const NOT_JUDGED: &str = "NotJudged";
     /// The reason of a workload that has updated all the pods that are due, and has them all available.
     pub const AVAILABLE: &str = "Available";
     /// The reason of a workload that has updated all the pods that are due, and lacks some of them.
@@ -71,7 +73,7 @@ impl Verdict {
     }
 
     /// Whether the copy is kept from the current spec, as asked.
-    pub(super) fn is_dispatch_suspended(&self) -> bool {
+    pub fn is_dispatch_suspended(&self) -> bool {
         self.reason == Self::DISPATCH_SUSPENDED
     }
 

@@ -8,12 +8,17 @@
 //! | `vitals.dev/STATE`, `vitals.dev/Serving` | a binding | The same for a failure to place the template |
 //! | `vitals.dev/History` | a Work | The waits that are running, and what the member mutates |
 //! | `vitals.dev/Rule` | a Work | The health rule that has judged it, and whether as Unhealthy, where the hold needs to know |
+//! | `vitals.dev/Running` | a Work | The generation and the images that the member object has |
+//! | `vitals.dev/Revisions` | a binding | For each cluster, what is wanted, what runs, and what came before |
+//! | `vitals.dev/Application`, `vitals.dev/Ignored` | a binding | What the template's markers say |
 //!
 //! The first row is the `summary`, and each pair in the next three is the `details` of one verdict.
 
 mod details;
+pub(crate) mod markers;
 pub(crate) mod on_binding;
 pub(crate) mod on_work;
+pub(crate) mod revisions;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -11,13 +11,19 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{manifest_statuses::ManifestStatus, namespace::execution_namespace};
-use self::{manifest_statuses::ManifestStatuses, own_conditions::OwnConditions, read::WorkJson};
+use self::{
+    manifest_statuses::ManifestStatuses,
+    own_conditions::OwnConditions,
+    read::{NamedManifest, WorkJson},
+};
 use crate::{
     CopyVerdict, Health, Kind, Name, Reference, RuleId, Verdict, Version, annotations,
     condition::{self, Condition},
     currency::Outline,
+    markers::Markers,
     outage::History,
-    verdict_conditions::on_work,
+    revision::Revision,
+    verdict_conditions::{on_work, revisions},
 };
 
 /// What status needs of a Work. Manifests are kept as references only.
@@ -52,6 +58,10 @@ pub struct Work {
     statuses: ManifestStatuses,
     /// The outline of its first manifest.
     pub(crate) outline: Outline,
+    /// The markers of that manifest.
+    pub(crate) markers: Markers,
+    /// Its container images.
+    images: Vec<String>,
     conditions: OwnConditions,
 }
 
@@ -87,7 +97,10 @@ impl Work {
         let WorkJson { metadata, spec, status } = serde_json::from_str(text)?;
         let binding = annotations::binding_of_work(&metadata.annotations);
         let manifests = spec.manifests();
-        let outline = manifests.iter().flatten().next().map(|first| first.outline(&metadata)).unwrap_or_default();
+        let first = manifests.iter().flatten().next();
+        let outline = first.map(|first| first.outline(&metadata)).unwrap_or_default();
+        let markers = first.map(NamedManifest::markers).unwrap_or_default();
+        let images = first.map(NamedManifest::images).unwrap_or_default();
         let applied_condition = condition::find(&status.conditions, "Applied");
         let refusal = applied_condition.filter(|condition| !condition.is_true());
         let applied = match refusal {
@@ -110,6 +123,8 @@ impl Work {
             suspended: spec.suspend_dispatching == Some(true),
             statuses: ManifestStatuses::new(status.manifest_statuses),
             outline,
+            markers,
+            images,
             conditions: OwnConditions::among(status.conditions),
         })
     }
@@ -134,6 +149,8 @@ impl Work {
             suspended: false,
             statuses: ManifestStatuses::new(None),
             outline: Outline { template_generation, ..Outline::default() },
+            markers: Markers::default(),
+            images: Vec::new(),
             conditions: OwnConditions::among(vec![applied]),
         }
     }
@@ -156,9 +173,14 @@ impl Work {
         self.outline.template_generation
     }
 
+    /// The revision that the Work asks for.
+    pub(crate) fn wanted_revision(&self) -> Option<Revision> {
+        Revision::new(self.template_generation(), self.images.clone())
+    }
+
     /// Whether a decision may ask for the whole Work even while nothing is changing.
     pub fn may_be_needed_whole(&self) -> bool {
-        self.template_generation().is_none() || self.outline.is_overridden
+        self.template_generation().is_none() || !self.outline.overrides.is_empty()
     }
 
     /// The manifests whose status is collected, by ordinal: none until the Work is applied. A Work that has a verdict
@@ -265,6 +287,11 @@ impl Work {
     /// Whether the rule that the Work is [judged by](Self::judged_by) gave the health Unhealthy.
     pub(crate) fn was_found_unhealthy(&self) -> bool {
         on_work::read_rule(self.conditions()).is_some_and(|named| named.found_unhealthy)
+    }
+
+    /// The revision that the member object had when it was last seen.
+    pub(crate) fn running_revision(&self) -> Option<Revision> {
+        revisions::read_from_work(self.conditions())
     }
 
     /// What is stored of the copy's past.

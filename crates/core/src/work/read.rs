@@ -7,7 +7,9 @@ use crate::{
     Kind, Name, Reference,
     condition::Condition,
     currency::{self, Outline, Overrides},
+    markers::Markers,
     object::Metadata,
+    revision::images_in,
 };
 
 #[derive(Deserialize)]
@@ -83,6 +85,18 @@ impl<'a> NamedManifest<'a> {
     pub(super) fn outline(&self, work: &Metadata) -> Outline {
         let overrides = Overrides::from_annotations(|key| work.annotations.get(key).map(String::as_str));
         Outline::new(&self.object.kind, &self.metadata, self.replicas(), &overrides)
+    }
+
+    pub(super) fn markers(&self) -> Markers {
+        Markers::of(&self.metadata)
+    }
+
+    /// Most specs that are large name no image, and those are not parsed.
+    pub(super) fn images(&self) -> Vec<String> {
+        let Some(spec) = self.spec.map(RawValue::get).filter(|spec| spec.contains("\"image\"")) else {
+            return Vec::new();
+        };
+        images_in(&serde_json::from_str(spec).unwrap_or_default())
     }
 
     fn replicas(&self) -> Option<i64> {

@@ -29,3 +29,4 @@ mod signal;
 mod tests;
 
 pub(crate) use evidence::{appearance, applied, is_for_lack_of_signal, is_native, terminating, verdict};
+pub use pause::asks_for_pause;

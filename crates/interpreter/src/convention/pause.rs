@@ -10,7 +10,7 @@ const GOVERNING: &[&str] = &["policy", "strategy", "run", "update", "upgrade", "
 const RECONCILING: &[&str] = &["reconcile", "reconciliation", "reconciling"];
 
 /// Whether the object's spec, an annotation or a label asks for a pause.
-pub(super) fn is_asked_for(object: &Value) -> bool {
+pub fn asks_for_pause(object: &Value) -> bool {
     let metadata = &object["metadata"];
     let mut entries = read::entries(&metadata["annotations"]).chain(read::entries(&metadata["labels"]));
     has_switch_on(&object["spec"]) || entries.any(|(key, value)| is_pause_key(key) && (value == "true" || value == ""))

@@ -127,6 +127,10 @@ pub(super) fn mistakes(fleet: &Fleet) -> Vec<String> {
                 compare(format!("the Work of {name} in {cluster}"), &stored, &json!([[health, status]]));
                 let sound = verdict_floor.map(|floor| ready >= floor);
                 let mut on_work = json!({"Applied": "True"});
+                if sound.is_some() {
+                    on_work["vitals.dev/Running"] = json!("True");
+                    on_binding["vitals.dev/Revisions"] = json!("True");
+                }
                 if sound == Some(false) {
                     add_failure(&mut on_work, "");
                     add_failure(&mut on_binding, &format!("{cluster}."));

@@ -6,12 +6,15 @@ use super::{
     failover::{self, Advice, Stay, StayingCopy},
     hold::HoldReview,
     placement::{self, Placing},
+    revisions,
     verdicts::Evidence,
 };
 use crate::{
     Collected, CopyVerdict, Health, PlacementState, State, StatusItem, TemplateVerdicts, Verdict, Work,
     decide::{context::Context, work::JudgedWork},
     json::{self, digest_of},
+    markers::Markers,
+    revision::Revisions,
 };
 
 pub(in crate::decide) struct Collection {
@@ -23,6 +26,9 @@ pub(in crate::decide) struct Collection {
     pub(in crate::decide) placement_state: PlacementState,
     /// If verdicts are wanted, one for each of the items.
     verdicts: TemplateVerdicts,
+    /// With those verdicts, which revision is in each of their clusters.
+    pub(in crate::decide) revisions: Revisions,
+    pub(super) markers: Markers,
     pub(in crate::decide) staying_copies: Vec<StayingCopy>,
     /// How soon a failure of placement has lasted long enough.
     pub(super) next_deadline: Option<Duration>,
@@ -39,14 +45,17 @@ pub(in crate::decide) fn collect(
     hold: &HoldReview,
     mut placing: Placing<'_>,
 ) -> Option<Collection> {
-    let Evidence { binding, plan, works, .. } = evidence;
+    let Evidence { binding, plan, markers, works, .. } = evidence;
     if !is_wanted(cx, evidence) {
         return None;
     }
     let by_verdict = plan.health_rule.is_verdict();
     let will_judge = |judged: &JudgedWork| evidence.will_judge(judged);
-    let advice =
-        if by_verdict { failover::advise(binding, works, will_judge, &hold.failed_by_held_rule) } else { Vec::new() };
+    let advice = if by_verdict {
+        failover::advise(binding, markers, works, will_judge, &hold.failed_by_held_rule)
+    } else {
+        Vec::new()
+    };
     let mut collected = Collected::new(binding, works.iter().map(|judged| &*judged.work), |work, health| {
         if hold.held.contains(&work.cluster) {
             return health.on_binding.unwrap_or(Health::Unknown);
@@ -84,6 +93,8 @@ pub(in crate::decide) fn collect(
         is_incomplete: collected.is_incomplete || (plan.judges && is_verdict_on_its_way(evidence, &verdicts)),
         digest: digest_of(&(items_digest(&items), &placement_state, merged_from)),
         next_deadline: placing.next_deadline,
+        revisions: revisions::of_copies(evidence, &verdicts, placing.stored_verdicts(), cx.clock),
+        markers: markers.clone(),
         collected,
         items,
         placement_state,

@@ -3,11 +3,15 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
-use crate::{Applied, Binding, Health, State, Verdict, Work, decide::work::JudgedWork, outage::History};
+use crate::{
+    Applied, Binding, Health, State, Verdict, Work, decide::work::JudgedWork, markers::Markers, outage::History,
+};
 
 /// Why Karmada is not told to move a copy that has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stay {
+    /// Its template has opted out.
+    Ignored,
     /// It serves, and a move would purge the pods that do.
     Serving,
     /// Every copy fails, so the cause is not one cluster's.
@@ -27,6 +31,7 @@ impl Stay {
     /// The reason, for a person.
     pub fn explanation(self) -> &'static str {
         match self {
+            Self::Ignored => "its template has the annotation vitals/ignore",
             Self::Serving => "it still serves, and a move would remove the pods that do",
             Self::AllFail => "every copy fails, so the cause is not one cluster's",
             Self::OthersFailing => "no other copy serves either, so the cause may not be one cluster's",
@@ -78,6 +83,7 @@ pub(super) fn verdict_on(binding: &Binding, work: &Work, will_judge: bool) -> Op
 /// The advice on each Work that has a verdict or a health.
 pub(super) fn advise(
     binding: &Binding,
+    markers: &Markers,
     works: &[JudgedWork],
     will_judge: impl Fn(&JudgedWork) -> bool,
     failed_by_held_rule: &[Arc<str>],
@@ -98,7 +104,7 @@ pub(super) fn advise(
         }
     }
     let advice = |copy: &Candidate<'_>| {
-        let stay = copy.reason_to_stay(binding, &copies);
+        let stay = copy.reason_to_stay(binding, markers, &copies);
         let health = if stay.is_some() { Health::Unknown } else { copy.verdict.health() };
         Advice { cluster: copy.work.cluster.clone(), health, stay }
     };
@@ -111,9 +117,12 @@ impl Candidate<'_> {
     }
 
     /// Why this copy is not to be moved, if it has failed.
-    fn reason_to_stay(&self, binding: &Binding, copies: &[Self]) -> Option<Stay> {
+    fn reason_to_stay(&self, binding: &Binding, markers: &Markers, copies: &[Self]) -> Option<Stay> {
         if !self.verdict.state.is_failure() {
             return None;
+        }
+        if markers.is_ignored {
+            return Some(Stay::Ignored);
         }
         if self.verdict.serving {
             return Some(Stay::Serving);

@@ -75,7 +75,9 @@ impl HoldReview {
         let Evidence { binding, plan, works, .. } = evidence;
         let before = std::mem::take(self);
         let Some(accepted) = &plan.accepted else { return Vec::new() };
-        if !binding.fails_over {
+        // No verdict moves a template that has opted out, so a change of verdicts has no effect on it.
+        let is_out_of_reach = evidence.markers.is_ignored && plan.health_rule.is_verdict();
+        if !binding.fails_over || is_out_of_reach {
             return Vec::new();
         }
         self.note_unchecked(evidence, &before);

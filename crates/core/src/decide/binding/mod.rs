@@ -6,6 +6,7 @@
 //! verdicts         with those two: how does each copy fare, and is it the current one?
 //! hold             which copies may not turn Unhealthy, because their rule is held?
 //! failover         which failed copies is Karmada told to move?
+//! revisions        what is wanted in each cluster, what runs there, and what came before?
 //! collect          all of it as one value, which the template stage starts from too
 //! ```
 //!
@@ -15,6 +16,7 @@ mod collect;
 mod failover;
 mod hold;
 mod placement;
+mod revisions;
 mod stage;
 mod template_check;
 #[cfg(test)]

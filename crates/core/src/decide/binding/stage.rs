@@ -24,7 +24,7 @@ use crate::{
     },
     json::digest_of,
     notice::Reason,
-    verdict_conditions::on_binding,
+    verdict_conditions::{markers, on_binding, revisions},
 };
 
 /// How long a binding waits for a Work that is about to be created, rendered, applied or judged. Most are there by then,
@@ -91,8 +91,12 @@ impl<'a> BindingStage<'a> {
         pass.step.follow_up(self.collection.next_deadline);
 
         let verdicts = self.collection.verdicts_to_report();
-        let mut conditions =
-            if plan.judges { on_binding::conditions(&verdicts, binding.generation) } else { Vec::new() };
+        let mut conditions = Vec::new();
+        if plan.judges {
+            conditions = on_binding::conditions(&verdicts, binding.generation);
+            conditions.extend(markers::conditions(&self.collection.markers));
+            conditions.extend(revisions::on_binding(&self.collection.revisions));
+        }
         condition::date(&mut conditions, &binding.conditions, cx.clock);
         let update = self.update(cx, &conditions);
         let wanted = digest_of(&BindingDigests {

@@ -10,9 +10,11 @@ use crate::{
         io::{Object, Reader},
         snapshot::{Presence, Snapshot, WatchedBinding, WatchedWork},
         step::Stop,
+        work::JudgedWork,
     },
     generation,
     json::digest_of,
+    markers::Markers,
 };
 
 /// What is known of a template.
@@ -58,6 +60,8 @@ enum Doubt {
 #[derive(Clone, Default)]
 pub(in crate::decide) struct TemplateCheckMemo {
     pub(in crate::decide) found: TemplateCheck,
+    /// The markers of the template that was read.
+    markers: Markers,
     /// A digest of what that was found from.
     inputs: u64,
     /// The binding's generation at that time.
@@ -83,6 +87,19 @@ impl TemplateCheck {
 }
 
 impl TemplateCheckMemo {
+    /// The template's markers. Where it is not watched, its Works have them; and with none, what is stored stays.
+    pub(in crate::decide) fn markers(&self, binding: &Binding, works: &[JudgedWork]) -> Markers {
+        let own_work =
+            works.iter().find(|judged| binding.owns(&judged.work) && binding.is_scheduled_to(&judged.work.cluster));
+        match (self.found, own_work) {
+            (TemplateCheck::Read { .. }, _) => self.markers.clone(),
+            // An override may have changed a Work's, and a restart must not write those while the templates are listed.
+            (TemplateCheck::Unread, _) if binding.has_verdicts() => binding.stored_markers(),
+            (_, Some(judged)) => judged.work.markers.clone(),
+            (_, None) => binding.stored_markers(),
+        }
+    }
+
     /// Checks the template if it, the binding or a Work has changed. Returns the template, if it was read.
     pub(in crate::decide) async fn refresh(
         &mut self,
@@ -142,6 +159,7 @@ impl TemplateCheckMemo {
             ByGenerations::NotRendered => false,
             ByGenerations::InDoubt(doubt) => self.compare(io, watched, &works, &template.value, doubt).await?,
         };
+        self.markers = Markers::of(&template.value["metadata"]);
         self.found = TemplateCheck::Read {
             generation: generation::of(&template.value),
             replicas: template.value["spec"]["replicas"].as_i64(),

@@ -9,6 +9,7 @@ use super::{Placing, Stay, failover, placement_of};
 use crate::{
     Binding, CopyVerdict, Health, State, TemplateVerdicts, Verdict, Work, condition,
     decide::work::JudgedWork,
+    markers::Markers,
     outage::{History, Waits},
     verdict_conditions::{on_binding, on_work},
 };
@@ -69,7 +70,8 @@ fn first_of(words: &[&str], mut spec: Value) -> (Health, Option<Stay>) {
     if spec["clusters"].is_null() {
         spec["clusters"] = CLUSTERS.iter().take(words.len()).map(|name| json!({"name": name})).collect();
     }
-    let told = failover::advise(&scheduled(spec, &json!({})), &copies(words), |_| true, &[]).remove(0);
+    let told =
+        failover::advise(&scheduled(spec, &json!({})), &Markers::default(), &copies(words), |_| true, &[]).remove(0);
     (told.health, told.stay)
 }
 
@@ -93,6 +95,15 @@ fn only_a_copy_that_is_down_is_moved_and_only_while_another_is_not_failing() {
     ] {
         assert_eq!(first_of(words, json!({})), expected, "{words:?}");
     }
+}
+
+#[test]
+fn a_template_that_has_opted_out_is_not_moved_and_its_sound_copy_is_still_healthy() {
+    let binding = scheduled(json!({"clusters": [{"name": "a"}, {"name": "b"}]}), &json!({}));
+    let ignored = Markers { application: None, is_ignored: true };
+    let advice = failover::advise(&binding, &ignored, &copies(&["down", "well"]), |_| true, &[]);
+    let told: Vec<_> = advice.iter().map(|advice| (advice.health, advice.stay)).collect();
+    assert_eq!(told, [(Health::Unknown, Some(Stay::Ignored)), (Health::Healthy, None)]);
 }
 
 #[test]
@@ -188,8 +199,10 @@ fn a_refused_work_is_as_bad_as_the_copy_that_its_cluster_has_and_counts_against_
     let verdicts = over_time(binding.clone(), &with(&down), &[0], Some("a"));
     assert!(verdicts[0].is_down());
     assert_eq!(verdicts[0].message, "it crashes; Karmada cannot apply the Work: denied");
-    let stays: Vec<_> =
-        failover::advise(&binding, &with(&down), |_| true, &[]).iter().map(|advice| advice.stay).collect();
+    let stays: Vec<_> = failover::advise(&binding, &Markers::default(), &with(&down), |_| true, &[])
+        .iter()
+        .map(|advice| advice.stay)
+        .collect();
     assert_eq!(stays, [Some(Stay::Refused), Some(Stay::AllFail)]);
     let missing = Verdict::new(State::Missing, "", "it is gone");
     assert_eq!(facts(&over_time(binding, &with(&missing), &[0], Some("a"))), [(State::Missing, false)]);

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Applied, Binding, CopyVerdict, State, StatusItem, TemplateVerdicts, Verdict, Work,
     decide::{plan::Plan, work::JudgedWork},
+    markers::Markers,
 };
 
 /// All that is known of one binding once the Work stage is over.
@@ -24,6 +25,7 @@ pub(in crate::decide) struct Evidence<'a> {
     pub(in crate::decide) binding: &'a Binding,
     pub(in crate::decide) plan: &'a Plan,
     pub(in crate::decide) template: TemplateCheck,
+    pub(in crate::decide) markers: &'a Markers,
     pub(in crate::decide) works: &'a [JudgedWork],
     /// Whether this process goes on, so that a Work of its own that has no verdict will get one.
     pub(in crate::decide) judges_later: bool,
@@ -93,7 +95,7 @@ impl<'a> Evidence<'a> {
         let Some(stored) = work.copy_verdict() else {
             // Only if the verdict is another process's to give may it never come.
             let state = if self.will_judge(judged) { State::Progressing } else { State::Unknown };
-            return not_current(Verdict::new(state, "NotJudged", "nothing has judged the member object yet"));
+            return not_current(Verdict::new(state, Verdict::NOT_JUDGED, "nothing has judged the member object yet"));
         };
         CopyVerdict {
             cluster: cluster.into(),

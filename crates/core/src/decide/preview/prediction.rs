@@ -7,8 +7,10 @@ use serde_json::Value;
 use crate::{
     Collected, Health, Kind, ManifestStatus, Reference, TemplateVerdicts, Verdict,
     decide::binding::{Impact, StayingCopy},
+    markers::Markers,
     notice::Notice,
     outage::{History, Subject, Surroundings},
+    revision::Revisions,
 };
 
 /// What the controller would make of one binding, or of one Work that has none.
@@ -20,6 +22,10 @@ pub struct Prediction {
     pub collected: Option<Collected>,
     /// How the template fares, if verdicts are wanted.
     pub verdicts: TemplateVerdicts,
+    /// What the template's metadata says of it.
+    pub markers: Markers,
+    /// Which revision is where, if verdicts are wanted.
+    pub revisions: Revisions,
     /// The copies that have failed, and that Karmada is not told to move.
     pub staying_copies: Vec<StayingCopy>,
     /// If the kind's health rule is held, what it would do to each placement that counts.

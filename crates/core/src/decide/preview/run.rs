@@ -93,7 +93,9 @@ impl Preview {
         }
 
         let mut hold = HoldReview::default();
-        let evidence = Evidence { binding, plan, template: check.found, works, judges_later: false };
+        prediction.markers = check.markers(binding, works);
+        let markers = &prediction.markers.clone();
+        let evidence = Evidence { binding, plan, template: check.found, markers, works, judges_later: false };
         let impacts = hold.review(&cx.settings, evidence);
         if plan.held_change().is_some() {
             prediction.impacts = impacts;
@@ -118,6 +120,7 @@ impl Preview {
             prediction.problems.push(Problem { notice, kind: binding.template.kind.clone(), cluster: None });
         }
         prediction.verdicts = collection.verdicts_to_report();
+        prediction.revisions = collection.revisions;
         prediction.staying_copies = collection.staying_copies;
         prediction.collected = Some(collection.collected);
     }

@@ -1,4 +1,4 @@
-//! The conditions that a Work is to have: its verdict, its history, and the name of the rule that has judged it.
+//! The conditions that a Work is to have: its verdict, its history, what runs, and the name of the rule that has judged it.
 
 use super::{
     examine::{About, Examined},
@@ -8,7 +8,10 @@ use crate::{
     Health, RuleId, Verdict,
     condition::{self, Condition},
     decide::{context::Context, plan::Plan, snapshot::WatchedWork},
-    verdict_conditions::on_work::{self, NamedRule},
+    verdict_conditions::{
+        on_work::{self, NamedRule},
+        revisions,
+    },
 };
 
 /// What the conditions are made from.
@@ -48,6 +51,11 @@ impl NewConditions<'_> {
             Some(history) => conditions.extend(on_work::history_condition(history)),
             None => conditions.extend(on_work::history_condition(&self.watched.work.history())),
         }
+        let running = match examined.about {
+            About::Unknown => self.watched.work.running_revision(),
+            About::Current | About::Earlier => examined.running.clone(),
+        };
+        conditions.extend(running.as_ref().map(revisions::on_work));
         conditions
     }
 

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     Verdict, Work,
     outage::{History, PodRead, Query, Waits},
+    revision::Revision,
 };
 
 /// The examination of a copy that a rule has judged. The caller reads the pods for its [`Self::query`].
@@ -26,6 +27,8 @@ pub(in crate::decide) struct Examination<'a> {
 pub(in crate::decide) struct Examined {
     pub(in crate::decide) verdict: Verdict,
     pub(super) about: About,
+    /// The revision that the member object has, if it was read.
+    pub(super) running: Option<Revision>,
     /// `None` leaves the stored one as it is.
     pub(in crate::decide) history: Option<History>,
     /// How soon one of the copy's waits ends.
@@ -45,7 +48,7 @@ impl Examined {
     /// A verdict as it stands, where there is no object to examine.
     pub(in crate::decide) fn without_object(new: &NewVerdict) -> Self {
         let about = if matches!(new, NewVerdict::Unseen(_)) { About::Unknown } else { About::Current };
-        Self { verdict: new.verdict().clone(), about, history: None, next_deadline: None }
+        Self { verdict: new.verdict().clone(), about, running: None, history: None, next_deadline: None }
     }
 }
 
@@ -77,7 +80,8 @@ impl<'a> Examination<'a> {
         let mut history = assessment.history;
         history.mutations.clone_from(&self.mutations);
         let about = if self.ruling.is_current { About::Current } else { About::Earlier };
-        Examined { verdict, about, history: Some(history), next_deadline: assessment.next_deadline }
+        let running = self.ruling.running.clone();
+        Examined { verdict, about, running, history: Some(history), next_deadline: assessment.next_deadline }
     }
 
     /// What to say in place of a sound verdict, if the copy is behind its Work.

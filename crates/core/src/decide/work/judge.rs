@@ -14,6 +14,7 @@ use crate::{
     evaluation::{Failure, Question},
     notice::{Notice, Reason},
     outage::Subject,
+    revision::Revision,
     rules::RuleSummary,
     settle::Moving,
 };
@@ -77,6 +78,8 @@ pub(in crate::decide) struct Ruling {
     /// Whether it is about the Work's generation.
     pub(super) is_current: bool,
     pub(super) uptake: Uptake,
+    /// The revision that the object has.
+    pub(super) running: Option<Revision>,
 }
 
 impl NewVerdict {
@@ -175,7 +178,8 @@ impl<'a> Judgement<'a> {
             let subject = Arc::new(Subject::new(&member.manifest.object.kind, &member.object.value, verdict));
             let uptake = uptake::check(pass, member, due.mutations, uptake_memo).await?;
             let is_current = uptake.behind.is_none() && judgement.has_observed_generation != Some(false);
-            judgement.verdict = Some(NewVerdict::Ruled(Arc::new(Ruling { subject, is_current, uptake })));
+            let running = Revision::of_copy(&member.object.value);
+            judgement.verdict = Some(NewVerdict::Ruled(Arc::new(Ruling { subject, is_current, uptake, running })));
         }
         Ok(judgement)
     }

@@ -1,0 +1,102 @@
+//! What is wanted in each cluster, what runs there, and what came before.
+//!
+//! The Works say the first two. The past is carried from one write of the binding to the next.
+
+use jiff::Timestamp;
+
+use super::verdicts::Evidence;
+use crate::{
+    CopyVerdict, State, TemplateVerdicts, Verdict, Work,
+    revision::{CopyRevisions, PastFailure, Revisions},
+};
+
+/// The revisions in the clusters that have `verdicts`, now that those replace the `stored` ones.
+pub(super) fn of_copies(
+    evidence: Evidence<'_>,
+    verdicts: &TemplateVerdicts,
+    stored: Option<&TemplateVerdicts>,
+    now: Timestamp,
+) -> Revisions {
+    let mut stored_revisions = evidence.binding.stored_revisions();
+    let mut revisions = Revisions::new();
+    for copy in &verdicts.copies {
+        let judged = evidence.own_works().find(|judged| *judged.work.cluster == *copy.cluster);
+        let mut stored_copies = stored.into_iter().flat_map(|stored| &stored.copies);
+        let before = Before {
+            verdict: stored_copies.find(|stored| stored.cluster == copy.cluster).map(|stored| &stored.verdict),
+            revisions: stored_revisions.remove(&copy.cluster).unwrap_or_default(),
+        };
+        let present = judged.map(|judged| of_work(&judged.work)).unwrap_or_default();
+        revisions.insert(copy.cluster.clone(), with_past(present, copy, before, now));
+    }
+    revisions
+}
+
+/// What the binding has stored of one copy.
+struct Before<'a> {
+    verdict: Option<&'a Verdict>,
+    revisions: CopyRevisions,
+}
+
+fn of_work(work: &Work) -> CopyRevisions {
+    CopyRevisions {
+        wanted: work.wanted_revision(),
+        running: work.running_revision(),
+        overrides: work.outline.overrides.clone(),
+        dispatch_suspended: work.suspended,
+        last_healthy: None,
+        last_failure: None,
+    }
+}
+
+fn with_past(present: CopyRevisions, copy: &CopyVerdict, before: Before<'_>, now: Timestamp) -> CopyRevisions {
+    let state = copy.shown().verdict.state;
+    let last_healthy = if state == State::Healthy {
+        None
+    } else if before.verdict.is_some_and(|verdict| verdict.state == State::Healthy) {
+        before.revisions.running
+    } else {
+        before.revisions.last_healthy
+    };
+    let last_failure = match before.verdict {
+        Some(failure) if failure.state.is_failure() && !state.is_failure() => Some(PastFailure {
+            state: failure.state,
+            reason: failure.reason.clone(),
+            message: failure.message.clone(),
+            since: failure.since,
+            until: Timestamp::from_second(now.as_second()).unwrap_or(now),
+        }),
+        _ => before.revisions.last_failure,
+    };
+    CopyRevisions { last_healthy, last_failure, ..present }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::revision::Revision;
+
+    #[test]
+    fn the_last_healthy_revision_lasts_through_a_failed_rollout_and_the_failure_outlasts_the_fix() {
+        let steps = [
+            (State::Healthy, 1, None, None),
+            (State::Progressing, 2, Some(1), None),
+            (State::Degraded, 2, Some(1), None),
+            (State::Progressing, 3, Some(1), Some(3)),
+            (State::Healthy, 3, None, Some(3)),
+            (State::Healthy, 3, None, Some(3)),
+        ];
+        let mut verdict = None;
+        let mut revisions = CopyRevisions::default();
+        for (second, (state, generation, last_healthy, failed_until)) in (0..).zip(steps) {
+            let copy = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
+            let running = Revision::new(Some(generation), Vec::new());
+            let present = CopyRevisions { running, ..CopyRevisions::default() };
+            let before = Before { verdict: verdict.as_ref(), revisions };
+            revisions = with_past(present, &copy, before, Timestamp::from_second(second).unwrap());
+            assert_eq!(revisions.last_healthy.as_ref().and_then(|revision| revision.generation), last_healthy);
+            assert_eq!(revisions.last_failure.as_ref().map(|failure| failure.until.as_second()), failed_until);
+            verdict = Some(copy.verdict);
+        }
+    }
+}
