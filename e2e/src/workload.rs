@@ -34,10 +34,12 @@ pub enum Reapply {
 }
 
 impl Workload {
-    /// Creates a template, and a binding that is scheduled to these clusters. There is no Work yet.
+    /// Creates a template, unless it has a UID and so is stored already, and a binding that is scheduled to these clusters.
+    /// There is no Work yet.
     #[track_caller]
     pub(crate) fn bind(control_plane: &Server, template: &Value, clusters: &[&str]) -> Self {
-        let template = control_plane.apply(template);
+        let is_stored = template["metadata"]["uid"].is_string();
+        let template = if is_stored { control_plane.object(template) } else { control_plane.apply(template) };
         let binding = control_plane.apply(&binding_of(&template.get(), clusters));
         binding.update_status(|status| status["lastScheduledTime"] = json!(LONG_AGO));
         binding.set_condition("Scheduled", true, "");
@@ -165,6 +167,29 @@ impl Workload {
     pub fn edit(&self, change: impl Fn(&mut Value)) {
         self.template.update(|template| change(&mut template["spec"]));
         self.reapply(Reapply::RetainingStatus);
+    }
+
+    /// Annotates the template, and has that reach every member.
+    pub fn annotate(&self, key: &str, value: &str) {
+        self.template.update(|template| template["metadata"]["annotations"][key] = json!(value));
+        let template = self.template.get();
+        for placement in &self.placements {
+            let copy = self.render_work(&template, placement);
+            let annotate = |object: &mut Value| {
+                refresh(object, &copy);
+                object["metadata"]["annotations"][key] = json!(value);
+            };
+            placement.work.update(|work| annotate(&mut work["spec"]["workload"]["manifests"][0]));
+            placement.member.update(annotate);
+        }
+    }
+
+    /// Says on its binding that Karmada propagates it as a dependency of `other`.
+    pub fn require_by(&self, other: &Self) {
+        let requiring = other.binding.get();
+        let metadata = &requiring["metadata"];
+        let snapshot = json!({"namespace": metadata["namespace"], "name": metadata["name"], "clusters": requiring["spec"]["clusters"]});
+        self.binding.update(|binding| binding["spec"]["requiredBy"] = json!([snapshot]));
     }
 
     /// Keeps on with [`Self::reapply`] in the background.

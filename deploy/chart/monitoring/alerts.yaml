@@ -8,7 +8,7 @@ groups:
       # Where the target has a `namespace`, Prometheus has done that already, and it matches the pod's other series.
       - record: vitals:placement_verdict
         expr: |
-          max by (namespace, job, kind, exported_namespace, name, cluster, state, reason, serving) (
+          max by (namespace, job, kind, exported_namespace, name, app, cluster, state, reason, serving) (
             vitals_placement_not_healthy and on (namespace, job, instance) vitals_build_info
             or
             label_replace(
@@ -23,7 +23,7 @@ groups:
       # Counted up to the scrape, as the state may have ended since.
       - record: vitals:placement_state_seconds
         expr: |
-          min by (namespace, job, kind, exported_namespace, name, cluster, state) (
+          min by (namespace, job, kind, exported_namespace, name, app, cluster, state) (
             timestamp(vitals_placement_since_timestamp_seconds) - vitals_placement_since_timestamp_seconds
             and on (namespace, job, instance) vitals_build_info
             or
@@ -128,6 +128,7 @@ groups:
       # page for one sample. With a minute each for the scrape and the evaluation, this takes at most 3m.
       # One that already fires goes on: it has not recovered, and would otherwise page again after the cluster.
       # A change of label would page again, so the annotations look up the reason: the present one, or else the last.
+      # An application's name is a user's text, so it goes into a command only if no shell could act on it.
       - alert: VitalsApplicationDegraded
         expr: |
           max without (state, reason) (vitals:placement_down)
@@ -135,7 +136,7 @@ groups:
           unless on (namespace, job, cluster) ALERTS{alertname="VitalsClusterFailing", alertstate="firing"}
           unless on (namespace, job, cluster) vitals:cluster_unseen
           or max without (state, reason) (max_over_time(vitals:placement_down[3m]))
-          and on (namespace, job, kind, exported_namespace, name, cluster)
+          and on (namespace, job, kind, exported_namespace, name, app, cluster)
             ALERTS{alertname="VitalsApplicationDegraded", alertstate="firing"}
         labels: {severity: critical}
         annotations:
@@ -158,6 +159,9 @@ groups:
           description: >-
             `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
             --namespace {{ . }}{{ end }}` gives the cause.
+            {{- if match "^[a-zA-Z0-9][-a-zA-Z0-9_.]*$" $labels.app }}
+            `vitals explain --app {{ $labels.app }}{{ with $labels.exported_namespace }} --namespace {{ . }}{{ end }}`
+            shows its whole application.{{ end }}
           runbook_url: docs/troubleshooting.md#an-application-is-broken
 
       - alert: VitalsClusterImpaired
@@ -181,7 +185,7 @@ groups:
           unless on (namespace, job, cluster) ALERTS{alertname=~"VitalsClusterFailing|VitalsClusterImpaired"}
           unless on (namespace, job, cluster) vitals:cluster_unseen
           or max without (state, reason) (max_over_time(vitals:placement_impaired[3m]))
-          and on (namespace, job, kind, exported_namespace, name, cluster)
+          and on (namespace, job, kind, exported_namespace, name, app, cluster)
             ALERTS{alertname="VitalsApplicationImpaired", alertstate="firing"}
         for: 5m
         labels: {severity: warning}
@@ -203,6 +207,9 @@ groups:
           description: >-
             `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
             --namespace {{ . }}{{ end }}` gives the cause.
+            {{- if match "^[a-zA-Z0-9][-a-zA-Z0-9_.]*$" $labels.app }}
+            `vitals explain --app {{ $labels.app }}{{ with $labels.exported_namespace }} --namespace {{ . }}{{ end }}`
+            shows its whole application.{{ end }}
           runbook_url: docs/troubleshooting.md#an-application-is-broken
 
       # The wait is in `vitals:placement_stuck`, on Vitals' own clock, which sees a break between two scrapes.
@@ -215,7 +222,7 @@ groups:
           unless on (namespace, job, cluster)
             count by (namespace, job, cluster) (vitals:placement_rollout_seconds >= 25 * 60) >= vitals:cluster_threshold
           or max without (state, reason) (max_over_time(vitals:placement_stuck[3m]))
-          and on (namespace, job, kind, exported_namespace, name, cluster)
+          and on (namespace, job, kind, exported_namespace, name, app, cluster)
             ALERTS{alertname="VitalsRolloutStuck", alertstate="firing"}
         labels: {severity: warning}
         annotations:
@@ -236,6 +243,9 @@ groups:
           description: >-
             `vitals explain {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.exported_namespace }}
             --namespace {{ . }}{{ end }}` says what it waits for.
+            {{- if match "^[a-zA-Z0-9][-a-zA-Z0-9_.]*$" $labels.app }}
+            `vitals explain --app {{ $labels.app }}{{ with $labels.exported_namespace }} --namespace {{ . }}{{ end }}`
+            shows its whole application.{{ end }}
           runbook_url: docs/troubleshooting.md#a-rollout-is-stuck
 
       - alert: VitalsPlacementsUnnamed

@@ -61,6 +61,33 @@ tests:
               runbook_url: docs/troubleshooting.md#an-application-is-broken
           - {exp_labels: {<<: *north, job: operator, namespace: karmada-system}, exp_annotations: *north-is-missing}
 
+  - name: an alert has its application as a label, and in a command only if that is plain text
+    interval: 1m
+    input_series:
+      - {series: 'vitals_build_info', values: 1x10}
+      - series: >-
+          vitals_placement_not_healthy{namespace="shop", kind="Deployment.apps", name="web", app="storefront",
+          cluster="east", state="Degraded", serving="false", reason="CrashLoopBackOff"}
+        values: 1x10
+      - {series: 'vitals_build_info{job="hostile"}', values: 1x10}
+      - series: >-
+          vitals_placement_not_healthy{job="hostile", namespace="shop", kind="Deployment.apps", name="web",
+          app="$(reboot) {{ . }}", cluster="east", state="Degraded", serving="false", reason="CrashLoopBackOff"}
+        values: 1x10
+    alert_rule_test:
+      - alertname: VitalsApplicationDegraded
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {<<: *web, app: storefront}
+            exp_annotations:
+              summary: "Deployment.apps shop/web is down in east: CrashLoopBackOff."
+              reason: CrashLoopBackOff
+              description: >-
+                `vitals explain Deployment.apps/web --namespace shop` gives the cause.
+                `vitals explain --app storefront --namespace shop` shows its whole application.
+              runbook_url: docs/troubleshooting.md#an-application-is-broken
+          - {exp_labels: {<<: *web, job: hostile, app: "$(reboot) {{ . }}"}, exp_annotations: *web-crashes}
+
   - name: an application pages once through a change of reason, of state and of leader, and clears on recovery
     interval: 1m
     input_series:

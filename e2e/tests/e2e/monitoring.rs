@@ -35,7 +35,7 @@ fn words_starting(prefix: &str, text: &str) -> BTreeSet<String> {
 }
 
 /// The shipped rules, with seconds for the minutes that they wait and look back.
-fn hurried_rules() -> String {
+pub(crate) fn hurried_rules() -> String {
     let rules = shipped_text("alerts.yaml");
     let lines = rules.lines().map(|line| match line.split_once(" for: ") {
         Some((indent, _)) if indent.trim().is_empty() => format!("{indent} for: 1s"),
@@ -45,12 +45,12 @@ fn hurried_rules() -> String {
 }
 
 /// The labels of a scrape target, and so the values of the dashboard's variables. An empty label is no label.
-struct Installation {
+pub(crate) struct Installation {
     namespace: &'static str,
     job: &'static str,
 }
 
-const UNDER_OPERATOR: Installation = Installation { namespace: "karmada-system", job: "vitals" };
+pub(crate) const UNDER_OPERATOR: Installation = Installation { namespace: "karmada-system", job: "vitals" };
 const PLAINLY_SCRAPED: Installation = Installation { namespace: "", job: "plain" };
 
 impl Installation {
@@ -71,7 +71,7 @@ fn targets(heights: impl RangeBounds<u64>) -> Vec<Value> {
 }
 
 /// Scrapes one Vitals as each of these installations, and evaluates the rules.
-fn watch(vitals: &Vitals, installations: &[Installation], rules: &str) -> Prometheus {
+pub(crate) fn watch(vitals: &Vitals, installations: &[Installation], rules: &str) -> Prometheus {
     let scrape = |Installation { namespace, job }: &Installation| {
         let labels = if namespace.is_empty() { json!({}) } else { json!({"namespace": namespace}) };
         let target = json!({"targets": [vitals.metrics_address().to_string()], "labels": labels});
@@ -107,6 +107,16 @@ fn troubled_fleet(fleet: &Fleet) -> Vitals {
     fleet.join("edge", fleet.member(MEMBER1)).update(|cluster| cluster["spec"]["syncMode"] = json!("Pull"));
     fleet.member(MEMBER2).kill();
     vitals
+}
+
+fn assert_every_variable_has_a_value(prometheus: &Prometheus) {
+    let dashboard: Value = serde_json::from_str(&shipped_text("dashboard.json")).unwrap();
+    for variable in dashboard["templating"]["list"].as_array().unwrap().iter().filter(|each| each["type"] == "query") {
+        let arguments = variable["query"].as_str().unwrap().strip_prefix("label_values(").unwrap();
+        let (selector, label) = arguments.trim_end_matches(')').rsplit_once(", ").unwrap();
+        let series = prometheus.query(&UNDER_OPERATOR.query(&json!({"expr": selector})));
+        assert!(series[0][label].is_string(), "{variable}");
+    }
 }
 
 fn assert_every_panel_has_data(prometheus: &Prometheus) {
@@ -149,6 +159,8 @@ fn each_alert_on_the_fleet_links_to_a_section_of_the_troubleshooting_page() {
 fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_it_recovers() {
     let fleet = fleet_with_policies();
     let sites: Vec<_> = (0..50).map(|number| certificate(&fleet, &format!("site-{number}"))).collect();
+    sites[17].annotate("meta.helm.sh/release-name", "a\"b\\ {{ .Value }}\n\u{1b}[2J");
+    let app = r#"a"b\ {{ .Value }} \u{1b}[2J"#;
     fleet.enact(Policy::new("certificates", &[CERTIFICATE]));
     let vitals = fleet.vitals().replacing_both().start();
     for site in &sites {
@@ -162,7 +174,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
         prometheus.query(&format!("sum without (namespace, job) ({series})"))
     };
     let top_row = |installation: &Installation| -> Vec<_> {
-        targets(..=1).iter().flat_map(|target| prometheus.query(&installation.query(target))).collect()
+        targets(..=9).iter().flat_map(|target| prometheus.query(&installation.query(target))).collect()
     };
 
     let broken = &sites[17];
@@ -172,6 +184,7 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
         "kind": "Certificate.certs.example.com",
         "exported_namespace": broken.template.at("/metadata/namespace"),
         "name": "site-17",
+        "app": app,
         "cluster": MEMBER2,
     });
     let (mut alert, mut row) = (placement.clone(), placement);
@@ -179,11 +192,15 @@ fn one_broken_application_of_fifty_is_named_by_an_alert_and_the_dashboard_until_
     alert["alertstate"] = json!("firing");
     alert["severity"] = json!("critical");
     row["state"] = json!("Degraded");
+    let by_application = row.clone();
     row["serving"] = json!("false");
     row["reason"] = verdict["reason"].clone();
     for installation in &installations {
         eventually_eq(|| alerts(installation), [alert.clone()]);
-        eventually_eq(|| top_row(installation), [row.clone(), json!({"cluster": MEMBER2, "harm": "down"})]);
+        eventually_eq(
+            || top_row(installation),
+            [by_application.clone(), json!({"cluster": MEMBER2, "harm": "down"}), row.clone()],
+        );
         eventually_eq(|| reasons(&prometheus, installation), [verdict["reason"].clone()]);
         let age = format!(r#"vitals:placement_state_seconds{{job="{}", name="site-17"}} < 600"#, installation.job);
         eventually_eq(|| prometheus.query(&age).len(), 1);
@@ -216,6 +233,7 @@ fn prometheus_scrapes_what_the_dashboard_the_alerts_and_the_manual_name() {
     for name in words_starting("vitals_", &(shipped_text("alerts.yaml") + &shipped_text("dashboard.json"))) {
         eventually(&format!("a series of {name}"), || !prometheus.query(&name).is_empty());
     }
+    assert_every_variable_has_a_value(&prometheus);
     assert_every_panel_has_data(&prometheus);
 
     let metrics = vitals.metrics();
