@@ -10,16 +10,18 @@
 //!                                read                 the control plane and the members, once
 //! ```
 //!
-//! A preview runs the controller's own decisions, so a command cannot disagree with the controller. Every request to an
-//! API server is a GET. The commands give values, and the binary words them.
+//! A preview runs the controller's own decisions, so a command cannot disagree with the controller. Where a live
+//! controller has stored them, `status` takes those instead. Every request to an API server is a GET. The commands give values, and the binary words them.
 
 mod advice;
+mod applications;
 mod assess;
 pub mod diff;
 pub mod explain;
 mod finding;
 mod inspection;
 pub mod judge;
+mod pace;
 mod preview;
 mod read;
 pub mod status;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use vitals_core::{CopyVerdict, State, Verdict, generation, outage::Surroundings};
+use vitals_core::{Binding, CopyVerdict, State, Verdict, generation, outage::Surroundings};
 
 /// How a template fares.
 #[derive(Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Assessment {
     pub placement: Option<Verdict>,
     /// What limits those verdicts, or their effect.
     pub notes: Vec<String>,
+    /// Since when its binding has it as Healthy, if it does.
+    pub(crate) healthy_since: Option<Timestamp>,
     /// Whether `wait` is still waiting for the template, which it may be though every verdict is Healthy.
     pub(crate) is_awaited: bool,
 }
@@ -24,6 +27,8 @@ impl Serialize for Assessment {
         #[derive(Serialize)]
         struct WithState<'a> {
             state: State,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            since: Option<Timestamp>,
             verdicts: &'a [ClusterVerdict],
             #[serde(skip_serializing_if = "Option::is_none")]
             placement: Option<&'a Verdict>,
@@ -31,13 +36,14 @@ impl Serialize for Assessment {
             notes: &'a [String],
         }
         let Self { verdicts, placement, notes, .. } = self;
-        WithState { state: self.state(), verdicts, placement: placement.as_ref(), notes }.serialize(serializer)
+        WithState { state: self.state(), since: self.since(), verdicts, placement: placement.as_ref(), notes }
+            .serialize(serializer)
     }
 }
 
 impl Assessment {
-    pub(crate) fn new(verdicts: Vec<ClusterVerdict>, placement: Option<Verdict>) -> Self {
-        Self { verdicts, placement, ..Self::default() }
+    pub(crate) fn new(binding: &Binding, verdicts: Vec<ClusterVerdict>, placement: Option<Verdict>) -> Self {
+        Self { verdicts, placement, healthy_since: binding.healthy_since(), ..Self::default() }
     }
 
     /// The worst state among the copies and the placement. A template with neither is Progressing, and so is a Healthy
@@ -49,6 +55,16 @@ impl Assessment {
             Some(State::Healthy) if self.is_awaited => State::Progressing,
             Some(worst) => worst,
         }
+    }
+
+    /// Since when the template has been in its state, if that is stored.
+    pub fn since(&self) -> Option<Timestamp> {
+        let state = self.state();
+        if state == State::Healthy {
+            return self.healthy_since;
+        }
+        let all = self.verdicts.iter().map(|copy| &copy.verdict).chain(&self.placement);
+        all.filter(|verdict| verdict.state == state).filter_map(|verdict| verdict.since).min()
     }
 
     /// Keeps only the verdict of one cluster.
@@ -72,6 +88,7 @@ impl Assessment {
 
 /// How a template's copy in one cluster fares.
 #[derive(Debug, Serialize)]
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct ClusterVerdict {
     /// The cluster.
     pub cluster: String,
@@ -91,6 +108,9 @@ pub struct ClusterVerdict {
     /// Whether the verdict is about an earlier generation, and does not say so itself.
     #[serde(skip)]
     pub is_about_earlier_generation: bool,
+    /// Whether the verdict is Unknown because no one can see the copy.
+    #[serde(skip)]
+    pub is_unseen: bool,
     /// Which generation of the template the copy's Work was rendered from.
     #[serde(skip)]
     pub(crate) rendered_from: RenderedFrom,
@@ -155,7 +175,9 @@ impl ClusterVerdict {
     /// The verdict of a copy, given the `template` as it is now.
     pub(crate) fn new(copy: &CopyVerdict, evidence: Evidence, template: &Value) -> Self {
         let shown = copy.as_of(evidence.template_generation, generation::of(template)).shown();
+        let is_unjudged = shown.verdict.state == State::Unknown && shown.verdict.reason == Verdict::NOT_JUDGED;
         Self {
+            is_unseen: shown.verdict.is_stale() || is_unjudged,
             is_about_earlier_generation: is_about_earlier_generation(&shown, evidence.kind),
             cluster: shown.cluster,
             verdict: shown.verdict,

@@ -59,10 +59,9 @@ impl<'a> Assessor<'a> {
 
     /// What the user may not list, if a preview without it could contradict what is stored.
     fn hidden_rules_that_matter(&self, bindings: &[Binding]) -> Option<&'static str> {
-        let is_under_policy = |binding: &Binding| binding.stored_verdicts().is_some();
         match self.hidden {
             Hidden::Rules(_) => Some("the rules in force"),
-            Hidden::Policies if bindings.iter().any(is_under_policy) => Some("status policies"),
+            Hidden::Policies if bindings.iter().any(Binding::has_verdicts) => Some("status policies"),
             Hidden::Policies | Hidden::Nothing => None,
         }
     }

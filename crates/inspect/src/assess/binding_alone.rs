@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vitals_core::{
-    Binding, CopyVerdict, Health, Operation, State, StatusItem, Verdict, decide::placement_of, generation,
-    notice::Cause,
+    Binding, CopyVerdict, Health, Operation, State, StatusItem, Verdict, generation, markers::Markers, notice::Cause,
 };
 use vitals_interpreter::{Call, Interpreter, Judging, Registry, observed};
 
@@ -16,6 +15,7 @@ use super::{
     assessment::{Assessment, ClusterVerdict, Evidence, EvidenceKind},
     explanation::{Basis, CopyStatus, ExplainedBinding, Explanation, TemplateStatus},
     items::{item_of, reports_generation, status_among},
+    stored::{by_stored_verdicts, placement_now},
     upkeep::Upkeep,
 };
 use crate::{
@@ -67,8 +67,10 @@ pub(super) async fn assess(
             Ok(_) if template.is_null() => explanation.add(Finding::no_template()),
             Ok(_) => {}
         }
+        let markers = if template.is_null() { binding.stored_markers() } else { Markers::of(&template["metadata"]) };
+        explanation.ignored = markers.is_ignored;
         let binding = Arc::new(binding);
-        take(ExplainedBinding { binding, template, explanation, basis: Basis::BindingAlone, refusal: None });
+        take(ExplainedBinding { binding, template, markers, explanation, basis: Basis::BindingAlone, refusal: None });
     }
 }
 
@@ -118,6 +120,7 @@ impl StoredBinding<'_> {
             explanation.status = Some(TemplateStatus { stored: stored.clone(), computed: None });
         }
         explanation.assessment = self.assessment();
+        explanation.revisions = self.binding.stored_revisions();
         explanation
     }
 
@@ -131,24 +134,13 @@ impl StoredBinding<'_> {
     }
 
     fn assessment(&self) -> Assessment {
-        let mut verdicts = Vec::new();
-        let mut stored_placement = None;
-        let mut notes = Vec::new();
-        if let Some(stored) = self.binding.stored_verdicts() {
-            for copy in &stored.copies {
-                verdicts.push(self.cluster_verdict(copy, EvidenceKind::Stored, stored.template_generation));
-            }
-            stored_placement = stored.placement;
-        } else {
-            verdicts.extend(self.binding.clusters.iter().map(|cluster| self.verdict_from_item(cluster)));
-            notes.push(NO_POLICY.to_owned());
+        let reports_generation = |cluster: &str| reports_generation(self.binding, &self.items, cluster);
+        if let Some(assessment) = by_stored_verdicts(self.binding, self.template, reports_generation) {
+            return assessment;
         }
-        // The controller also knows of the Works and of the policy's waits, but may not have seen the latest edit.
-        let placement = match stored_placement {
-            Some(stored) if stored.state != State::Healthy => Some(stored),
-            _ => self.placement_now(&verdicts),
-        };
-        Assessment { notes, ..Assessment::new(verdicts, placement) }
+        let verdicts: Vec<_> = self.binding.clusters.iter().map(|cluster| self.verdict_from_item(cluster)).collect();
+        let placement = placement_now(self.binding, self.template, &verdicts);
+        Assessment { notes: vec![NO_POLICY.to_owned()], ..Assessment::new(self.binding, verdicts, placement) }
     }
 
     fn cluster_verdict(
@@ -159,12 +151,6 @@ impl StoredBinding<'_> {
     ) -> ClusterVerdict {
         let reports_generation = reports_generation(self.binding, &self.items, &copy.cluster);
         ClusterVerdict::new(copy, Evidence { kind, template_generation, reports_generation }, self.template)
-    }
-
-    fn placement_now(&self, copies: &[ClusterVerdict]) -> Option<Verdict> {
-        let placement = placement_of(self.binding, self.template["spec"]["replicas"].as_i64(), Timestamp::now())?;
-        let all_serve = !copies.is_empty() && copies.iter().all(|copy| copy.verdict.serving);
-        Some(Verdict { serving: all_serve || placement.state == State::Healthy, ..placement })
     }
 
     /// A cluster's verdict where no policy has the controller store one.

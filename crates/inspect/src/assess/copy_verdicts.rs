@@ -47,11 +47,17 @@ impl<'a> PreviewedCopy<'a> {
         let evidence = Evidence { kind, template_generation, reports_generation };
         let copy = CopyVerdict { cluster: self.collected.cluster.clone(), verdict, current: self.collected.current };
         let surroundings = self.judged.and_then(|judged| judged.surroundings.clone());
+        let shown = ClusterVerdict::new(&copy, evidence, template);
         ClusterVerdict {
             stays: self.why_it_stays(),
             surroundings: surroundings.filter(|found| !found.pods.is_empty() || !found.events.is_empty()),
-            ..ClusterVerdict::new(&copy, evidence, template)
+            is_unseen: shown.is_unseen && !self.was_read(),
+            ..shown
         }
+    }
+
+    fn was_read(&self) -> bool {
+        self.judged.is_some_and(|judged| judged.computed.is_some())
     }
 
     fn best_verdict(&self) -> SupportedVerdict {
@@ -79,9 +85,8 @@ impl<'a> PreviewedCopy<'a> {
     }
 
     fn not_judged(&self) -> Verdict {
-        let was_read = self.judged.is_some_and(|judged| judged.computed.is_some());
-        let cause = if was_read { "its health rule gave no answer" } else { "the member cannot be read" };
-        Verdict::new(State::Unknown, "NotJudged", &format!("{cause}, and no verdict is stored"))
+        let cause = if self.was_read() { "its health rule gave no answer" } else { "the member cannot be read" };
+        Verdict::new(State::Unknown, Verdict::NOT_JUDGED, &format!("{cause}, and no verdict is stored"))
     }
 
     fn why_it_stays(&self) -> Option<&'static str> {

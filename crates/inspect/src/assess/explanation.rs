@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Not,
     sync::Arc,
 };
 
@@ -9,6 +10,8 @@ use serde::Serialize;
 use serde_json::Value;
 use vitals_core::{
     Binding, Kind, ManifestStatus, Name, Operation, Reference,
+    markers::Markers,
+    revision::Revisions,
     rules::{Provider, RuleSet},
 };
 
@@ -26,10 +29,19 @@ pub struct Explanation {
     pub name: Name,
     /// The name of its binding, if it has one.
     pub binding: Option<String>,
+    /// The applications that it belongs to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub apps: Vec<Arc<str>>,
+    /// Whether it has opted out of roll-ups, alerts and gates.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub ignored: bool,
     /// By operation, the rule in force; empty if the user may not see the rules.
     pub rules: BTreeMap<&'static str, RuleInForce>,
     /// Its copies, by cluster name.
     pub clusters: Vec<CopyStatus>,
+    /// By cluster, what is wanted, what runs, and what came before.
+    #[serde(skip_serializing_if = "Revisions::is_empty")]
+    pub revisions: Revisions,
     /// Its own status, if a rule aggregates one.
     pub status: Option<TemplateStatus>,
     /// The stored results that differ from the computed ones.
@@ -104,8 +116,11 @@ impl Explanation {
             kind: template.kind.clone(),
             name: template.name.clone(),
             binding: None,
+            apps: Vec::new(),
+            ignored: false,
             rules: BTreeMap::new(),
             clusters: Vec::new(),
+            revisions: Revisions::new(),
             status: None,
             stale: BTreeSet::new(),
             findings: Vec::new(),
@@ -144,6 +159,7 @@ pub(crate) struct ExplainedBinding {
     pub(crate) binding: Arc<Binding>,
     /// Null if the template is gone or cannot be read.
     pub(crate) template: Arc<Value>,
+    pub(crate) markers: Markers,
     pub(crate) explanation: Explanation,
     pub(crate) basis: Basis,
     /// Why the schema refuses the template's new status, if a preview has shown that.

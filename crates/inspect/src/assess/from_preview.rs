@@ -6,7 +6,7 @@ use std::{
 };
 
 use vitals_controller::evaluate::Rules;
-use vitals_core::{Binding, Kind, Operation};
+use vitals_core::{Binding, Kind, Operation, revision::CopyRevisions};
 use vitals_interpreter::Registry;
 
 use super::{
@@ -134,13 +134,19 @@ impl Explainer<'_> {
         }
 
         let placement = outcome.prediction.verdicts.placement.clone();
-        let mut assessment = Assessment::new(copy_verdicts(binding, outcome, &template), placement);
+        let mut assessment = Assessment::new(binding, copy_verdicts(binding, outcome, &template), placement);
         assessment.notes.clone_from(&set_up.policy_shortfalls);
         let is_unreachable = |cluster: &str| outcome.inputs.members.is_unreachable(cluster, kind);
         self.upkeep.review(self.connection, &mut assessment, is_unreachable);
         explanation.assessment = assessment;
 
+        explanation.revisions.clone_from(&outcome.prediction.revisions);
+        explanation.revisions.retain(|_, copy| *copy != CopyRevisions::default());
+        let markers = outcome.prediction.markers.clone();
+        explanation.ignored = markers.is_ignored;
+
         let refusal = outcome.refusal.clone();
-        Some(ExplainedBinding { binding: binding.clone(), template, explanation, basis: Basis::Preview, refusal })
+        let binding = binding.clone();
+        Some(ExplainedBinding { binding, template, markers, explanation, basis: Basis::Preview, refusal })
     }
 }

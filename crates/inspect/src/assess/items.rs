@@ -20,7 +20,7 @@ pub(super) fn status_among(items: &[StatusItem], cluster: &str) -> ManifestStatu
 /// Whether a cluster's status says which generation it is about.
 pub(super) fn reports_generation(binding: &Binding, items: &[StatusItem], cluster: &str) -> bool {
     // The stored verdict on a workload has taken the generation into account, even where Karmada does not reflect it.
-    if is_workload(&binding.template.kind) && binding.stored_verdicts().is_some() {
+    if is_workload(&binding.template.kind) && binding.has_verdicts() {
         return true;
     }
     let Some(item) = item_of(items, cluster) else { return false };

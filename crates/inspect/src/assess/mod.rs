@@ -6,6 +6,8 @@
 //! assessor: what |                   '--> diagnosis, staleness ---+--> upkeep: can a stored --> explanation, with
 //! may be read?   '--> binding_alone ------------------------------'    verdict be trusted?      its assessment
 //! ```
+//!
+//! `stored` is the short way, for `status`: from the verdicts that a live controller keeps on a binding, and nothing else.
 
 mod assessment;
 mod assessor;
@@ -17,6 +19,7 @@ mod from_preview;
 mod history;
 mod items;
 mod staleness;
+mod stored;
 mod upkeep;
 
 #[cfg(test)]
@@ -27,3 +30,4 @@ pub(crate) use assessor::Assessor;
 pub(crate) use explanation::{Basis, ExplainedBinding};
 pub use explanation::{CopyStatus, Explanation, RuleInForce, StaleResult, TemplateStatus};
 pub(crate) use history::Histories;
+pub(crate) use stored::KeptVerdicts;

@@ -96,10 +96,21 @@ impl Upkeep {
     pub(super) async fn of_bindings(connection: &Connection<'_>, bindings: &[Binding]) -> Self {
         let mut upkeep = Self::default();
         upkeep.note_clusters(clusters::all(&connection.client).await);
-        if bindings.iter().any(|binding| binding.stored_verdicts().is_some()) {
+        if bindings.iter().any(Binding::has_verdicts) {
             upkeep.read_controller_lease(connection).await;
         }
         upkeep
+    }
+
+    /// The same for any bindings, if `vitals run` is known to be alive.
+    pub(super) async fn of_live_controller(connection: &Connection<'_>) -> Option<Self> {
+        let mut upkeep = Self::default();
+        upkeep.read_controller_lease(connection).await;
+        if !matches!(upkeep.controller_is_alive, Lookup::Read(true)) {
+            return None;
+        }
+        upkeep.note_clusters(clusters::all(&connection.client).await);
+        Some(upkeep)
     }
 
     fn note_clusters(&mut self, clusters: Result<Clusters, client::Error>) {
@@ -143,6 +154,7 @@ impl Upkeep {
             if !matches!(copy.verdict.state, State::Degraded | State::Missing | State::Unknown) {
                 let message = format!("it was last {}, but {doubt}", copy.verdict.state);
                 copy.verdict = Verdict::new(State::Unknown, Verdict::STALE, &message);
+                copy.is_unseen = true;
             }
         }
     }

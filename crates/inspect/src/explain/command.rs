@@ -1,4 +1,6 @@
-//! Finding the template that a user names, and explaining it.
+//! Finding the template or the application that a user names, and explaining it.
+
+use std::sync::Arc;
 
 use vitals_controller::{Error, evaluate::Rules};
 use vitals_core::{Binding, Name, Reference};
@@ -7,6 +9,7 @@ use vitals_interpreter::Registry;
 use super::last_warning::cite_last_warning;
 use crate::{
     Explanation, Finding, Inspection, SpeltName, StaleResult, advice,
+    applications::Applications,
     assess::{Assessor, ExplainedBinding},
     read::{
         connection::Connection,
@@ -21,7 +24,11 @@ pub fn explain(inspection: &Inspection<'_>, object: &SpeltName) -> Result<Explan
         let name = Name::new(connection.namespace(object.namespace.as_deref()), &object.name);
         match locate(connection, &object.kind, &name).await? {
             Located::Bound(binding) => {
-                let explanation = explain_binding(connection, &assessor, *binding).await?;
+                let mut applications = Applications::default();
+                if !binding.required_by.is_empty() {
+                    (applications, _) = Applications::read(connection, &name.namespace).await?;
+                }
+                let explanation = explain_bindings(connection, &assessor, vec![*binding], applications).await?.pop();
                 explanation.ok_or_else(|| Error::new(format!("{name} has no binding")))
             }
             Located::Unbound(template) => Ok(explain_unbound(connection, &assessor.registry, &template).await),
@@ -29,18 +36,44 @@ pub fn explain(inspection: &Inspection<'_>, object: &SpeltName) -> Result<Explan
     })
 }
 
-async fn explain_binding(
+/// Explains each template of an application that has a binding. There is at least one.
+pub fn explain_application(
+    inspection: &Inspection<'_>,
+    application: &Arc<str>,
+    namespace: Option<&str>,
+) -> Result<Vec<Explanation>, Error> {
+    Connection::run(inspection, async |connection| {
+        let namespace = connection.namespace(namespace);
+        let (applications, mut bindings) = Applications::read(connection, namespace).await?;
+        bindings.retain(|binding| applications.of(&binding.name, &binding.required_by).contains(application));
+        if bindings.is_empty() {
+            return Err(Applications::not_found(application, namespace));
+        }
+        let assessor = Assessor::with_rules_in_force(connection).await?;
+        explain_bindings(connection, &assessor, bindings, applications).await
+    })
+}
+
+async fn explain_bindings(
     connection: &Connection<'_>,
     assessor: &Assessor<'_>,
-    binding: Binding,
-) -> Result<Option<Explanation>, Error> {
-    let mut explained = None;
-    assessor.assess(vec![binding], None, |only| explained = Some(only)).await?;
-    let Some(ExplainedBinding { binding, mut explanation, refusal, .. }) = explained else { return Ok(None) };
-    if explanation.stale.contains(&StaleResult::Template) {
-        cite_last_warning(&connection.client, &binding, refusal.as_ref(), &mut explanation).await;
+    bindings: Vec<Binding>,
+    mut applications: Applications,
+) -> Result<Vec<Explanation>, Error> {
+    let mut all_explained = Vec::new();
+    assessor.assess(bindings, None, |explained| all_explained.push(explained)).await?;
+    for explained in &all_explained {
+        applications.note(&explained.binding.name, &explained.markers);
     }
-    Ok(Some(explanation))
+    let mut explanations = Vec::new();
+    for ExplainedBinding { binding, mut explanation, refusal, .. } in all_explained {
+        explanation.apps = applications.of(&binding.name, &binding.required_by);
+        if explanation.stale.contains(&StaleResult::Template) {
+            cite_last_warning(&connection.client, &binding, refusal.as_ref(), &mut explanation).await;
+        }
+        explanations.push(explanation);
+    }
+    Ok(explanations)
 }
 
 async fn explain_unbound(connection: &Connection<'_>, registry: &Registry, template: &Reference) -> Explanation {

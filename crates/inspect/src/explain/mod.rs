@@ -1,6 +1,6 @@
-//! `vitals explain`: all that there is to say of one template.
+//! `vitals explain`: all that there is to say of one template, or of each in an application.
 
 mod command;
 mod last_warning;
 
-pub use command::explain;
+pub use command::{explain, explain_application};

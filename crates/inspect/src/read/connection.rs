@@ -51,11 +51,27 @@ impl Connection<'_> {
     ) -> Result<(), client::Error> {
         self.inspection.observer.reading(&format!("{}s", kind.name()));
         let resource = Resource::known(kind);
-        let parse_and_take = |raw: RawObject<'_>| match parse(raw.json) {
-            Ok(object) => take(object, &raw),
-            Err(error) => self.warn(&format!("{} {} is left out: {error}", resource.kind.name(), raw.name)),
+        let parse_and_take = |raw: RawObject<'_>| {
+            if let Some(object) = self.parse_or_warn(&resource.kind, &raw, parse) {
+                take(object, &raw);
+            }
         };
         self.client.list(&resource, scope, parse_and_take).await
+    }
+
+    pub(crate) fn parse_or_warn<T>(
+        &self,
+        kind: &Kind,
+        raw: &RawObject<'_>,
+        parse: fn(&str) -> serde_json::Result<T>,
+    ) -> Option<T> {
+        match parse(raw.json) {
+            Ok(object) => Some(object),
+            Err(error) => {
+                self.warn(&format!("{} {} is left out: {error}", kind.name(), raw.name));
+                None
+            }
+        }
     }
 
     /// The error for a failed read without which there is no answer.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use vitals_client::{Client, Resource};
 use vitals_controller::Error;
-use vitals_core::Kind;
+use vitals_core::{Kind, Reference};
 
 use super::connection::Connection;
 
@@ -56,8 +56,9 @@ impl Discovered {
         self.listed.short_names.iter().any(|name| name == word)
     }
 
-    fn can_be_listed(&self) -> bool {
-        self.listed.verbs.iter().any(|verb| verb == "list")
+    /// Karmada sees only what it can watch, which leaves out such views as metrics.
+    fn can_be_watched(&self) -> bool {
+        self.listed.verbs.iter().any(|verb| verb == "watch")
     }
 }
 
@@ -73,6 +74,11 @@ pub fn is_propagated(kind: &Kind) -> bool {
 /// Whether two kinds differ at most in their version.
 pub(crate) fn is_same_at_any_version(one: &Kind, other: &Kind) -> bool {
     one.group() == other.group() && one.name() == other.name()
+}
+
+/// Whether two references are to one object, at any version of its kind.
+pub(crate) fn is_same_template(one: &Reference, other: &Reference) -> bool {
+    one.name == other.name && is_same_at_any_version(&one.kind, &other.kind)
 }
 
 /// The resources that `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP` may mean, the likeliest first. There is at least
@@ -95,10 +101,10 @@ pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Resu
     Ok(candidates.into_iter().map(|candidate| candidate.resource).collect())
 }
 
-/// The namespaced resources that can be listed and propagated.
+/// The resources that can be propagated.
 pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<Vec<Resource>, Error> {
     let mut all = discover(connection, "").await?;
-    all.retain(|each| each.resource.namespaced && is_propagated(&each.resource.kind) && each.can_be_listed());
+    all.retain(|each| is_propagated(&each.resource.kind) && each.can_be_watched());
     Ok(all.into_iter().map(|each| each.resource).collect())
 }
 

@@ -15,6 +15,15 @@ pub(crate) enum Located {
     Unbound(Reference),
 }
 
+impl Located {
+    pub(crate) fn into_template(self) -> Reference {
+        match self {
+            Self::Bound(binding) => binding.template,
+            Self::Unbound(template) => template,
+        }
+    }
+}
+
 /// Tries each resource that the spelling `kind` may mean. For one at cluster scope, the namespace is ignored.
 pub(crate) async fn locate(connection: &Connection<'_>, kind: &str, wanted: &Name) -> Result<Located, Error> {
     let resources = discovery::resolve(connection, kind).await?;

@@ -6,6 +6,7 @@ use std::{
 };
 
 use http::StatusCode;
+use serde_json::Value;
 use vitals_client::{self as client, Client, RawObject, Resource, Scope};
 use vitals_controller::index::Cached;
 use vitals_core::{Kind, Name, Reference, evaluation::Served};
@@ -84,6 +85,21 @@ pub(super) async fn read(
         listed => listed?,
     }
     Ok(objects)
+}
+
+/// Hands `take` the name and the `metadata` of each object in `namespace`. An empty namespace stands for all.
+pub(crate) async fn each_metadata(
+    client: &Client,
+    resource: &Resource,
+    namespace: &str,
+    mut take: impl FnMut(Name, &Value),
+) -> Result<(), client::Error> {
+    let scope = Scope { namespace: namespace.into(), metadata_only: true, ..Scope::default() };
+    let parse_and_take = |raw: RawObject<'_>| {
+        let object: Value = serde_json::from_str(raw.json).unwrap_or_default();
+        take(raw.name, &object["metadata"]);
+    };
+    client.list(resource, &scope, parse_and_take).await
 }
 
 /// The names of the objects in `namespace` that match `labels`. An empty namespace stands for all.

@@ -1,11 +1,11 @@
 //! Reading the controller's record of kinds.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use vitals_controller::rollout::record;
 use vitals_core::{
-    Settings,
-    record::{Record, config_map_name},
+    Kind, Settings,
+    record::{KindRecord, Record, SWEEPING, config_map_name},
 };
 
 use super::connection::Connection;
@@ -16,6 +16,14 @@ pub struct OnRecord {
     pub kinds: Record,
     /// The leader's flags.
     pub settings: Arc<Settings>,
+}
+
+/// The kinds whose stored verdicts a change of rule has yet to reach. A record that cannot be read names none.
+pub(crate) async fn kinds_being_swept(connection: &Connection<'_>) -> HashSet<Kind> {
+    let name = config_map_name(&connection.inspection.lease);
+    let Ok(Ok(stored)) = record::read(&connection.client, &name).await else { return HashSet::new() };
+    let is_being_swept = |entry: &KindRecord| entry.rules.values().any(|digest| **digest == *SWEEPING);
+    stored.record.into_iter().filter(|(_, entry)| is_being_swept(entry)).map(|(kind, _)| kind).collect()
 }
 
 /// A record that cannot be read counts as empty, with a warning.

@@ -1,99 +1,71 @@
-//! Assessing the selected bindings, and keeping of each what a table shows.
+//! Surveying the selected bindings once, or again whenever they change.
 
-use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
-use serde::Serialize;
+use tokio::time::Instant;
 use vitals_controller::Error;
-use vitals_core::{Health, Kind, Name, notice::Cause};
 
-use super::selection::Selection;
+use super::{
+    selection::{Filter, Selection},
+    summary::StatusReport,
+    survey::Survey,
+    watched::WatchedBindings,
+};
 use crate::{
-    Assessment, Explanation, Inspection, StaleResult,
-    assess::{Assessor, Basis, ExplainedBinding},
-    read::connection::Connection,
+    Inspection,
+    pace::Pace,
+    read::{bindings, connection::Connection},
 };
 
-/// One binding in brief.
-#[derive(Debug, Serialize)]
-pub struct BindingSummary {
-    /// Its template's kind.
-    #[serde(flatten)]
-    pub kind: Kind,
-    /// Its template's namespace and name.
-    #[serde(flatten)]
-    pub name: Name,
-    /// Its own name.
-    pub binding: String,
-    /// How many of its clusters it has stored as Healthy.
-    pub healthy: usize,
-    /// How many clusters it has.
-    pub total: usize,
-    /// The stored results that differ from the computed ones.
-    pub stale: BTreeSet<StaleResult>,
-    /// The causes that `explain` would name.
-    pub causes: BTreeSet<Cause>,
-    /// How its template fares, with no notes and no pods.
-    #[serde(flatten)]
-    pub assessment: Assessment,
-}
-
-/// The selected bindings, by namespace and name. Whatever could not be checked is a warning.
-pub fn status(inspection: &Inspection<'_>, selection: &Selection) -> Result<Vec<BindingSummary>, Error> {
+/// How the selected templates fare. Whatever could not be checked is a warning.
+pub fn status(inspection: &Inspection<'_>, selection: &Selection) -> Result<StatusReport, Error> {
     Connection::run(inspection, async |connection| {
-        let assessor = Assessor::with_rules_in_force(connection).await?;
-        let bindings = selection.bindings(connection).await?;
-        let mut summaries = Vec::with_capacity(bindings.len());
-        let keep_summary = |explained: ExplainedBinding| {
-            match explained.basis {
-                Basis::Preview => warn_of_unread_objects(connection, &explained.explanation),
-                Basis::BindingAlone => warn_of_notes(connection, &explained.explanation),
-            }
-            let mut summary = summarize(explained);
-            if let Some(cluster) = &selection.cluster {
-                summary.assessment.narrow_to(cluster);
-            }
-            summaries.push(summary);
-        };
-        assessor.assess(bindings, None, keep_summary).await?;
-        Ok(summaries)
+        let filter = Filter::new(connection, selection).await?;
+        look(connection, &filter, &WatchedBindings::default()).await
     })
 }
 
-fn warn_of_unread_objects(connection: &Connection<'_>, explanation: &Explanation) {
-    for finding in &explanation.findings {
-        if !matches!(finding.cause, Cause::MemberUnreachable | Cause::Unreadable) {
-            continue;
+/// Hands `show` one report after another, until it has had enough. Only the first look can fail the command.
+pub fn watch(
+    inspection: &Inspection<'_>,
+    selection: &Selection,
+    mut show: impl FnMut(StatusReport) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    Connection::run(inspection, async |connection| {
+        let filter = Filter::new(connection, selection).await?;
+        let watched = WatchedBindings::default();
+        let pace = Pace::new();
+        let mut began = Instant::now();
+        let mut flow = show(look(connection, &filter, &watched).await?);
+        let keep_looking = async {
+            while flow.is_continue() {
+                pace.pause(began).await;
+                began = Instant::now();
+                match look(connection, &filter, &watched).await {
+                    Ok(report) => flow = show(report),
+                    Err(error) => connection.warn(&format!("{error}. Still trying")),
+                }
+            }
+        };
+        tokio::select! {
+            () = keep_looking => {}
+            () = watched.follow(connection, &filter.sources, &pace) => {}
         }
-        if finding.is_about_template() {
-            connection.warn(&format!("{}: {}", explanation.kind, finding.message));
-        }
-        for cluster in &finding.clusters {
-            connection.warn(&format!("{cluster}: {}", finding.message));
-        }
-    }
+        Ok(())
+    })
 }
 
-fn warn_of_notes(connection: &Connection<'_>, explanation: &Explanation) {
-    for note in &explanation.assessment.notes {
-        connection.warn(&format!("{}: {note}", explanation.kind));
+/// The bindings are listed unless the watches have them as they are now.
+async fn look(
+    connection: &Connection<'_>,
+    filter: &Filter<'_>,
+    watched: &WatchedBindings,
+) -> Result<StatusReport, Error> {
+    let mut survey = Survey::begin(connection, filter).await;
+    if watched.are_current() {
+        watched.for_each(|binding| survey.add(binding));
+    } else {
+        bindings::each(connection, &filter.sources, |binding| survey.add(&binding)).await?;
     }
-}
-
-fn summarize(explained: ExplainedBinding) -> BindingSummary {
-    let Explanation { kind, name, clusters, stale, findings, mut assessment, .. } = explained.explanation;
-    assessment.notes = Vec::new();
-    // The pods of thousands of copies would take much room, and `explain` shows them.
-    for copy in &mut assessment.verdicts {
-        copy.surroundings = None;
-    }
-    BindingSummary {
-        kind,
-        name,
-        binding: explained.binding.name.name.to_string(),
-        healthy: clusters.iter().filter(|copy| copy.stored.health == Some(Health::Healthy)).count(),
-        total: clusters.len(),
-        stale,
-        causes: findings.iter().map(|finding| finding.cause).collect(),
-        assessment,
-    }
+    Box::pin(survey.finish()).await
 }

@@ -1,79 +1,133 @@
 //! Which bindings `status` shows.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use http::StatusCode;
-use vitals_client::{self as client, Client};
+use vitals_client::{self as client, Client, Resource};
 use vitals_controller::Error;
 use vitals_core::{Binding, Kind, Name, Reference};
 
-use crate::read::{
-    bindings,
-    connection::Connection,
-    discovery::{self, is_same_at_any_version},
-    objects,
+use crate::{
+    SpeltName,
+    read::{
+        bindings::BindingSource,
+        connection::Connection,
+        discovery::{self, is_same_at_any_version, is_same_template},
+        locate::locate,
+        objects,
+    },
 };
 
-/// Which templates to look at.
+/// Which templates to look at, and how closely.
 #[derive(Debug)]
 pub struct Selection {
     /// Their namespace, if not the context's.
     pub namespace: Option<String>,
     /// Whether to take every namespace instead, and the cluster-scoped templates.
     pub all_namespaces: bool,
-    /// Their kind, spelt as for kubectl.
-    pub kind: Option<String>,
+    /// Their kinds, spelt as for kubectl; empty for all.
+    pub kinds: Vec<String>,
+    /// Their names, in place of kinds.
+    pub named: Vec<SpeltName>,
     /// A selector for their labels; empty for all.
     pub labels: String,
+    /// An application that they belong to.
+    pub application: Option<Arc<str>>,
     /// A cluster that they are scheduled to. Only its verdicts are given.
     pub cluster: Option<String>,
+    /// Whether to leave out those that are Healthy or ignored.
+    pub only_unhealthy: bool,
+    /// How much is shown of each.
+    pub detail: Detail,
 }
 
-impl Selection {
-    /// Reads the bindings of the selected templates.
-    pub(super) async fn bindings(&self, connection: &Connection<'_>) -> Result<Vec<Binding>, Error> {
-        let mut resources = Vec::new();
-        if let Some(kind) = &self.kind {
-            resources = discovery::resolve(connection, kind).await?;
-        }
-        let namespace = connection.namespace(self.namespace.as_deref());
-        let lists_everywhere = self.all_namespaces || resources.iter().any(|resource| !resource.namespaced);
-        let mut bindings = if lists_everywhere {
-            bindings::all(connection).await?
-        } else {
-            bindings::in_namespace(connection, namespace).await?
-        };
+/// How much is shown of a template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Its verdicts, for which those of a live controller will do.
+    Verdicts,
+    /// Also what is stale, which takes a read of its members.
+    StoredResults,
+}
 
-        if self.kind.is_some() {
-            let is_meant = |kind: &Kind| resources.iter().any(|resource| is_same_at_any_version(&resource.kind, kind));
-            bindings.retain(|binding| is_meant(&binding.template.kind));
+/// A selection, with its words looked up on the API server.
+pub(super) struct Filter<'a> {
+    pub(super) selection: &'a Selection,
+    pub(super) sources: Vec<BindingSource>,
+    /// The namespace of the namespaced templates; empty for all.
+    pub(super) listed_namespace: String,
+    /// What the selection's kinds may mean.
+    resources: Vec<Resource>,
+    /// What its names stand for.
+    named: Vec<Reference>,
+}
+
+impl<'a> Filter<'a> {
+    pub(super) async fn new(connection: &Connection<'_>, selection: &'a Selection) -> Result<Self, Error> {
+        let namespace = connection.namespace(selection.namespace.as_deref());
+        let mut resources = Vec::new();
+        for kind in &selection.kinds {
+            resources.extend(discovery::resolve(connection, kind).await?);
         }
-        if !self.all_namespaces {
-            let is_in_scope = |name: &Name| name.namespace.is_empty() || *name.namespace == *namespace;
-            bindings.retain(|binding| is_in_scope(&binding.template.name));
+        let mut named = Vec::new();
+        for object in &selection.named {
+            named.push(locate(connection, &object.kind, &Name::new(namespace, &object.name)).await?.into_template());
         }
-        if let Some(wanted) = &self.cluster {
-            bindings.retain(|binding| binding.clusters.iter().any(|cluster| **cluster == **wanted));
-        }
-        if !self.labels.is_empty() {
-            let listed_namespace = if lists_everywhere { "" } else { namespace };
-            let labelled = self.labelled_templates(connection, listed_namespace, &bindings).await?;
-            bindings.retain(|binding| labelled.contains(&binding.template));
-        }
-        Ok(bindings)
+
+        let listed_namespace = if selection.all_namespaces { "" } else { namespace };
+        let asks_for_cluster_scope = resources.iter().any(|resource| !resource.namespaced)
+            || named.iter().any(|template| template.name.namespace.is_empty());
+        let sources = if selection.all_namespaces || asks_for_cluster_scope {
+            vec![BindingSource::at_cluster_scope(), BindingSource::in_namespace(listed_namespace)]
+        } else if selection.application.is_some() {
+            BindingSource::of_application(namespace)
+        } else {
+            vec![BindingSource::in_namespace(namespace)]
+        };
+        Ok(Self { selection, sources, listed_namespace: listed_namespace.into(), resources, named })
     }
 
-    /// A binding does not have its template's labels, so each kind among the `bindings` is listed.
-    async fn labelled_templates(
+    /// Whether the binding is selected, as far as it tells that by itself.
+    pub(super) fn lets_through(&self, binding: &Binding) -> bool {
+        let template = &binding.template;
+        let has_kind = |resource: &Resource| is_same_at_any_version(&resource.kind, &template.kind);
+        let is_in = |wanted: &String| binding.clusters.iter().any(|cluster| **cluster == **wanted);
+        (self.resources.is_empty() || self.resources.iter().any(has_kind))
+            && (self.named.is_empty() || self.named.iter().any(|named| is_same_template(named, template)))
+            && self.selection.cluster.as_ref().is_none_or(is_in)
+    }
+
+    /// Warns of each named template that is not among those `found`.
+    pub(super) fn warn_of_missing<'b>(&self, connection: &Connection<'_>, found: impl Iterator<Item = &'b Reference>) {
+        let mut missing: Vec<_> = self.named.iter().collect();
+        for template in found {
+            missing.retain(|named| !is_same_template(named, template));
+        }
+        for template in missing {
+            match &self.selection.cluster {
+                Some(cluster) => connection.warn(&format!("{template} is not scheduled to {cluster}")),
+                None => connection.warn(&format!("{template} has no binding, so it is in no cluster")),
+            }
+        }
+    }
+
+    /// Those of the `templates`' kinds that have the labels, or `None` if the selection asks for none. A binding does
+    /// not have its template's labels, so each kind is listed.
+    pub(super) async fn labelled(
         &self,
         connection: &Connection<'_>,
-        namespace: &str,
-        bindings: &[Binding],
-    ) -> Result<HashSet<Reference>, Error> {
-        let kinds: BTreeSet<&Kind> = bindings.iter().map(|binding| &binding.template.kind).collect();
+        templates: impl Iterator<Item = &Reference>,
+    ) -> Result<Option<HashSet<Reference>>, Error> {
+        if self.selection.labels.is_empty() {
+            return Ok(None);
+        }
+        let kinds: BTreeSet<&Kind> = templates.map(|template| &template.kind).collect();
         let mut labelled = HashSet::new();
         for kind in kinds {
-            match self.labelled_names(&connection.client, kind, namespace).await {
+            match self.labelled_names(&connection.client, kind).await {
                 Ok(names) => labelled.extend(names.into_iter().map(|name| Reference { kind: kind.clone(), name })),
                 Err(client::Error::NoSuchKind(_)) => {}
                 Err(error) if error.is(StatusCode::FORBIDDEN) => {
@@ -82,11 +136,11 @@ impl Selection {
                 Err(error) => return Err(connection.selector_error(&error)),
             }
         }
-        Ok(labelled)
+        Ok(Some(labelled))
     }
 
-    async fn labelled_names(&self, client: &Client, kind: &Kind, namespace: &str) -> Result<Vec<Name>, client::Error> {
+    async fn labelled_names(&self, client: &Client, kind: &Kind) -> Result<Vec<Name>, client::Error> {
         let resource = client.discover(kind).await?;
-        objects::names(client, &resource, namespace, &self.labels).await
+        objects::names(client, &resource, &self.listed_namespace, &self.selection.labels).await
     }
 }

@@ -2,11 +2,15 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use vitals_core::{Binding, Kind, Name, Reference, State, Verdict, generation};
+use vitals_core::{
+    Binding, Kind, Name, Reference, State, Verdict, condition::Conditions, generation, schema::is_typed,
+};
+use vitals_interpreter::asks_for_pause;
 
 use crate::{Assessment, ClusterVerdict, assess::RenderedFrom};
 
 const NO_GENERATION: &str = "its status reports no generation: the current copy is applied, and no more can be told";
+const UNREAD: &str = "you may not read the template, so an edit that Karmada has yet to see is not waited for";
 
 /// A template that is waited for.
 #[derive(Debug, Serialize)]
@@ -19,8 +23,11 @@ pub struct AwaitedTemplate {
     pub name: Name,
     /// Its generation, if its kind has any.
     pub generation: Option<i64>,
-    /// Whether every scheduled cluster is Healthy at that generation.
+    /// Whether each of its copies is Healthy at that generation, or Suspended as it asks, and has stayed so.
     pub ready: bool,
+    /// Whether that holds of this look alone.
+    #[serde(skip)]
+    pub(super) soundness: Soundness,
     /// Whether a cluster, or its placement, is Degraded at that generation.
     pub failed: bool,
     /// Whether Karmada has refused to schedule or apply it for too long. That may be left over from before an edit,
@@ -35,11 +42,36 @@ pub struct AwaitedTemplate {
     pub assessment: Assessment,
 }
 
+/// What one look shows of a template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Soundness {
+    Unsound,
+    Sound,
+    /// It has succeeded and is gone, so it cannot turn unsound.
+    Finished,
+}
+
+impl AwaitedTemplate {
+    /// Whether nothing but time keeps it from being ready.
+    pub fn is_sound(&self) -> bool {
+        self.soundness != Soundness::Unsound
+    }
+
+    /// Keeps it from being ready. The first obstacle is the one that is told.
+    pub(super) fn hold_back(&mut self, obstacle: String) {
+        self.ready = false;
+        self.assessment.is_awaited = true;
+        self.obstacle.get_or_insert(obstacle);
+    }
+}
+
 /// The objects that one assessment is about.
 #[derive(Clone, Copy)]
 pub(super) struct GateInput<'a> {
     /// Null if the template cannot be read.
     pub(super) template: &'a Value,
+    /// Whether the user may not read it, and the binding is to stand in for it.
+    pub(super) is_hidden: bool,
     /// The binding, as it was before its copies were judged.
     pub(super) binding: &'a Binding,
     /// The binding, as it is afterwards; null if it is gone.
@@ -53,6 +85,7 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
         name: reference.name.clone(),
         generation: generation::of(template),
         ready: false,
+        soundness: Soundness::Unsound,
         failed: false,
         is_refused: false,
         obstacle: Some("not scheduled: it has no binding, so no propagation policy has selected it yet".into()),
@@ -60,40 +93,77 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
     }
 }
 
-/// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies.
-pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment) -> AwaitedTemplate {
-    let GateInput { template, binding, latest_binding } = input;
+pub(super) fn is_job(kind: &Kind) -> bool {
+    kind.group() == "batch" && kind.name() == "Job"
+}
+
+/// A Job that has been deleted, by its last `status`. `None` if it had not ended.
+pub(super) fn deleted_job(reference: &Reference, status: &Value) -> Option<AwaitedTemplate> {
+    let conditions = Conditions::of(status);
+    let verdict = if let Some(failure) = conditions.find_true("Failed") {
+        Verdict::new(State::Degraded, failure.reason(), "it failed, and has been deleted")
+    } else if conditions.is_true("Complete") {
+        Verdict::new(State::Healthy, "Complete", "it succeeded, and has been deleted")
+    } else {
+        return None;
+    };
+    let ready = verdict.state == State::Healthy;
+    Some(AwaitedTemplate {
+        ready,
+        soundness: if ready { Soundness::Finished } else { Soundness::Unsound },
+        failed: !ready,
+        obstacle: None,
+        assessment: Assessment { placement: Some(verdict), ..Assessment::default() },
+        ..unbound(reference, &Value::Null)
+    })
+}
+
+/// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies. `lack` says where
+/// it has no copy, if it should have one.
+pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment, lack: Option<String>) -> AwaitedTemplate {
+    let GateInput { template, is_hidden, binding, latest_binding } = input;
     let generation = generation::of(template);
-    let obstacle = obstacle(template, &assessment);
+    let is_known = !template.is_null() || is_hidden;
+    let obstacle = if is_known { obstacle(&assessment, lack) } else { Some("the template cannot be read".into()) };
     let copies = &assessment.verdicts;
 
+    // Kubernetes' own kinds are Suspended only by a spec. Another may pause by itself, as a canary does at a step.
+    let may_be_suspended = is_typed(&binding.template.kind) || asks_for_pause(template);
+    let is_sound = obstacle.is_none() && copies.iter().all(|copy| is_ready(copy, may_be_suspended));
     // If the binding has changed meanwhile, the verdicts may be about other clusters than it now has.
     let is_binding_unchanged = latest_binding["metadata"]["resourceVersion"] == binding.version.as_str();
-    let ready = obstacle.is_none() && is_binding_unchanged && copies.iter().all(is_ready);
-    let failed = !template.is_null() && copies.iter().any(|copy| has_failed(copy, generation));
+    let ready = is_sound && is_binding_unchanged;
+    let failed = is_known && copies.iter().any(|copy| has_failed(copy, generation));
     let is_unschedulable = assessment.placement.as_ref().is_some_and(|placement| placement.state == State::Degraded);
-    let is_refused = !template.is_null() && (is_unschedulable || copies.iter().any(cannot_be_applied));
+    let is_refused = is_known && (is_unschedulable || copies.iter().any(cannot_be_applied));
 
-    if ready && copies.iter().any(|copy| !copy.reports_generation) {
+    if is_hidden {
+        assessment.notes.push(UNREAD.into());
+    } else if ready && copies.iter().any(|copy| !copy.reports_generation) {
         assessment.notes.push(NO_GENERATION.into());
     }
     assessment.is_awaited = !ready;
+    let soundness = if is_sound { Soundness::Sound } else { Soundness::Unsound };
     let Reference { kind, name } = binding.template.clone();
-    AwaitedTemplate { kind, name, generation, ready, failed, is_refused, obstacle, assessment }
+    AwaitedTemplate { kind, name, generation, ready, soundness, failed, is_refused, obstacle, assessment }
 }
 
-fn obstacle(template: &Value, assessment: &Assessment) -> Option<String> {
-    if template.is_null() {
-        return Some("the template cannot be read".into());
+fn obstacle(assessment: &Assessment, lack: Option<String>) -> Option<String> {
+    if let Some(placement) = assessment.unhealthy_placement() {
+        Some(placement.message.clone())
+    } else if lack.is_none() && assessment.placement.is_none() && assessment.verdicts.is_empty() {
+        Some("not scheduled to any cluster".into())
+    } else {
+        lack
     }
-    if assessment.placement.is_none() && assessment.verdicts.is_empty() {
-        return Some("not scheduled to any cluster".into());
-    }
-    assessment.unhealthy_placement().map(|placement| placement.message.clone())
 }
 
-fn is_ready(copy: &ClusterVerdict) -> bool {
-    copy.verdict.state == State::Healthy && copy.current
+fn is_ready(copy: &ClusterVerdict, may_be_suspended: bool) -> bool {
+    match copy.verdict.state {
+        State::Healthy => copy.current,
+        State::Suspended => copy.current && may_be_suspended && !copy.verdict.is_dispatch_suspended(),
+        _ => false,
+    }
 }
 
 fn has_failed(copy: &ClusterVerdict, template_generation: Option<i64>) -> bool {
@@ -132,8 +202,9 @@ mod tests {
         let copy = ClusterVerdict::new(&copy, evidence, &template);
         let binding = Binding::parse(&stored.to_string()).unwrap();
         let placement = vitals_core::decide::placement_of(&binding, None, jiff::Timestamp::UNIX_EPOCH);
-        let assessment = Assessment::new(vec![copy], placement);
-        let decided = decide(GateInput { template: &template, binding: &binding, latest_binding: &stored }, assessment);
+        let assessment = Assessment::new(&binding, vec![copy], placement);
+        let input = GateInput { template: &template, is_hidden: false, binding: &binding, latest_binding: &stored };
+        let decided = decide(input, assessment, None);
         (decided.ready, decided.failed)
     }
 
@@ -147,7 +218,8 @@ mod tests {
             (2, (State::Degraded, 1, true), (false, false)),
             (2, (State::Degraded, 2, false), (false, false)),
             (1, (State::Degraded, 1, false), (false, true)),
-            (1, (State::Suspended, 1, true), (false, false)),
+            (1, (State::Suspended, 1, true), (true, false)),
+            (2, (State::Suspended, 1, true), (false, false)),
         ] {
             assert_eq!(gate(generation, copy, &json!({})), expected, "{generation}, {copy:?}");
         }

@@ -47,7 +47,7 @@ pub(super) async fn check(
 
 /// Whether the binding refers to the template as it is now.
 async fn is_taken_up(control_plane: &Client, input: GateInput<'_>) -> Result<bool, client::Error> {
-    let GateInput { template, binding, latest_binding } = input;
+    let GateInput { template, binding, latest_binding, .. } = input;
     let Some(version) = latest_binding["spec"]["resource"]["resourceVersion"].as_str() else { return Ok(false) };
     if template["metadata"]["resourceVersion"] == version {
         return Ok(true);

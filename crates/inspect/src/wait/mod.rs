@@ -1,15 +1,21 @@
-//! `vitals wait`: waiting until templates are Healthy in every cluster, at their current generation.
+//! `vitals wait`: waiting until templates are Healthy in every cluster of a stage, at their current generation.
 //!
 //! ```text
-//! targets: which templates --> command: each second --> look: assess them --> gate: ready, failed or neither
+//! targets: which templates --+--> command --> look: assess them --> gate: ready, failed --> stability: for long
+//! stage: which clusters -----'       ^                                    or neither                   enough?
+//!                                    '-- watches: something has changed
 //! ```
 
 mod command;
 mod gate;
 mod last_edit;
 mod look;
+mod stability;
+mod stage;
 mod targets;
+mod watches;
 
-pub use command::wait;
+pub use command::{Timing, wait};
 pub use gate::AwaitedTemplate;
+pub use stage::ChosenClusters;
 pub use targets::WaitFor;

@@ -1,37 +1,60 @@
 //! Which templates a wait is for.
 
+use std::{collections::HashSet, sync::Arc};
+
 use http::StatusCode;
+use serde_json::Value;
 use vitals_client::Resource;
 use vitals_controller::Error;
-use vitals_core::{Name, Reference};
+use vitals_core::{Kind, Name, Reference, markers::Markers};
 
+use super::stage::ChosenClusters;
 use crate::{
     SpeltName,
+    applications::Applications,
     read::{
         connection::Connection,
-        discovery,
-        locate::{Located, locate},
+        discovery::{self, is_same_at_any_version, is_same_template},
+        locate::locate,
         objects,
     },
 };
 
-/// The templates to wait for: those that are named, and those that have the labels.
+/// The templates to wait for: those that are named, those in files, those that have the labels, and an application's.
 #[derive(Debug)]
 pub struct WaitFor {
-    /// Templates, or their bindings.
+    /// Templates, or their bindings. These are waited for even if they have opted out.
     pub named: Vec<SpeltName>,
+    /// The templates that files hold.
+    pub in_files: Vec<SpeltName>,
     /// A label selector. An empty one selects nothing.
     pub labels: String,
     /// The only kind to look for those labels on, spelt as for kubectl.
     pub labelled_kind: Option<String>,
-    /// The namespace of the labelled templates and of the names that have none, if it is not the context's.
+    /// An application.
+    pub application: Option<Arc<str>>,
+    /// The namespace of the labelled templates, of the application and of the names that have none, if it is not the
+    /// context's.
     pub namespace: Option<String>,
+    /// Where to wait for them.
+    pub clusters: ChosenClusters,
 }
 
 /// One template that is waited for.
 pub(super) struct Target {
     pub(super) resource: Resource,
     pub(super) name: Name,
+    pub(super) choice: Choice,
+}
+
+/// How a template has come to be waited for. Of several ways, the first counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Choice {
+    ByName,
+    /// By a file, a selector or its application.
+    AmongOthers,
+    /// By the application on its binding. The user may not read the template itself.
+    ByBindingAlone,
 }
 
 impl Target {
@@ -45,30 +68,44 @@ impl WaitFor {
     pub(super) async fn targets(&self, connection: &Connection<'_>) -> Result<Vec<Target>, Error> {
         let namespace = connection.namespace(self.namespace.as_deref());
         let mut targets = Vec::new();
-        for object in &self.named {
-            targets.push(named_target(connection, object, namespace).await?);
+        for (objects, choice) in [(&self.named, Choice::ByName), (&self.in_files, Choice::AmongOthers)] {
+            for object in objects {
+                let template = locate_template(connection, object, namespace).await?;
+                targets.push(target_of(connection, template, choice).await?);
+            }
         }
         if !self.labels.is_empty() {
             targets.extend(self.labelled_targets(connection, namespace).await?);
         }
+        if let Some(application) = &self.application {
+            targets.extend(targets_of_application(connection, application, namespace).await?);
+        }
         if targets.is_empty() {
             return Err(Error::new(format!("no template in namespace {namespace} matches {:?}", self.labels)));
         }
-        targets.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.resource.kind.cmp(&b.resource.kind)));
-        targets.dedup_by_key(|target| target.reference());
+        targets.sort_by_cached_key(|target| {
+            let kind = &target.resource.kind;
+            (target.name.clone(), kind.group().to_owned(), kind.name().to_owned(), target.choice)
+        });
+        targets.dedup_by(|later, earlier| is_same_template(&later.reference(), &earlier.reference()));
         Ok(targets)
     }
 
     /// Labels are matched on the templates, so that one with no binding yet is among them.
     async fn labelled_targets(&self, connection: &Connection<'_>, namespace: &str) -> Result<Vec<Target>, Error> {
-        let resources = match &self.labelled_kind {
-            Some(kind) => discovery::resolve(connection, kind).await?,
-            None => discovery::template_resources(connection).await?,
+        let resources = if let Some(kind) = &self.labelled_kind {
+            discovery::resolve(connection, kind).await?
+        } else {
+            let all = discovery::template_resources(connection).await?;
+            all.into_iter().filter(|resource| resource.namespaced).collect()
         };
         let mut targets = Vec::new();
         for resource in resources {
             match objects::names(&connection.client, &resource, namespace, &self.labels).await {
-                Ok(names) => targets.extend(names.into_iter().map(|name| Target { resource: resource.clone(), name })),
+                Ok(names) => {
+                    let target = |name| Target { resource: resource.clone(), name, choice: Choice::AmongOthers };
+                    targets.extend(names.into_iter().map(target));
+                }
                 Err(error) if error.is(StatusCode::FORBIDDEN) && self.labelled_kind.is_none() => {
                     connection.warn("the kinds that you may not list are not waited for");
                 }
@@ -79,16 +116,59 @@ impl WaitFor {
     }
 }
 
-async fn named_target(
+/// The templates that name the application, whether or not they have a binding yet, and those that its bindings add:
+/// dependencies, and the kinds that the user may not list.
+async fn targets_of_application(
+    connection: &Connection<'_>,
+    application: &Arc<str>,
+    namespace: &str,
+) -> Result<Vec<Target>, Error> {
+    let mut targets = Vec::new();
+    let mut hidden_kinds = HashSet::<Kind>::new();
+    for resource in discovery::template_resources(connection).await? {
+        let keep = |name: Name, metadata: &Value| {
+            // A controller copies labels to what it makes, and nobody propagates that.
+            let is_owned = metadata["ownerReferences"].as_array().is_some_and(|owners| !owners.is_empty());
+            if !is_owned && Markers::of(metadata).application.as_ref() == Some(application) {
+                targets.push(Target { resource: resource.clone(), name, choice: Choice::AmongOthers });
+            }
+        };
+        match objects::each_metadata(&connection.client, &resource, namespace, keep).await {
+            Ok(()) => {}
+            Err(error) if error.is(StatusCode::FORBIDDEN) => {
+                hidden_kinds.insert(resource.kind);
+            }
+            Err(error) => return Err(connection.read_error(&error)),
+        }
+    }
+    if !hidden_kinds.is_empty() {
+        connection.warn("of the kinds that you may not list, only templates that have a binding are waited for");
+    }
+
+    let (applications, bindings) = Applications::read(connection, namespace).await?;
+    for binding in bindings {
+        if applications.of(&binding.name, &binding.required_by).contains(application) {
+            let is_hidden = hidden_kinds.iter().any(|kind| is_same_at_any_version(kind, &binding.template.kind));
+            let choice = if is_hidden { Choice::ByBindingAlone } else { Choice::AmongOthers };
+            targets.push(target_of(connection, binding.template, choice).await?);
+        }
+    }
+    if targets.is_empty() {
+        return Err(Applications::not_found(application, namespace));
+    }
+    Ok(targets)
+}
+
+async fn locate_template(
     connection: &Connection<'_>,
     object: &SpeltName,
     default_namespace: &str,
-) -> Result<Target, Error> {
+) -> Result<Reference, Error> {
     let name = Name::new(object.namespace.as_deref().unwrap_or(default_namespace), &object.name);
-    let template = match locate(connection, &object.kind, &name).await? {
-        Located::Bound(binding) => binding.template,
-        Located::Unbound(template) => template,
-    };
+    Ok(locate(connection, &object.kind, &name).await?.into_template())
+}
+
+async fn target_of(connection: &Connection<'_>, template: Reference, choice: Choice) -> Result<Target, Error> {
     let resource = connection.client.discover(&template.kind).await.map_err(|error| connection.read_error(&error))?;
-    Ok(Target { resource, name: template.name })
+    Ok(Target { resource, name: template.name, choice })
 }

@@ -1,9 +1,9 @@
 //! The flags that these commands share.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde::Serialize;
-use vitals_core::Name;
+use vitals_core::{Name, markers::application_name};
 use vitals_inspect::Inspection;
 
 use super::progress::Progress;
@@ -66,6 +66,11 @@ impl OutputFlag {
 /// The value of `--namespace`. As in kubectl, an empty one is the same as none.
 pub(super) fn chosen_namespace(flag: Option<&str>) -> Option<String> {
     flag.filter(|namespace| !namespace.is_empty()).map(str::to_owned)
+}
+
+/// The value of `--app`, as Vitals spells such a name.
+pub(super) fn application(text: &str) -> Result<Arc<str>, &'static str> {
+    application_name(text).ok_or("expected the name of an application")
 }
 
 fn patience(text: &str) -> Result<Duration, String> {

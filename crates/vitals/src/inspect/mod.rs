@@ -1,6 +1,7 @@
 //! The commands that look at a live fleet and write nothing. `vitals_inspect` finds the answers, and these modules take
 //! the flags and word the results.
 
+mod age;
 mod diff;
 mod explain;
 mod flags;

@@ -13,6 +13,16 @@ pub(super) fn parse(object: &str) -> anyhow::Result<SpeltName> {
     Ok(SpeltName { kind: kind.into(), namespace: None, name: name.into() })
 }
 
+/// Reads arguments as kubectl does: `KIND NAME...` or `KIND/NAME...`.
+pub(super) fn parse_all(arguments: &[String]) -> anyhow::Result<Vec<SpeltName>> {
+    match arguments {
+        [kind, names @ ..] if !kind.contains('/') && !names.is_empty() => {
+            names.iter().map(|name| parse(&format!("{kind}/{name}"))).collect()
+        }
+        objects => objects.iter().map(|object| parse(object)).collect(),
+    }
+}
+
 /// A template, spelt so that it can be given to `explain`.
 pub(super) fn spell(kind: &Kind, name: &Name) -> String {
     let resource = format!("{}.{}", kind.name().to_lowercase(), kind.group());

@@ -13,6 +13,7 @@ mod manifests;
 mod other_kinds;
 mod placement;
 mod reading;
+mod release;
 mod rollouts;
 mod routine;
 mod verdict;

@@ -1,10 +1,12 @@
 //! `explain`, `status`, `wait` and `diff`.
 
+mod applications;
 mod diff;
 mod explain;
 mod habits;
 mod on_call;
 mod policies;
+mod stages;
 mod status;
 mod upkeep;
 mod wait;
@@ -61,6 +63,33 @@ fn run_as_reader_of(fleet: &Fleet, groups: &[&str], line: &str) -> Output {
     account.grant("developer", &json!([{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list"]}]));
     let kubeconfig = server.kubeconfig(&server.proxy().url(), &account.token());
     Output::of(fleet.command(binary()).args(line.split(' ')).arg("--kubeconfig").arg(kubeconfig))
+}
+
+/// Starts a command line, and waits until it has said something.
+#[track_caller]
+fn start(fleet: &Fleet, line: &str, said: &str) -> Process {
+    let kubeconfig = fleet.cli_kubeconfig();
+    let process = fleet.spawn(fleet.command(binary()).args(line.split(' ')).env("KUBECONFIG", kubeconfig));
+    says(&process, said);
+    process
+}
+
+#[track_caller]
+fn says(process: &Process, text: &str) {
+    eventually(text, || process.log().contains(text) || process.exit_status().is_some());
+    assert_mentions(&process.log(), &[text]);
+}
+
+#[track_caller]
+fn ends(process: &Process, code: i32, words: &[&str]) {
+    assert_eq!(process.wait().code(), Some(code), "{}", process.log());
+    assert_mentions(&process.log(), words);
+}
+
+/// A template with the label that names its application.
+fn of_app(mut template: Value, app: &str) -> Value {
+    template["metadata"]["labels"] = json!({"app.kubernetes.io/instance": app});
+    template
 }
 
 fn parsed(json: &str) -> Value {

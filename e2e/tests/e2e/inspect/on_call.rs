@@ -23,11 +23,20 @@ fn one_broken_application_of_fifty_is_shown_alone_with_its_cluster_and_message()
     for none in ["status --cluster member1 --unhealthy", "status --stale", "status widgets"] {
         assert_eq!(run(&fleet, none), "", "{none}");
     }
+    assert_eq!(
+        fleet.cli(["status", "--cluster=member1", "--unhealthy"]).stderr,
+        "All Healthy: 50 templates checked.\n"
+    );
     let all = run(&fleet, "status -o wide");
     assert_eq!(all.lines().count(), 51);
     assert_mentions(all.lines().nth(1).unwrap(), &["/shop", "Expired", "convention"]);
 
     let _outage = fleet.member(MEMBER2).proxy().cut();
+    sound.member(MEMBER1).set_status(expired());
+    let by_cluster = parsed(&run(&fleet, "status --by-cluster -o json"));
+    let first = &by_cluster["items"][0];
+    assert_eq!(json!([first["cluster"], first["unseen"]]), json!([MEMBER2, 50]), "{by_cluster}");
+    sound.member(MEMBER1).set_status(issued());
     let unread = parsed(&run(&fleet, "explain certificate/original -o json"));
     assert_eq!((&unread["state"], &unread["verdicts"][1]["evidence"]), (&json!("Unknown"), &json!("none")));
 }
@@ -45,7 +54,7 @@ fn a_viewer_gets_the_bindings_statuses_without_a_policy_and_the_stored_verdicts_
     let kubeconfig = fleet.viewer("default");
     let view = |line: &str| Output::of(fleet.command(binary()).args(line.split(' ')).env("KUBECONFIG", &kubeconfig));
     let assert_seen = |evidence: &str| {
-        let status = view("status --unhealthy");
+        let status = view("status --unhealthy -o wide");
         assert_mentions(&status.stderr, &["you may not list", "no member is read"]);
         assert_eq!(status.stdout.lines().count(), 2, "{status:?}");
         assert_mentions(&status.succeeded(), &["/shop", "Degraded", MEMBER2, "certificate expired"]);

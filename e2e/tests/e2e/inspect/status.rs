@@ -20,8 +20,17 @@ fn each_binding_shows_its_healthy_clusters_and_what_is_stale() {
     fleet.customize(Customization::new("routes", VIRTUAL_SERVICE).sum("ready"));
 
     assert_snapshot("status.txt", &run(&fleet, "status"));
-    assert_snapshot("status-all.txt", &run(&fleet, "status -A"));
+    assert_snapshot("status-all.txt", &run(&fleet, "status -A -o wide"));
     assert_snapshot("status.yaml", &run(&fleet, "status -n shop -o yaml"));
+    assert_snapshot("status-stale.txt", &run(&fleet, "status --stale"));
+    for same in ["status widgets,gadget", "status widget/web gadgets/idle"] {
+        assert_eq!(run(&fleet, same), run(&fleet, "status"), "{same}");
+    }
+    assert_eq!(run(&fleet, "status widget web").lines().count(), 2);
+    assert_mentions(&run(&fleet, "status beacon/north"), &["beacon.example.com/north"]);
+    for wrong in ["status widget/none", "status -A widget/web", "status ,", "status widgets,wodgets"] {
+        assert_eq!(fleet.cli(wrong.split(' ')).code, 1, "{wrong}");
+    }
     let empty = fleet.cli(["status", "-n", "karmada-system"]);
     assert!(empty.stderr.starts_with("No bindings found"), "{empty:?}");
     assert_eq!(empty.succeeded(), "");
@@ -33,7 +42,7 @@ fn many_bindings_take_one_list_of_each_member_and_a_dead_member_one_warning() {
     fleet.copy(&half_ready(&fleet, &WIDGET.named("original")), 99);
     fleet.customize(Customization::new("widgets", WIDGET).sum("ready"));
     let _outage = fleet.member(MEMBER2).proxy().cut();
-    let output = fleet.cli(["status"]);
+    let output = fleet.cli(["status", "-o", "wide"]);
     assert_eq!(output.stderr.matches("warning: member2: the member cannot be read").count(), 1, "{output:?}");
     assert_eq!(output.succeeded().matches("MemberUnreachable").count(), 100);
     for server in [fleet.control_plane(), fleet.member(MEMBER1)] {

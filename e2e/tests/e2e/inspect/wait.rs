@@ -2,27 +2,6 @@
 
 use super::*;
 
-/// Starts a command line, and waits until it has said something.
-#[track_caller]
-fn start(fleet: &Fleet, line: &str, said: &str) -> Process {
-    let kubeconfig = fleet.cli_kubeconfig();
-    let process = fleet.spawn(fleet.command(binary()).args(line.split(' ')).env("KUBECONFIG", kubeconfig));
-    says(&process, said);
-    process
-}
-
-#[track_caller]
-fn says(process: &Process, text: &str) {
-    eventually(text, || process.log().contains(text) || process.exit_status().is_some());
-    assert_mentions(&process.log(), &[text]);
-}
-
-#[track_caller]
-fn ends(process: &Process, code: i32, words: &[&str]) {
-    assert_eq!(process.wait().code(), Some(code), "{}", process.log());
-    assert_mentions(&process.log(), words);
-}
-
 fn at_generation(generation: i64, stuck: bool) -> Value {
     let mut status = rolled_out(1);
     status["observedGeneration"] = json!(generation);

@@ -1,20 +1,33 @@
 //! An explanation as text, one function for each section.
 
-use vitals_core::{Health, Operation, json::same, rules::Provider};
+use vitals_core::{Health, Operation, json::same, markers::IGNORE_ANNOTATION, rules::Provider};
 use vitals_inspect::{Assessment, CopyStatus, Explanation, RuleInForce, StaleResult, TemplateStatus};
 
-use super::causes;
+use super::{causes, revisions};
 use crate::inspect::{
     page::{Page, cells, counted},
     verdict,
 };
 
+pub(super) fn title(explanation: &Explanation) -> String {
+    format!("{} {} ({})", explanation.kind.name(), explanation.name, explanation.kind.api_version())
+}
+
 pub(super) fn of(explanation: &Explanation) -> String {
-    let Explanation { kind, name, findings, assessment, .. } = explanation;
+    let Explanation { apps, findings, assessment, .. } = explanation;
     let mut page = Page::default();
-    page.heading(&format!("{} {name} ({})", kind.name(), kind.api_version()));
+    page.heading(&title(explanation));
+    if !apps.is_empty() {
+        page.line(&format!("Application: {}", apps.join(", ")));
+    }
+    if explanation.ignored {
+        page.line(&format!(
+            "It has {IGNORE_ANNOTATION}, so it counts in no roll-up, alert, gate or failover by verdict."
+        ));
+    }
     cluster_table(&mut page, explanation);
     causes::write(&mut page, assessment);
+    revisions::write(&mut page, &explanation.revisions);
     reflected_statuses(&mut page, explanation);
     template_status(&mut page, explanation);
     notes(&mut page, &assessment.notes);

@@ -1,8 +1,11 @@
 //! What `wait` prints while it waits, and at the end.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    time::Duration,
+};
 
-use vitals_core::State;
+use vitals_core::{Kind, Name, State};
 use vitals_inspect::wait::AwaitedTemplate;
 
 use crate::{
@@ -10,82 +13,164 @@ use crate::{
     output,
 };
 
-/// Prints a line about a template, or about one of its copies, whenever that differs from the last such line.
+/// How many statements the summary on a terminal has.
+const SHOWN_STATEMENTS: usize = 6;
+
+/// What is said of one template, or of its copy in one cluster.
+struct Fact<'a> {
+    template: &'a AwaitedTemplate,
+    cluster: Option<&'a str>,
+    state: State,
+    text: String,
+}
+
+fn facts(template: &AwaitedTemplate) -> Vec<Fact<'_>> {
+    let mut facts = Vec::new();
+    for copy in &template.assessment.verdicts {
+        facts.push(Fact {
+            template,
+            cluster: Some(&copy.cluster),
+            state: copy.verdict.state,
+            text: verdict::line(copy),
+        });
+    }
+    let on_template = match (&template.assessment.placement, &template.obstacle) {
+        (Some(placement), _) if placement.state == State::Degraded => Some(format!("Degraded: {}", placement.message)),
+        (_, Some(obstacle)) => Some(obstacle.clone()),
+        (placement, None) => placement.as_ref().map(|placement| placement.message.clone()),
+    };
+    if let Some(text) = on_template {
+        facts.push(Fact { template, cluster: None, state: template.assessment.state(), text });
+    }
+    facts
+}
+
+/// One line for each text, with all the templates and clusters that it is said of.
+fn statements(facts: &[Fact<'_>]) -> Vec<String> {
+    struct Statement<'a> {
+        templates: Vec<&'a AwaitedTemplate>,
+        clusters: Vec<&'a str>,
+        text: &'a str,
+    }
+    let is_same = |a: &Fact<'_>, b: &Fact<'_>| std::ptr::eq(a.template, b.template) && a.text == b.text;
+    let mut statements: Vec<Statement<'_>> = Vec::new();
+    for (position, fact) in facts.iter().enumerate() {
+        if facts.iter().take(position).any(|earlier| is_same(earlier, fact)) {
+            continue;
+        }
+        let clusters: Vec<_> =
+            facts.iter().filter(|other| is_same(other, fact)).filter_map(|other| other.cluster).collect();
+        match statements.iter_mut().find(|known| known.text == fact.text && known.clusters == clusters) {
+            Some(known) => known.templates.push(fact.template),
+            None => statements.push(Statement { templates: vec![fact.template], clusters, text: &fact.text }),
+        }
+    }
+    let line = |Statement { templates, clusters, text }| {
+        let place = if clusters.is_empty() { String::new() } else { format!(" in {}", clusters.join(", ")) };
+        format!("{}{place}: {text}", spell_all(&templates))
+    };
+    statements.into_iter().map(line).collect()
+}
+
+/// What keeps the templates from being ready, worst first.
+fn obstacles(templates: &[AwaitedTemplate]) -> Vec<String> {
+    let mut unready: Vec<_> = templates.iter().filter(|template| !template.ready).flat_map(facts).collect();
+    unready.retain(|fact| fact.state != State::Healthy);
+    unready.sort_by_key(|fact| fact.state);
+    statements(&unready)
+}
+
+/// For a log: prints what is said of a template or a copy whenever that differs from the last time.
 #[derive(Default)]
 pub(super) struct ChangeLog {
-    last_by_subject: HashMap<String, String>,
+    last: HashMap<Subject, String>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Subject {
+    kind: Kind,
+    name: Name,
+    cluster: Option<String>,
 }
 
 impl ChangeLog {
     pub(super) fn print_changes(&mut self, templates: &[AwaitedTemplate]) {
-        for template in templates {
-            let name = name(template);
-            if let Some(obstacle) = obstacle(template) {
-                self.print_if_changed(name.clone(), obstacle);
-            }
-            for copy in &template.assessment.verdicts {
-                self.print_if_changed(format!("{name} in {}", copy.cluster), verdict::line(copy));
+        let earlier = std::mem::take(&mut self.last);
+        let mut changed = Vec::new();
+        for fact in templates.iter().flat_map(facts) {
+            let AwaitedTemplate { kind, name, .. } = fact.template;
+            let subject = Subject { kind: kind.clone(), name: name.clone(), cluster: fact.cluster.map(str::to_owned) };
+            let is_news = earlier.get(&subject) != Some(&fact.text);
+            self.last.insert(subject, fact.text.clone());
+            if is_news {
+                changed.push(fact);
             }
         }
-    }
-
-    fn print_if_changed(&mut self, subject: String, line: String) {
-        if self.last_by_subject.get(&subject) == Some(&line) {
-            return;
+        for line in statements(&changed) {
+            // The exit code is the answer, whether or not anyone reads this.
+            let _ = output::line(&line);
         }
-        // The exit code is the answer, whether or not anyone reads this.
-        let _ = output::line(&format!("{subject}: {line}"));
-        self.last_by_subject.insert(subject, line);
     }
 }
 
+/// For a terminal: the few lines that say how far the wait is.
+pub(super) fn summary(templates: &[AwaitedTemplate]) -> Vec<String> {
+    let sound = templates.iter().filter(|template| template.is_sound()).count();
+    let mut lines = vec![format!("Waiting: {sound} of {} sound", counted(templates.len(), "template"))];
+    let obstacles = obstacles(templates);
+    lines.extend(obstacles.iter().take(SHOWN_STATEMENTS).map(|line| format!("  {line}")));
+    if obstacles.len() > SHOWN_STATEMENTS {
+        lines.push(format!("  and {} more", obstacles.len() - SHOWN_STATEMENTS));
+    }
+    lines
+}
+
+/// Each note is told once, with the templates that it is about.
 pub(super) fn print_notes(templates: &[AwaitedTemplate]) {
+    let mut by_note = BTreeMap::<&str, Vec<&AwaitedTemplate>>::new();
     for template in templates {
         for note in &template.assessment.notes {
-            output::note(&format!("note: {}: {note}", name(template)));
+            by_note.entry(note).or_default().push(template);
         }
+    }
+    for (note, templates) in by_note {
+        output::note(&format!("note: {}: {note}", spell_all(&templates)));
     }
 }
 
 pub(super) fn print_success(templates: &[AwaitedTemplate]) -> anyhow::Result<()> {
-    for template in templates {
-        let clusters = counted(template.assessment.verdicts.len(), "cluster");
-        let generation = template.generation.map(|number| format!(" at generation {number}")).unwrap_or_default();
-        output::line(&format!("{} is Healthy in {clusters}{generation}", name(template)))?;
+    let copies = templates.iter().flat_map(|template| &template.assessment.verdicts);
+    let clusters: BTreeSet<_> = copies.map(|copy| &copy.cluster).collect();
+    let place = if clusters.is_empty() { String::new() } else { format!(" in {}", counted(clusters.len(), "cluster")) };
+    if let [only] = templates {
+        let generation = only.generation.map(|number| format!(" at generation {number}")).unwrap_or_default();
+        return output::line(&format!("{} is {}{place}{generation}", spell_all(&[only]), only.assessment.state()));
     }
-    Ok(())
+    let has_suspended = templates.iter().any(|template| template.assessment.state() == State::Suspended);
+    let states = if has_suspended { "Healthy, or Suspended as asked," } else { "Healthy" };
+    output::line(&format!("{} templates are {states}{place}", templates.len()))
 }
 
 /// Says why the wait is over, and what keeps each template from being ready.
 pub(super) fn print_failure(templates: &[AwaitedTemplate], timeout: Duration) {
     match templates.iter().find(|template| template.failed) {
-        Some(failed) => output::note(&format!("error: {} is Degraded", name(failed))),
+        Some(failed) => output::note(&format!("error: {} is Degraded", spell_all(&[failed]))),
         None => output::note(&format!("error: timed out after {timeout:?}")),
     }
-    for template in templates.iter().filter(|template| !template.ready) {
-        let name = name(template);
-        if let Some(obstacle) = obstacle(template) {
-            output::note(&format!("  {name}: {obstacle}"));
-        }
-        for copy in template.assessment.unhealthy_copies() {
-            output::note(&format!("  {name} in {}: {}", copy.cluster, verdict::line(copy)));
-        }
+    for line in obstacles(templates) {
+        output::note(&format!("  {line}"));
     }
 }
 
-/// The arguments with which `explain` finds the template.
-fn name(template: &AwaitedTemplate) -> String {
-    let spelt = names::spell(&template.kind, &template.name);
-    match &*template.name.namespace {
-        "" => spelt,
-        namespace => format!("{spelt} -n {namespace}"),
+/// The arguments with which `explain` finds each template. Those of one namespace share their `-n`.
+fn spell_all(templates: &[&AwaitedTemplate]) -> String {
+    let mut by_namespace = BTreeMap::<&str, Vec<String>>::new();
+    for template in templates {
+        by_namespace.entry(&template.name.namespace).or_default().push(names::spell(&template.kind, &template.name));
     }
-}
-
-/// What a template waits for, other than its copies.
-fn obstacle(template: &AwaitedTemplate) -> Option<String> {
-    match &template.assessment.placement {
-        Some(placement) if placement.state == State::Degraded => Some(format!("Degraded: {}", placement.message)),
-        _ => template.obstacle.clone(),
-    }
+    let spell = |(namespace, spelt): (&str, Vec<String>)| match namespace {
+        "" => spelt.join(", "),
+        namespace => format!("{} -n {namespace}", spelt.join(", ")),
+    };
+    by_namespace.into_iter().map(spell).collect::<Vec<_>>().join("; ")
 }

@@ -1,0 +1,140 @@
+//! Templates as parts of applications, the opt-out, and answers from what a live controller has stored.
+
+use super::*;
+use crate::policies::{expired, wait_for_state};
+
+const IGNORE: &str = "vitals/ignore";
+
+fn column(listed: &str, pointer: &str) -> Value {
+    entries(&parsed(listed)["items"]).iter().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
+}
+
+#[test]
+fn templates_are_rolled_up_by_their_markers_alike_with_and_without_a_controller() {
+    let fleet = fleet_with_policies();
+    let propagate = |template: &Value, second: Value| fleet.propagate(template, [issued(), second]);
+    let front = propagate(&of_app(CERTIFICATE.named("front"), "shop"), issued());
+    let blog = propagate(&CERTIFICATE.named("blog"), issued());
+    blog.annotate("argocd.argoproj.io/tracking-id", "blog:certs.example.com/Certificate:default/blog");
+    let dependency = propagate(&CERTIFICATE.named("issuer"), expired());
+    dependency.require_by(&front);
+    let alone = propagate(&CERTIFICATE.named("alone"), issued());
+    let beacon = propagate(&of_app(BEACON.named("north"), "shop"), issued());
+    let assert_rolled_up = || {
+        let by_app = run(&fleet, "status -A --by-app -o json");
+        assert_eq!(column(&by_app, "/name"), json!(["shop", "blog", "certificate.certs.example.com/alone"]));
+        assert_eq!(column(&by_app, "/total"), json!([3, 1, 1]));
+        assert_eq!(column(&by_app, "/worst/name"), json!(["issuer", null, null]));
+        assert_eq!(column(&run(&fleet, "status --app shop -o json"), "/name"), json!(["north", "front", "issuer"]));
+        assert_eq!(column(&run(&fleet, "explain --app shop -o json"), "/name"), json!(["issuer", "north", "front"]));
+        assert_mentions(&run(&fleet, "explain certificate/issuer"), &["Application: shop"]);
+        let waited = fleet.cli(["wait", "--app=shop"]);
+        assert!(waited.code == 1 && waited.stderr.contains("/issuer -n default is Degraded"), "{waited:?}");
+        run(&fleet, "wait --app blog");
+    };
+    assert_rolled_up();
+    assert_snapshot("status-by-app.txt", &run(&fleet, "status -A --by-app"));
+    assert_snapshot("explain-app.txt", &run(&fleet, "explain --app shop"));
+    for (line, code) in [("explain --app shoop", 1), ("wait --app shoop", 2), ("status --app=", 2)] {
+        assert_eq!(fleet.cli(line.split(' ')).code, code, "{line}");
+    }
+
+    fleet.enact(Policy::new("all", &[CERTIFICATE, BEACON]));
+    let vitals = fleet.vitals().start();
+    wait_for_state(&dependency.binding, "Degraded");
+    for sound in [&front, &blog, &alone, &beacon] {
+        wait_for_state(&sound.binding, "Healthy");
+    }
+    assert_rolled_up();
+    eventually_eq(|| vitals.metric("vitals_placement_not_healthy", &[("name", "issuer"), ("app", "shop")]), 1.0);
+
+    let unbound = fleet.control_plane().apply(&of_app(WIDGET.named("new"), "blog"));
+    assert_mentions(&fleet.cli(["wait", "--app=blog", "--timeout=0"]).stderr, &["/new", "it has no binding"]);
+    unbound.delete();
+    fleet.assert_at_rest();
+}
+
+#[test]
+fn a_name_with_control_characters_reaches_no_terminal_and_can_still_be_asked_for() {
+    let fleet = Fleet::lease();
+    let name = "\u{1b}[2J\u{9b}1m\u{7}shop";
+    fleet.propagate(&CERTIFICATE.named("web"), [expired()]).annotate("meta.helm.sh/release-name", name);
+    let by_name = ["status -o wide", "explain", "explain -o yaml"].map(|line| format!("{line} --app={name}"));
+    for line in by_name.iter().map(String::as_str).chain(["status --by-app", "explain certificate/web"]) {
+        let output = run(&fleet, line);
+        assert!(output.contains("[2J") && !output.contains(|c: char| c.is_control() && c != '\n'), "{output:?}");
+    }
+}
+
+#[test]
+fn an_ignored_template_keeps_its_verdict_and_counts_in_no_roll_up_alert_gate_or_failover() {
+    let fleet = fleet_with_policies();
+    let [sound, broken] = [("front", issued()), ("legacy", expired())]
+        .map(|(name, status)| fleet.propagate(&of_app(CERTIFICATE.named(name), "shop"), [issued(), status]));
+    broken.enable_failover();
+    broken.annotate(IGNORE, "true");
+    fleet.enact(Policy::new("all", &[CERTIFICATE]).with("failover", true));
+    let history = broken.binding.history();
+    let vitals = fleet.vitals().replacing_both().start();
+    wait_for_state(&sound.binding, "Healthy");
+    wait_for_state(&broken.binding, "Degraded");
+
+    assert_mentions(&run(&fleet, "explain certificate/legacy"), &["member2: Degraded", "It is not moved", IGNORE]);
+    assert_mentions(&run(&fleet, "status"), &["Degraded(ignored)"]);
+    for line in ["status --unhealthy", "status --by-app --unhealthy"] {
+        let output = fleet.cli(line.split(' '));
+        assert_eq!((&*output.stdout, &*output.stderr), ("", "All Healthy: 1 template checked. 1 more ignored.\n"));
+    }
+    assert_eq!(column(&run(&fleet, "status --by-cluster -o json"), "/total"), json!([1, 1]));
+    for line in ["wait --app shop", "wait certificates -l app.kubernetes.io/instance=shop"] {
+        run(&fleet, line);
+    }
+    assert_eq!(fleet.cli(["wait", "certificate/legacy"]).code, 1);
+    assert!(!vitals.metrics().contains(r#"state="Degraded""#), "{}", vitals.metrics());
+    assert!(!history.values("/status/aggregatedStatus/1/health").contains(&json!("Unhealthy")));
+
+    broken.annotate(IGNORE, "false");
+    broken.wait_for_health(["Healthy", "Unhealthy"]);
+    eventually_eq(|| vitals.metric("vitals_placement_not_healthy", &[("name", "legacy")]), 1.0);
+}
+
+#[test]
+fn beside_a_live_controller_status_reads_members_only_for_what_it_shows_and_a_watch_lists_once() {
+    let fleet = fleet_with_policies();
+    let sound = fleet.propagate(&CERTIFICATE.named("original"), [issued(), issued()]);
+    fleet.copy(&sound, 5);
+    let broken = fleet.propagate(&CERTIFICATE.named("shop"), [expired()]);
+    let policy = fleet.enact(Policy::new("all", &[CERTIFICATE]));
+    let vitals = fleet.vitals().start();
+    policy.wait_for_event("Reevaluated");
+    fleet.assert_at_rest();
+    let requests_of = |line: &str| {
+        fleet.servers().iter().for_each(|server| server.proxy().forget_requests());
+        assert_mentions(&run(&fleet, line), &["shop", "certificate expired"]);
+        let reads = |member: &Server| member.proxy().requests(Requests::verb(Verb::List).to("certificates")).len();
+        fleet.members().iter().map(reads).collect::<Vec<_>>()
+    };
+    assert_eq!(requests_of("status -A"), [0, 0]);
+    assert_eq!(requests_of("status -A --by-app"), [0, 0]);
+    assert_eq!(requests_of("status -A --unhealthy -o json"), [1, 0]);
+    let shown = &parsed(&run(&fleet, "status -A --unhealthy -o json"))["items"][0];
+    let stored = broken.binding.condition("member1.vitals.dev/Degraded");
+    assert_eq!(shown["since"], stored["lastTransitionTime"]);
+
+    let watch = start(&fleet, "status --unhealthy --watch", "certificate expired");
+    broken.member(MEMBER1).set_status(issued());
+    says(&watch, "All Healthy: 7 templates checked.");
+    let proxy = fleet.control_plane().proxy();
+    let by_watch =
+        || Requests::verb(Verb::Watch).to("resourcebindings").matching(|watch| watch.uri.contains("/default/"));
+    eventually("the watch to open", || !proxy.requests(by_watch()).is_empty());
+    proxy.forget_requests();
+    sound.member(MEMBER2).set_status(expired());
+    says(&watch, "/original ");
+    assert_eq!(proxy.requests(Requests::verb(Verb::List).to("resourcebindings")).len(), 0);
+    drop(watch);
+
+    vitals.stop();
+    broken.member(MEMBER1).set_status(expired());
+    assert!(!requests_of("status -A --unhealthy").contains(&0), "nobody keeps the stored verdicts up");
+}
