@@ -18,7 +18,7 @@ GROWTH ?= 2 10 100
 # How often Vitals and the bare client each make that sweep.
 ROUNDS ?= 3
 # What `make bench-scale` runs, the clusters that each binding is in, and more options for each scenario.
-SCENARIOS ?= fleet large slow fair oncall outage unseen policies
+SCENARIOS ?= fleet large slow fair oncall status outage unseen policies
 PLACEMENTS ?= 2
 OPTIONS ?=
 # The sizes of the dumps in `make bench-dump`, in MB.
@@ -37,7 +37,7 @@ VITALS := $(TARGET)/debug/vitals
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep bench-scale bench-dump demo conformance crds manifests image dist fmt lint clean
+.PHONY: help build debug tools test unit e2e soak bench bench-scripts bench-sweep bench-status bench-scale bench-dump demo conformance crds manifests image dist fmt lint clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -77,8 +77,14 @@ bench-sweep: ## Time a sweep against a bare client [BINDINGS=1000] [MEMBERS=2] [
 	@$(WITH_TOOLS) GOGC=100 $(TARGET)/$(PROFILE:dev=debug)/bench \
 		--bindings $(BINDINGS) --members $(MEMBERS) --rounds $(ROUNDS) --growth $(GROWTH)
 
+bench-status: BINDINGS = 2000
+bench-status: ## Time `vitals status -A --unhealthy` against kubectl's list of bindings [BINDINGS=2000]
+	@hack/tools.sh $(KUBERNETES) etcd kube-apiserver kubectl
+	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin status
+	@$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/status --bindings $(BINDINGS)
+
 bench-scale: BINDINGS = 100000
-bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large slow fair oncall outage unseen policies"] [OPTIONS=]
+bench-scale: ## Run against a generated fleet [BINDINGS=100000] [PLACEMENTS=2] [SCENARIOS="fleet large slow fair oncall status outage unseen policies"] [OPTIONS=]
 	@$(if $(filter unseen,$(SCENARIOS)),hack/tools.sh $(KUBERNETES) prometheus)
 	cargo build $(CARGO_FLAGS) --profile $(PROFILE) $(if $(VITALS_BIN),,--bin vitals) --bin scale
 	@$(foreach scenario,$(SCENARIOS),$(WITH_TOOLS) $(TARGET)/$(PROFILE:dev=debug)/scale $(scenario) --placements $(PLACEMENTS) \
@@ -121,7 +127,7 @@ lint: ## Check formatting, Clippy and the shell scripts
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
 	cargo clippy $(CARGO_FLAGS) --test e2e --test conformance -- --deny warnings
-	$(TOOLS)/shellcheck .ci/run $(wildcard hack/*.sh)
+	$(TOOLS)/shellcheck .ci/run $(wildcard hack/*.sh deploy/examples/*.sh)
 
 clean: ## Remove everything that was built or installed
 	rm -rf target dist .tools

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! bench   make bench-sweep   vitals --> real API servers, from vitals-e2e
+//! status  make bench-status  vitals status, and kubectl --> the same
 //! scale   make bench-scale   vitals --> a generator that stands in for a large fleet
 //! dump    make bench-dump    a generated dump of a cluster --> vitals judge
 //! ```
@@ -15,6 +16,12 @@ use std::{fmt, thread, time::Duration};
 pub fn print_setting(neighbours: &str) {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     println!("{}, on {cores} cores that it shares with {neighbours}", vitals_e2e::binary().display());
+}
+
+/// The middle of some values, of which there must be at least one.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
 
 /// How long each of some changes took to arrive. Prints as `p50 63.1ms, p99 70.4ms, of 200`.

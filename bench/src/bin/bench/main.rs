@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use stage::Stage;
 use traffic::Traffic;
+use vitals_bench::median;
 use vitals_e2e::Vitals;
 
 /// How many changes are timed at rest.
@@ -79,11 +80,6 @@ fn sweep(bindings: usize, members: usize, rounds: u32) {
     }
     println!("All rounds");
     row("Vitals / bare client, median", format_args!("{:.2}", median(ratios)));
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
 
 /// Gives the time from one script edit until every object showed it.

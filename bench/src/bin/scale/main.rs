@@ -13,7 +13,7 @@ mod scenario;
 mod standalone;
 
 use clap::{Parser, Subcommand};
-use scenario::{Setup, fair, fleet, large, oncall, outage, policies, slow, unseen};
+use scenario::{Setup, fair, fleet, large, oncall, outage, policies, slow, status, unseen};
 
 #[derive(Parser)]
 struct Arguments {
@@ -35,6 +35,8 @@ enum Scenario {
     Fair(fair::Size),
     /// Every placement Degraded: the Events, a scrape, and `vitals status -A`.
     Oncall(oncall::Size),
+    /// `vitals status -A --unhealthy` beside a live controller, as the fleet grows.
+    Status(status::Size),
     /// Thousands of Deployments crash in one member: its requests, the verdicts, and live changes elsewhere.
     Outage(outage::Size),
     /// A member with thousands of placements goes down and comes back: the writes, the alerts, and live changes.
@@ -51,6 +53,7 @@ fn main() {
         Scenario::Large(size) => large::run(&size, &setup),
         Scenario::Slow(size) => slow::run(&size, &setup),
         Scenario::Oncall(size) => oncall::run(&size, &setup),
+        Scenario::Status(size) => status::run(&size, &setup),
         Scenario::Outage(size) => outage::run(&size, &setup),
         Scenario::Unseen(size) => unseen::run(&size, &setup),
         Scenario::Policies(size) => policies::run(&size, &setup),

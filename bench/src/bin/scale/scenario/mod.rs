@@ -1,6 +1,7 @@
 //! What is done to the fleet, and what is measured.
 
 mod check;
+mod command;
 mod crowded;
 pub(crate) mod fair;
 pub(crate) mod fleet;
@@ -14,6 +15,7 @@ mod run;
 mod setup;
 pub(crate) mod slow;
 mod stage;
+pub(crate) mod status;
 pub(crate) mod unseen;
 mod writes;
 

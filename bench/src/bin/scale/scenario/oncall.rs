@@ -1,21 +1,15 @@
 //! A fleet in which every placement is Degraded: what that costs a scrape, the Events, and `vitals status -A`.
 
-use std::{
-    fs, thread,
-    time::{Duration, Instant},
-};
-
 use clap::Args;
 
 use super::{
+    command::Measured,
     report::row,
     run::{Mode, Run},
     setup::{Setup, count},
     stage::Stage,
 };
 use crate::generator::{Content, Family};
-
-const POLL: Duration = Duration::from_millis(5);
 
 #[derive(Args)]
 pub(crate) struct Size {
@@ -36,24 +30,12 @@ pub(crate) fn run(&Size { bindings }: &Size, setup: &Setup) {
     run.finish(&stage, bindings);
     row("A scrape", format_args!("{} kB", run.vitals.metrics().len() / 1000));
 
-    println!("\nvitals status -A");
-    let started = Instant::now();
-    let status = run.vitals.command(&["status", "-A"]);
-    let mut peak = 0;
-    while status.exit_status().is_none() {
-        peak = peak_kibibytes(status.id()).unwrap_or(peak);
-        thread::sleep(POLL);
+    for arguments in [&["status", "-A"][..], &["status", "-A", "-o", "wide"]] {
+        println!("\nvitals {}", arguments.join(" "));
+        let status = Measured::run(&run.vitals, arguments);
+        row("Time", format_args!("{:.2?}", status.time));
+        row("Peak memory", format_args!("{} MiB", status.peak));
+        assert_eq!(status.lines_with(" Degraded "), bindings, "{}", status.beginning());
     }
-    row("Time", format_args!("{:.2?}", started.elapsed()));
-    row("Peak memory", format_args!("{} MiB", peak / 1024));
-    let table = status.log();
-    let degraded = table.lines().filter(|line| line.contains(" Degraded ")).count();
-    assert_eq!(degraded, bindings, "status begins: {:?}", table.lines().take(5).collect::<Vec<_>>());
     run.stop();
-}
-
-/// `None` once the process has ended.
-fn peak_kibibytes(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok())
 }

@@ -56,9 +56,9 @@ pub(crate) fn run(&Size { bindings, kilobytes, megabits }: &Size, setup: &Setup)
     let log = run.vitals.log();
     assert!(!log.contains("cannot watch"), "the member was taken for unreachable:\n{log}");
 
-    run.begin("vitals status -A", &stage);
+    run.begin("vitals status -A -o wide", &stage);
     let began = Instant::now();
-    let status = run.vitals.command(&["status", "-A"]);
+    let status = run.vitals.command(&["status", "-A", "-o", "wide"]);
     while status.exit_status().is_none() {
         check_reads(&run, &stage, began);
     }
