@@ -14,6 +14,12 @@ fi
 policy=$1 workload=$2 image=$3
 shift 3
 
+# A paused workload passes each stage without starting a pod, and would roll out everywhere once it is resumed.
+if [[ $(kubectl get "$workload" --output 'jsonpath={.spec.paused}{.spec.suspend}') == *true* ]]; then
+  echo "$workload is paused, so no stage would try the image" >&2
+  exit 2
+fi
+
 # Has Karmada dispatch nothing to these clusters, and to the others as usual.
 hold() {
   local suspension=null names

@@ -41,18 +41,18 @@ impl Markers {
             is_ignored: annotation(IGNORE_ANNOTATION).is_some_and(|value| value.trim().eq_ignore_ascii_case("true")),
         }
     }
+}
 
-    /// The applications that the template belongs to: the one that it names, and then those of the bindings that it is
-    /// `required_by`. `named_by` gives the application that such a binding's template names.
-    pub fn applications(
-        &self,
-        required_by: &[Name],
-        named_by: impl Fn(&Name) -> Option<Arc<str>>,
-    ) -> impl Iterator<Item = Arc<str>> {
-        let mut seen = HashSet::new();
-        let all = self.application.clone().into_iter().chain(required_by.iter().filter_map(named_by));
-        all.filter(move |application| seen.insert(application.clone()))
-    }
+/// The applications that a template belongs to: its `own`, and then those of the bindings that it is `required_by`.
+/// `named_by` gives the application that such a binding's template names.
+pub fn applications(
+    own: Option<Arc<str>>,
+    required_by: &[Name],
+    named_by: impl Fn(&Name) -> Option<Arc<str>>,
+) -> impl Iterator<Item = Arc<str>> {
+    let mut seen = HashSet::new();
+    let all = own.into_iter().chain(required_by.iter().filter_map(named_by));
+    all.filter(move |application| seen.insert(application.clone()))
 }
 
 /// A user's text as the name of an application. `None` if it is blank.
@@ -102,8 +102,7 @@ mod tests {
     fn a_dependency_goes_with_all_that_requires_it_after_its_own_application() {
         let required_by = ["shop", "unmarked", "blog", "shop"].map(|name| Name::new("default", name));
         let named_by = |binding: &Name| (&*binding.name != "unmarked").then(|| binding.name.clone());
-        let marked = Markers { application: Some("blog".into()), is_ignored: false };
-        let of = |markers: Markers| markers.applications(&required_by, named_by).collect::<Vec<_>>().join(" ");
-        assert_eq!([of(Markers::default()), of(marked)], ["shop blog", "blog shop"]);
+        let with_own = |own| applications(own, &required_by, named_by).collect::<Vec<_>>().join(" ");
+        assert_eq!([with_own(None), with_own(Some("blog".into()))], ["shop blog", "blog shop"]);
     }
 }

@@ -31,6 +31,12 @@ impl Revision {
         if generation.is_none() && images.is_empty() { None } else { Some(Self { generation, images }) }
     }
 
+    /// Whether this revision is another than `earlier` in more than scale or settings, as far as can be told. With
+    /// images, those decide, so that routine scaling does not hide the last rollout.
+    pub(crate) fn replaces(&self, earlier: &Self) -> bool {
+        if self.images.is_empty() { self != earlier } else { self.images != earlier.images }
+    }
+
     /// The revision that a member object has.
     pub(crate) fn of_copy(object: &Value) -> Option<Self> {
         Self::new(annotations::template_generation(&object["metadata"]), images_in(&object["spec"]))
@@ -86,9 +92,9 @@ pub struct CopyRevisions {
     /// What the member object had when it was last seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running: Option<Revision>,
-    /// While the copy is not Healthy, what it ran when it last was.
+    /// What it had before that.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub last_healthy: Option<Revision>,
+    pub previous: Option<PastRevision>,
     /// The names of the override policies that the Work lists.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overrides: Vec<String>,
@@ -98,6 +104,16 @@ pub struct CopyRevisions {
     /// The last failure that is over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_failure: Option<PastFailure>,
+}
+
+/// A revision that a member object no longer has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PastRevision {
+    /// The revision.
+    #[serde(flatten)]
+    pub revision: Revision,
+    /// When the next one was first seen.
+    pub until: Timestamp,
 }
 
 /// A time in which a copy was Degraded or Missing.

@@ -9,7 +9,10 @@ use http::StatusCode;
 use serde_json::Value;
 use vitals_client as client;
 use vitals_controller::Error;
-use vitals_core::{Binding, Kind, Name, markers::Markers};
+use vitals_core::{
+    Binding, Kind, Name,
+    markers::{Markers, applications},
+};
 
 use crate::read::{
     bindings::{self, BindingSource},
@@ -99,7 +102,7 @@ impl Applications {
 
     /// The applications of the template that this `binding` schedules.
     pub(crate) fn of(&self, binding: &Name, required_by: &[Name]) -> Vec<Arc<str>> {
-        let markers = Markers { application: self.named.get(binding).cloned(), is_ignored: false };
-        markers.applications(required_by, |requiring| self.named.get(requiring).cloned()).collect()
+        let named_by = |binding: &Name| self.named.get(binding).cloned();
+        applications(named_by(binding), required_by, named_by).collect()
     }
 }

@@ -34,7 +34,7 @@ pub mod webhook;
 
 pub use builtin::Builtin;
 pub use call::Call;
-pub use convention::asks_for_pause;
+pub use convention::may_ask_for_pause;
 pub use customization::Customization;
 pub use error::Error;
 pub use facts::observed;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use vitals_core::{Binding, Kind, Name, State, decide::Key};
+use vitals_core::{Binding, Kind, Name, State, decide::Key, markers::applications};
 
 use super::state::Fleet;
 use crate::{
@@ -81,5 +81,5 @@ fn application_of(fleet: &Fleet, binding: &Binding) -> Option<Arc<str>> {
         let group = fleet.index.graph.groups.get(&Key::Binding(requiring.clone()))?;
         group.objects().ok()?.binding?.stored_markers().application
     };
-    binding.stored_markers().applications(&binding.required_by, named_by).next()
+    applications(binding.stored_markers().application, &binding.required_by, named_by).next()
 }

@@ -171,7 +171,7 @@ impl Binding {
     }
 
     /// The clusters that the template is being evicted from, whatever the purge mode.
-    pub(crate) fn evictions(&self) -> impl Iterator<Item = &str> {
+    pub fn evictions(&self) -> impl Iterator<Item = &str> {
         self.scheduling.evicted_from.iter().map(AsRef::as_ref)
     }
 

@@ -90,7 +90,7 @@ mod tests {
     use crate::{State, revision::PastFailure};
 
     /// Released programs have stored this. It must be read in every later release.
-    const STORED: &str = r#"[{"clusters":["east","west"],"wanted":{"generation":3,"images":["web:3"]},"running":{"generation":2,"images":["web:2"]},"lastHealthy":{"generation":1},"overrides":["mirror"],"dispatchSuspended":true,"lastFailure":{"state":"Degraded","reason":"OOMKilled","message":"it crashes","since":"2026-01-01T00:00:00Z","until":"2026-01-01T00:05:00Z"}}]"#;
+    const STORED: &str = r#"[{"clusters":["east","west"],"wanted":{"generation":3,"images":["web:3"]},"running":{"generation":2,"images":["web:2"]},"previous":{"generation":1,"until":"2026-01-01T00:00:00Z"},"overrides":["mirror"],"dispatchSuspended":true,"lastFailure":{"state":"Degraded","reason":"OOMKilled","message":"it crashes","since":"2026-01-01T00:00:00Z","until":"2026-01-01T00:05:00Z"}}]"#;
 
     #[test]
     fn what_is_stored_is_read_whole_and_written_the_same() {

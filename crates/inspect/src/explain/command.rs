@@ -13,7 +13,9 @@ use crate::{
     assess::{Assessor, ExplainedBinding},
     read::{
         connection::Connection,
+        discovery::is_same_template,
         locate::{Located, locate},
+        marked::MarkedTemplates,
     },
 };
 
@@ -36,7 +38,7 @@ pub fn explain(inspection: &Inspection<'_>, object: &SpeltName) -> Result<Explan
     })
 }
 
-/// Explains each template of an application that has a binding. There is at least one.
+/// Explains each template of an application. There is at least one.
 pub fn explain_application(
     inspection: &Inspection<'_>,
     application: &Arc<str>,
@@ -46,11 +48,23 @@ pub fn explain_application(
         let namespace = connection.namespace(namespace);
         let (applications, mut bindings) = Applications::read(connection, namespace).await?;
         bindings.retain(|binding| applications.of(&binding.name, &binding.required_by).contains(application));
-        if bindings.is_empty() {
+        let mut unbound = MarkedTemplates::read(connection, application, namespace).await?.templates;
+        unbound.retain(|marked| !bindings.iter().any(|binding| is_same_template(&binding.template, &marked.reference)));
+        if bindings.is_empty() && unbound.is_empty() {
             return Err(Applications::not_found(application, namespace));
         }
+
         let assessor = Assessor::with_rules_in_force(connection).await?;
-        explain_bindings(connection, &assessor, bindings, applications).await
+        let mut explanations = explain_bindings(connection, &assessor, bindings, applications).await?;
+        for marked in unbound {
+            let explanation = explain_unbound(connection, &assessor.registry, &marked.reference).await;
+            explanations.push(Explanation {
+                apps: vec![application.clone()],
+                ignored: marked.is_ignored,
+                ..explanation
+            });
+        }
+        Ok(explanations)
     })
 }
 

@@ -50,8 +50,11 @@ pub(crate) async fn each(
     for source in sources {
         let kind = source.kind.clone();
         match connection.list_parsed(kind, &source.scope, Binding::parse, |binding, _| take(binding)).await {
-            Err(error) if !source.can_do_without(&error) => return Err(connection.read_error(&error)),
-            _ => {}
+            Ok(()) => {}
+            Err(error) if source.can_do_without(&error) => {
+                connection.warn("templates at cluster scope are left out, since you may not list their bindings");
+            }
+            Err(error) => return Err(connection.read_error(&error)),
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Reading a fleet once. Nothing here runs a rule or decides anything.
 //!
 //! ```text
-//! connection --+--> discovery, locate          what a user's words stand for
+//! connection --+--> discovery, locate, marked  what a user's words stand for
 //!              +--> configuration, record      the rules, and what the controller remembers of them
 //!              +--> bindings, works, templates
 //!              '--> clusters --> members --> pods
@@ -13,6 +13,7 @@ pub(crate) mod configuration;
 pub(crate) mod connection;
 pub(crate) mod discovery;
 pub(crate) mod locate;
+pub(crate) mod marked;
 pub(crate) mod members;
 pub(crate) mod objects;
 pub(crate) mod pods;

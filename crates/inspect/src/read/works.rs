@@ -1,6 +1,6 @@
 //! Reading Works.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 use vitals_client::{self as client, Client, RawObject, Resource, Scope};
@@ -43,7 +43,9 @@ impl WholeWorks {
 
 /// Every Work, whether or not it has a binding.
 pub(crate) async fn all(connection: &Connection<'_>) -> Result<ListedWorks, client::Error> {
-    list(connection, &Scope::default(), |_| true).await
+    let mut listed = ListedWorks::default();
+    list(connection, &Scope::default(), |_| true, &mut listed).await?;
+    Ok(listed)
 }
 
 /// The Works that name one of these bindings as theirs.
@@ -51,17 +53,21 @@ pub(crate) async fn of_bindings(
     connection: &Connection<'_>,
     bindings: &[Binding],
 ) -> Result<ListedWorks, client::Error> {
-    let scope = Scope { labels: selector(bindings).unwrap_or_default(), ..Scope::default() };
     let names: HashSet<&Name> = bindings.iter().map(|binding| &binding.name).collect();
-    list(connection, &scope, |work| work.binding.as_ref().is_some_and(|name| names.contains(name))).await
+    let is_wanted = |work: &Work| work.binding.as_ref().is_some_and(|name| names.contains(name));
+    let mut listed = ListedWorks::default();
+    for labels in selectors(bindings).unwrap_or_else(|| vec![String::new()]) {
+        list(connection, &Scope { labels, ..Scope::default() }, is_wanted, &mut listed).await?;
+    }
+    Ok(listed)
 }
 
 async fn list(
     connection: &Connection<'_>,
     scope: &Scope,
     is_wanted: impl Fn(&Work) -> bool,
-) -> Result<ListedWorks, client::Error> {
-    let mut listed = ListedWorks::default();
+    listed: &mut ListedWorks,
+) -> Result<(), client::Error> {
     let keep = |work: Work, raw: &RawObject<'_>| {
         if !is_wanted(&work) {
             return;
@@ -71,24 +77,24 @@ async fn list(
         }
         listed.works.push(work);
     };
-    connection.list_parsed(Work::kind(), scope, Work::parse, keep).await?;
-    Ok(listed)
+    connection.list_parsed(Work::kind(), scope, Work::parse, keep).await
 }
 
-/// A label selector for the Works of these bindings. There is none for many bindings, for bindings of both kinds, whose
-/// labels differ, or for a binding with no permanent id.
-fn selector(bindings: &[Binding]) -> Option<String> {
+/// The label selectors for the Works of these bindings: one for each kind of binding, since their labels differ. There
+/// are none for many bindings, or if a binding has no permanent id.
+fn selectors(bindings: &[Binding]) -> Option<Vec<String>> {
     if bindings.len() > MOST_SELECTED {
         return None;
     }
-    let selectors: Vec<String> = bindings.iter().map(Binding::works_selector).collect::<Option<_>>()?;
-    if let [only] = selectors.as_slice() {
-        return Some(only.clone());
+    let of_each: Vec<String> = bindings.iter().map(Binding::works_selector).collect::<Option<_>>()?;
+    let mut ids_by_label = BTreeMap::<&str, Vec<&str>>::new();
+    for selector in &of_each {
+        let (label, id) = selector.split_once('=')?;
+        ids_by_label.entry(label).or_default().push(id);
     }
-    let (label, _) = selectors.first()?.split_once('=')?;
-    let mut ids = Vec::new();
-    for selector in &selectors {
-        ids.push(selector.strip_prefix(label)?.strip_prefix('=')?);
-    }
-    Some(format!("{label} in ({})", ids.join(",")))
+    let selector = |(label, ids): (&str, Vec<&str>)| match ids[..] {
+        [only] => format!("{label}={only}"),
+        _ => format!("{label} in ({})", ids.join(",")),
+    };
+    Some(ids_by_label.into_iter().map(selector).collect())
 }

@@ -25,26 +25,23 @@ pub fn status(inspection: &Inspection<'_>, selection: &Selection) -> Result<Stat
     })
 }
 
-/// Hands `show` one report after another, until it has had enough. Only the first look can fail the command.
+/// Hands `show` the result of one look after another, until it has had enough. Only the first look can fail the command.
 pub fn watch(
     inspection: &Inspection<'_>,
     selection: &Selection,
-    mut show: impl FnMut(StatusReport) -> ControlFlow<()>,
+    mut show: impl FnMut(Result<StatusReport, Error>) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     Connection::run(inspection, async |connection| {
         let filter = Filter::new(connection, selection).await?;
         let watched = WatchedBindings::default();
         let pace = Pace::new();
         let mut began = Instant::now();
-        let mut flow = show(look(connection, &filter, &watched).await?);
+        let mut flow = show(Ok(look(connection, &filter, &watched).await?));
         let keep_looking = async {
             while flow.is_continue() {
                 pace.pause(began).await;
                 began = Instant::now();
-                match look(connection, &filter, &watched).await {
-                    Ok(report) => flow = show(report),
-                    Err(error) => connection.warn(&format!("{error}. Still trying")),
-                }
+                flow = show(look(connection, &filter, &watched).await);
             }
         };
         tokio::select! {

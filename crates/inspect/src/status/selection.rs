@@ -17,6 +17,7 @@ use crate::{
         connection::Connection,
         discovery::{self, is_same_at_any_version, is_same_template},
         locate::locate,
+        marked::{MarkedTemplate, MarkedTemplates},
         objects,
     },
 };
@@ -92,26 +93,29 @@ impl<'a> Filter<'a> {
 
     /// Whether the binding is selected, as far as it tells that by itself.
     pub(super) fn lets_through(&self, binding: &Binding) -> bool {
-        let template = &binding.template;
-        let has_kind = |resource: &Resource| is_same_at_any_version(&resource.kind, &template.kind);
         let is_in = |wanted: &String| binding.clusters.iter().any(|cluster| **cluster == **wanted);
-        (self.resources.is_empty() || self.resources.iter().any(has_kind))
-            && (self.named.is_empty() || self.named.iter().any(|named| is_same_template(named, template)))
-            && self.selection.cluster.as_ref().is_none_or(is_in)
+        self.has_kind_and_name(&binding.template) && self.selection.cluster.as_ref().is_none_or(is_in)
     }
 
-    /// Warns of each named template that is not among those `found`.
-    pub(super) fn warn_of_missing<'b>(&self, connection: &Connection<'_>, found: impl Iterator<Item = &'b Reference>) {
-        let mut missing: Vec<_> = self.named.iter().collect();
-        for template in found {
-            missing.retain(|named| !is_same_template(named, template));
+    fn has_kind_and_name(&self, template: &Reference) -> bool {
+        let has_kind = |resource: &Resource| is_same_at_any_version(&resource.kind, &template.kind);
+        (self.resources.is_empty() || self.resources.iter().any(has_kind))
+            && (self.named.is_empty() || self.named.iter().any(|named| is_same_template(named, template)))
+    }
+
+    /// The templates that are asked for by their application or their names, whether or not they have a binding.
+    pub(super) async fn asked_for(&self, connection: &Connection<'_>) -> Result<Vec<MarkedTemplate>, Error> {
+        if self.selection.cluster.is_some() {
+            // A template with no binding is in no cluster.
+            return Ok(Vec::new());
         }
-        for template in missing {
-            match &self.selection.cluster {
-                Some(cluster) => connection.warn(&format!("{template} is not scheduled to {cluster}")),
-                None => connection.warn(&format!("{template} has no binding, so it is in no cluster")),
-            }
-        }
+        let Some(application) = &self.selection.application else {
+            let unmarked = |named: &Reference| MarkedTemplate { reference: named.clone(), is_ignored: false };
+            return Ok(self.named.iter().map(unmarked).collect());
+        };
+        let mut marked = MarkedTemplates::read(connection, application, &self.listed_namespace).await?.templates;
+        marked.retain(|template| self.has_kind_and_name(&template.reference));
+        Ok(marked)
     }
 
     /// Those of the `templates`' kinds that have the labels, or `None` if the selection asks for none. A binding does

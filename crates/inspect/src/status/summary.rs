@@ -5,12 +5,12 @@ use std::{collections::BTreeSet, ops::Not, sync::Arc};
 use serde::Serialize;
 use vitals_core::{Binding, Health, Kind, Name, notice::Cause};
 
-use crate::{Assessment, Explanation, StaleResult};
+use crate::{Assessment, Explanation, StaleResult, read::marked::MarkedTemplate};
 
 /// How the selected templates fare.
 #[derive(Debug, Default)]
 pub struct StatusReport {
-    /// Those that are to be shown, by the namespace and name of their bindings.
+    /// Those that are to be shown, by the namespace and name of their bindings, and then any that has none.
     pub summaries: Vec<BindingSummary>,
     /// How many more were left out as Healthy.
     pub healthy_left_out: usize,
@@ -27,8 +27,8 @@ pub struct BindingSummary {
     /// Its template's namespace and name.
     #[serde(flatten)]
     pub name: Name,
-    /// Its own name.
-    pub binding: Arc<str>,
+    /// Its own name. A template that was asked for by its name or its application may have no binding.
+    pub binding: Option<Arc<str>>,
     /// The applications that its template belongs to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub apps: Vec<Arc<str>>,
@@ -62,11 +62,23 @@ impl BindingSummary {
         Self {
             kind: binding.template.kind.clone(),
             name: binding.template.name.clone(),
-            binding: binding.name.name.clone(),
+            binding: Some(binding.name.name.clone()),
             apps: Vec::new(),
             ignored,
             stored: None,
             assessment,
+        }
+    }
+
+    pub(super) fn of_unbound(template: MarkedTemplate, application: Option<&Arc<str>>) -> Self {
+        Self {
+            kind: template.reference.kind,
+            name: template.reference.name,
+            binding: None,
+            apps: Vec::from_iter(application.cloned()),
+            ignored: template.is_ignored,
+            stored: None,
+            assessment: Assessment::default(),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{
     Explanation,
     applications::Applications,
     assess::{Assessor, Basis, ExplainedBinding, KeptVerdicts},
-    read::connection::Connection,
+    read::{connection::Connection, discovery::is_same_template, marked::MarkedTemplate},
 };
 
 pub(super) struct Survey<'a> {
@@ -21,11 +21,12 @@ pub(super) struct Survey<'a> {
     filter: &'a Filter<'a>,
     kept: Option<KeptVerdicts>,
     applications: Applications,
-    /// By the binding's name.
+    /// The bindings whose stored verdicts say enough, by name.
     rows: BTreeMap<Name, Row>,
+    /// The bindings that need a preview.
+    to_preview: Vec<Binding>,
 }
 
-/// A binding that the filter's first test has let through.
 struct Row {
     template: Reference,
     required_by: Vec<Name>,
@@ -36,15 +37,26 @@ enum Outcome {
     Shown(Box<BindingSummary>),
     LeftOutAsHealthy,
     LeftOutAsIgnored,
-    /// It takes a preview to say enough of this binding.
-    Open(Box<Binding>),
+}
+
+impl Row {
+    fn new(binding: &Binding, outcome: Outcome) -> Self {
+        Self { template: binding.template.clone(), required_by: binding.required_by.clone(), outcome }
+    }
 }
 
 impl<'a> Survey<'a> {
     pub(super) async fn begin(connection: &'a Connection<'a>, filter: &'a Filter<'a>) -> Self {
         let previews_all = filter.selection.detail == Detail::StoredResults && !filter.selection.only_unhealthy;
         let kept = if previews_all { None } else { KeptVerdicts::read(connection).await };
-        Self { connection, filter, kept, applications: Applications::default(), rows: BTreeMap::new() }
+        Self {
+            connection,
+            filter,
+            kept,
+            applications: Applications::default(),
+            rows: BTreeMap::new(),
+            to_preview: Vec::new(),
+        }
     }
 
     pub(super) fn add(&mut self, binding: &Binding) {
@@ -52,9 +64,11 @@ impl<'a> Survey<'a> {
         if !self.filter.lets_through(binding) {
             return;
         }
-        let outcome = self.by_stored_verdicts(binding).unwrap_or_else(|| Outcome::Open(Box::new(binding.clone())));
-        let row = Row { template: binding.template.clone(), required_by: binding.required_by.clone(), outcome };
-        self.rows.insert(binding.name.clone(), row);
+        if let Some(outcome) = self.by_stored_verdicts(binding) {
+            self.rows.insert(binding.name.clone(), Row::new(binding, outcome));
+        } else {
+            self.to_preview.push(binding.clone());
+        }
     }
 
     /// `None` if the binding has no verdicts that are kept up, or is to be shown with more than those.
@@ -68,64 +82,76 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) async fn finish(mut self) -> Result<StatusReport, Error> {
-        self.filter.warn_of_missing(self.connection, self.rows.values().map(|row| &row.template));
-        self.keep_selected().await?;
-        self.preview_open_rows().await?;
+        let mut unbound = self.filter.asked_for(self.connection).await?;
+        unbound.retain(|asked| !self.templates().any(|template| is_same_template(template, &asked.reference)));
+        self.keep_selected(&mut unbound).await?;
+        self.preview().await?;
 
         let mut report = StatusReport::default();
-        for (binding, row) in self.rows {
-            match row.outcome {
-                Outcome::Shown(summary) => {
-                    let apps = self.applications.of(&binding, &row.required_by);
-                    report.summaries.push(BindingSummary { apps, ..*summary });
-                }
-                Outcome::LeftOutAsHealthy => report.healthy_left_out += 1,
-                Outcome::LeftOutAsIgnored => report.ignored_left_out += 1,
-                Outcome::Open(_) => {}
+        for (binding, mut row) in self.rows {
+            if let Outcome::Shown(summary) = &mut row.outcome {
+                summary.apps = self.applications.of(&binding, &row.required_by);
             }
+            row.outcome.add_to(&mut report);
+        }
+        for template in unbound {
+            let summary = BindingSummary::of_unbound(template, self.filter.selection.application.as_ref());
+            Outcome::of(summary, self.filter).add_to(&mut report);
         }
         Ok(report)
     }
 
+    fn templates(&self) -> impl Iterator<Item = &Reference> {
+        let to_preview = self.to_preview.iter().map(|binding| &binding.template);
+        self.rows.values().map(|row| &row.template).chain(to_preview)
+    }
+
     /// Applies the parts of the selection that take a read of the templates.
-    async fn keep_selected(&mut self) -> Result<(), Error> {
-        let Self { connection, filter, applications, rows, .. } = self;
-        if let Some(labelled) = filter.labelled(connection, rows.values().map(|row| &row.template)).await? {
-            rows.retain(|_, row| labelled.contains(&row.template));
+    async fn keep_selected(&mut self, unbound: &mut Vec<MarkedTemplate>) -> Result<(), Error> {
+        let all = self.templates().chain(unbound.iter().map(|template| &template.reference));
+        if let Some(labelled) = self.filter.labelled(self.connection, all).await? {
+            self.rows.retain(|_, row| labelled.contains(&row.template));
+            self.to_preview.retain(|binding| labelled.contains(&binding.template));
+            unbound.retain(|template| labelled.contains(&template.reference));
         }
-        if let Some(application) = &filter.selection.application {
-            applications.read_templates(connection, &filter.listed_namespace).await?;
-            rows.retain(|binding, row| applications.of(binding, &row.required_by).contains(application));
+        if let Some(application) = &self.filter.selection.application {
+            self.applications.read_templates(self.connection, &self.filter.listed_namespace).await?;
+            let belongs =
+                |binding: &Name, required_by: &[Name]| self.applications.of(binding, required_by).contains(application);
+            self.rows.retain(|binding, row| belongs(binding, &row.required_by));
+            self.to_preview.retain(|binding| belongs(&binding.name, &binding.required_by));
         }
         Ok(())
     }
 
-    async fn preview_open_rows(&mut self) -> Result<(), Error> {
-        let Self { connection, filter, applications, rows, .. } = self;
-        let mut open = Vec::new();
-        for (_, row) in rows.extract_if(.., |_, row| matches!(row.outcome, Outcome::Open(_))) {
-            if let Outcome::Open(binding) = row.outcome {
-                open.push(*binding);
-            }
-        }
-        if open.is_empty() {
+    /// Gives each binding that needs a preview its row.
+    async fn preview(&mut self) -> Result<(), Error> {
+        let Self { connection, filter, applications, rows, to_preview, .. } = self;
+        if to_preview.is_empty() {
             return Ok(());
         }
-        let put_back = |ExplainedBinding { binding, markers, explanation, basis, .. }| {
+        let add_row = |ExplainedBinding { binding, markers, explanation, basis, .. }| {
             match basis {
                 Basis::Preview => warn_of_unread_objects(connection, &explanation),
                 Basis::BindingAlone => warn_of_notes(connection, &explanation),
             }
             applications.note(&binding.name, &markers);
             let outcome = Outcome::of(BindingSummary::of_explanation(&binding, explanation), filter);
-            let row = Row { template: binding.template.clone(), required_by: binding.required_by.clone(), outcome };
-            rows.insert(binding.name.clone(), row);
+            rows.insert(binding.name.clone(), Row::new(&binding, outcome));
         };
-        Assessor::with_rules_in_force(connection).await?.assess(open, None, put_back).await
+        Assessor::with_rules_in_force(connection).await?.assess(std::mem::take(to_preview), None, add_row).await
     }
 }
 
 impl Outcome {
+    fn add_to(self, report: &mut StatusReport) {
+        match self {
+            Self::Shown(summary) => report.summaries.push(*summary),
+            Self::LeftOutAsHealthy => report.healthy_left_out += 1,
+            Self::LeftOutAsIgnored => report.ignored_left_out += 1,
+        }
+    }
+
     fn of(mut summary: BindingSummary, filter: &Filter<'_>) -> Self {
         if let Some(cluster) = &filter.selection.cluster {
             summary.assessment.narrow_to(cluster);

@@ -17,7 +17,7 @@ use crate::{Inspection, read::connection::Connection};
 /// How long Karmada gets to try an edit, before a refusal that it had already reported counts.
 const TIME_TO_RETRY: Duration = Duration::from_secs(3);
 /// The first look gets at least this long, so that a timeout of zero still looks once. So does each look that confirms
-/// a stable spell.
+/// a stable period.
 const LEAST_FOR_A_LOOK: Duration = Duration::from_secs(30);
 /// However quiet the fleet is, a look begins this long before the timeout.
 const TIME_FOR_LAST_LOOK: Duration = Duration::from_secs(1);
@@ -111,7 +111,7 @@ impl Waiting<'_> {
         loop {
             let mut templates = match look {
                 Look::Seen(templates) => templates,
-                Look::Hopeless(error) => return Err(error),
+                Look::CannotPass(error) => return Err(error),
             };
             if Instant::now() >= self.refusals_count_from {
                 for template in &mut templates {
@@ -130,7 +130,8 @@ impl Waiting<'_> {
         }
     }
 
-    /// The next look that succeeds, unless the time is up first.
+    /// The next look that succeeds, unless the time is up first. With a timeout of 1m and `stable_for` 5m, templates that
+    /// turned Healthy after 40 s are `stable_at` 5m40s, and the wait goes on until a look has confirmed that.
     async fn next_look(&mut self) -> Option<Look> {
         loop {
             let stable_at = self.stability.ends_at(self.deadline);
@@ -147,7 +148,7 @@ impl Waiting<'_> {
                 Ok(look) => return Some(look),
                 Err(error) => {
                     self.connection.warn(&format!("{error}. Still trying"));
-                    self.stability.note_blindness();
+                    self.stability.note_failed_look();
                 }
             }
         }

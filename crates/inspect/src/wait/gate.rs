@@ -5,7 +5,7 @@ use serde_json::Value;
 use vitals_core::{
     Binding, Kind, Name, Reference, State, Verdict, condition::Conditions, generation, schema::is_typed,
 };
-use vitals_interpreter::asks_for_pause;
+use vitals_interpreter::may_ask_for_pause;
 
 use crate::{Assessment, ClusterVerdict, assess::RenderedFrom};
 
@@ -27,7 +27,7 @@ pub struct AwaitedTemplate {
     pub ready: bool,
     /// Whether that holds of this look alone.
     #[serde(skip)]
-    pub(super) soundness: Soundness,
+    pub(super) this_look: ThisLook,
     /// Whether a cluster, or its placement, is Degraded at that generation.
     pub failed: bool,
     /// Whether Karmada has refused to schedule or apply it for too long. That may be left over from before an edit,
@@ -44,17 +44,17 @@ pub struct AwaitedTemplate {
 
 /// What one look shows of a template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Soundness {
-    Unsound,
-    Sound,
-    /// It has succeeded and is gone, so it cannot turn unsound.
+pub(super) enum ThisLook {
+    DoesNotPass,
+    Passes,
+    /// It has succeeded and is gone, so it passes for good.
     Finished,
 }
 
 impl AwaitedTemplate {
     /// Whether nothing but time keeps it from being ready.
-    pub fn is_sound(&self) -> bool {
-        self.soundness != Soundness::Unsound
+    pub(super) fn passes_this_look(&self) -> bool {
+        self.this_look != ThisLook::DoesNotPass
     }
 
     /// Keeps it from being ready. The first obstacle is the one that is told.
@@ -85,7 +85,7 @@ pub(super) fn unbound(reference: &Reference, template: &Value) -> AwaitedTemplat
         name: reference.name.clone(),
         generation: generation::of(template),
         ready: false,
-        soundness: Soundness::Unsound,
+        this_look: ThisLook::DoesNotPass,
         failed: false,
         is_refused: false,
         obstacle: Some("not scheduled: it has no binding, so no propagation policy has selected it yet".into()),
@@ -110,7 +110,7 @@ pub(super) fn deleted_job(reference: &Reference, status: &Value) -> Option<Await
     let ready = verdict.state == State::Healthy;
     Some(AwaitedTemplate {
         ready,
-        soundness: if ready { Soundness::Finished } else { Soundness::Unsound },
+        this_look: if ready { ThisLook::Finished } else { ThisLook::DoesNotPass },
         failed: !ready,
         obstacle: None,
         assessment: Assessment { placement: Some(verdict), ..Assessment::default() },
@@ -118,21 +118,21 @@ pub(super) fn deleted_job(reference: &Reference, status: &Value) -> Option<Await
     })
 }
 
-/// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies. `lack` says where
+/// Whether a template that has a binding is ready or has failed, by the `assessment` of its copies. `absence` says where
 /// it has no copy, if it should have one.
-pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment, lack: Option<String>) -> AwaitedTemplate {
+pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment, absence: Option<String>) -> AwaitedTemplate {
     let GateInput { template, is_hidden, binding, latest_binding } = input;
     let generation = generation::of(template);
     let is_known = !template.is_null() || is_hidden;
-    let obstacle = if is_known { obstacle(&assessment, lack) } else { Some("the template cannot be read".into()) };
+    let obstacle = if is_known { obstacle(&assessment, absence) } else { Some("the template cannot be read".into()) };
     let copies = &assessment.verdicts;
 
     // Kubernetes' own kinds are Suspended only by a spec. Another may pause by itself, as a canary does at a step.
-    let may_be_suspended = is_typed(&binding.template.kind) || asks_for_pause(template);
-    let is_sound = obstacle.is_none() && copies.iter().all(|copy| is_ready(copy, may_be_suspended));
+    let may_be_suspended = is_typed(&binding.template.kind) || may_ask_for_pause(template);
+    let passes_this_look = obstacle.is_none() && copies.iter().all(|copy| is_ready(copy, may_be_suspended));
     // If the binding has changed meanwhile, the verdicts may be about other clusters than it now has.
     let is_binding_unchanged = latest_binding["metadata"]["resourceVersion"] == binding.version.as_str();
-    let ready = is_sound && is_binding_unchanged;
+    let ready = passes_this_look && is_binding_unchanged;
     let failed = is_known && copies.iter().any(|copy| has_failed(copy, generation));
     let is_unschedulable = assessment.placement.as_ref().is_some_and(|placement| placement.state == State::Degraded);
     let is_refused = is_known && (is_unschedulable || copies.iter().any(cannot_be_applied));
@@ -143,18 +143,18 @@ pub(super) fn decide(input: GateInput<'_>, mut assessment: Assessment, lack: Opt
         assessment.notes.push(NO_GENERATION.into());
     }
     assessment.is_awaited = !ready;
-    let soundness = if is_sound { Soundness::Sound } else { Soundness::Unsound };
+    let this_look = if passes_this_look { ThisLook::Passes } else { ThisLook::DoesNotPass };
     let Reference { kind, name } = binding.template.clone();
-    AwaitedTemplate { kind, name, generation, ready, soundness, failed, is_refused, obstacle, assessment }
+    AwaitedTemplate { kind, name, generation, ready, this_look, failed, is_refused, obstacle, assessment }
 }
 
-fn obstacle(assessment: &Assessment, lack: Option<String>) -> Option<String> {
+fn obstacle(assessment: &Assessment, absence: Option<String>) -> Option<String> {
     if let Some(placement) = assessment.unhealthy_placement() {
         Some(placement.message.clone())
-    } else if lack.is_none() && assessment.placement.is_none() && assessment.verdicts.is_empty() {
+    } else if absence.is_none() && assessment.placement.is_none() && assessment.verdicts.is_empty() {
         Some("not scheduled to any cluster".into())
     } else {
-        lack
+        absence
     }
 }
 

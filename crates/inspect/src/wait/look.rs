@@ -1,7 +1,7 @@
 //! One look at the awaited templates.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     time::Duration,
 };
 
@@ -17,8 +17,8 @@ use vitals_core::{
 use super::{
     gate::{self, AwaitedTemplate, GateInput},
     last_edit,
-    stage::{Attendance, Stage},
-    targets::{Choice, Target},
+    stage::{InStage, Stage},
+    targets::{ChosenBy, Target},
     watches::Watches,
 };
 use crate::{
@@ -34,15 +34,18 @@ pub(super) enum Look {
     /// The templates, by name and kind. There is at least one.
     Seen(Vec<AwaitedTemplate>),
     /// No later look could pass, for this reason.
-    Hopeless(Error),
+    CannotPass(Error),
 }
 
 /// What the control plane has of one target.
 enum Found {
     Bound(Box<Binding>),
-    /// It takes no assessment to say how it fares.
-    Decided(Box<AwaitedTemplate>),
+    Unbound(Box<AwaitedTemplate>),
     Ignored,
+    /// It no longer belongs to the application.
+    Dropped,
+    /// It is a Job that has ended and is gone.
+    Ended(Box<AwaitedTemplate>),
     /// It is gone, or is being deleted.
     Deleted,
 }
@@ -54,12 +57,21 @@ pub(super) struct Observation<'a> {
     stage: Option<Stage>,
     /// For each template, the clusters of the stage in which it must have a copy.
     expected: HashMap<Reference, BTreeSet<String>>,
+    /// The templates that have been seen with all those copies.
+    in_stage: HashSet<Reference>,
     histories: Histories,
 }
 
 impl<'a> Observation<'a> {
     pub(super) fn new(connection: &'a Connection<'a>, targets: Vec<Target>, stage: Option<Stage>) -> Self {
-        Self { connection, targets, stage, expected: HashMap::new(), histories: Histories::default() }
+        Self {
+            connection,
+            targets,
+            stage,
+            expected: HashMap::new(),
+            in_stage: HashSet::new(),
+            histories: Histories::default(),
+        }
     }
 
     /// The rules are read for each look, since they may be edited.
@@ -70,17 +82,23 @@ impl<'a> Observation<'a> {
         for target in &self.targets {
             match self.find(target, watches).await? {
                 Found::Bound(binding) => bindings.push(*binding),
-                Found::Decided(template) => seen.push(*template),
+                Found::Unbound(template) => seen.push(*template),
+                // A Job's success passes a stage only if it was seen in that stage.
+                Found::Ended(job) if job.failed || self.was_in_stage(target) => seen.push(*job),
+                Found::Ended(_) if target.chosen_by != ChosenBy::Name => {}
+                Found::Dropped => {}
                 Found::Ignored => {
                     let template = target.reference();
                     self.connection.warn(&format!("{template} is not waited for, since it has {IGNORE_ANNOTATION}"));
                 }
-                Found::Deleted => return Ok(Look::Hopeless(Error::new(format!("{} was deleted", target.reference())))),
+                Found::Ended(_) | Found::Deleted => {
+                    return Ok(Look::CannotPass(Error::new(format!("{} was deleted", target.reference()))));
+                }
             }
         }
         if seen.is_empty() && bindings.is_empty() {
-            let advice = "name one as KIND/NAME to wait for it all the same";
-            return Ok(Look::Hopeless(Error::new(format!("every template has {IGNORE_ANNOTATION}; {advice}"))));
+            let message = format!("nothing is left to wait for: each template has {IGNORE_ANNOTATION}, or is gone");
+            return Ok(Look::CannotPass(Error::new(message)));
         }
 
         let mut all_explained = Vec::new();
@@ -96,26 +114,48 @@ impl<'a> Observation<'a> {
         // A stage that has nothing in it does not pass.
         if seen.is_empty() {
             seen = elsewhere;
+        } else {
+            for AwaitedTemplate { kind, name, .. } in elsewhere {
+                let template = Reference { kind, name };
+                self.connection
+                    .warn(&format!("{template} is not waited for, since it is in none of the chosen clusters"));
+            }
         }
         seen.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.kind.cmp(&b.kind)));
         Ok(Look::Seen(seen))
     }
 
-    async fn find(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
-        let reference = target.reference();
-        if target.choice == Choice::ByBindingAlone {
-            return Ok(match bindings::of_object(self.connection, &reference).await? {
-                Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
-                Some(binding) => Found::Bound(Box::new(binding)),
-                None => Found::Deleted,
-            });
-        }
+    fn was_in_stage(&self, target: &Target) -> bool {
+        self.stage.is_none() || self.in_stage.iter().any(|template| is_same_template(template, &target.reference()))
+    }
 
+    async fn find(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
+        let found = if target.is_hidden {
+            self.find_binding(target).await?
+        } else {
+            self.find_template(target, watches).await?
+        };
+        Ok(match found {
+            Found::Unbound(_) | Found::Deleted if target.chosen_by == ChosenBy::Binding => Found::Dropped,
+            found => found,
+        })
+    }
+
+    async fn find_binding(&self, target: &Target) -> Result<Found, Error> {
+        Ok(match bindings::of_object(self.connection, &target.reference()).await? {
+            Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
+            Some(binding) => Found::Bound(Box::new(binding)),
+            None => Found::Deleted,
+        })
+    }
+
+    async fn find_template(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
+        let reference = target.reference();
         let template = self.get(&target.resource, &target.name).await?;
         if gate::is_job(&reference.kind) && !template.is_null() {
             watches.note_job(&target.name, &template);
         }
-        if target.choice != Choice::ByName && Markers::of(&template["metadata"]).is_ignored {
+        if target.chosen_by != ChosenBy::Name && Markers::of(&template["metadata"]).is_ignored {
             return Ok(Found::Ignored);
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
@@ -123,16 +163,16 @@ impl<'a> Observation<'a> {
         }
         Ok(match bindings::of_object(self.connection, &reference).await? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
-            _ => Found::Decided(Box::new(gate::unbound(&reference, &template))),
+            _ => Found::Unbound(Box::new(gate::unbound(&reference, &template))),
         })
     }
 
     async fn pass_through_gate(&mut self, explained: ExplainedBinding) -> Result<Gated, Error> {
         let ExplainedBinding { binding, template, explanation, basis, .. } = explained;
         let target = self.targets.iter().find(|target| is_same_template(&target.reference(), &binding.template));
-        let choice = target.map_or(Choice::ByName, |target| target.choice);
+        let chosen_by = target.map_or(ChosenBy::Name, |target| target.chosen_by);
+        let is_hidden = target.is_some_and(|target| target.is_hidden);
         let latest_binding = self.get(&Resource::known(binding.reference().kind), &binding.name).await?;
-        let is_hidden = choice == Choice::ByBindingAlone;
         let input = GateInput { template: &template, is_hidden, binding: &binding, latest_binding: &latest_binding };
 
         let mut assessment = explanation.assessment;
@@ -146,15 +186,19 @@ impl<'a> Observation<'a> {
         let is_placed = assessment.unhealthy_placement().is_none()
             && (assessment.placement.is_some() || !assessment.verdicts.is_empty());
         let expected = self.expected.entry(binding.template.clone());
-        let expected = expected.or_insert_with(|| stage.expected_at_first(choice == Choice::ByName));
-        let attendance = stage.narrow(&mut assessment, expected);
-        let lack = match &attendance {
-            Attendance::Complete => None,
-            Attendance::Lacks(clusters) => Some(format!("not scheduled to {}", clusters.join(", "))),
-            Attendance::Elsewhere => Some("not scheduled to any of the chosen clusters".to_owned()),
+        let expected = expected.or_insert_with(|| stage.expected_at_first(chosen_by == ChosenBy::Name));
+        expected.extend(stage.among(binding.evictions()));
+        let in_stage = stage.narrow(&mut assessment, expected);
+        if in_stage == InStage::Everywhere {
+            self.in_stage.insert(binding.template.clone());
+        }
+        let absence = match &in_stage {
+            InStage::Everywhere => None,
+            InStage::NotIn(clusters) => Some(format!("not scheduled to {}", clusters.join(", "))),
+            InStage::Elsewhere => Some("not scheduled to any of the chosen clusters".to_owned()),
         };
-        let decided = gate::decide(input, assessment, lack);
-        let may_be_left_out = attendance == Attendance::Elsewhere && is_placed && choice != Choice::ByName;
+        let decided = gate::decide(input, assessment, absence);
+        let may_be_left_out = in_stage == InStage::Elsewhere && is_placed && chosen_by != ChosenBy::Name;
         Ok(if may_be_left_out { Gated::Elsewhere(decided) } else { Gated::Awaited(decided) })
     }
 
@@ -181,5 +225,5 @@ async fn once_deleted(template: &Reference, watches: &Watches) -> Found {
     if as_ended().is_none() {
         sleep(TIME_FOR_LAST_STATUS).await;
     }
-    as_ended().map_or(Found::Deleted, |ended| Found::Decided(Box::new(ended)))
+    as_ended().map_or(Found::Deleted, |ended| Found::Ended(Box::new(ended)))
 }

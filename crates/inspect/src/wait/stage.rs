@@ -28,11 +28,11 @@ pub(super) struct Stage {
 
 /// Where one template stands to a stage.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Attendance {
+pub(super) enum InStage {
     /// It has a copy wherever one is expected.
-    Complete,
+    Everywhere,
     /// It lacks a copy in these clusters.
-    Lacks(Vec<String>),
+    NotIn(Vec<String>),
     /// It is in other clusters only, and has been so all along.
     Elsewhere,
 }
@@ -77,19 +77,25 @@ impl Stage {
         if is_named { self.named.clone() } else { BTreeSet::new() }
     }
 
+    /// Those of the `clusters` that are in the stage.
+    pub(super) fn among<'a>(&self, clusters: impl Iterator<Item = &'a str>) -> Vec<String> {
+        clusters.filter(|cluster| self.clusters.contains(*cluster)).map(str::to_owned).collect()
+    }
+
     /// Keeps the verdicts of the stage's clusters alone, and adds those clusters to the `expected` ones. So a copy that
-    /// fails over to another cluster does not pass for one that was never there.
-    pub(super) fn narrow(&self, assessment: &mut Assessment, expected: &mut BTreeSet<String>) -> Attendance {
+    /// fails over to another cluster does not pass for one that was never there. The verdict on the placement
+    /// stays, since no copy is final before the scheduler has done.
+    pub(super) fn narrow(&self, assessment: &mut Assessment, expected: &mut BTreeSet<String>) -> InStage {
         assessment.verdicts.retain(|copy| self.clusters.contains(&copy.cluster));
         let present: BTreeSet<String> = assessment.verdicts.iter().map(|copy| copy.cluster.clone()).collect();
         let lacking: Vec<String> = expected.difference(&present).cloned().collect();
         expected.extend(present);
         if !lacking.is_empty() {
-            Attendance::Lacks(lacking)
+            InStage::NotIn(lacking)
         } else if expected.is_empty() {
-            Attendance::Elsewhere
+            InStage::Elsewhere
         } else {
-            Attendance::Complete
+            InStage::Everywhere
         }
     }
 }
@@ -121,11 +127,11 @@ mod tests {
         let stage = Stage { clusters: east.clone(), named: east };
         let mut expected = stage.expected_at_first(false);
         let mut look = |clusters| stage.narrow(&mut in_clusters(clusters), &mut expected);
-        assert_eq!(look(&["west"]), Attendance::Elsewhere);
-        assert_eq!(look(&["east", "west"]), Attendance::Complete);
-        assert_eq!(look(&["west"]), Attendance::Lacks(vec!["east".into()]));
+        assert_eq!(look(&["west"]), InStage::Elsewhere);
+        assert_eq!(look(&["east", "west"]), InStage::Everywhere);
+        assert_eq!(look(&["west"]), InStage::NotIn(vec!["east".into()]));
 
         let named = stage.narrow(&mut in_clusters(&["west"]), &mut stage.expected_at_first(true));
-        assert_eq!(named, Attendance::Lacks(vec!["east".into()]));
+        assert_eq!(named, InStage::NotIn(vec!["east".into()]));
     }
 }

@@ -1,12 +1,11 @@
 //! Which templates a wait is for.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use http::StatusCode;
-use serde_json::Value;
 use vitals_client::Resource;
 use vitals_controller::Error;
-use vitals_core::{Kind, Name, Reference, markers::Markers};
+use vitals_core::{Name, Reference};
 
 use super::stage::ChosenClusters;
 use crate::{
@@ -14,8 +13,9 @@ use crate::{
     applications::Applications,
     read::{
         connection::Connection,
-        discovery::{self, is_same_at_any_version, is_same_template},
+        discovery::{self, is_same_template},
         locate::locate,
+        marked::MarkedTemplates,
         objects,
     },
 };
@@ -44,17 +44,19 @@ pub struct WaitFor {
 pub(super) struct Target {
     pub(super) resource: Resource,
     pub(super) name: Name,
-    pub(super) choice: Choice,
+    pub(super) chosen_by: ChosenBy,
+    /// Whether the user may not read the template, so that its binding has to stand in for it.
+    pub(super) is_hidden: bool,
 }
 
 /// How a template has come to be waited for. Of several ways, the first counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Choice {
-    ByName,
-    /// By a file, a selector or its application.
-    AmongOthers,
-    /// By the application on its binding. The user may not read the template itself.
-    ByBindingAlone,
+pub(super) enum ChosenBy {
+    Name,
+    /// A file, a selector, or its own markers.
+    Group,
+    /// Only its binding ties it to the application, as a dependency's does. It is waited for while it has that binding.
+    Binding,
 }
 
 impl Target {
@@ -68,10 +70,10 @@ impl WaitFor {
     pub(super) async fn targets(&self, connection: &Connection<'_>) -> Result<Vec<Target>, Error> {
         let namespace = connection.namespace(self.namespace.as_deref());
         let mut targets = Vec::new();
-        for (objects, choice) in [(&self.named, Choice::ByName), (&self.in_files, Choice::AmongOthers)] {
+        for (objects, chosen_by) in [(&self.named, ChosenBy::Name), (&self.in_files, ChosenBy::Group)] {
             for object in objects {
                 let template = locate_template(connection, object, namespace).await?;
-                targets.push(target_of(connection, template, choice).await?);
+                targets.push(target_of(connection, template, chosen_by).await?);
             }
         }
         if !self.labels.is_empty() {
@@ -85,7 +87,7 @@ impl WaitFor {
         }
         targets.sort_by_cached_key(|target| {
             let kind = &target.resource.kind;
-            (target.name.clone(), kind.group().to_owned(), kind.name().to_owned(), target.choice)
+            (target.name.clone(), kind.group().to_owned(), kind.name().to_owned(), target.chosen_by)
         });
         targets.dedup_by(|later, earlier| is_same_template(&later.reference(), &earlier.reference()));
         Ok(targets)
@@ -103,7 +105,12 @@ impl WaitFor {
         for resource in resources {
             match objects::names(&connection.client, &resource, namespace, &self.labels).await {
                 Ok(names) => {
-                    let target = |name| Target { resource: resource.clone(), name, choice: Choice::AmongOthers };
+                    let target = |name| Target {
+                        resource: resource.clone(),
+                        name,
+                        chosen_by: ChosenBy::Group,
+                        is_hidden: false,
+                    };
                     targets.extend(names.into_iter().map(target));
                 }
                 Err(error) if error.is(StatusCode::FORBIDDEN) && self.labelled_kind.is_none() => {
@@ -123,34 +130,16 @@ async fn targets_of_application(
     application: &Arc<str>,
     namespace: &str,
 ) -> Result<Vec<Target>, Error> {
+    let marked = MarkedTemplates::read(connection, application, namespace).await?;
     let mut targets = Vec::new();
-    let mut hidden_kinds = HashSet::<Kind>::new();
-    for resource in discovery::template_resources(connection).await? {
-        let keep = |name: Name, metadata: &Value| {
-            // A controller copies labels to what it makes, and nobody propagates that.
-            let is_owned = metadata["ownerReferences"].as_array().is_some_and(|owners| !owners.is_empty());
-            if !is_owned && Markers::of(metadata).application.as_ref() == Some(application) {
-                targets.push(Target { resource: resource.clone(), name, choice: Choice::AmongOthers });
-            }
-        };
-        match objects::each_metadata(&connection.client, &resource, namespace, keep).await {
-            Ok(()) => {}
-            Err(error) if error.is(StatusCode::FORBIDDEN) => {
-                hidden_kinds.insert(resource.kind);
-            }
-            Err(error) => return Err(connection.read_error(&error)),
-        }
+    for template in &marked.templates {
+        targets.push(target_of(connection, template.reference.clone(), ChosenBy::Group).await?);
     }
-    if !hidden_kinds.is_empty() {
-        connection.warn("of the kinds that you may not list, only templates that have a binding are waited for");
-    }
-
     let (applications, bindings) = Applications::read(connection, namespace).await?;
     for binding in bindings {
         if applications.of(&binding.name, &binding.required_by).contains(application) {
-            let is_hidden = hidden_kinds.iter().any(|kind| is_same_at_any_version(kind, &binding.template.kind));
-            let choice = if is_hidden { Choice::ByBindingAlone } else { Choice::AmongOthers };
-            targets.push(target_of(connection, binding.template, choice).await?);
+            let is_hidden = marked.is_hidden(&binding.template.kind);
+            targets.push(Target { is_hidden, ..target_of(connection, binding.template, ChosenBy::Binding).await? });
         }
     }
     if targets.is_empty() {
@@ -168,7 +157,7 @@ async fn locate_template(
     Ok(locate(connection, &object.kind, &name).await?.into_template())
 }
 
-async fn target_of(connection: &Connection<'_>, template: Reference, choice: Choice) -> Result<Target, Error> {
+async fn target_of(connection: &Connection<'_>, template: Reference, chosen_by: ChosenBy) -> Result<Target, Error> {
     let resource = connection.client.discover(&template.kind).await.map_err(|error| connection.read_error(&error))?;
-    Ok(Target { resource, name: template.name, choice })
+    Ok(Target { resource, name: template.name, chosen_by, is_hidden: false })
 }

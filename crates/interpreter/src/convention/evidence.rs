@@ -40,7 +40,7 @@ pub(crate) fn verdict(object: &Value, declares_status: Option<bool>) -> Verdict 
     let signal = signal_for_current_spec(object);
     let has_failed = signal.as_ref().is_some_and(|signal| signal.says == Says::Failure);
     // A pause goes before the generation, since a paused controller need not observe the spec that paused it.
-    if !has_failed && pause::asks_for_pause(object) {
+    if !has_failed && pause::is_asked_for(object) {
         return Verdict::new(State::Suspended, "", "it is paused, as asked");
     }
     let Some(signal) = signal else { return without_signal(object, declares_status) };

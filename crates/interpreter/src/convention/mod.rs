@@ -29,4 +29,4 @@ mod signal;
 mod tests;
 
 pub(crate) use evidence::{appearance, applied, is_for_lack_of_signal, is_native, terminating, verdict};
-pub use pause::asks_for_pause;
+pub use pause::may_ask_for_pause;

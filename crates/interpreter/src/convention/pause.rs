@@ -7,13 +7,33 @@ use crate::status::{read, words};
 const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
 /// The words in the names of sections that govern the whole object, as `runPolicy` does and `backupPolicy` does not.
 const GOVERNING: &[&str] = &["policy", "strategy", "run", "update", "upgrade", "rolling", "rollout"];
+const RESTING: &[&str] = &["suspended", "paused", "stopped", "halted", "hibernated"];
 const RECONCILING: &[&str] = &["reconcile", "reconciliation", "reconciling"];
 
 /// Whether the object's spec, an annotation or a label asks for a pause.
-pub fn asks_for_pause(object: &Value) -> bool {
+pub(super) fn is_asked_for(object: &Value) -> bool {
     let metadata = &object["metadata"];
     let mut entries = read::entries(&metadata["annotations"]).chain(read::entries(&metadata["labels"]));
     has_switch_on(&object["spec"]) || entries.any(|(key, value)| is_pause_key(key) && (value == "true" || value == ""))
+}
+
+/// Whether anything in the object may be a request to rest. This is too loose to decide a state. It tells an object that
+/// is Suspended as its user asks from one that has paused by itself, as a canary does at a step.
+pub fn may_ask_for_pause(object: &Value) -> bool {
+    let spec = &object["spec"];
+    let mut annotations = read::entries(&object["metadata"]["annotations"]);
+    is_asked_for(object)
+        || names_a_resting_state(spec)
+        || spec["replicas"] == 0
+        || spec["running"] == false
+        || spec["shutdown"] == true
+        || annotations.any(|(key, _)| words::split(key).any(|word| words::is_any(word, RESTING)))
+}
+
+/// Whether a field has a value such as that of `state: suspended`. Lists are passed over, since they hold steps and parts.
+fn names_a_resting_state(section: &Value) -> bool {
+    let is_resting = |value: &Value| value.as_str().is_some_and(|state| words::is_any(state, RESTING));
+    read::entries(section).any(|(_, value)| is_resting(value) || names_a_resting_state(value))
 }
 
 /// Whether a section of the spec, or one inside it that governs the whole object, has a switch that is on.
@@ -32,5 +52,27 @@ fn is_pause_key(key: &str) -> bool {
         [switch] => words::is_any(switch, SWITCHES),
         [switch, what] => (words::is_any(switch, SWITCHES) || switch == "skip") && words::is_any(what, RECONCILING),
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_wanted_state_may_ask_for_a_pause_and_a_canarys_steps_do_not() {
+        for asking in [
+            json!({"spec": {"job": {"state": "suspended"}}}),
+            json!({"spec": {"runStrategy": "Halted"}}),
+            json!({"spec": {"replicas": 0}}),
+            json!({"metadata": {"annotations": {"kubeflow-resource-stopped": "2026-01-01T00:00:00Z"}}}),
+        ] {
+            assert!(may_ask_for_pause(&asking), "{asking}");
+        }
+        let canary =
+            json!({"spec": {"replicas": 2, "paused": false, "strategy": {"canary": {"steps": [{"pause": {}}]}}}});
+        assert!(!may_ask_for_pause(&canary));
     }
 }

@@ -50,7 +50,12 @@ fn templates_are_rolled_up_by_their_markers_alike_with_and_without_a_controller(
 
     let unbound = fleet.control_plane().apply(&of_app(WIDGET.named("new"), "blog"));
     assert_mentions(&fleet.cli(["wait", "--app=blog", "--timeout=0"]).stderr, &["/new", "it has no binding"]);
+    assert_mentions(&run(&fleet, "status --app blog --unhealthy"), &["/new", "not scheduled to any cluster"]);
+    assert_mentions(&run(&fleet, "explain --app blog"), &["Application blog: Progressing", "It has no binding"]);
     unbound.delete();
+    let viewed =
+        Output::of(fleet.command(binary()).args(["status", "--app=shop"]).env("KUBECONFIG", fleet.viewer("default")));
+    assert_mentions(&viewed.stderr, &["templates at cluster scope are left out"]);
     fleet.assert_at_rest();
 }
 
@@ -89,6 +94,8 @@ fn an_ignored_template_keeps_its_verdict_and_counts_in_no_roll_up_alert_gate_or_
     for line in ["wait --app shop", "wait certificates -l app.kubernetes.io/instance=shop"] {
         run(&fleet, line);
     }
+    let file = fleet.file("shop.yaml", format!("{}\n---\n{}", CERTIFICATE.named("front"), CERTIFICATE.named("legacy")));
+    assert_mentions(&run(&fleet, &format!("wait -f {}", file.display())), &["/front -n default is Healthy"]);
     assert_eq!(fleet.cli(["wait", "certificate/legacy"]).code, 1);
     assert!(!vitals.metrics().contains(r#"state="Degraded""#), "{}", vitals.metrics());
     assert!(!history.values("/status/aggregatedStatus/1/health").contains(&json!("Unhealthy")));
@@ -132,6 +139,13 @@ fn beside_a_live_controller_status_reads_members_only_for_what_it_shows_and_a_wa
     sound.member(MEMBER2).set_status(expired());
     says(&watch, "/original ");
     assert_eq!(proxy.requests(Requests::verb(Verb::List).to("resourcebindings")).len(), 0);
+    for outages in 1..=2 {
+        let outage = proxy.cut();
+        eventually("a warning", || watch.log().matches("Still trying").count() >= outages);
+        let tables = watch.log().matches("TEMPLATE").count();
+        drop(outage);
+        eventually("the table again", || watch.log().matches("TEMPLATE").count() > tables);
+    }
     drop(watch);
 
     vitals.stop();

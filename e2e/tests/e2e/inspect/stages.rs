@@ -14,7 +14,7 @@ fn a_stage_passes_while_the_next_is_held_and_explain_says_what_runs_where() {
     let mut template = of_app(CERTIFICATE.named("web"), "shop");
     template["spec"] = json!({"image": "web:1"});
     let web = fleet.propagate(&template, [issued(), issued()]);
-    fleet.propagate(&of_app(CERTIFICATE.named("local"), "shop"), [issued()]);
+    let local = fleet.propagate(&of_app(CERTIFICATE.named("local"), "shop"), [issued()]);
     fleet.enact(Policy::new("all", &[CERTIFICATE]));
     let _vitals = fleet.vitals().start();
     wait_for_state(&web.binding, "Healthy");
@@ -23,6 +23,11 @@ fn a_stage_passes_while_the_next_is_held_and_explain_says_what_runs_where() {
     web.member(MEMBER1).set_status(issued());
     wait_for_state(&web.binding, "Healthy");
     assert_eq!(code(&fleet, "wait --app shop --cluster member2"), 0, "one template is no part of that stage");
+    let eviction =
+        json!({"fromCluster": MEMBER2, "purgeMode": "Directly", "reason": "ApplicationFailure", "producer": "test"});
+    local.binding.update(|binding| binding["spec"]["gracefulEvictionTasks"] = json!([eviction]));
+    assert_eq!(code(&fleet, "wait --app shop --cluster member2"), 1, "it has failed out of that stage");
+    local.binding.update(|binding| binding["spec"]["gracefulEvictionTasks"] = json!([]));
     assert_eq!(code(&fleet, "wait certificate/local --cluster member2"), 1);
     assert_eq!(code(&fleet, "wait certificates -l app.kubernetes.io/instance --cluster member1,member2"), 0);
     for line in
@@ -52,16 +57,18 @@ fn a_stage_passes_while_the_next_is_held_and_explain_says_what_runs_where() {
     let by_admin = parsed(&run(&fleet, explain))["revisions"].clone();
     let [first, second] = [1, 2].map(|number| json!({"generation": number, "images": [format!("web:{number}")]}));
     let held = json!({
-        "wanted": second, "running": first, "lastHealthy": first, "overrides": ["mirror"], "dispatchSuspended": true,
+        "wanted": second, "running": first, "overrides": ["mirror"], "dispatchSuspended": true,
     });
     assert_eq!(by_admin[MEMBER2], held);
     assert_eq!(
         (&by_admin[MEMBER1]["running"], &by_admin[MEMBER1]["lastFailure"]["reason"]),
         (&second, &json!("Expired"))
     );
+    assert_eq!(by_admin[MEMBER1]["previous"]["images"], first["images"]);
     let viewer = fleet.viewer("default");
     let view = |line: &str| Output::of(fleet.command(binary()).args(line.split(' ')).env("KUBECONFIG", &viewer));
-    eventually_eq(|| parsed(&view(explain).succeeded())["revisions"].clone(), by_admin);
+    let revisions = |explained: String| parsed(&explained)["revisions"].clone();
+    eventually("a viewer to see the same", || revisions(view(explain).succeeded()) == revisions(run(&fleet, explain)));
     assert_mentions(&view("wait --app shop --cluster member1").succeeded(), &["2 templates are Healthy"]);
     assert_eq!(view("wait --app shop --timeout 0").code, 1);
     fleet.assert_at_rest();

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::verdicts::Evidence;
 use crate::{
-    CopyVerdict, State, TemplateVerdicts, Verdict, Work,
-    revision::{CopyRevisions, PastFailure, Revisions},
+    CopyVerdict, TemplateVerdicts, Verdict, Work,
+    revision::{CopyRevisions, PastFailure, PastRevision, Revisions},
 };
 
 /// The revisions in the clusters that have `verdicts`, now that those replace the `stored` ones.
@@ -44,57 +44,54 @@ fn of_work(work: &Work) -> CopyRevisions {
         running: work.running_revision(),
         overrides: work.outline.overrides.clone(),
         dispatch_suspended: work.suspended,
-        last_healthy: None,
+        previous: None,
         last_failure: None,
     }
 }
 
 fn with_past(present: CopyRevisions, copy: &CopyVerdict, before: Before<'_>, now: Timestamp) -> CopyRevisions {
-    let state = copy.shown().verdict.state;
-    let last_healthy = if state == State::Healthy {
-        None
-    } else if before.verdict.is_some_and(|verdict| verdict.state == State::Healthy) {
-        before.revisions.running
-    } else {
-        before.revisions.last_healthy
+    let until = Timestamp::from_second(now.as_second()).unwrap_or(now);
+    let previous = match (&present.running, before.revisions.running) {
+        (Some(running), Some(revision)) if running.replaces(&revision) => Some(PastRevision { revision, until }),
+        _ => before.revisions.previous,
     };
     let last_failure = match before.verdict {
-        Some(failure) if failure.state.is_failure() && !state.is_failure() => Some(PastFailure {
+        Some(failure) if failure.state.is_failure() && !copy.verdict.state.is_failure() => Some(PastFailure {
             state: failure.state,
             reason: failure.reason.clone(),
             message: failure.message.clone(),
             since: failure.since,
-            until: Timestamp::from_second(now.as_second()).unwrap_or(now),
+            until,
         }),
         _ => before.revisions.last_failure,
     };
-    CopyRevisions { last_healthy, last_failure, ..present }
+    CopyRevisions { previous, last_failure, ..present }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::revision::Revision;
+    use crate::{State, revision::Revision};
 
     #[test]
-    fn the_last_healthy_revision_lasts_through_a_failed_rollout_and_the_failure_outlasts_the_fix() {
+    fn the_previous_image_lasts_through_scaling_and_a_failure_outlasts_its_fix() {
         let steps = [
-            (State::Healthy, 1, None, None),
-            (State::Progressing, 2, Some(1), None),
-            (State::Degraded, 2, Some(1), None),
-            (State::Progressing, 3, Some(1), Some(3)),
-            (State::Healthy, 3, None, Some(3)),
-            (State::Healthy, 3, None, Some(3)),
+            (State::Healthy, 1, "v1", None, None),
+            (State::Degraded, 2, "v2", Some((1, 1)), None),
+            (State::Degraded, 3, "v2", Some((1, 1)), None),
+            (State::Progressing, 4, "v3", Some((3, 3)), Some(3)),
+            (State::Healthy, 4, "v3", Some((3, 3)), Some(3)),
         ];
         let mut verdict = None;
         let mut revisions = CopyRevisions::default();
-        for (second, (state, generation, last_healthy, failed_until)) in (0..).zip(steps) {
+        for (second, (state, generation, image, previous, failed_until)) in (0..).zip(steps) {
             let copy = CopyVerdict { cluster: "east".into(), verdict: Verdict::new(state, "", ""), current: true };
-            let running = Revision::new(Some(generation), Vec::new());
+            let running = Revision::new(Some(generation), vec![image.into()]);
             let present = CopyRevisions { running, ..CopyRevisions::default() };
             let before = Before { verdict: verdict.as_ref(), revisions };
             revisions = with_past(present, &copy, before, Timestamp::from_second(second).unwrap());
-            assert_eq!(revisions.last_healthy.as_ref().and_then(|revision| revision.generation), last_healthy);
+            let past = revisions.previous.as_ref();
+            assert_eq!(past.map(|past| (past.revision.generation.unwrap(), past.until.as_second())), previous);
             assert_eq!(revisions.last_failure.as_ref().map(|failure| failure.until.as_second()), failed_until);
             verdict = Some(copy.verdict);
         }

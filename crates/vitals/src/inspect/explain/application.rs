@@ -37,6 +37,9 @@ impl ApplicationExplanation {
             let has_images = item.revisions.values().any(revisions::has_images);
             if has_images || item.assessment.state() != State::Healthy {
                 page.heading(&format!("== {}", text::title(item)));
+                if item.binding.is_none() {
+                    page.line("  It has no binding, so it is in no cluster: no propagation policy selects it.");
+                }
                 causes::write(&mut page, &item.assessment);
                 revisions::write(&mut page, &item.revisions);
             }

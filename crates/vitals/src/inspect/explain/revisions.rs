@@ -36,9 +36,8 @@ fn lines(copy: &CopyRevisions) -> Vec<String> {
     if copy.wanted.is_some() || copy.running.is_some() {
         lines.push(format!("Running:      {}", copy.running.as_ref().map_or_else(|| "not seen".into(), spell)));
     }
-    if let Some(last_healthy) = &copy.last_healthy {
-        let is_same = copy.running.as_ref() == Some(last_healthy);
-        lines.push(format!("Last Healthy: {}", if is_same { "the same".into() } else { spell(last_healthy) }));
+    if let Some(previous) = &copy.previous {
+        lines.push(format!("Before:       {}, until {}", spell(&previous.revision), previous.until));
     }
     if !copy.overrides.is_empty() {
         lines.push(format!("Overrides:    {}", copy.overrides.join(", ")));

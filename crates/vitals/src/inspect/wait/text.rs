@@ -45,31 +45,45 @@ fn facts(template: &AwaitedTemplate) -> Vec<Fact<'_>> {
     facts
 }
 
-/// One line for each text, with all the templates and clusters that it is said of.
+/// One text, with all that it is said of.
+struct Statement<'a> {
+    templates: Vec<&'a AwaitedTemplate>,
+    clusters: Vec<&'a str>,
+    text: &'a str,
+}
+
+/// One line for each text, in the order of the `facts`. It has all the templates that it is said of in the same clusters.
 fn statements(facts: &[Fact<'_>]) -> Vec<String> {
-    struct Statement<'a> {
-        templates: Vec<&'a AwaitedTemplate>,
-        clusters: Vec<&'a str>,
-        text: &'a str,
-    }
-    let is_same = |a: &Fact<'_>, b: &Fact<'_>| std::ptr::eq(a.template, b.template) && a.text == b.text;
-    let mut statements: Vec<Statement<'_>> = Vec::new();
-    for (position, fact) in facts.iter().enumerate() {
-        if facts.iter().take(position).any(|earlier| is_same(earlier, fact)) {
-            continue;
+    let mut of_each_template = Vec::new();
+    let mut positions = HashMap::new();
+    for Fact { template, cluster, text, .. } in facts {
+        let position = *positions.entry((&template.kind, &template.name, text)).or_insert(of_each_template.len());
+        match of_each_template.get_mut(position) {
+            Some(Statement { clusters, .. }) => clusters.extend(*cluster),
+            None => {
+                of_each_template.push(Statement {
+                    templates: vec![template],
+                    clusters: Vec::from_iter(*cluster),
+                    text,
+                });
+            }
         }
-        let clusters: Vec<_> =
-            facts.iter().filter(|other| is_same(other, fact)).filter_map(|other| other.cluster).collect();
-        match statements.iter_mut().find(|known| known.text == fact.text && known.clusters == clusters) {
-            Some(known) => known.templates.push(fact.template),
-            None => statements.push(Statement { templates: vec![fact.template], clusters, text: &fact.text }),
+    }
+
+    let mut shared: Vec<Statement<'_>> = Vec::new();
+    let mut positions = HashMap::new();
+    for statement in of_each_template {
+        let position = *positions.entry((statement.text, statement.clusters.clone())).or_insert(shared.len());
+        match shared.get_mut(position) {
+            Some(known) => known.templates.extend(statement.templates),
+            None => shared.push(statement),
         }
     }
     let line = |Statement { templates, clusters, text }| {
         let place = if clusters.is_empty() { String::new() } else { format!(" in {}", clusters.join(", ")) };
         format!("{}{place}: {text}", spell_all(&templates))
     };
-    statements.into_iter().map(line).collect()
+    shared.into_iter().map(line).collect()
 }
 
 /// What keeps the templates from being ready, worst first.
@@ -115,8 +129,8 @@ impl ChangeLog {
 
 /// For a terminal: the few lines that say how far the wait is.
 pub(super) fn summary(templates: &[AwaitedTemplate]) -> Vec<String> {
-    let sound = templates.iter().filter(|template| template.is_sound()).count();
-    let mut lines = vec![format!("Waiting: {sound} of {} sound", counted(templates.len(), "template"))];
+    let unready = templates.iter().filter(|template| !template.ready).count();
+    let mut lines = vec![format!("Waiting for {unready} of {}", counted(templates.len(), "template"))];
     let obstacles = obstacles(templates);
     lines.extend(obstacles.iter().take(SHOWN_STATEMENTS).map(|line| format!("  {line}")));
     if obstacles.len() > SHOWN_STATEMENTS {
