@@ -5,13 +5,13 @@ use std::{collections::HashSet, sync::Arc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Name, text::one_line};
+use crate::{
+    Name,
+    text::{LONGEST_NAME, one_line},
+};
 
 /// The annotation that takes a template out of roll-ups, alerts, gates and failover by verdict.
 pub const IGNORE_ANNOTATION: &str = "vitals/ignore";
-
-/// As long as the name of an object, and so of any release. An annotation could be far longer.
-const LONGEST_NAME: usize = 253;
 
 /// What a template's metadata says of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -37,9 +37,12 @@ impl Revision {
         if self.images.is_empty() { self != earlier } else { self.images != earlier.images }
     }
 
-    /// The revision that a member object has.
-    pub(crate) fn of_copy(object: &Value) -> Option<Self> {
-        Self::new(annotations::template_generation(&object["metadata"]), images_in(&object["spec"]))
+    /// The revision that a member object has. Of a kind with no status only the metadata may have been read, so its
+    /// images are always left out.
+    pub(crate) fn of_copy(object: &Value, has_status_subresource: bool) -> Option<Self> {
+        let has_status = has_status_subresource || object.get("status").is_some();
+        let images = if has_status { images_in(&object["spec"]) } else { Vec::new() };
+        Self::new(annotations::template_generation(&object["metadata"]), images)
     }
 }
 
@@ -150,6 +153,6 @@ mod tests {
 
     #[test]
     fn only_the_spec_is_searched_so_a_secrets_data_never_is() {
-        assert_eq!(Revision::of_copy(&json!({"data": {"image": "c2VjcmV0"}})), None);
+        assert_eq!(Revision::of_copy(&json!({"data": {"image": "c2VjcmV0"}}), true), None);
     }
 }

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
+/// The longest name that an object can have, in bytes.
+pub(crate) const LONGEST_NAME: usize = 253;
+
 /// A short digest that may be stored. Works keep these, so the function must never change.
 pub(crate) fn fingerprint(text: &str) -> String {
     let digest = Sha256::digest(text);

@@ -34,6 +34,11 @@ fn a_member_that_goes_down_and_comes_back_costs_each_object_one_write_each_way_a
 }
 
 #[test]
+fn status_finds_just_the_broken_templates_of_a_generated_fleet() {
+    assert_mentions(&report_of(&["status", "--bindings=30", "--clusters=3"]), &["a binding"]);
+}
+
+#[test]
 fn the_generator_serves_the_works_that_status_selects_for_a_few_bindings() {
     assert_mentions(&report_of(&["oncall", "--bindings=3", "--clusters=2"]), &["vitals status -A"]);
 }

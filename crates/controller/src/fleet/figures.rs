@@ -11,8 +11,8 @@ use crate::{
     telemetry::{Figures, KindFigures, MOST_NAMED_PLACEMENTS, UnwellBinding},
 };
 
-/// A binding that has a placement which is not Healthy.
-struct Unwell<'a> {
+/// The group of a binding that has a placement which is not Healthy, still packed.
+struct UnwellGroup<'a> {
     worst: Severity,
     key: &'a Key,
     group: &'a Group,
@@ -32,7 +32,7 @@ pub(crate) fn figures(fleet: &Fleet) -> Figures {
             && worst.state != State::Healthy
             && of_kind.has_policy
         {
-            unwell.push(Unwell { worst, key, group });
+            unwell.push(UnwellGroup { worst, key, group });
         }
     }
 
@@ -67,7 +67,7 @@ fn counts_by_kind(fleet: &Fleet) -> HashMap<Kind, KindFigures> {
 }
 
 /// Unpacks only as many bindings as can have a placement among those that the metrics name.
-fn worst_bindings(fleet: &Fleet, mut unwell: Vec<Unwell<'_>>) -> Vec<UnwellBinding> {
+fn worst_bindings(fleet: &Fleet, mut unwell: Vec<UnwellGroup<'_>>) -> Vec<UnwellBinding> {
     if unwell.len() > MOST_NAMED_PLACEMENTS {
         unwell.select_nth_unstable_by_key(MOST_NAMED_PLACEMENTS, |binding| (binding.worst, binding.key));
         unwell.truncate(MOST_NAMED_PLACEMENTS);
@@ -77,9 +77,7 @@ fn worst_bindings(fleet: &Fleet, mut unwell: Vec<Unwell<'_>>) -> Vec<UnwellBindi
 }
 
 fn application_of(fleet: &Fleet, binding: &Binding) -> Option<Arc<str>> {
-    let named_by = |requiring: &Name| {
-        let group = fleet.index.graph.groups.get(&Key::Binding(requiring.clone()))?;
-        group.objects().ok()?.binding?.stored_markers().application
-    };
+    let named_by =
+        |requiring: &Name| fleet.index.graph.groups.get(&Key::Binding(requiring.clone()))?.application.clone();
     applications(binding.stored_markers().application, &binding.required_by, named_by).next()
 }

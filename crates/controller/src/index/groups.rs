@@ -30,6 +30,8 @@ pub(crate) struct Group {
     pub(crate) failover_clusters: Option<u32>,
     /// The severity of the worst verdict that its binding has stored.
     pub(crate) worst: Option<Severity>,
+    /// The application that its binding has stored.
+    pub(crate) application: Option<Arc<str>>,
     /// What its last reconcile has left for the next.
     pub(crate) memo: Option<Arc<Memo>>,
 }
@@ -195,7 +197,8 @@ impl Groups {
         let kind = objects.kind().map(|kind| self.shared_kind(kind));
         let failing_over = objects.binding.as_ref().filter(|binding| binding.fails_over);
         let failover_clusters = failing_over.and_then(|binding| binding.clusters.len().try_into().ok());
-        let group = Group { form: Form::Unpacked(objects), kind, works, failover_clusters, worst, memo };
+        let application = objects.binding.as_ref().and_then(|binding| binding.stored_markers().application);
+        let group = Group { form: Form::Unpacked(objects), kind, works, failover_clusters, worst, application, memo };
         self.by_key.insert(key.clone(), group);
         if !was_unpacked {
             self.unpacked.push_back(UnpackedGroup { key: key.clone(), objects: works + 1 });

@@ -6,10 +6,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{annotations::APPLIED_OVERRIDES, json::erase_at, text::one_line};
-
-/// The longest name that an object can have.
-const LONGEST_NAME: usize = 253;
+use crate::{
+    annotations::APPLIED_OVERRIDES,
+    json::erase_at,
+    text::{LONGEST_NAME, one_line},
+};
 
 /// An entry of one of the Work's annotations.
 #[derive(Deserialize)]

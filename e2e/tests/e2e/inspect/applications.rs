@@ -152,3 +152,20 @@ fn beside_a_live_controller_status_reads_members_only_for_what_it_shows_and_a_wa
     broken.member(MEMBER1).set_status(expired());
     assert!(!requests_of("status -A --unhealthy").contains(&0), "nobody keeps the stored verdicts up");
 }
+
+#[test]
+fn a_new_script_that_would_move_an_ignored_template_is_held_though_its_copy_was_down_before() {
+    let fleet = fleet_with_policies();
+    let broken = fleet.propagate(&CERTIFICATE.named("legacy"), [expired()]);
+    broken.enable_failover();
+    broken.annotate(IGNORE, "true");
+    fleet.enact(Policy::new("all", &[CERTIFICATE]).with("failover", true));
+    let _vitals = fleet.vitals().replacing_both().flag("--hold-min-placements=1").start();
+    wait_for_state(&broken.binding, "Degraded");
+    fleet.assert_at_rest();
+
+    fleet
+        .customize(Customization::new("certificates", CERTIFICATE).health("return false"))
+        .wait_for_event("ReevaluationHeld");
+    assert_eq!(broken.health(), ["Unknown"]);
+}

@@ -130,10 +130,13 @@ pub(super) fn condition<'a>(status: &'a Value, name: &str) -> &'a Value {
     conditions(status).find(|found| found["type"] == name).unwrap_or(&Value::Null)
 }
 
+/// The conditions of Vitals' that are no part of a verdict.
+const NOT_STATES: [&str; 4] =
+    ["vitals.dev/History", "vitals.dev/Running", "vitals.dev/Revisions", "vitals.dev/Application"];
+
 fn expect_states(what: &str, status: &Value, mut wanted: Vec<String>) -> Result<(), String> {
     let types = conditions(status).filter_map(|condition| condition["type"].as_str());
-    let mut found: Vec<_> =
-        types.filter(|name| name.contains("vitals.dev/") && *name != "vitals.dev/History").collect();
+    let mut found: Vec<_> = types.filter(|name| name.contains("vitals.dev/") && !NOT_STATES.contains(name)).collect();
     found.sort_unstable();
     wanted.sort_unstable();
     if found == wanted {

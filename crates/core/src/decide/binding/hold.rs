@@ -76,8 +76,8 @@ impl HoldReview {
         let before = std::mem::take(self);
         let Some(accepted) = &plan.accepted else { return Vec::new() };
         // No verdict moves a template that has opted out, so a change of verdicts has no effect on it.
-        let is_out_of_reach = evidence.markers.is_ignored && plan.health_rule.is_verdict();
-        if !binding.fails_over || is_out_of_reach {
+        let is_never_moved = evidence.markers.is_ignored && plan.health_rule.is_verdict();
+        if !binding.fails_over || is_never_moved {
             return Vec::new();
         }
         self.note_unchecked(evidence, &before);
@@ -91,7 +91,9 @@ impl HoldReview {
             binding,
             plan,
             accepted,
-            accepted_moves_none: accepted.is_verdict() && !plan.health_rule.is_verdict() && all_have_failed(evidence),
+            accepted_moves_none: accepted.is_verdict()
+                && !plan.health_rule.is_verdict()
+                && (evidence.markers.is_ignored || all_have_failed(evidence)),
             on_binding: binding.stored_healths(),
             served_before: before.served,
             served: Vec::new(),
@@ -156,7 +158,7 @@ struct Reviewer<'a> {
     binding: &'a Binding,
     plan: &'a Plan,
     accepted: &'a RuleId,
-    /// Whether the accepted rule would move no copy, since it finds them all down.
+    /// Whether the accepted rule would move no copy, since the template has opted out or the rule finds them all down.
     accepted_moves_none: bool,
     /// The health that the binding has stored for each cluster.
     on_binding: Vec<ClusterHealth>,
@@ -239,7 +241,8 @@ impl Reviewer<'_> {
         let may_be_karmadas_word =
             self.plan.held_change().is_some() && !self.accepted.is_verdict() && !judged.work.was_found_unhealthy();
         // The rule in force may go by another field of the Work than the accepted one does.
-        let is_real = !may_be_karmadas_word && stored_opinion(self.accepted, self.binding, judged).is_down;
+        let is_down = stored_opinion(self.accepted, self.binding, judged).is_down;
+        let is_real = is_down && !may_be_karmadas_word && !self.accepted_moves_none;
         let effect = if self.is_same_rule(named, &self.plan.health_rule) { Effect::Stays } else { Effect::Unknown };
         Decision { effect: Some(effect), is_held: on_work.is_down && !is_real }
     }

@@ -39,10 +39,13 @@ struct Before<'a> {
 }
 
 fn of_work(work: &Work) -> CopyRevisions {
+    // A policy is listed once for each of its rules that applies.
+    let mut overrides = work.outline.overrides.clone();
+    overrides.dedup();
     CopyRevisions {
         wanted: work.wanted_revision(),
         running: work.running_revision(),
-        overrides: work.outline.overrides.clone(),
+        overrides,
         dispatch_suspended: work.suspended,
         previous: None,
         last_failure: None,

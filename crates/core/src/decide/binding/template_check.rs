@@ -87,17 +87,20 @@ impl TemplateCheck {
 }
 
 impl TemplateCheckMemo {
-    /// The template's markers. Where it is not watched, its Works have them; and with none, what is stored stays.
+    /// The template's markers, from the best source that there is.
     pub(in crate::decide) fn markers(&self, binding: &Binding, works: &[JudgedWork]) -> Markers {
-        let own_work =
-            works.iter().find(|judged| binding.owns(&judged.work) && binding.is_scheduled_to(&judged.work.cluster));
-        match (self.found, own_work) {
-            (TemplateCheck::Read { .. }, _) => self.markers.clone(),
-            // An override may have changed a Work's, and a restart must not write those while the templates are listed.
-            (TemplateCheck::Unread, _) if binding.has_verdicts() => binding.stored_markers(),
-            (_, Some(judged)) => judged.work.markers.clone(),
-            (_, None) => binding.stored_markers(),
+        if matches!(self.found, TemplateCheck::Read { .. }) {
+            return self.markers.clone();
         }
+        let is_scheduled = |work: &&Work| binding.owns(work) && binding.is_scheduled_to(&work.cluster);
+        let stored = binding.stored_markers();
+        let Some(work) = works.iter().map(|judged| &*judged.work).find(is_scheduled) else { return stored };
+        // An override may have changed a Work's, and a restart must not write those while it lists the templates. But
+        // an opt-out counts at once, since a failover cannot be taken back.
+        if matches!(self.found, TemplateCheck::Unread) && binding.has_verdicts() {
+            return Markers { is_ignored: stored.is_ignored || work.markers.is_ignored, ..stored };
+        }
+        work.markers.clone()
     }
 
     /// Checks the template if it, the binding or a Work has changed. Returns the template, if it was read.

@@ -178,7 +178,7 @@ impl<'a> Judgement<'a> {
             let subject = Arc::new(Subject::new(&member.manifest.object.kind, &member.object.value, verdict));
             let uptake = uptake::check(pass, member, due.mutations, uptake_memo).await?;
             let is_current = uptake.behind.is_none() && judgement.has_observed_generation != Some(false);
-            let running = Revision::of_copy(&member.object.value);
+            let running = Revision::of_copy(&member.object.value, member.served.has_status);
             judgement.verdict = Some(NewVerdict::Ruled(Arc::new(Ruling { subject, is_current, uptake, running })));
         }
         Ok(judgement)
