@@ -21,11 +21,7 @@ pub(crate) struct Size {
 pub(crate) fn run(&Size { bindings }: &Size, setup: &Setup) {
     let family = Family::widgets(Content::Varied, bindings, setup.placements);
     let stage = Stage::new(setup.plan(vec![family]));
-    for workload in stage.plan().workloads() {
-        for cluster in workload.clusters() {
-            stage.api.generator.set_ready(&workload, cluster, 0);
-        }
-    }
+    stage.set_all_ready(0);
     let run = Run::start("Start-up, with every member object failing", &stage, setup, Mode::ReplacingBoth);
     run.finish(&stage, bindings);
     row("A scrape", format_args!("{} kB", run.vitals.metrics().len() / 1000));

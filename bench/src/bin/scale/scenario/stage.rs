@@ -134,6 +134,15 @@ impl Stage {
         numbers.map(|workload| workload.number).take(count).collect()
     }
 
+    /// Gives every member object this `ready`. At 0 it is failing.
+    pub(super) fn set_all_ready(&self, ready: u64) {
+        for workload in self.plan().workloads() {
+            for cluster in workload.clusters() {
+                self.api.generator.set_ready(&workload, cluster, ready);
+            }
+        }
+    }
+
     /// Gives a workload's first member object another `ready`, which follows from the one it has.
     pub(super) fn change(&mut self, number: usize, ready: impl Fn(u64) -> u64) {
         self.changed.push(number);

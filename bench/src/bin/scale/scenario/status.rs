@@ -24,6 +24,8 @@ pub(crate) struct Size {
 pub(crate) fn run(size: &Size, setup: &Setup) {
     for &bindings in &size.bindings {
         let mut stage = Stage::new(setup.plan(vec![Family::widgets(Content::Varied, bindings, setup.placements)]));
+        // Some member objects start out failing.
+        stage.set_all_ready(1);
         let broken = stage.some_of(0, BROKEN);
         for number in &broken {
             stage.change(*number, |_| 0);
