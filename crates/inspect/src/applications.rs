@@ -10,15 +10,48 @@ use serde_json::Value;
 use vitals_client as client;
 use vitals_controller::Error;
 use vitals_core::{
-    Binding, Kind, Name,
+    Binding, Kind, Name, Reference,
     markers::{Markers, applications},
 };
 
 use crate::read::{
     bindings::{self, BindingSource},
     connection::Connection,
+    discovery::is_same_template,
+    marked::{MarkedTemplate, MarkedTemplates},
     objects,
 };
+
+/// The templates of one application. There is at least one.
+pub(crate) struct ApplicationTemplates {
+    /// The bindings of those that have one, dependencies included.
+    pub(crate) bindings: Vec<Binding>,
+    pub(crate) unbound: Vec<MarkedTemplate>,
+    /// Those that were seen to name the application themselves.
+    pub(crate) marked: MarkedTemplates,
+    pub(crate) applications: Applications,
+}
+
+impl ApplicationTemplates {
+    pub(crate) async fn read(
+        connection: &Connection<'_>,
+        application: &Arc<str>,
+        namespace: &str,
+    ) -> Result<Self, Error> {
+        let marked = MarkedTemplates::read(connection, application, namespace, |_| true).await?;
+        let (mut applications, mut bindings) = Applications::read(connection, namespace).await?;
+        let scheduled = bindings.iter().map(|binding| (&binding.name, &binding.template));
+        let unbound = applications.note_templates(&marked.templates, scheduled);
+        bindings.retain(|binding| applications.of(&binding.name, &binding.required_by).contains(application));
+        if bindings.is_empty() && unbound.is_empty() {
+            return Err(Error::new(format!(
+                "no template in namespace {namespace} belongs to the application {application:?}; \
+                 `vitals status -A --by-app` lists the applications"
+            )));
+        }
+        Ok(Self { bindings, unbound, marked, applications })
+    }
+}
 
 /// A dependency goes with what requires it, so every binding is noted before any is asked about.
 #[derive(Default)]
@@ -46,16 +79,8 @@ impl Applications {
             listed.push(binding);
         };
         bindings::each(connection, &BindingSource::of_application(namespace), keep).await?;
-        applications.read_templates(connection, namespace).await?;
+        applications.read_templates(connection, namespace).await;
         Ok((applications, listed))
-    }
-
-    /// The error for a name that no template has.
-    pub(crate) fn not_found(application: &str, namespace: &str) -> Error {
-        Error::new(format!(
-            "no template in namespace {namespace} belongs to the application {application:?}; \
-             `vitals status -A --by-app` lists the applications"
-        ))
     }
 
     /// Notes what the controller has stored on a binding.
@@ -77,8 +102,26 @@ impl Applications {
         };
     }
 
+    /// Notes the markers of those of the `templates` that have one of the `bindings`, since what a binding has stored
+    /// may be out of date. Returns those that have no binding, and should have.
+    pub(crate) fn note_templates<'a>(
+        &mut self,
+        templates: &[MarkedTemplate],
+        bindings: impl Iterator<Item = (&'a Name, &'a Reference)>,
+    ) -> Vec<MarkedTemplate> {
+        let mut unbound = templates.to_vec();
+        for (binding, scheduled) in bindings {
+            for template in unbound.extract_if(.., |template| is_same_template(&template.reference, scheduled)) {
+                self.note(binding, &template.markers);
+            }
+        }
+        // A controller copies labels to what it makes, and that is seldom meant to be propagated.
+        unbound.retain(|template| !template.is_owned);
+        unbound
+    }
+
     /// Looks for markers on the templates of the bindings that have stored none. An empty `namespace` stands for all.
-    pub(crate) async fn read_templates(&mut self, connection: &Connection<'_>, namespace: &str) -> Result<(), Error> {
+    pub(crate) async fn read_templates(&mut self, connection: &Connection<'_>, namespace: &str) {
         let client = &connection.client;
         for (kind, unnamed) in std::mem::take(&mut self.unnamed) {
             let note = |template: Name, metadata: &Value| {
@@ -92,17 +135,19 @@ impl Applications {
             };
             match listed {
                 Ok(()) | Err(client::Error::NoSuchKind(_)) => {}
-                Err(error) if !error.is(StatusCode::FORBIDDEN) => return Err(connection.read_error(&error)),
-                Err(error) if unnamed.need_templates => connection.warn(&format!("{kind} is left out: {error}")),
-                Err(_) => {}
+                Err(error) if error.is(StatusCode::FORBIDDEN) && !unnamed.need_templates => {}
+                Err(error) => connection.warn(&format!("{kind} is left out: {error}")),
             }
         }
-        Ok(())
+    }
+
+    /// The application that the template of this `binding` names itself.
+    pub(crate) fn named_by(&self, binding: &Name) -> Option<Arc<str>> {
+        self.named.get(binding).cloned()
     }
 
     /// The applications of the template that this `binding` schedules.
     pub(crate) fn of(&self, binding: &Name, required_by: &[Name]) -> Vec<Arc<str>> {
-        let named_by = |binding: &Name| self.named.get(binding).cloned();
-        applications(named_by(binding), required_by, named_by).collect()
+        applications(self.named_by(binding), required_by, |requiring| self.named_by(requiring)).collect()
     }
 }

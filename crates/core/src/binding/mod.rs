@@ -38,7 +38,7 @@ pub struct Binding {
     /// The version that was read.
     pub version: Version,
     /// Whether it is being deleted.
-    pub(crate) terminating: bool,
+    pub terminating: bool,
     /// The template that it schedules.
     pub template: Reference,
     /// That template's UID; empty if the binding does not say.

@@ -3,19 +3,18 @@
 use std::sync::Arc;
 
 use vitals_controller::{Error, evaluate::Rules};
-use vitals_core::{Binding, Name, Reference};
+use vitals_core::{Binding, Name};
 use vitals_interpreter::Registry;
 
 use super::last_warning::cite_last_warning;
 use crate::{
     Explanation, Finding, Inspection, SpeltName, StaleResult, advice,
-    applications::Applications,
+    applications::{ApplicationTemplates, Applications},
     assess::{Assessor, ExplainedBinding},
     read::{
         connection::Connection,
-        discovery::is_same_template,
         locate::{Located, locate},
-        marked::MarkedTemplates,
+        marked::MarkedTemplate,
     },
 };
 
@@ -33,7 +32,7 @@ pub fn explain(inspection: &Inspection<'_>, object: &SpeltName) -> Result<Explan
                 let explanation = explain_bindings(connection, &assessor, vec![*binding], applications).await?.pop();
                 explanation.ok_or_else(|| Error::new(format!("{name} has no binding")))
             }
-            Located::Unbound(template) => Ok(explain_unbound(connection, &assessor.registry, &template).await),
+            Located::Unbound(template) => Ok(explain_unbound(connection, &assessor.registry, template).await),
         }
     })
 }
@@ -46,23 +45,12 @@ pub fn explain_application(
 ) -> Result<Vec<Explanation>, Error> {
     Connection::run(inspection, async |connection| {
         let namespace = connection.namespace(namespace);
-        let (applications, mut bindings) = Applications::read(connection, namespace).await?;
-        bindings.retain(|binding| applications.of(&binding.name, &binding.required_by).contains(application));
-        let mut unbound = MarkedTemplates::read(connection, application, namespace).await?.templates;
-        unbound.retain(|marked| !bindings.iter().any(|binding| is_same_template(&binding.template, &marked.reference)));
-        if bindings.is_empty() && unbound.is_empty() {
-            return Err(Applications::not_found(application, namespace));
-        }
-
+        let ApplicationTemplates { bindings, unbound, applications, .. } =
+            ApplicationTemplates::read(connection, application, namespace).await?;
         let assessor = Assessor::with_rules_in_force(connection).await?;
         let mut explanations = explain_bindings(connection, &assessor, bindings, applications).await?;
-        for marked in unbound {
-            let explanation = explain_unbound(connection, &assessor.registry, &marked.reference).await;
-            explanations.push(Explanation {
-                apps: vec![application.clone()],
-                ignored: marked.is_ignored,
-                ..explanation
-            });
+        for template in unbound {
+            explanations.push(explain_unbound(connection, &assessor.registry, template).await);
         }
         Ok(explanations)
     })
@@ -90,11 +78,14 @@ async fn explain_bindings(
     Ok(explanations)
 }
 
-async fn explain_unbound(connection: &Connection<'_>, registry: &Registry, template: &Reference) -> Explanation {
+async fn explain_unbound(connection: &Connection<'_>, registry: &Registry, unbound: MarkedTemplate) -> Explanation {
+    let template = &unbound.reference;
     // The record of kinds is not read for such a template, so the controller is taken to have its default flags.
     let beside_karmada = true;
     let rules = Rules::new(registry, &template.kind, beside_karmada);
     let mut explanation = Explanation::of_template(template).under(&rules.summary);
+    explanation.apps.extend(unbound.markers.application);
+    explanation.ignored = unbound.markers.is_ignored;
     explanation.add(Finding::not_propagated(template));
     for finding in advice::misaimed_customizations(&connection.client, registry, &template.kind).await {
         explanation.add(finding);

@@ -1,25 +1,31 @@
 //! From a name on the command line to a template and its binding.
 
-use serde::de::IgnoredAny;
+use serde::Deserialize;
+use serde_json::Value;
 use vitals_client::Resource;
 use vitals_controller::Error;
 use vitals_core::{Binding, Name, Reference};
 
-use super::{bindings, connection::Connection, discovery};
+use super::{bindings, connection::Connection, discovery, marked::MarkedTemplate};
 
 /// What a name stands for.
 pub(crate) enum Located {
     /// A binding, or the template that this binding schedules.
     Bound(Box<Binding>),
     /// A template that has no binding.
-    Unbound(Reference),
+    Unbound(MarkedTemplate),
+}
+
+#[derive(Deserialize)]
+struct OnlyMetadata {
+    metadata: Value,
 }
 
 impl Located {
-    pub(crate) fn into_template(self) -> Reference {
+    pub(crate) fn template(&self) -> &Reference {
         match self {
-            Self::Bound(binding) => binding.template,
-            Self::Unbound(template) => template,
+            Self::Bound(binding) => &binding.template,
+            Self::Unbound(template) => &template.reference,
         }
     }
 }
@@ -33,9 +39,9 @@ pub(crate) async fn locate(connection: &Connection<'_>, kind: &str, wanted: &Nam
         if let Some(binding) = bindings::of_object(connection, &object).await? {
             return Ok(Located::Bound(Box::new(binding)));
         }
-        let found = connection.client.find::<IgnoredAny>(&resource.object_path(&object.name)).await;
-        if found.map_err(|error| connection.read_error(&error))?.is_some() {
-            return Ok(Located::Unbound(object));
+        let found = connection.client.find(&resource.object_path(&object.name)).await;
+        if let Some(OnlyMetadata { metadata }) = found.map_err(|error| connection.read_error(&error))? {
+            return Ok(Located::Unbound(MarkedTemplate::new(object, &metadata)));
         }
     }
     Err(not_found(kind, resources.first(), wanted))

@@ -6,6 +6,7 @@ use std::{
 };
 
 use http::StatusCode;
+use serde_json::Value;
 use vitals_client::{self as client, Client, Resource};
 use vitals_controller::Error;
 use vitals_core::{Binding, Kind, Name, Reference};
@@ -16,7 +17,7 @@ use crate::{
         bindings::BindingSource,
         connection::Connection,
         discovery::{self, is_same_at_any_version, is_same_template},
-        locate::locate,
+        locate::{Located, locate},
         marked::{MarkedTemplate, MarkedTemplates},
         objects,
     },
@@ -63,7 +64,7 @@ pub(super) struct Filter<'a> {
     /// What the selection's kinds may mean.
     resources: Vec<Resource>,
     /// What its names stand for.
-    named: Vec<Reference>,
+    named: Vec<Located>,
 }
 
 impl<'a> Filter<'a> {
@@ -75,12 +76,12 @@ impl<'a> Filter<'a> {
         }
         let mut named = Vec::new();
         for object in &selection.named {
-            named.push(locate(connection, &object.kind, &Name::new(namespace, &object.name)).await?.into_template());
+            named.push(locate(connection, &object.kind, &Name::new(namespace, &object.name)).await?);
         }
 
         let listed_namespace = if selection.all_namespaces { "" } else { namespace };
         let asks_for_cluster_scope = resources.iter().any(|resource| !resource.namespaced)
-            || named.iter().any(|template| template.name.namespace.is_empty());
+            || named.iter().any(|located| located.template().name.namespace.is_empty());
         let sources = if selection.all_namespaces || asks_for_cluster_scope {
             vec![BindingSource::at_cluster_scope(), BindingSource::in_namespace(listed_namespace)]
         } else if selection.application.is_some() {
@@ -97,25 +98,33 @@ impl<'a> Filter<'a> {
         self.has_kind_and_name(&binding.template) && self.selection.cluster.as_ref().is_none_or(is_in)
     }
 
-    fn has_kind_and_name(&self, template: &Reference) -> bool {
-        let has_kind = |resource: &Resource| is_same_at_any_version(&resource.kind, &template.kind);
-        (self.resources.is_empty() || self.resources.iter().any(has_kind))
-            && (self.named.is_empty() || self.named.iter().any(|named| is_same_template(named, template)))
+    fn has_kind(&self, kind: &Kind) -> bool {
+        self.resources.is_empty() || self.resources.iter().any(|resource| is_same_at_any_version(&resource.kind, kind))
     }
 
-    /// The templates that are asked for by their application or their names, whether or not they have a binding.
-    pub(super) async fn asked_for(&self, connection: &Connection<'_>) -> Result<Vec<MarkedTemplate>, Error> {
-        if self.selection.cluster.is_some() {
-            // A template with no binding is in no cluster.
-            return Ok(Vec::new());
-        }
-        let Some(application) = &self.selection.application else {
-            let unmarked = |named: &Reference| MarkedTemplate { reference: named.clone(), is_ignored: false };
-            return Ok(self.named.iter().map(unmarked).collect());
-        };
-        let mut marked = MarkedTemplates::read(connection, application, &self.listed_namespace).await?.templates;
-        marked.retain(|template| self.has_kind_and_name(&template.reference));
-        Ok(marked)
+    fn has_kind_and_name(&self, template: &Reference) -> bool {
+        let is_named = self.named.iter().any(|named| is_same_template(named.template(), template));
+        self.has_kind(&template.kind) && (self.named.is_empty() || is_named)
+    }
+
+    /// The templates that the selection's names stand for. One that had a binding at first has no markers here.
+    pub(super) fn named(&self) -> impl Iterator<Item = MarkedTemplate> {
+        self.named.iter().map(|located| match located {
+            Located::Bound(binding) => MarkedTemplate::new(binding.template.clone(), &Value::Null),
+            Located::Unbound(template) => template.clone(),
+        })
+    }
+
+    /// The selected templates that name the `application`.
+    pub(super) async fn marked(
+        &self,
+        connection: &Connection<'_>,
+        application: &Arc<str>,
+    ) -> Result<Vec<MarkedTemplate>, Error> {
+        let is_searched = |kind: &Kind| self.has_kind(kind);
+        let mut marked = MarkedTemplates::read(connection, application, &self.listed_namespace, is_searched).await?;
+        marked.templates.retain(|template| self.has_kind_and_name(&template.reference));
+        Ok(marked.templates)
     }
 
     /// Those of the `templates`' kinds that have the labels, or `None` if the selection asks for none. A binding does

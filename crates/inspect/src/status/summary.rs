@@ -70,13 +70,13 @@ impl BindingSummary {
         }
     }
 
-    pub(super) fn of_unbound(template: MarkedTemplate, application: Option<&Arc<str>>) -> Self {
+    pub(super) fn of_unbound(template: MarkedTemplate) -> Self {
         Self {
             kind: template.reference.kind,
             name: template.reference.name,
             binding: None,
-            apps: Vec::from_iter(application.cloned()),
-            ignored: template.is_ignored,
+            apps: Vec::from_iter(template.markers.application),
+            ignored: template.markers.is_ignored,
             stored: None,
             assessment: Assessment::default(),
         }

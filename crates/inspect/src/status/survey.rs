@@ -82,8 +82,7 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) async fn finish(mut self) -> Result<StatusReport, Error> {
-        let mut unbound = self.filter.asked_for(self.connection).await?;
-        unbound.retain(|asked| !self.templates().any(|template| is_same_template(template, &asked.reference)));
+        let mut unbound = self.find_unbound().await?;
         self.keep_selected(&mut unbound).await?;
         self.preview().await?;
 
@@ -95,10 +94,29 @@ impl<'a> Survey<'a> {
             row.outcome.add_to(&mut report);
         }
         for template in unbound {
-            let summary = BindingSummary::of_unbound(template, self.filter.selection.application.as_ref());
-            Outcome::of(summary, self.filter).add_to(&mut report);
+            Outcome::of(BindingSummary::of_unbound(template), self.filter).add_to(&mut report);
         }
         Ok(report)
+    }
+
+    /// The templates that are asked for by their names or their application, and have no binding.
+    async fn find_unbound(&mut self) -> Result<Vec<MarkedTemplate>, Error> {
+        let mut unbound: Vec<MarkedTemplate> = self.filter.named().collect();
+        unbound.retain(|named| !self.templates().any(|template| is_same_template(template, &named.reference)));
+        let cluster = self.filter.selection.cluster.as_ref();
+        if let Some(cluster) = cluster {
+            for template in &unbound {
+                self.connection.warn(&format!("{} is not scheduled to {cluster}", template.reference));
+            }
+        }
+        if let Some(application) = &self.filter.selection.application {
+            let marked = self.filter.marked(self.connection, application).await?;
+            let in_rows = self.rows.iter().map(|(binding, row)| (binding, &row.template));
+            let to_preview = self.to_preview.iter().map(|binding| (&binding.name, &binding.template));
+            unbound = self.applications.note_templates(&marked, in_rows.chain(to_preview));
+        }
+        // A template with no binding is in no cluster.
+        Ok(if cluster.is_some() { Vec::new() } else { unbound })
     }
 
     fn templates(&self) -> impl Iterator<Item = &Reference> {
@@ -115,7 +133,7 @@ impl<'a> Survey<'a> {
             unbound.retain(|template| labelled.contains(&template.reference));
         }
         if let Some(application) = &self.filter.selection.application {
-            self.applications.read_templates(self.connection, &self.filter.listed_namespace).await?;
+            self.applications.read_templates(self.connection, &self.filter.listed_namespace).await;
             let belongs =
                 |binding: &Name, required_by: &[Name]| self.applications.of(binding, required_by).contains(application);
             self.rows.retain(|binding, row| belongs(binding, &row.required_by));

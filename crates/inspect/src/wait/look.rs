@@ -1,7 +1,7 @@
 //! One look at the awaited templates.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap},
     time::Duration,
 };
 
@@ -28,6 +28,7 @@ use crate::{
 
 /// How long the watch of a deleted Job gets to bring its last status.
 const TIME_FOR_LAST_STATUS: Duration = Duration::from_secs(1);
+const ELSEWHERE: &str = "it is in none of the chosen clusters";
 
 /// What one look shows.
 pub(super) enum Look {
@@ -39,15 +40,29 @@ pub(super) enum Look {
 
 /// What the control plane has of one target.
 enum Found {
+    /// It has a binding, so its copies are judged.
     Bound(Box<Binding>),
-    Unbound(Box<AwaitedTemplate>),
-    Ignored,
-    /// It no longer belongs to the application.
-    Dropped,
-    /// It is a Job that has ended and is gone.
-    Ended(Box<AwaitedTemplate>),
-    /// It is gone, or is being deleted.
-    Deleted,
+    /// Nothing is left to judge: it has no binding yet, or is a Job that has ended and is gone.
+    Decided(Box<AwaitedTemplate>),
+    /// It is not waited for, since this is so of it.
+    PassedOver(String),
+    /// It is gone in this way, and so can never pass.
+    Gone(&'static str),
+}
+
+impl Found {
+    fn ignored() -> Self {
+        Self::PassedOver(format!("it has {IGNORE_ANNOTATION}"))
+    }
+
+    /// A target that only its binding has tied to the application leaves with it. Any other is `otherwise`.
+    fn without_binding(target: &Target, otherwise: Self) -> Self {
+        if target.chosen_by == ChosenBy::Binding {
+            Self::PassedOver("it no longer belongs to the application".into())
+        } else {
+            otherwise
+        }
+    }
 }
 
 /// What lasts from one look to the next.
@@ -57,8 +72,8 @@ pub(super) struct Observation<'a> {
     stage: Option<Stage>,
     /// For each template, the clusters of the stage in which it must have a copy.
     expected: HashMap<Reference, BTreeSet<String>>,
-    /// The templates that have been seen with all those copies.
-    in_stage: HashSet<Reference>,
+    /// Where each template stood to the stage, when that could last be told.
+    last_seen: HashMap<Reference, InStage>,
     histories: Histories,
 }
 
@@ -69,7 +84,7 @@ impl<'a> Observation<'a> {
             targets,
             stage,
             expected: HashMap::new(),
-            in_stage: HashSet::new(),
+            last_seen: HashMap::new(),
             histories: Histories::default(),
         }
     }
@@ -82,22 +97,13 @@ impl<'a> Observation<'a> {
         for target in &self.targets {
             match self.find(target, watches).await? {
                 Found::Bound(binding) => bindings.push(*binding),
-                Found::Unbound(template) => seen.push(*template),
-                // A Job's success passes a stage only if it was seen in that stage.
-                Found::Ended(job) if job.failed || self.was_in_stage(target) => seen.push(*job),
-                Found::Ended(_) if target.chosen_by != ChosenBy::Name => {}
-                Found::Dropped => {}
-                Found::Ignored => {
-                    let template = target.reference();
-                    self.connection.warn(&format!("{template} is not waited for, since it has {IGNORE_ANNOTATION}"));
-                }
-                Found::Ended(_) | Found::Deleted => {
-                    return Ok(Look::CannotPass(Error::new(format!("{} was deleted", target.reference()))));
-                }
+                Found::Decided(template) => seen.push(*template),
+                Found::PassedOver(reason) => self.warn_of_passing_over(&target.reference(), &reason),
+                Found::Gone(how) => return Ok(Look::CannotPass(Error::new(format!("{} {how}", target.reference())))),
             }
         }
         if seen.is_empty() && bindings.is_empty() {
-            let message = format!("nothing is left to wait for: each template has {IGNORE_ANNOTATION}, or is gone");
+            let message = "nothing is left to wait for, since every template is passed over";
             return Ok(Look::CannotPass(Error::new(message)));
         }
 
@@ -116,36 +122,26 @@ impl<'a> Observation<'a> {
             seen = elsewhere;
         } else {
             for AwaitedTemplate { kind, name, .. } in elsewhere {
-                let template = Reference { kind, name };
-                self.connection
-                    .warn(&format!("{template} is not waited for, since it is in none of the chosen clusters"));
+                self.warn_of_passing_over(&Reference { kind, name }, ELSEWHERE);
             }
         }
         seen.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.kind.cmp(&b.kind)));
         Ok(Look::Seen(seen))
     }
 
-    fn was_in_stage(&self, target: &Target) -> bool {
-        self.stage.is_none() || self.in_stage.iter().any(|template| is_same_template(template, &target.reference()))
+    fn warn_of_passing_over(&self, template: &Reference, reason: &str) {
+        self.connection.warn(&format!("{template} is not waited for, since {reason}"));
     }
 
     async fn find(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
-        let found = if target.is_hidden {
-            self.find_binding(target).await?
-        } else {
-            self.find_template(target, watches).await?
-        };
-        Ok(match found {
-            Found::Unbound(_) | Found::Deleted if target.chosen_by == ChosenBy::Binding => Found::Dropped,
-            found => found,
-        })
+        if target.is_hidden { self.find_binding(target).await } else { self.find_template(target, watches).await }
     }
 
     async fn find_binding(&self, target: &Target) -> Result<Found, Error> {
         Ok(match bindings::of_object(self.connection, &target.reference()).await? {
-            Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
+            Some(binding) if binding.stored_markers().is_ignored => Found::ignored(),
             Some(binding) => Found::Bound(Box::new(binding)),
-            None => Found::Deleted,
+            None => Found::without_binding(target, Found::Gone("has lost its binding, or was deleted")),
         })
     }
 
@@ -156,15 +152,29 @@ impl<'a> Observation<'a> {
             watches.note_job(&target.name, &template);
         }
         if target.chosen_by != ChosenBy::Name && Markers::of(&template["metadata"]).is_ignored {
-            return Ok(Found::Ignored);
+            return Ok(Found::ignored());
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
-            return Ok(once_deleted(&reference, watches).await);
+            return Ok(match ended_job(&reference, watches).await {
+                Some(job) => self.count_ended_job(target, job),
+                None => Found::without_binding(target, Found::Gone("was deleted")),
+            });
         }
         Ok(match bindings::of_object(self.connection, &reference).await? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
-            _ => Found::Unbound(Box::new(gate::unbound(&reference, &template))),
+            _ => Found::without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, &template)))),
         })
+    }
+
+    /// A Job's status is about all its clusters, so its success passes a stage only if it was last seen there.
+    fn count_ended_job(&self, target: &Target, job: AwaitedTemplate) -> Found {
+        let last_seen = self.last_seen.iter().find(|(template, _)| is_same_template(template, &target.reference()));
+        match last_seen.map(|(_, in_stage)| in_stage) {
+            Some(InStage::Everywhere) => Found::Decided(Box::new(job)),
+            Some(InStage::Elsewhere) if target.chosen_by != ChosenBy::Name => Found::PassedOver(ELSEWHERE.into()),
+            _ if job.failed || self.stage.is_none() => Found::Decided(Box::new(job)),
+            _ => Found::Gone("was deleted, and was not seen to succeed in the chosen clusters"),
+        }
     }
 
     async fn pass_through_gate(&mut self, explained: ExplainedBinding) -> Result<Gated, Error> {
@@ -189,9 +199,6 @@ impl<'a> Observation<'a> {
         let expected = expected.or_insert_with(|| stage.expected_at_first(chosen_by == ChosenBy::Name));
         expected.extend(stage.among(binding.evictions()));
         let in_stage = stage.narrow(&mut assessment, expected);
-        if in_stage == InStage::Everywhere {
-            self.in_stage.insert(binding.template.clone());
-        }
         let absence = match &in_stage {
             InStage::Everywhere => None,
             InStage::NotIn(clusters) => Some(format!("not scheduled to {}", clusters.join(", "))),
@@ -199,6 +206,9 @@ impl<'a> Observation<'a> {
         };
         let decided = gate::decide(input, assessment, absence);
         let may_be_left_out = in_stage == InStage::Elsewhere && is_placed && chosen_by != ChosenBy::Name;
+        if is_placed || matches!(in_stage, InStage::NotIn(_)) {
+            self.last_seen.insert(binding.template.clone(), in_stage);
+        }
         Ok(if may_be_left_out { Gated::Elsewhere(decided) } else { Gated::Awaited(decided) })
     }
 
@@ -216,14 +226,14 @@ enum Gated {
     Elsewhere(AwaitedTemplate),
 }
 
-/// A Job that has ended before it was deleted counts as that end.
-async fn once_deleted(template: &Reference, watches: &Watches) -> Found {
+/// How a deleted template has ended, if it is a Job that did end.
+async fn ended_job(template: &Reference, watches: &Watches) -> Option<AwaitedTemplate> {
     if !gate::is_job(&template.kind) {
-        return Found::Deleted;
+        return None;
     }
     let as_ended = || gate::deleted_job(template, &watches.last_job_status(&template.name));
     if as_ended().is_none() {
         sleep(TIME_FOR_LAST_STATUS).await;
     }
-    as_ended().map_or(Found::Deleted, |ended| Found::Ended(Box::new(ended)))
+    as_ended()
 }

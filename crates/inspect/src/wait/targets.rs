@@ -10,12 +10,11 @@ use vitals_core::{Name, Reference};
 use super::stage::ChosenClusters;
 use crate::{
     SpeltName,
-    applications::Applications,
+    applications::ApplicationTemplates,
     read::{
         connection::Connection,
         discovery::{self, is_same_template},
         locate::locate,
-        marked::MarkedTemplates,
         objects,
     },
 };
@@ -54,7 +53,7 @@ pub(super) struct Target {
 pub(super) enum ChosenBy {
     Name,
     /// A file, a selector, or its own markers.
-    Group,
+    Selection,
     /// Only its binding ties it to the application, as a dependency's does. It is waited for while it has that binding.
     Binding,
 }
@@ -70,7 +69,7 @@ impl WaitFor {
     pub(super) async fn targets(&self, connection: &Connection<'_>) -> Result<Vec<Target>, Error> {
         let namespace = connection.namespace(self.namespace.as_deref());
         let mut targets = Vec::new();
-        for (objects, chosen_by) in [(&self.named, ChosenBy::Name), (&self.in_files, ChosenBy::Group)] {
+        for (objects, chosen_by) in [(&self.named, ChosenBy::Name), (&self.in_files, ChosenBy::Selection)] {
             for object in objects {
                 let template = locate_template(connection, object, namespace).await?;
                 targets.push(target_of(connection, template, chosen_by).await?);
@@ -108,7 +107,7 @@ impl WaitFor {
                     let target = |name| Target {
                         resource: resource.clone(),
                         name,
-                        chosen_by: ChosenBy::Group,
+                        chosen_by: ChosenBy::Selection,
                         is_hidden: false,
                     };
                     targets.extend(names.into_iter().map(target));
@@ -130,20 +129,24 @@ async fn targets_of_application(
     application: &Arc<str>,
     namespace: &str,
 ) -> Result<Vec<Target>, Error> {
-    let marked = MarkedTemplates::read(connection, application, namespace).await?;
+    let ApplicationTemplates { bindings, unbound, marked, applications } =
+        ApplicationTemplates::read(connection, application, namespace).await?;
+    if let Some(kind) = marked.failed_kinds.first() {
+        return Err(Error::new(format!("{kind} cannot be listed, so the application's templates are not known")));
+    }
     let mut targets = Vec::new();
-    for template in &marked.templates {
-        targets.push(target_of(connection, template.reference.clone(), ChosenBy::Group).await?);
+    for template in unbound {
+        targets.push(target_of(connection, template.reference, ChosenBy::Selection).await?);
     }
-    let (applications, bindings) = Applications::read(connection, namespace).await?;
     for binding in bindings {
-        if applications.of(&binding.name, &binding.required_by).contains(application) {
-            let is_hidden = marked.is_hidden(&binding.template.kind);
-            targets.push(Target { is_hidden, ..target_of(connection, binding.template, ChosenBy::Binding).await? });
-        }
-    }
-    if targets.is_empty() {
-        return Err(Applications::not_found(application, namespace));
+        let is_hidden = marked.is_hidden(&binding.template.kind);
+        let names_application = if is_hidden {
+            !binding.terminating && applications.named_by(&binding.name).as_ref() == Some(application)
+        } else {
+            marked.contains(&binding.template)
+        };
+        let chosen_by = if names_application { ChosenBy::Selection } else { ChosenBy::Binding };
+        targets.push(Target { is_hidden, ..target_of(connection, binding.template, chosen_by).await? });
     }
     Ok(targets)
 }
@@ -154,7 +157,7 @@ async fn locate_template(
     default_namespace: &str,
 ) -> Result<Reference, Error> {
     let name = Name::new(object.namespace.as_deref().unwrap_or(default_namespace), &object.name);
-    Ok(locate(connection, &object.kind, &name).await?.into_template())
+    Ok(locate(connection, &object.kind, &name).await?.template().clone())
 }
 
 async fn target_of(connection: &Connection<'_>, template: Reference, chosen_by: ChosenBy) -> Result<Target, Error> {

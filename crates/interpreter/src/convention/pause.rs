@@ -8,6 +8,8 @@ const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
 /// The words in the names of sections that govern the whole object, as `runPolicy` does and `backupPolicy` does not.
 const GOVERNING: &[&str] = &["policy", "strategy", "run", "update", "upgrade", "rolling", "rollout"];
 const RESTING: &[&str] = &["suspended", "paused", "stopped", "halted", "hibernated"];
+/// The sections of a spec that describe other objects, whose labels may have any value.
+const ABOUT_OTHERS: &[&str] = &["template", "metadata", "selector"];
 const RECONCILING: &[&str] = &["reconcile", "reconciliation", "reconciling"];
 
 /// Whether the object's spec, an annotation or a label asks for a pause.
@@ -27,13 +29,20 @@ pub fn may_ask_for_pause(object: &Value) -> bool {
         || spec["replicas"] == 0
         || spec["running"] == false
         || spec["shutdown"] == true
-        || annotations.any(|(key, _)| words::split(key).any(|word| words::is_any(word, RESTING)))
+        || annotations.any(|(key, value)| is_resting_annotation(key, value))
+}
+
+/// Whether an annotation is one such as `kubeflow-resource-stopped`, and is `true` or says since when.
+fn is_resting_annotation(key: &str, value: &Value) -> bool {
+    let is_on = value == "true" || read::time(value).is_some();
+    is_on && words::split(key).last().is_some_and(|word| words::is_any(word, RESTING))
 }
 
 /// Whether a field has a value such as that of `state: suspended`. Lists are passed over, since they hold steps and parts.
 fn names_a_resting_state(section: &Value) -> bool {
     let is_resting = |value: &Value| value.as_str().is_some_and(|state| words::is_any(state, RESTING));
-    read::entries(section).any(|(_, value)| is_resting(value) || names_a_resting_state(value))
+    let mut own_fields = read::entries(section).filter(|(field, _)| !ABOUT_OTHERS.contains(&field.as_str()));
+    own_fields.any(|(_, value)| is_resting(value) || names_a_resting_state(value))
 }
 
 /// Whether a section of the spec, or one inside it that governs the whole object, has a switch that is on.
@@ -71,8 +80,14 @@ mod tests {
         ] {
             assert!(may_ask_for_pause(&asking), "{asking}");
         }
-        let canary =
-            json!({"spec": {"replicas": 2, "paused": false, "strategy": {"canary": {"steps": [{"pause": {}}]}}}});
-        assert!(!may_ask_for_pause(&canary));
+        for not_asking in [
+            json!({"spec": {"replicas": 2, "paused": false, "strategy": {"canary": {"steps": [{"pause": {}}]}}}}),
+            json!({"spec": {"template": {"metadata": {"labels": {"state": "paused"}}}}}),
+            json!({"metadata": {"annotations": {"example.com/paused": "false"}}}),
+            json!({"metadata": {"annotations": {"example.com/subscribe.on-rollout-paused.slack": "ops"}}}),
+            json!({"metadata": {"annotations": {"example.com/tell-when-paused": "ops"}}}),
+        ] {
+            assert!(!may_ask_for_pause(&not_asking), "{not_asking}");
+        }
     }
 }

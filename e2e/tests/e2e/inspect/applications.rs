@@ -169,3 +169,53 @@ fn a_new_script_that_would_move_an_ignored_template_is_held_though_its_copy_was_
         .wait_for_event("ReevaluationHeld");
     assert_eq!(broken.health(), ["Unknown"]);
 }
+
+#[test]
+fn a_template_goes_by_its_own_markers_where_its_binding_has_stored_older_ones() {
+    let fleet = fleet_with_policies();
+    let broken = fleet.propagate(&of_app(CERTIFICATE.named("web"), "old"), [expired()]);
+    fleet.enact(Policy::new("all", &[CERTIFICATE]));
+    let vitals = fleet.vitals().start();
+    wait_for_state(&broken.binding, "Degraded");
+    vitals.stop();
+    broken.template.update(|template| template["metadata"]["labels"]["app.kubernetes.io/instance"] = json!("shop"));
+    for line in ["status --app shop --unhealthy", "status --app shop --cluster member1", "explain --app shop"] {
+        let output = run(&fleet, line);
+        assert!(output.contains("/web") && !output.contains("no binding"), "{line}: {output}");
+    }
+}
+
+#[test]
+fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_fails_only_a_gate() {
+    let fleet = Fleet::lease();
+    fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    let elsewhere = fleet.cli(["status", "certificate/web", "--cluster=member2"]);
+    assert_mentions(&elsewhere.stderr, &["web is not scheduled to member2"]);
+
+    let mut unbound = WIDGET.named("legacy");
+    unbound["metadata"]["annotations"] = json!({IGNORE: "true"});
+    fleet.control_plane().apply(&unbound);
+    assert_mentions(&run(&fleet, "status widget/legacy"), &["Progressing(ignored)"]);
+
+    let _fault = fleet.control_plane().proxy().inject(Requests::verb(Verb::List).to("widgets"), Fault::Status(500));
+    for (line, code) in [("status --app shop", 0), ("explain --app shop", 0), ("wait --app shop", 2)] {
+        let output = fleet.cli(line.split(' '));
+        assert!(output.code == code && output.stderr.contains("is left out"), "{line}: {output:?}");
+    }
+}
+
+#[test]
+fn a_viewers_gate_fails_if_a_template_that_it_cannot_read_loses_its_binding() {
+    let fleet = fleet_with_policies();
+    let sound = fleet.propagate(&of_app(CERTIFICATE.named("front"), "shop"), [issued()]);
+    let lost = fleet.propagate(&of_app(CERTIFICATE.named("back"), "shop"), [issued()]);
+    fleet.enact(Policy::new("all", &[CERTIFICATE]));
+    let _vitals = fleet.vitals().start();
+    wait_for_state(&sound.binding, "Healthy");
+    wait_for_state(&lost.binding, "Healthy");
+    let arguments = ["wait", "--app=shop", "--stable-for=1h"];
+    let waiting = fleet.spawn(fleet.command(binary()).args(arguments).env("KUBECONFIG", fleet.viewer("default")));
+    says(&waiting, "yet to stay");
+    lost.binding.delete();
+    ends(&waiting, 2, &["back has lost its binding"]);
+}

@@ -101,9 +101,8 @@ fn an_object_passes_if_it_is_suspended_as_it_asks_and_not_if_it_has_paused_by_it
     assert!(waited.code == 1 && waited.stderr.contains("Suspended"), "{waited:?}");
 }
 
-#[test]
-fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
-    let fleet = Fleet::lease();
+/// The status of a Job that has succeeded, and of one that has failed.
+fn job_endings() -> [Value; 2] {
     let time = "2026-01-01T00:00:00Z";
     let ended = |types: [&str; 2]| {
         let conditions = types.map(|name| json!({"type": name, "status": "True", "lastTransitionTime": time}));
@@ -111,22 +110,58 @@ fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
     };
     let mut succeeded = ended(["SuccessCriteriaMet", "Complete"]);
     succeeded["completionTime"] = json!(time);
+    [succeeded, ended(["FailureTarget", "Failed"])]
+}
+
+fn job_with_ttl(name: &str) -> Value {
+    let mut template = Kind::new("batch/v1", "Job").named(name);
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "main", "image": "migrate:1"}]});
+    template["spec"] = json!({"ttlSecondsAfterFinished": 0, "template": {"spec": pod}});
+    template
+}
+
+/// Gives a Job that is waited for its last status, and deletes it at once.
+fn end_job(fleet: &Fleet, job: &Workload, name: &'static str, status: Value) {
+    let its_watch = || Requests::verb(Verb::Watch).to("jobs").matching(move |watch| watch.uri.contains(name));
+    eventually("the Job to be watched", || !fleet.control_plane().proxy().requests(its_watch()).is_empty());
+    job.template.set_status(status);
+    job.template.delete();
+}
+
+#[test]
+fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
+    let fleet = Fleet::lease();
+    let [succeeded, failed] = job_endings();
     for (name, status, exit_code, words) in [
         ("succeeds", succeeded, 0, "it succeeded, and has been deleted"),
-        ("fails", ended(["FailureTarget", "Failed"]), 1, "it failed, and has been deleted"),
-        ("runs", json!({"startTime": time}), 2, "was deleted"),
+        ("fails", failed, 1, "it failed, and has been deleted"),
+        ("runs", json!({"startTime": "2026-01-01T00:00:00Z"}), 2, "was deleted"),
     ] {
-        let mut template = Kind::new("batch/v1", "Job").named(name);
-        let pod = json!({"restartPolicy": "Never", "containers": [{"name": "main", "image": "migrate:1"}]});
-        template["spec"] = json!({"ttlSecondsAfterFinished": 0, "template": {"spec": pod}});
-        let job = fleet.propagate(&template, [Value::Null]);
+        let job = fleet.propagate(&job_with_ttl(name), [Value::Null]);
         let waiting = start(&fleet, &format!("wait job/{name}"), "Progressing");
-        let its_watch = || Requests::verb(Verb::Watch).to("jobs").matching(move |watch| watch.uri.contains(name));
-        eventually("the Job to be watched", || !fleet.control_plane().proxy().requests(its_watch()).is_empty());
-        job.template.set_status(status);
-        job.template.delete();
+        end_job(&fleet, &job, name, status);
         ends(&waiting, exit_code, &[words]);
     }
+}
+
+#[test]
+fn a_deleted_job_passes_a_stage_only_if_it_was_last_seen_there() {
+    let fleet = Fleet::lease();
+    let [succeeded, _] = job_endings();
+    let begin = |name| {
+        let job = fleet.propagate(&of_app(job_with_ttl(name), name), [Value::Null, Value::Null]);
+        (job, start(&fleet, &format!("wait --app {name} --cluster member1"), "Progressing"))
+    };
+    let (job, waiting) = begin("stays");
+    end_job(&fleet, &job, "stays", succeeded.clone());
+    ends(&waiting, 0, &["it succeeded, and has been deleted"]);
+
+    let (job, waiting) = begin("leaves");
+    job.binding.update(|binding| binding["spec"]["clusters"] = json!([{"name": MEMBER2}]));
+    job.work(MEMBER1).delete();
+    says(&waiting, "not scheduled to member1");
+    end_job(&fleet, &job, "leaves", succeeded);
+    ends(&waiting, 2, &["was not seen to succeed in the chosen clusters"]);
 }
 
 #[test]

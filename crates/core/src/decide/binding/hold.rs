@@ -91,9 +91,7 @@ impl HoldReview {
             binding,
             plan,
             accepted,
-            accepted_moves_none: accepted.is_verdict()
-                && !plan.health_rule.is_verdict()
-                && (evidence.markers.is_ignored || all_have_failed(evidence)),
+            accepted_moves_none: moves_none(accepted, evidence),
             on_binding: binding.stored_healths(),
             served_before: before.served,
             served: Vec::new(),
@@ -133,6 +131,12 @@ impl HoldReview {
             }
         }
     }
+}
+
+/// Whether the `accepted` rule is a policy's that would move no copy, while the rule in force knows no such restraint.
+fn moves_none(accepted: &RuleId, evidence: Evidence<'_>) -> bool {
+    let leaves_verdicts = accepted.is_verdict() && !evidence.plan.health_rule.is_verdict();
+    leaves_verdicts && (evidence.markers.is_ignored || all_have_failed(evidence))
 }
 
 /// Whether the template has been in several clusters, and has really failed in each.

@@ -55,8 +55,11 @@ fn of_work(work: &Work) -> CopyRevisions {
 fn with_past(present: CopyRevisions, copy: &CopyVerdict, before: Before<'_>, now: Timestamp) -> CopyRevisions {
     let until = Timestamp::from_second(now.as_second()).unwrap_or(now);
     let previous = match (&present.running, before.revisions.running) {
-        (Some(running), Some(revision)) if running.replaces(&revision) => Some(PastRevision { revision, until }),
-        _ => before.revisions.previous,
+        (Some(running), Some(revision)) if !running.replaces(&revision) => before.revisions.previous,
+        (_, Some(revision)) => Some(PastRevision { revision, until }),
+        // A copy that was missing may come back as it was.
+        (Some(running), None) => before.revisions.previous.filter(|past| running.replaces(&past.revision)),
+        (None, None) => before.revisions.previous,
     };
     let last_failure = match before.verdict {
         Some(failure) if failure.state.is_failure() && !copy.verdict.state.is_failure() => Some(PastFailure {
@@ -98,5 +101,22 @@ mod tests {
             assert_eq!(revisions.last_failure.as_ref().map(|failure| failure.until.as_second()), failed_until);
             verdict = Some(copy.verdict);
         }
+    }
+
+    #[test]
+    fn what_ran_before_a_copy_went_missing_is_the_previous_image_unless_it_comes_back() {
+        let previous_after = |images: [Option<&str>; 4]| {
+            let copy =
+                CopyVerdict { cluster: "east".into(), verdict: Verdict::new(State::Healthy, "", ""), current: true };
+            let mut revisions = CopyRevisions::default();
+            for image in images {
+                let running = Revision::new(None, Vec::from_iter(image.map(String::from)));
+                let present = CopyRevisions { running, ..CopyRevisions::default() };
+                revisions = with_past(present, &copy, Before { verdict: None, revisions }, Timestamp::UNIX_EPOCH);
+            }
+            revisions.previous.map(|past| past.revision.images.concat())
+        };
+        assert_eq!(previous_after([Some("v1"), Some("v2"), None, Some("v3")]).as_deref(), Some("v2"));
+        assert_eq!(previous_after([Some("v1"), Some("v2"), None, Some("v2")]), None);
     }
 }

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use indexmap::IndexMap;
 use vitals_core::{Kind, Name, State};
 use vitals_inspect::wait::AwaitedTemplate;
 
@@ -54,36 +55,24 @@ struct Statement<'a> {
 
 /// One line for each text, in the order of the `facts`. It has all the templates that it is said of in the same clusters.
 fn statements(facts: &[Fact<'_>]) -> Vec<String> {
-    let mut of_each_template = Vec::new();
-    let mut positions = HashMap::new();
+    let mut of_each_template = IndexMap::new();
     for Fact { template, cluster, text, .. } in facts {
-        let position = *positions.entry((&template.kind, &template.name, text)).or_insert(of_each_template.len());
-        match of_each_template.get_mut(position) {
-            Some(Statement { clusters, .. }) => clusters.extend(*cluster),
-            None => {
-                of_each_template.push(Statement {
-                    templates: vec![template],
-                    clusters: Vec::from_iter(*cluster),
-                    text,
-                });
-            }
-        }
+        let about_template = || Statement { templates: vec![template], clusters: Vec::new(), text };
+        let statement = of_each_template.entry((&template.kind, &template.name, text)).or_insert_with(about_template);
+        statement.clusters.extend(*cluster);
     }
 
-    let mut shared: Vec<Statement<'_>> = Vec::new();
-    let mut positions = HashMap::new();
-    for statement in of_each_template {
-        let position = *positions.entry((statement.text, statement.clusters.clone())).or_insert(shared.len());
-        match shared.get_mut(position) {
-            Some(known) => known.templates.extend(statement.templates),
-            None => shared.push(statement),
-        }
+    let mut shared = IndexMap::new();
+    for Statement { templates, clusters, text } in of_each_template.into_values() {
+        let key = (text, clusters.clone());
+        let statement = shared.entry(key).or_insert(Statement { templates: Vec::new(), clusters, text });
+        statement.templates.extend(templates);
     }
     let line = |Statement { templates, clusters, text }| {
         let place = if clusters.is_empty() { String::new() } else { format!(" in {}", clusters.join(", ")) };
         format!("{}{place}: {text}", spell_all(&templates))
     };
-    shared.into_iter().map(line).collect()
+    shared.into_values().map(line).collect()
 }
 
 /// What keeps the templates from being ready, worst first.
