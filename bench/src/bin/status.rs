@@ -66,7 +66,13 @@ fn main() {
 }
 
 fn ready(status: &str, reason: &str) -> Value {
-    json!({"conditions": [{"type": "Ready", "status": status, "reason": reason, "observedGeneration": 1}]})
+    json!({"conditions": [{
+        "type": "Ready",
+        "status": status,
+        "reason": reason,
+        "observedGeneration": 1,
+        "lastTransitionTime": "2026-01-01T00:00:00Z",
+    }]})
 }
 
 /// How long a command takes, and what it prints.
