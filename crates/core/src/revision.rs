@@ -115,7 +115,7 @@ pub struct PastRevision {
     /// The revision.
     #[serde(flatten)]
     pub revision: Revision,
-    /// When the next one was first seen.
+    /// When it was first seen to be replaced or gone.
     pub until: Timestamp,
 }
 

@@ -41,7 +41,7 @@ impl ApplicationTemplates {
         let marked = MarkedTemplates::read(connection, application, namespace, |_| true).await?;
         let (mut applications, mut bindings) = Applications::read(connection, namespace).await?;
         let scheduled = bindings.iter().map(|binding| (&binding.name, &binding.template));
-        let unbound = applications.note_templates(&marked.templates, scheduled);
+        let unbound = applications.note_bound_and_return_unbound(&marked.templates, scheduled);
         bindings.retain(|binding| applications.of(&binding.name, &binding.required_by).contains(application));
         if bindings.is_empty() && unbound.is_empty() {
             return Err(Error::new(format!(
@@ -79,7 +79,7 @@ impl Applications {
             listed.push(binding);
         };
         bindings::each(connection, &BindingSource::of_application(namespace), keep).await?;
-        applications.read_templates(connection, namespace).await;
+        applications.read_templates(connection, namespace).await?;
         Ok((applications, listed))
     }
 
@@ -104,7 +104,7 @@ impl Applications {
 
     /// Notes the markers of those of the `templates` that have one of the `bindings`, since what a binding has stored
     /// may be out of date. Returns those that have no binding, and should have.
-    pub(crate) fn note_templates<'a>(
+    pub(crate) fn note_bound_and_return_unbound<'a>(
         &mut self,
         templates: &[MarkedTemplate],
         bindings: impl Iterator<Item = (&'a Name, &'a Reference)>,
@@ -121,7 +121,8 @@ impl Applications {
     }
 
     /// Looks for markers on the templates of the bindings that have stored none. An empty `namespace` stands for all.
-    pub(crate) async fn read_templates(&mut self, connection: &Connection<'_>, namespace: &str) {
+    /// It fails if a list fails that alone can tell, since any of that kind's templates may be broken.
+    pub(crate) async fn read_templates(&mut self, connection: &Connection<'_>, namespace: &str) -> Result<(), Error> {
         let client = &connection.client;
         for (kind, unnamed) in std::mem::take(&mut self.unnamed) {
             let note = |template: Name, metadata: &Value| {
@@ -135,10 +136,14 @@ impl Applications {
             };
             match listed {
                 Ok(()) | Err(client::Error::NoSuchKind(_)) => {}
-                Err(error) if error.is(StatusCode::FORBIDDEN) && !unnamed.need_templates => {}
-                Err(error) => connection.warn(&format!("{kind} is left out: {error}")),
+                Err(_) if !unnamed.need_templates => {}
+                Err(error) if error.is(StatusCode::FORBIDDEN) => {
+                    connection.warn(&format!("{kind} is left out: {error}"));
+                }
+                Err(error) => return Err(connection.read_error(&error)),
             }
         }
+        Ok(())
     }
 
     /// The application that the template of this `binding` names itself.

@@ -86,7 +86,7 @@ pub(crate) fn is_same_template(one: &Reference, other: &Reference) -> bool {
 pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Result<Vec<Resource>, Error> {
     let lowercase = spelling.to_lowercase();
     let (word, qualifier) = lowercase.split_once('.').unwrap_or((&lowercase, ""));
-    let mut candidates = discover(connection, qualifier).await?;
+    let mut candidates = discover(connection, qualifier).await?.resources;
     if candidates.iter().any(|candidate| candidate.has_name(word)) {
         candidates.retain(|candidate| candidate.has_name(word));
     } else {
@@ -101,32 +101,47 @@ pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Resu
     Ok(candidates.into_iter().map(|candidate| candidate.resource).collect())
 }
 
-/// The resources that can be propagated.
+/// The resources that can be propagated. A group that does not answer is a warning.
 pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<Vec<Resource>, Error> {
-    let mut all = discover(connection, "").await?;
-    all.retain(|each| is_propagated(&each.resource.kind) && each.can_be_watched());
-    Ok(all.into_iter().map(|each| each.resource).collect())
+    let Discovery { mut resources, unanswered } = discover(connection, "").await?;
+    for api_version in unanswered {
+        connection.warn(&format!("the kinds of {api_version} are not searched, since its discovery fails"));
+    }
+    resources.retain(|each| is_propagated(&each.resource.kind) && each.can_be_watched());
+    Ok(resources.into_iter().map(|each| each.resource).collect())
 }
 
-/// The resources of the groups and versions that `qualifier` stands for, each at the first version that has it.
-async fn discover(connection: &Connection<'_>, qualifier: &str) -> Result<Vec<Discovered>, Error> {
+#[derive(Default)]
+struct Discovery {
+    /// Each is at the first version that has it.
+    resources: Vec<Discovered>,
+    /// Each `apiVersion` that has failed, or has not answered in time.
+    unanswered: Vec<String>,
+}
+
+/// The resources of the groups and versions that `qualifier` stands for.
+async fn discover(connection: &Connection<'_>, qualifier: &str) -> Result<Discovery, Error> {
     let mut api_versions = api_versions(connection).await?;
     api_versions.retain(|api_version| is_meant_by(qualifier, api_version));
     let reads = api_versions.iter().map(|api_version| resource_list(&connection.client, api_version));
-    let lists: Vec<ApiResourceList> = stream::iter(reads).buffered(GROUPS_AT_ONCE).collect().await;
+    let lists: Vec<Option<ApiResourceList>> = stream::iter(reads).buffered(GROUPS_AT_ONCE).collect().await;
 
-    let mut all = Vec::new();
+    let mut found = Discovery::default();
     let mut known = HashSet::new();
-    for list in lists {
+    for (api_version, list) in api_versions.into_iter().zip(lists) {
+        let Some(list) = list else {
+            found.unanswered.push(api_version);
+            continue;
+        };
         for listed in list.resources {
             let is_subresource = listed.name.contains('/');
             let discovered = Discovered::new(&list.group_version, listed);
             if !is_subresource && known.insert(discovered.resource.to_string()) {
-                all.push(discovered);
+                found.resources.push(discovered);
             }
         }
     }
-    Ok(all)
+    Ok(found)
 }
 
 /// Every `apiVersion` that the server has, in its order of preference.
@@ -141,12 +156,12 @@ async fn api_versions(connection: &Connection<'_>) -> Result<Vec<String>, Error>
     Ok(api_versions)
 }
 
-/// The list of a group that fails or does not answer is empty.
-async fn resource_list(client: &Client, api_version: &str) -> ApiResourceList {
+/// `None` if the group fails or does not answer.
+async fn resource_list(client: &Client, api_version: &str) -> Option<ApiResourceList> {
     let path = Resource::known(Kind::new(api_version, "")).discovery_path();
     match timeout(PATIENCE, client.find(&path)).await {
-        Ok(Ok(Some(list))) => list,
-        _ => ApiResourceList::default(),
+        Ok(Ok(list)) => list,
+        _ => None,
     }
 }
 

@@ -75,8 +75,8 @@ impl MarkedTemplates {
         Ok(found)
     }
 
-    pub(crate) fn contains(&self, template: &Reference) -> bool {
-        self.templates.iter().any(|marked| is_same_template(&marked.reference, template))
+    pub(crate) fn get(&self, template: &Reference) -> Option<&MarkedTemplate> {
+        self.templates.iter().find(|marked| is_same_template(&marked.reference, template))
     }
 
     pub(crate) fn is_hidden(&self, kind: &Kind) -> bool {

@@ -1,6 +1,6 @@
 //! One pass over the bindings. Of each, only as much is kept and read as the result needs.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use vitals_controller::Error;
 use vitals_core::{Binding, Name, Reference, State, notice::Cause};
@@ -82,7 +82,17 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) async fn finish(mut self) -> Result<StatusReport, Error> {
-        let mut unbound = self.find_unbound().await?;
+        let mut unbound = match &self.filter.selection.application {
+            Some(application) => self.search_application(application).await?,
+            None => self.named_and_not_found(),
+        };
+        if let Some(cluster) = &self.filter.selection.cluster {
+            for template in self.named_and_not_found() {
+                self.connection.warn(&format!("{} is not scheduled to {cluster}", template.reference));
+            }
+            // A template with no binding is in no cluster.
+            unbound.clear();
+        }
         self.keep_selected(&mut unbound).await?;
         self.preview().await?;
 
@@ -99,24 +109,18 @@ impl<'a> Survey<'a> {
         Ok(report)
     }
 
-    /// The templates that are asked for by their names or their application, and have no binding.
-    async fn find_unbound(&mut self) -> Result<Vec<MarkedTemplate>, Error> {
-        let mut unbound: Vec<MarkedTemplate> = self.filter.named().collect();
-        unbound.retain(|named| !self.templates().any(|template| is_same_template(template, &named.reference)));
-        let cluster = self.filter.selection.cluster.as_ref();
-        if let Some(cluster) = cluster {
-            for template in &unbound {
-                self.connection.warn(&format!("{} is not scheduled to {cluster}", template.reference));
-            }
-        }
-        if let Some(application) = &self.filter.selection.application {
-            let marked = self.filter.marked(self.connection, application).await?;
-            let in_rows = self.rows.iter().map(|(binding, row)| (binding, &row.template));
-            let to_preview = self.to_preview.iter().map(|binding| (&binding.name, &binding.template));
-            unbound = self.applications.note_templates(&marked, in_rows.chain(to_preview));
-        }
-        // A template with no binding is in no cluster.
-        Ok(if cluster.is_some() { Vec::new() } else { unbound })
+    /// The named templates of which no binding has been let through.
+    fn named_and_not_found(&self) -> Vec<MarkedTemplate> {
+        let is_found = |named: &Reference| self.templates().any(|template| is_same_template(template, named));
+        self.filter.named().filter(|named| !is_found(&named.reference)).collect()
+    }
+
+    /// Notes which bindings' templates name the application, and returns those of its templates that have no binding.
+    async fn search_application(&mut self, application: &Arc<str>) -> Result<Vec<MarkedTemplate>, Error> {
+        let marked = self.filter.marked(self.connection, application).await?;
+        let in_rows = self.rows.iter().map(|(binding, row)| (binding, &row.template));
+        let to_preview = self.to_preview.iter().map(|binding| (&binding.name, &binding.template));
+        Ok(self.applications.note_bound_and_return_unbound(&marked, in_rows.chain(to_preview)))
     }
 
     fn templates(&self) -> impl Iterator<Item = &Reference> {
@@ -133,7 +137,7 @@ impl<'a> Survey<'a> {
             unbound.retain(|template| labelled.contains(&template.reference));
         }
         if let Some(application) = &self.filter.selection.application {
-            self.applications.read_templates(self.connection, &self.filter.listed_namespace).await;
+            self.applications.read_templates(self.connection, &self.filter.listed_namespace).await?;
             let belongs =
                 |binding: &Name, required_by: &[Name]| self.applications.of(binding, required_by).contains(application);
             self.rows.retain(|binding, row| belongs(binding, &row.required_by));

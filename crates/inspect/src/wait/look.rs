@@ -1,7 +1,7 @@
 //! One look at the awaited templates.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     time::Duration,
 };
 
@@ -44,21 +44,19 @@ enum Found {
     Bound(Box<Binding>),
     /// Nothing is left to judge: it has no binding yet, or is a Job that has ended and is gone.
     Decided(Box<AwaitedTemplate>),
-    /// It is not waited for, since this is so of it.
-    PassedOver(String),
+    /// It has opted out.
+    Ignored,
+    /// It is not waited for, for this reason.
+    PassedOver(&'static str),
     /// It is gone in this way, and so can never pass.
     Gone(&'static str),
 }
 
 impl Found {
-    fn ignored() -> Self {
-        Self::PassedOver(format!("it has {IGNORE_ANNOTATION}"))
-    }
-
     /// A target that only its binding has tied to the application leaves with it. Any other is `otherwise`.
     fn without_binding(target: &Target, otherwise: Self) -> Self {
         if target.chosen_by == ChosenBy::Binding {
-            Self::PassedOver("it no longer belongs to the application".into())
+            Self::PassedOver("it no longer belongs to the application")
         } else {
             otherwise
         }
@@ -74,6 +72,8 @@ pub(super) struct Observation<'a> {
     expected: HashMap<Reference, BTreeSet<String>>,
     /// Where each template stood to the stage, when that could last be told.
     last_seen: HashMap<Reference, InStage>,
+    /// The templates that had opted out at the last look. One that is then deleted can no longer say so.
+    ignored: HashSet<Reference>,
     histories: Histories,
 }
 
@@ -85,6 +85,7 @@ impl<'a> Observation<'a> {
             stage,
             expected: HashMap::new(),
             last_seen: HashMap::new(),
+            ignored: HashSet::new(),
             histories: Histories::default(),
         }
     }
@@ -94,14 +95,20 @@ impl<'a> Observation<'a> {
         let assessor = Assessor::with_rules_in_force(self.connection).await?;
         let mut seen = Vec::new();
         let mut bindings = Vec::new();
+        let mut ignored = HashSet::new();
         for target in &self.targets {
             match self.find(target, watches).await? {
                 Found::Bound(binding) => bindings.push(*binding),
                 Found::Decided(template) => seen.push(*template),
-                Found::PassedOver(reason) => self.warn_of_passing_over(&target.reference(), &reason),
+                Found::Ignored => {
+                    self.warn_of_passing_over(&target.reference(), &format!("it has {IGNORE_ANNOTATION}"));
+                    ignored.insert(target.reference());
+                }
+                Found::PassedOver(reason) => self.warn_of_passing_over(&target.reference(), reason),
                 Found::Gone(how) => return Ok(Look::CannotPass(Error::new(format!("{} {how}", target.reference())))),
             }
         }
+        self.ignored = ignored;
         if seen.is_empty() && bindings.is_empty() {
             let message = "nothing is left to wait for, since every template is passed over";
             return Ok(Look::CannotPass(Error::new(message)));
@@ -139,8 +146,9 @@ impl<'a> Observation<'a> {
 
     async fn find_binding(&self, target: &Target) -> Result<Found, Error> {
         Ok(match bindings::of_object(self.connection, &target.reference()).await? {
-            Some(binding) if binding.stored_markers().is_ignored => Found::ignored(),
+            Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
             Some(binding) => Found::Bound(Box::new(binding)),
+            None if self.ignored.contains(&target.reference()) => Found::Ignored,
             None => Found::without_binding(target, Found::Gone("has lost its binding, or was deleted")),
         })
     }
@@ -151,14 +159,20 @@ impl<'a> Observation<'a> {
         if gate::is_job(&reference.kind) && !template.is_null() {
             watches.note_job(&target.name, &template);
         }
-        if target.chosen_by != ChosenBy::Name && Markers::of(&template["metadata"]).is_ignored {
-            return Ok(Found::ignored());
+        let is_ignored = if template.is_null() {
+            self.ignored.contains(&reference)
+        } else {
+            Markers::of(&template["metadata"]).is_ignored
+        };
+        if is_ignored && target.chosen_by != ChosenBy::Name {
+            return Ok(Found::Ignored);
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
-            return Ok(match ended_job(&reference, watches).await {
+            let once_deleted = match ended_job(&reference, watches).await {
                 Some(job) => self.count_ended_job(target, job),
-                None => Found::without_binding(target, Found::Gone("was deleted")),
-            });
+                None => Found::Gone("was deleted"),
+            };
+            return Ok(Found::without_binding(target, once_deleted));
         }
         Ok(match bindings::of_object(self.connection, &reference).await? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
@@ -171,7 +185,7 @@ impl<'a> Observation<'a> {
         let last_seen = self.last_seen.iter().find(|(template, _)| is_same_template(template, &target.reference()));
         match last_seen.map(|(_, in_stage)| in_stage) {
             Some(InStage::Everywhere) => Found::Decided(Box::new(job)),
-            Some(InStage::Elsewhere) if target.chosen_by != ChosenBy::Name => Found::PassedOver(ELSEWHERE.into()),
+            Some(InStage::Elsewhere) if target.chosen_by != ChosenBy::Name => Found::PassedOver(ELSEWHERE),
             _ if job.failed || self.stage.is_none() => Found::Decided(Box::new(job)),
             _ => Found::Gone("was deleted, and was not seen to succeed in the chosen clusters"),
         }
@@ -206,6 +220,7 @@ impl<'a> Observation<'a> {
         };
         let decided = gate::decide(input, assessment, absence);
         let may_be_left_out = in_stage == InStage::Elsewhere && is_placed && chosen_by != ChosenBy::Name;
+        // A template that is not placed yet is in no cluster, which says nothing of where it will run.
         if is_placed || matches!(in_stage, InStage::NotIn(_)) {
             self.last_seen.insert(binding.template.clone(), in_stage);
         }

@@ -143,7 +143,8 @@ async fn targets_of_application(
         let names_application = if is_hidden {
             !binding.terminating && applications.named_by(&binding.name).as_ref() == Some(application)
         } else {
-            marked.contains(&binding.template)
+            // A dependency that a controller has made may only have had the marker copied to it.
+            marked.get(&binding.template).is_some_and(|template| !template.is_owned || binding.required_by.is_empty())
         };
         let chosen_by = if names_application { ChosenBy::Selection } else { ChosenBy::Binding };
         targets.push(Target { is_hidden, ..target_of(connection, binding.template, chosen_by).await? });

@@ -29,4 +29,5 @@ mod signal;
 mod tests;
 
 pub(crate) use evidence::{appearance, applied, is_for_lack_of_signal, is_native, terminating, verdict};
+pub(crate) use pause::KUBEFLOW_STOPPED;
 pub use pause::may_ask_for_pause;

@@ -4,12 +4,14 @@ use serde_json::Value;
 
 use crate::status::{read, words};
 
+/// The annotation with which a user stops a Kubeflow Notebook.
+pub(crate) const KUBEFLOW_STOPPED: &str = "kubeflow-resource-stopped";
 const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
 /// The words in the names of sections that govern the whole object, as `runPolicy` does and `backupPolicy` does not.
 const GOVERNING: &[&str] = &["policy", "strategy", "run", "update", "upgrade", "rolling", "rollout"];
 const RESTING: &[&str] = &["suspended", "paused", "stopped", "halted", "hibernated"];
-/// The sections of a spec that describe other objects, whose labels may have any value.
-const ABOUT_OTHERS: &[&str] = &["template", "metadata", "selector"];
+/// The sections of a spec that may have any word for a value.
+const FREE_TEXT: &[&str] = &["labels", "annotations", "selector"];
 const RECONCILING: &[&str] = &["reconcile", "reconciliation", "reconciling"];
 
 /// Whether the object's spec, an annotation or a label asks for a pause.
@@ -23,25 +25,18 @@ pub(super) fn is_asked_for(object: &Value) -> bool {
 /// is Suspended as its user asks from one that has paused by itself, as a canary does at a step.
 pub fn may_ask_for_pause(object: &Value) -> bool {
     let spec = &object["spec"];
-    let mut annotations = read::entries(&object["metadata"]["annotations"]);
     is_asked_for(object)
         || names_a_resting_state(spec)
         || spec["replicas"] == 0
         || spec["running"] == false
         || spec["shutdown"] == true
-        || annotations.any(|(key, value)| is_resting_annotation(key, value))
-}
-
-/// Whether an annotation is one such as `kubeflow-resource-stopped`, and is `true` or says since when.
-fn is_resting_annotation(key: &str, value: &Value) -> bool {
-    let is_on = value == "true" || read::time(value).is_some();
-    is_on && words::split(key).last().is_some_and(|word| words::is_any(word, RESTING))
+        || object["metadata"]["annotations"][KUBEFLOW_STOPPED].is_string()
 }
 
 /// Whether a field has a value such as that of `state: suspended`. Lists are passed over, since they hold steps and parts.
 fn names_a_resting_state(section: &Value) -> bool {
     let is_resting = |value: &Value| value.as_str().is_some_and(|state| words::is_any(state, RESTING));
-    let mut own_fields = read::entries(section).filter(|(field, _)| !ABOUT_OTHERS.contains(&field.as_str()));
+    let mut own_fields = read::entries(section).filter(|(field, _)| !FREE_TEXT.contains(&field.as_str()));
     own_fields.any(|(_, value)| is_resting(value) || names_a_resting_state(value))
 }
 
@@ -75,6 +70,7 @@ mod tests {
         for asking in [
             json!({"spec": {"job": {"state": "suspended"}}}),
             json!({"spec": {"runStrategy": "Halted"}}),
+            json!({"spec": {"template": {"spec": {"startStrategy": "Paused"}}}}),
             json!({"spec": {"replicas": 0}}),
             json!({"metadata": {"annotations": {"kubeflow-resource-stopped": "2026-01-01T00:00:00Z"}}}),
         ] {
@@ -85,7 +81,7 @@ mod tests {
             json!({"spec": {"template": {"metadata": {"labels": {"state": "paused"}}}}}),
             json!({"metadata": {"annotations": {"example.com/paused": "false"}}}),
             json!({"metadata": {"annotations": {"example.com/subscribe.on-rollout-paused.slack": "ops"}}}),
-            json!({"metadata": {"annotations": {"example.com/tell-when-paused": "ops"}}}),
+            json!({"metadata": {"annotations": {"example.com/tell-when-paused": "true"}}}),
         ] {
             assert!(!may_ask_for_pause(&not_asking), "{not_asking}");
         }

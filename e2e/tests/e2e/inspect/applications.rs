@@ -186,7 +186,7 @@ fn a_template_goes_by_its_own_markers_where_its_binding_has_stored_older_ones() 
 }
 
 #[test]
-fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_fails_only_a_gate() {
+fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_gives_no_false_all_clear() {
     let fleet = Fleet::lease();
     fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
     let elsewhere = fleet.cli(["status", "certificate/web", "--cluster=member2"]);
@@ -202,6 +202,33 @@ fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_fails_only
         let output = fleet.cli(line.split(' '));
         assert!(output.code == code && output.stderr.contains("is left out"), "{line}: {output:?}");
     }
+    fleet.propagate(&of_app(WIDGET.named("bound"), "shop"), [json!({"phase": "Failed"})]);
+    for line in ["status --app shop --unhealthy", "explain --app shop"] {
+        assert_eq!(fleet.cli(line.split(' ')).code, 1, "{line}");
+    }
+}
+
+#[test]
+fn a_gate_fails_if_a_group_with_bindings_cannot_be_discovered() {
+    let fleet = Fleet::lease();
+    fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    fleet.propagate(&of_app(WIDGET.named("broken"), "shop"), [json!({"phase": "Failed"})]);
+    let discovery = Requests::all().matching(|request| request.uri.starts_with("/apis/example.com/v1"));
+    let _fault = fleet.control_plane().proxy().inject(discovery, Fault::Status(503));
+    let waited = fleet.cli(["wait", "--app=shop"]);
+    assert!(waited.code == 2 && waited.stderr.contains("example.com/v1 are not searched"), "{waited:?}");
+}
+
+#[test]
+fn an_ignored_template_that_is_deleted_during_a_wait_does_not_end_it() {
+    let fleet = Fleet::lease();
+    let awaited = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [Value::Null]);
+    let ignored = fleet.propagate(&of_app(CERTIFICATE.named("legacy"), "shop"), [expired()]);
+    ignored.annotate(IGNORE, "true");
+    let waiting = start(&fleet, "wait --app shop", "/web -n default in member1");
+    ignored.template.delete();
+    awaited.member(MEMBER1).set_status(issued());
+    ends(&waiting, 0, &["/web -n default is Healthy"]);
 }
 
 #[test]

@@ -133,10 +133,10 @@ impl HoldReview {
     }
 }
 
-/// Whether the `accepted` rule is a policy's that would move no copy, while the rule in force knows no such restraint.
+/// Whether the `accepted` rule is a policy's that would move no copy, while the rule in force is no policy's.
 fn moves_none(accepted: &RuleId, evidence: Evidence<'_>) -> bool {
-    let leaves_verdicts = accepted.is_verdict() && !evidence.plan.health_rule.is_verdict();
-    leaves_verdicts && (evidence.markers.is_ignored || all_have_failed(evidence))
+    let was_by_policy_and_is_not_now = accepted.is_verdict() && !evidence.plan.health_rule.is_verdict();
+    was_by_policy_and_is_not_now && (evidence.markers.is_ignored || all_have_failed(evidence))
 }
 
 /// Whether the template has been in several clusters, and has really failed in each.

@@ -16,6 +16,7 @@ use crate::{
         rules::Builtin,
         spelling,
     },
+    convention::KUBEFLOW_STOPPED,
     status::read::{self, TimeOrder},
 };
 
@@ -41,7 +42,7 @@ fn reflect(notebook: &Value) -> Result<Option<Value>, String> {
 fn judge(notebook: &Value) -> Judgement {
     let status = &notebook["status"];
     let state = &status[CONTAINER_STATE];
-    if notebook["metadata"]["annotations"]["kubeflow-resource-stopped"].is_string() {
+    if notebook["metadata"]["annotations"][KUBEFLOW_STOPPED].is_string() {
         Judgement::new(State::Suspended, "Stopped", "it is stopped")
     } else if is_running(status) {
         judge_running(status)
