@@ -29,14 +29,11 @@ fn main() {
     vitals_bench::print_setting("etcd, three API servers and `vitals run`");
     let fleet = Fleet::lease();
     fleet.install_policies();
-    fleet.copy(
-        &fleet.propagate(&CERTIFICATE.named("sound"), [ready("True", "Issued"), ready("True", "Issued")]),
-        bindings - BROKEN - 1,
-    );
-    fleet.copy(
-        &fleet.propagate(&CERTIFICATE.named("broken"), [ready("True", "Issued"), ready("False", "Expired")]),
-        BROKEN - 1,
-    );
+    let broken = fleet.propagate(&CERTIFICATE.named("broken"), [ready("True", "Issued"), ready("False", "Expired")]);
+    let sound = fleet.propagate(&CERTIFICATE.named("sound"), [ready("True", "Issued"), ready("True", "Issued")]);
+    // Copying begins by reading all of etcd in one reply, so the many come last.
+    fleet.copy(&broken, BROKEN - 1);
+    fleet.copy(&sound, bindings - BROKEN - 1);
     let policy = fleet.enact(Policy::for_everything("everything"));
     let vitals = fleet.vitals().replacing_both().start();
     eventually_within(FIRST_SWEEP, "the first sweep", || !policy.events("Reevaluated").is_empty());
