@@ -62,15 +62,6 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
     time_changes(&mut stage, &run, size, |_| {});
     run.finish(&stage, changes);
 
-    run.begin("Widgets change beside a sweep of the Sprockets, which starts again whenever it ends", &stage);
-    let wide = stage.some_of(WIDE, size.wide);
-    time_changes(&mut stage, &run, size, |stage| {
-        if wide.iter().all(|number| stage.template_written(*number) > Some(stage.edits[WIDE].at)) {
-            stage.edit(WIDE);
-        }
-    });
-    run.finish(&stage, changes + size.wide);
-
     run.begin("Widgets change while writes to Gadgets hang, in a sweep and in live changes", &stage);
     stage.api.hung.send_replace(Some(stage.plan().families[HUNG].plural));
     stage.edit(HUNG);
@@ -80,6 +71,16 @@ pub(crate) fn run(size: &Size, setup: &Setup) {
     time_changes(&mut stage, &run, size, |_| {});
     stage.api.hung.send_replace(None);
     run.finish(&stage, changes + size.bindings);
+
+    // This comes last, since the copies that it breaks have their pods read from then on.
+    run.begin("Widgets change beside a sweep of the Sprockets, which starts again whenever it ends", &stage);
+    let wide = stage.some_of(WIDE, size.wide);
+    time_changes(&mut stage, &run, size, |stage| {
+        if wide.iter().all(|number| stage.template_written(*number) > Some(stage.edits[WIDE].at)) {
+            stage.edit(WIDE);
+        }
+    });
+    run.finish(&stage, changes + size.wide);
     run.stop();
 }
 
