@@ -56,9 +56,9 @@ replicas: 2
 resources:
   requests:
     cpu: 100m
-    memory: 128Mi
+    memory: 192Mi
   limits:
-    memory: 640Mi
+    memory: 1Gi
 
 # Rendered when there is more than one replica.
 podDisruptionBudget:

@@ -119,10 +119,10 @@ spec:
             timeoutSeconds: 3
           resources:
             limits:
-              memory: 640Mi
+              memory: 1Gi
             requests:
               cpu: 100m
-              memory: 128Mi
+              memory: 192Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
