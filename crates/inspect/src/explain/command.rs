@@ -27,7 +27,12 @@ pub fn explain(inspection: &Inspection<'_>, object: &SpeltName) -> Result<Explan
             Located::Bound(binding) => {
                 let mut applications = Applications::default();
                 if !binding.required_by.is_empty() {
-                    (applications, _) = Applications::read(connection, &name.namespace).await?;
+                    match Applications::read(connection, &name.namespace).await {
+                        Ok((all, _)) => applications = all,
+                        Err(error) => {
+                            connection.warn(&format!("the applications that require it are left out: {error}"));
+                        }
+                    }
                 }
                 let explanation = explain_bindings(connection, &assessor, vec![*binding], applications).await?.pop();
                 explanation.ok_or_else(|| Error::new(format!("{name} has no binding")))

@@ -101,14 +101,21 @@ pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Resu
     Ok(candidates.into_iter().map(|candidate| candidate.resource).collect())
 }
 
-/// The resources that can be propagated. A group that does not answer is a warning.
-pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<Vec<Resource>, Error> {
+/// The resources that can be propagated.
+pub(crate) struct TemplateResources {
+    pub(crate) resources: Vec<Resource>,
+    /// Each `apiVersion` whose resources are not known.
+    pub(crate) unanswered: Vec<String>,
+}
+
+/// A group that does not answer is a warning, since one such as that of metrics often does not.
+pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<TemplateResources, Error> {
     let Discovery { mut resources, unanswered } = discover(connection, "").await?;
-    for api_version in unanswered {
+    for api_version in &unanswered {
         connection.warn(&format!("the kinds of {api_version} are not searched, since its discovery fails"));
     }
     resources.retain(|each| is_propagated(&each.resource.kind) && each.can_be_watched());
-    Ok(resources.into_iter().map(|each| each.resource).collect())
+    Ok(TemplateResources { resources: resources.into_iter().map(|each| each.resource).collect(), unanswered })
 }
 
 #[derive(Default)]

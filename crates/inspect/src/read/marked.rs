@@ -53,7 +53,7 @@ impl MarkedTemplates {
         namespace: &str,
         is_searched: impl Fn(&Kind) -> bool,
     ) -> Result<Self, Error> {
-        let mut resources = discovery::template_resources(connection).await?;
+        let mut resources = discovery::template_resources(connection).await?.resources;
         resources.retain(|resource| is_searched(&resource.kind));
         let searches = resources.iter().map(|resource| search(&connection.client, resource, application, namespace));
         let results: Vec<_> = stream::iter(searches).buffered(KINDS_AT_ONCE).collect().await;

@@ -168,11 +168,11 @@ impl<'a> Observation<'a> {
             return Ok(Found::Ignored);
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
-            let once_deleted = match ended_job(&reference, watches).await {
-                Some(job) => self.count_ended_job(target, job),
-                None => Found::Gone("was deleted"),
-            };
-            return Ok(Found::without_binding(target, once_deleted));
+            return Ok(match ended_job(&reference, watches).await {
+                Some(job) if job.failed => self.count_ended_job(target, job),
+                Some(job) => Found::without_binding(target, self.count_ended_job(target, job)),
+                None => Found::without_binding(target, Found::Gone("was deleted")),
+            });
         }
         Ok(match bindings::of_object(self.connection, &reference).await? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),

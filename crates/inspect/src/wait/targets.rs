@@ -5,13 +5,14 @@ use std::sync::Arc;
 use http::StatusCode;
 use vitals_client::Resource;
 use vitals_controller::Error;
-use vitals_core::{Name, Reference};
+use vitals_core::{Binding, Name, Reference};
 
 use super::stage::ChosenClusters;
 use crate::{
     SpeltName,
     applications::ApplicationTemplates,
     read::{
+        bindings::{self, BindingSource},
         connection::Connection,
         discovery::{self, is_same_template},
         locate::locate,
@@ -98,7 +99,8 @@ impl WaitFor {
             discovery::resolve(connection, kind).await?
         } else {
             let all = discovery::template_resources(connection).await?;
-            all.into_iter().filter(|resource| resource.namespaced).collect()
+            check_none_is_bound(connection, &all.unanswered, namespace).await?;
+            all.resources.into_iter().filter(|resource| resource.namespaced).collect()
         };
         let mut targets = Vec::new();
         for resource in resources {
@@ -119,6 +121,28 @@ impl WaitFor {
             }
         }
         Ok(targets)
+    }
+}
+
+/// Fails if a template in `namespace` has a binding and one of these `api_versions`, which cannot be searched.
+async fn check_none_is_bound(
+    connection: &Connection<'_>,
+    api_versions: &[String],
+    namespace: &str,
+) -> Result<(), Error> {
+    if api_versions.is_empty() {
+        return Ok(());
+    }
+    let mut unsearched = None;
+    let note = |binding: Binding| {
+        if api_versions.iter().any(|api_version| api_version == binding.template.kind.api_version()) {
+            unsearched = Some(binding.template);
+        }
+    };
+    bindings::each(connection, &[BindingSource::in_namespace(namespace)], note).await?;
+    match unsearched {
+        Some(template) => Err(Error::new(format!("{template} may have the labels, and its kind cannot be searched"))),
+        None => Ok(()),
     }
 }
 

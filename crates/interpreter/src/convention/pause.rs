@@ -10,7 +10,7 @@ const SWITCHES: &[&str] = &["suspend", "suspended", "pause", "paused"];
 /// The words in the names of sections that govern the whole object, as `runPolicy` does and `backupPolicy` does not.
 const GOVERNING: &[&str] = &["policy", "strategy", "run", "update", "upgrade", "rolling", "rollout"];
 const RESTING: &[&str] = &["suspended", "paused", "stopped", "halted", "hibernated"];
-/// The sections of a spec that may have any word for a value.
+/// The last words in the names of sections that may have any word for a value, as `nodeSelector` may.
 const FREE_TEXT: &[&str] = &["labels", "annotations", "selector"];
 const RECONCILING: &[&str] = &["reconcile", "reconciliation", "reconciling"];
 
@@ -36,7 +36,7 @@ pub fn may_ask_for_pause(object: &Value) -> bool {
 /// Whether a field has a value such as that of `state: suspended`. Lists are passed over, since they hold steps and parts.
 fn names_a_resting_state(section: &Value) -> bool {
     let is_resting = |value: &Value| value.as_str().is_some_and(|state| words::is_any(state, RESTING));
-    let mut own_fields = read::entries(section).filter(|(field, _)| !FREE_TEXT.contains(&field.as_str()));
+    let mut own_fields = read::entries(section).filter(|(field, _)| !words::ends_with_any(field, FREE_TEXT));
     own_fields.any(|(_, value)| is_resting(value) || names_a_resting_state(value))
 }
 
@@ -79,6 +79,7 @@ mod tests {
         for not_asking in [
             json!({"spec": {"replicas": 2, "paused": false, "strategy": {"canary": {"steps": [{"pause": {}}]}}}}),
             json!({"spec": {"template": {"metadata": {"labels": {"state": "paused"}}}}}),
+            json!({"spec": {"template": {"spec": {"nodeSelector": {"pool": "hibernated"}}}}}),
             json!({"metadata": {"annotations": {"example.com/paused": "false"}}}),
             json!({"metadata": {"annotations": {"example.com/subscribe.on-rollout-paused.slack": "ops"}}}),
             json!({"metadata": {"annotations": {"example.com/tell-when-paused": "true"}}}),

@@ -188,7 +188,7 @@ fn a_template_goes_by_its_own_markers_where_its_binding_has_stored_older_ones() 
 #[test]
 fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_gives_no_false_all_clear() {
     let fleet = Fleet::lease();
-    fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    let web = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
     let elsewhere = fleet.cli(["status", "certificate/web", "--cluster=member2"]);
     assert_mentions(&elsewhere.stderr, &["web is not scheduled to member2"]);
 
@@ -206,6 +206,8 @@ fn what_cannot_be_listed_or_is_not_where_it_is_asked_for_is_named_and_gives_no_f
     for line in ["status --app shop --unhealthy", "explain --app shop"] {
         assert_eq!(fleet.cli(line.split(' ')).code, 1, "{line}");
     }
+    fleet.propagate(&CERTIFICATE.named("issuer"), [issued()]).require_by(&web);
+    assert_mentions(&run(&fleet, "explain certificate/issuer"), &["Certificate default/issuer"]);
 }
 
 #[test]
@@ -215,8 +217,10 @@ fn a_gate_fails_if_a_group_with_bindings_cannot_be_discovered() {
     fleet.propagate(&of_app(WIDGET.named("broken"), "shop"), [json!({"phase": "Failed"})]);
     let discovery = Requests::all().matching(|request| request.uri.starts_with("/apis/example.com/v1"));
     let _fault = fleet.control_plane().proxy().inject(discovery, Fault::Status(503));
-    let waited = fleet.cli(["wait", "--app=shop"]);
-    assert!(waited.code == 2 && waited.stderr.contains("example.com/v1 are not searched"), "{waited:?}");
+    for selection in ["--app=shop", "--selector=app.kubernetes.io/instance=shop"] {
+        let waited = fleet.cli(["wait", selection]);
+        assert!(waited.code == 2 && waited.stderr.contains("example.com/v1 are not searched"), "{waited:?}");
+    }
 }
 
 #[test]

@@ -145,6 +145,18 @@ fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
 }
 
 #[test]
+fn a_job_that_fails_and_is_deleted_fails_the_application_that_requires_it() {
+    let fleet = Fleet::lease();
+    let [_, failed] = job_endings();
+    let web = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    let job = fleet.propagate(&job_with_ttl("migrate"), [Value::Null]);
+    job.require_by(&web);
+    let waiting = start(&fleet, "wait --app shop", "Progressing");
+    end_job(&fleet, &job, "migrate", failed);
+    ends(&waiting, 1, &["it failed, and has been deleted"]);
+}
+
+#[test]
 fn a_deleted_job_passes_a_stage_only_if_it_was_last_seen_there() {
     let fleet = Fleet::lease();
     let [succeeded, _] = job_endings();
