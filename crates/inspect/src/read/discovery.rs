@@ -84,9 +84,14 @@ pub(crate) fn is_same_template(one: &Reference, other: &Reference) -> bool {
 /// The resources that `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP` may mean, the likeliest first. There is at least
 /// one. `NAME` is a kind, a plural, a singular or a short name, in any case.
 pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Result<Vec<Resource>, Error> {
+    Ok(resources_spelt(connection, spelling).await?.resources)
+}
+
+/// As [`resolve`], for a caller that must know which groups have not answered.
+pub(crate) async fn resources_spelt(connection: &Connection<'_>, spelling: &str) -> Result<TemplateResources, Error> {
     let lowercase = spelling.to_lowercase();
     let (word, qualifier) = lowercase.split_once('.').unwrap_or((&lowercase, ""));
-    let mut candidates = discover(connection, qualifier).await?.resources;
+    let Discovery { resources: mut candidates, unanswered } = discover(connection, qualifier).await?;
     if candidates.iter().any(|candidate| candidate.has_name(word)) {
         candidates.retain(|candidate| candidate.has_name(word));
     } else {
@@ -98,17 +103,18 @@ pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Resu
             "{server} has no resource type {spelling:?}; `kubectl api-resources` lists those that it has"
         )));
     }
-    Ok(candidates.into_iter().map(|candidate| candidate.resource).collect())
+    let resources = candidates.into_iter().map(|candidate| candidate.resource).collect();
+    Ok(TemplateResources { resources, unanswered })
 }
 
-/// The resources that can be propagated.
+/// The resources in which to look for templates.
 pub(crate) struct TemplateResources {
     pub(crate) resources: Vec<Resource>,
     /// Each `apiVersion` whose resources are not known.
     pub(crate) unanswered: Vec<String>,
 }
 
-/// A group that does not answer is a warning, since one such as that of metrics often does not.
+/// All that can be propagated. A group that does not answer is a warning, since that of metrics often does not.
 pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<TemplateResources, Error> {
     let Discovery { mut resources, unanswered } = discover(connection, "").await?;
     for api_version in &unanswered {

@@ -174,9 +174,12 @@ impl<'a> Observation<'a> {
                 None => Found::without_binding(target, Found::Gone("was deleted")),
             });
         }
+        let unbound = Found::Decided(Box::new(gate::unbound(&reference, &template)));
         Ok(match bindings::of_object(self.connection, &reference).await? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
-            _ => Found::without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, &template)))),
+            // Its TTL may just have taken its binding, and the next look then finds it deleted.
+            _ if is_failed_job(&reference, watches) => unbound,
+            _ => Found::without_binding(target, unbound),
         })
     }
 
@@ -239,6 +242,11 @@ enum Gated {
     Awaited(AwaitedTemplate),
     /// It is no part of the stage.
     Elsewhere(AwaitedTemplate),
+}
+
+fn is_failed_job(template: &Reference, watches: &Watches) -> bool {
+    let as_ended = gate::deleted_job(template, &watches.last_job_status(&template.name));
+    gate::is_job(&template.kind) && as_ended.is_some_and(|job| job.failed)
 }
 
 /// How a deleted template has ended, if it is a Job that did end.

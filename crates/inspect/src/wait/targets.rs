@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::StatusCode;
 use vitals_client::Resource;
 use vitals_controller::Error;
-use vitals_core::{Binding, Name, Reference};
+use vitals_core::{Binding, Kind, Name, Reference};
 
 use super::stage::ChosenClusters;
 use crate::{
@@ -96,10 +96,13 @@ impl WaitFor {
     /// Labels are matched on the templates, so that one with no binding yet is among them.
     async fn labelled_targets(&self, connection: &Connection<'_>, namespace: &str) -> Result<Vec<Target>, Error> {
         let resources = if let Some(kind) = &self.labelled_kind {
-            discovery::resolve(connection, kind).await?
+            let spelt = discovery::resources_spelt(connection, kind).await?;
+            let has_that_name = |kind: &Kind| spelt.resources.iter().any(|known| known.kind.name() == kind.name());
+            check_none_is_bound(connection, &spelt.unanswered, namespace, has_that_name).await?;
+            spelt.resources
         } else {
             let all = discovery::template_resources(connection).await?;
-            check_none_is_bound(connection, &all.unanswered, namespace).await?;
+            check_none_is_bound(connection, &all.unanswered, namespace, |_| true).await?;
             all.resources.into_iter().filter(|resource| resource.namespaced).collect()
         };
         let mut targets = Vec::new();
@@ -124,18 +127,21 @@ impl WaitFor {
     }
 }
 
-/// Fails if a template in `namespace` has a binding and one of these `api_versions`, which cannot be searched.
+/// Fails if a template in `namespace` has a binding, a kind that `is_wanted`, and one of these `api_versions`, which
+/// cannot be searched.
 async fn check_none_is_bound(
     connection: &Connection<'_>,
     api_versions: &[String],
     namespace: &str,
+    is_wanted: impl Fn(&Kind) -> bool,
 ) -> Result<(), Error> {
     if api_versions.is_empty() {
         return Ok(());
     }
     let mut unsearched = None;
     let note = |binding: Binding| {
-        if api_versions.iter().any(|api_version| api_version == binding.template.kind.api_version()) {
+        let kind = &binding.template.kind;
+        if is_wanted(kind) && api_versions.iter().any(|api_version| api_version == kind.api_version()) {
             unsearched = Some(binding.template);
         }
     };

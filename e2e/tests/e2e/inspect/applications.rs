@@ -224,6 +224,19 @@ fn a_gate_fails_if_a_group_with_bindings_cannot_be_discovered() {
 }
 
 #[test]
+fn a_gate_for_one_kind_fails_if_another_group_with_a_bound_kind_of_that_name_cannot_be_discovered() {
+    let fleet = Fleet::lease();
+    let namesake = Kind::new("other.example.com/v1", "Certificate");
+    fleet.install(&namesake.crd());
+    fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    fleet.propagate(&of_app(namesake.named("broken"), "shop"), [json!({"phase": "Failed"})]);
+    let discovery = Requests::all().matching(|request| request.uri.starts_with("/apis/other.example.com/v1"));
+    let _fault = fleet.control_plane().proxy().inject(discovery, Fault::Status(503));
+    let waited = fleet.cli(["wait", "certificate", "--selector=app.kubernetes.io/instance=shop"]);
+    assert!(waited.code == 2 && waited.stderr.contains("its kind cannot be searched"), "{waited:?}");
+}
+
+#[test]
 fn an_ignored_template_that_is_deleted_during_a_wait_does_not_end_it() {
     let fleet = Fleet::lease();
     let awaited = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [Value::Null]);
