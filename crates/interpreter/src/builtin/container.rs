@@ -10,13 +10,11 @@ use crate::status::read;
 /// The judgement of a `waiting` state, unless the container is simply on its way.
 pub(super) fn stuck(waiting: &Value, image: &str) -> Option<Judgement> {
     let reason = read::text(&waiting["reason"]);
-    if !["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word)) {
-        return None;
+    if let Some(cause) = OutageCause::of_waiting("a container", image, reason, read::text(&waiting["message"])) {
+        return Some(Judgement::new(State::Degraded, &cause.reason, &cause.message));
     }
-    Some(match OutageCause::of_waiting("a container", image, reason, read::text(&waiting["message"])) {
-        Some(cause) => Judgement::new(State::Degraded, &cause.reason, &cause.message),
-        None => crash_loop(),
-    })
+    let has_failed = ["Err", "BackOff", "Invalid"].iter().any(|word| reason.contains(word));
+    has_failed.then(crash_loop)
 }
 
 /// The judgement of a container's status, if it has restarted and has just crashed again. Its back-off comes next.

@@ -149,9 +149,12 @@ fn kinds_that_another_cluster_would_not_mend_get_a_state_and_still_pass() {
 #[test]
 fn a_pod_is_degraded_by_a_container_that_cannot_run() {
     let pod = |phase: &str, state: Value| json!({"phase": phase, "containerStatuses": [{"state": state}]});
+    let unsigned = json!({"waiting": {"reason": "SignatureValidationFailed"}});
     let rows = json!([
         [{}, pod("Pending", json!({"waiting": {"reason": "ContainerCreating"}})), "Progressing Pending false"],
         [{}, pod("Running", json!({"waiting": {"reason": "CrashLoopBackOff"}})), "Degraded CrashLoopBackOff false"],
+        [{}, pod("Pending", json!({"waiting": {"reason": "RegistryUnavailable"}})), "Degraded ImagePullBackOff false"],
+        [{}, pod("Pending", unsigned), "Degraded SignatureValidationFailed false"],
         [{}, pod("Failed", json!({"terminated": {"reason": "OOMKilled"}})), "Degraded OOMKilled false"],
         [{}, only("PodScheduled", "False", "Unschedulable"), "Progressing Unschedulable false"],
     ]);
