@@ -33,7 +33,7 @@ fn advises_waiting(finding: &Finding) -> bool {
 
 fn not_written(replaced: &Finding) -> Finding {
     let cure = if replaced.is_left_to_karmada {
-        format!("Karmada's own rule gives that status: {REPLACE_BINDING_STATUS}")
+        format!("Vitals leaves that status to Karmada: {REPLACE_BINDING_STATUS}")
     } else {
         "remove that cause; the write is tried again by itself".to_owned()
     };
