@@ -87,8 +87,17 @@ pub(crate) async fn resolve(connection: &Connection<'_>, spelling: &str) -> Resu
     Ok(resources_spelt(connection, spelling).await?.resources)
 }
 
-/// As [`resolve`], for a caller that must know which groups have not answered.
-pub(crate) async fn resources_spelt(connection: &Connection<'_>, spelling: &str) -> Result<TemplateResources, Error> {
+/// As [`resolve`], for a search of all that the name may mean. A group that does not answer is a warning.
+pub(crate) async fn resources_to_search(
+    connection: &Connection<'_>,
+    spelling: &str,
+) -> Result<TemplateResources, Error> {
+    let found = resources_spelt(connection, spelling).await?;
+    warn_of_unanswered(connection, &found.unanswered);
+    Ok(found)
+}
+
+async fn resources_spelt(connection: &Connection<'_>, spelling: &str) -> Result<TemplateResources, Error> {
     let lowercase = spelling.to_lowercase();
     let (word, qualifier) = lowercase.split_once('.').unwrap_or((&lowercase, ""));
     let Discovery { resources: mut candidates, unanswered } = discover(connection, qualifier).await?;
@@ -99,9 +108,11 @@ pub(crate) async fn resources_spelt(connection: &Connection<'_>, spelling: &str)
     }
     if candidates.is_empty() {
         let server = connection.client.address();
-        return Err(Error::new(format!(
-            "{server} has no resource type {spelling:?}; `kubectl api-resources` lists those that it has"
-        )));
+        let mut message = format!("{server} has no resource type {spelling:?}");
+        if !unanswered.is_empty() {
+            message = format!("{message}, unless it is in {}, whose discovery fails", unanswered.join(" or "));
+        }
+        return Err(Error::new(format!("{message}; `kubectl api-resources` lists those that it has")));
     }
     let resources = candidates.into_iter().map(|candidate| candidate.resource).collect();
     Ok(TemplateResources { resources, unanswered })
@@ -117,11 +128,15 @@ pub(crate) struct TemplateResources {
 /// All that can be propagated. A group that does not answer is a warning, since that of metrics often does not.
 pub(crate) async fn template_resources(connection: &Connection<'_>) -> Result<TemplateResources, Error> {
     let Discovery { mut resources, unanswered } = discover(connection, "").await?;
-    for api_version in &unanswered {
-        connection.warn(&format!("the kinds of {api_version} are not searched, since its discovery fails"));
-    }
+    warn_of_unanswered(connection, &unanswered);
     resources.retain(|each| is_propagated(&each.resource.kind) && each.can_be_watched());
     Ok(TemplateResources { resources: resources.into_iter().map(|each| each.resource).collect(), unanswered })
+}
+
+fn warn_of_unanswered(connection: &Connection<'_>, api_versions: &[String]) {
+    for api_version in api_versions {
+        connection.warn(&format!("the kinds of {api_version} are not searched, since its discovery fails"));
+    }
 }
 
 #[derive(Default)]

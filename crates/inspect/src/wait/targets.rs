@@ -55,7 +55,8 @@ pub(super) enum ChosenBy {
     Name,
     /// A file, a selector, or its own markers.
     Selection,
-    /// Only its binding ties it to the application, as a dependency's does. It is waited for while it has that binding.
+    /// Only its binding ties it to the application, as a dependency's does. It is waited for while it has that binding,
+    /// and a Job until it has succeeded.
     Binding,
 }
 
@@ -96,13 +97,16 @@ impl WaitFor {
     /// Labels are matched on the templates, so that one with no binding yet is among them.
     async fn labelled_targets(&self, connection: &Connection<'_>, namespace: &str) -> Result<Vec<Target>, Error> {
         let resources = if let Some(kind) = &self.labelled_kind {
-            let spelt = discovery::resources_spelt(connection, kind).await?;
+            let spelt = discovery::resources_to_search(connection, kind).await?;
             let has_that_name = |kind: &Kind| spelt.resources.iter().any(|known| known.kind.name() == kind.name());
-            check_none_is_bound(connection, &spelt.unanswered, namespace, has_that_name).await?;
+            // A kind that is named is searched even if it is at cluster scope.
+            let sources = BindingSource::of_application(namespace);
+            check_none_is_bound(connection, &spelt.unanswered, &sources, has_that_name).await?;
             spelt.resources
         } else {
             let all = discovery::template_resources(connection).await?;
-            check_none_is_bound(connection, &all.unanswered, namespace, |_| true).await?;
+            let sources = [BindingSource::in_namespace(namespace)];
+            check_none_is_bound(connection, &all.unanswered, &sources, |_| true).await?;
             all.resources.into_iter().filter(|resource| resource.namespaced).collect()
         };
         let mut targets = Vec::new();
@@ -127,12 +131,12 @@ impl WaitFor {
     }
 }
 
-/// Fails if a template in `namespace` has a binding, a kind that `is_wanted`, and one of these `api_versions`, which
-/// cannot be searched.
+/// Fails if a binding of the `sources` is for a kind that `is_wanted`, in one of these `api_versions`, which cannot be
+/// searched.
 async fn check_none_is_bound(
     connection: &Connection<'_>,
     api_versions: &[String],
-    namespace: &str,
+    sources: &[BindingSource],
     is_wanted: impl Fn(&Kind) -> bool,
 ) -> Result<(), Error> {
     if api_versions.is_empty() {
@@ -145,9 +149,12 @@ async fn check_none_is_bound(
             unsearched = Some(binding.template);
         }
     };
-    bindings::each(connection, &[BindingSource::in_namespace(namespace)], note).await?;
+    bindings::each(connection, sources, note).await?;
     match unsearched {
-        Some(template) => Err(Error::new(format!("{template} may have the labels, and its kind cannot be searched"))),
+        Some(template) => Err(Error::new(format!(
+            "{template} may have the labels, and its kind cannot be searched; try again once the discovery of {} works",
+            template.kind.api_version()
+        ))),
         None => Ok(()),
     }
 }

@@ -226,14 +226,25 @@ fn a_gate_fails_if_a_group_with_bindings_cannot_be_discovered() {
 #[test]
 fn a_gate_for_one_kind_fails_if_another_group_with_a_bound_kind_of_that_name_cannot_be_discovered() {
     let fleet = Fleet::lease();
-    let namesake = Kind::new("other.example.com/v1", "Certificate");
-    fleet.install(&namesake.crd());
-    fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
-    fleet.propagate(&of_app(namesake.named("broken"), "shop"), [json!({"phase": "Failed"})]);
+    let in_namespace = Kind::new("other.example.com/v1", "Certificate");
+    let at_cluster_scope = Kind::new("other.example.com/v1", "Beacon");
+    fleet.install(&in_namespace.crd());
+    fleet.install(&at_cluster_scope.crd().cluster_scoped());
+    for (kind, namesake) in [(CERTIFICATE, in_namespace), (BEACON, at_cluster_scope)] {
+        fleet.propagate(&of_app(kind.named("web"), "shop"), [issued()]);
+        fleet.propagate(&of_app(namesake.named("broken"), "shop"), [json!({"phase": "Failed"})]);
+    }
     let discovery = Requests::all().matching(|request| request.uri.starts_with("/apis/other.example.com/v1"));
     let _fault = fleet.control_plane().proxy().inject(discovery, Fault::Status(503));
-    let waited = fleet.cli(["wait", "certificate", "--selector=app.kubernetes.io/instance=shop"]);
-    assert!(waited.code == 2 && waited.stderr.contains("its kind cannot be searched"), "{waited:?}");
+    for (kind, words) in [
+        ("certificate", "its kind cannot be searched"),
+        ("beacon", "its kind cannot be searched"),
+        ("widget", "the kinds of other.example.com/v1 are not searched"),
+        ("beacon.other.example.com", "unless it is in other.example.com/v1, whose discovery fails"),
+    ] {
+        let waited = fleet.cli(["wait", kind, "--selector=app.kubernetes.io/instance=shop"]);
+        assert!(waited.code == 2 && waited.stderr.contains(words), "{kind}: {waited:?}");
+    }
 }
 
 #[test]
