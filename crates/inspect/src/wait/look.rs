@@ -52,17 +52,6 @@ enum Found {
     Gone(&'static str),
 }
 
-impl Found {
-    /// A target that only its binding has tied to the application leaves with it. Any other is `otherwise`.
-    fn without_binding(target: &Target, otherwise: Self) -> Self {
-        if target.chosen_by == ChosenBy::Binding {
-            Self::PassedOver("it no longer belongs to the application")
-        } else {
-            otherwise
-        }
-    }
-}
-
 /// What lasts from one look to the next.
 pub(super) struct Observation<'a> {
     connection: &'a Connection<'a>,
@@ -74,6 +63,8 @@ pub(super) struct Observation<'a> {
     last_seen: HashMap<Reference, InStage>,
     /// The templates that had opted out at the last look. One that is then deleted can no longer say so.
     ignored: HashSet<Reference>,
+    /// The Jobs that were waited for at the last look, and did not pass it.
+    unfinished_jobs: Vec<Reference>,
     histories: Histories,
 }
 
@@ -86,6 +77,7 @@ impl<'a> Observation<'a> {
             expected: HashMap::new(),
             last_seen: HashMap::new(),
             ignored: HashSet::new(),
+            unfinished_jobs: Vec::new(),
             histories: Histories::default(),
         }
     }
@@ -133,6 +125,8 @@ impl<'a> Observation<'a> {
             }
         }
         seen.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.kind.cmp(&b.kind)));
+        let jobs = seen.iter().filter(|template| gate::is_job(&template.kind) && !template.passes_this_look());
+        self.unfinished_jobs = jobs.map(|job| Reference { kind: job.kind.clone(), name: job.name.clone() }).collect();
         Ok(Look::Seen(seen))
     }
 
@@ -149,12 +143,15 @@ impl<'a> Observation<'a> {
             Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
             Some(binding) => Found::Bound(Box::new(binding)),
             None if self.ignored.contains(&target.reference()) => Found::Ignored,
-            None => Found::without_binding(target, Found::Gone("has lost its binding, or was deleted")),
+            None => self.without_binding(target, Found::Gone("has lost its binding, or was deleted")),
         })
     }
 
     async fn find_template(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
         let reference = target.reference();
+        // A deleted template goes before its binding does. Read in this order, it is never taken for one that has only
+        // lost its binding. An ignored or deleted template needs no binding, so a failed read counts only further down.
+        let binding = bindings::of_object(self.connection, &reference).await;
         let template = self.get(&target.resource, &target.name).await?;
         if gate::is_job(&reference.kind) && !template.is_null() {
             watches.note_job(&target.name, &template);
@@ -170,17 +167,25 @@ impl<'a> Observation<'a> {
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
             return Ok(match ended_job(&reference, watches).await {
                 Some(job) if job.failed => self.count_ended_job(target, job),
-                Some(job) => Found::without_binding(target, self.count_ended_job(target, job)),
-                None => Found::without_binding(target, Found::Gone("was deleted")),
+                Some(job) => self.without_binding(target, self.count_ended_job(target, job)),
+                None => self.without_binding(target, Found::Gone("was deleted")),
             });
         }
-        let unbound = Found::Decided(Box::new(gate::unbound(&reference, &template)));
-        Ok(match bindings::of_object(self.connection, &reference).await? {
+        Ok(match binding? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
-            // Its TTL may just have taken its binding, and the next look then finds it deleted.
-            _ if is_failed_job(&reference, watches) => unbound,
-            _ => Found::without_binding(target, unbound),
+            _ => self.without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, &template)))),
         })
+    }
+
+    /// A target that only its binding has tied to the application leaves with it. Any other is `otherwise`. So is a Job
+    /// that has yet to succeed, since its TTL or a retry may have taken its binding just after it failed.
+    fn without_binding(&self, target: &Target, otherwise: Found) -> Found {
+        let is_unfinished_job = self.unfinished_jobs.iter().any(|job| is_same_template(job, &target.reference()));
+        if target.chosen_by == ChosenBy::Binding && !is_unfinished_job {
+            Found::PassedOver("it no longer belongs to the application")
+        } else {
+            otherwise
+        }
     }
 
     /// A Job's status is about all its clusters, so its success passes a stage only if it was last seen there.
@@ -242,11 +247,6 @@ enum Gated {
     Awaited(AwaitedTemplate),
     /// It is no part of the stage.
     Elsewhere(AwaitedTemplate),
-}
-
-fn is_failed_job(template: &Reference, watches: &Watches) -> bool {
-    let as_ended = gate::deleted_job(template, &watches.last_job_status(&template.name));
-    gate::is_job(&template.kind) && as_ended.is_some_and(|job| job.failed)
 }
 
 /// How a deleted template has ended, if it is a Job that did end.

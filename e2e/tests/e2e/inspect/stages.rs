@@ -145,15 +145,34 @@ fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
 }
 
 #[test]
-fn a_job_that_fails_and_is_deleted_fails_the_application_that_requires_it() {
+fn a_job_that_is_deleted_without_success_fails_the_application_that_requires_it() {
     let fleet = Fleet::lease();
     let [_, failed] = job_endings();
+    for (name, status, exit_code, words) in [
+        ("fails", failed, 1, "it failed, and has been deleted"),
+        ("runs", json!({"startTime": "2026-01-01T00:00:00Z"}), 2, "runs was deleted"),
+    ] {
+        let web = fleet.propagate(&of_app(CERTIFICATE.named(name), name), [issued()]);
+        let job = fleet.propagate(&job_with_ttl(name), [Value::Null]);
+        job.require_by(&web);
+        let waiting = start(&fleet, &format!("wait --app {name}"), "Progressing");
+        end_job(&fleet, &job, name, status);
+        ends(&waiting, exit_code, &[words]);
+    }
+}
+
+#[test]
+fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_succeeded() {
+    let fleet = Fleet::lease();
+    let [succeeded, _] = job_endings();
     let web = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
     let job = fleet.propagate(&job_with_ttl("migrate"), [Value::Null]);
     job.require_by(&web);
     let waiting = start(&fleet, "wait --app shop", "Progressing");
-    end_job(&fleet, &job, "migrate", failed);
-    ends(&waiting, 1, &["it failed, and has been deleted"]);
+    job.binding.delete();
+    says(&waiting, "it has no binding");
+    end_job(&fleet, &job, "migrate", succeeded);
+    ends(&waiting, 0, &["it succeeded, and has been deleted"]);
 }
 
 #[test]
