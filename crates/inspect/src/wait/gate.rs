@@ -97,13 +97,14 @@ pub(super) fn is_job(kind: &Kind) -> bool {
     kind.group() == "batch" && kind.name() == "Job"
 }
 
-/// A Job that has been deleted, by its last `status`. `None` if it had not ended.
-pub(super) fn deleted_job(reference: &Reference, status: &Value) -> Option<AwaitedTemplate> {
+/// A Job that has no copies left to judge, by its last `status`. `None` if it had not ended. `fate` says what has become
+/// of it, such as `has been deleted`.
+pub(super) fn ended_job(reference: &Reference, status: &Value, fate: &str) -> Option<AwaitedTemplate> {
     let conditions = Conditions::of(status);
     let verdict = if let Some(failure) = conditions.find_true("Failed") {
-        Verdict::new(State::Degraded, failure.reason(), "it failed, and has been deleted")
+        Verdict::new(State::Degraded, failure.reason(), &format!("it failed, and {fate}"))
     } else if conditions.is_true("Complete") {
-        Verdict::new(State::Healthy, "Complete", "it succeeded, and has been deleted")
+        Verdict::new(State::Healthy, "Complete", &format!("it succeeded, and {fate}"))
     } else {
         return None;
     };

@@ -29,6 +29,7 @@ use crate::{
 /// How long the watch of a deleted Job gets to bring its last status.
 const TIME_FOR_LAST_STATUS: Duration = Duration::from_secs(1);
 const ELSEWHERE: &str = "it is in none of the chosen clusters";
+const NO_LONGER_BELONGS: &str = "it no longer belongs to the application";
 
 /// What one look shows.
 pub(super) enum Look {
@@ -42,7 +43,7 @@ pub(super) enum Look {
 enum Found {
     /// It has a binding, so its copies are judged.
     Bound(Box<Binding>),
-    /// Nothing is left to judge: it has no binding yet, or is a Job that has ended and is gone.
+    /// Nothing is left to judge: it has no binding yet, or is a Job that has ended and lost it.
     Decided(Box<AwaitedTemplate>),
     /// It has opted out.
     Ignored,
@@ -141,6 +142,7 @@ impl<'a> Observation<'a> {
     async fn find_binding(&self, target: &Target) -> Result<Found, Error> {
         Ok(match bindings::of_object(self.connection, &target.reference()).await? {
             Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
+            Some(binding) if binding.terminating => self.without_binding(target, Found::Bound(Box::new(binding))),
             Some(binding) => Found::Bound(Box::new(binding)),
             None if self.ignored.contains(&target.reference()) => Found::Ignored,
             None => self.without_binding(target, Found::Gone("has lost its binding, or was deleted")),
@@ -165,7 +167,7 @@ impl<'a> Observation<'a> {
             return Ok(Found::Ignored);
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
-            return Ok(match ended_job(&reference, watches).await {
+            return Ok(match deleted_job(&reference, watches).await {
                 Some(job) if job.failed => self.count_ended_job(target, job),
                 Some(job) => self.without_binding(target, self.count_ended_job(target, job)),
                 None => self.without_binding(target, Found::Gone("was deleted")),
@@ -173,16 +175,28 @@ impl<'a> Observation<'a> {
         }
         Ok(match binding? {
             Some(binding) if binding.schedules(&template) => Found::Bound(Box::new(binding)),
-            _ => self.without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, &template)))),
+            _ => self.count_unbound(target, &template),
         })
     }
 
-    /// A target that only its binding has tied to the application leaves with it. Any other is `otherwise`. So is a Job
-    /// that has yet to succeed, since its TTL or a retry may have taken its binding just after it failed.
+    /// A template that exists, and has no binding.
+    fn count_unbound(&self, target: &Target, template: &Value) -> Found {
+        let reference = target.reference();
+        if target.chosen_by == ChosenBy::Binding
+            && gate::is_job(&reference.kind)
+            && let Some(job) = gate::ended_job(&reference, &template["status"], "has lost its binding")
+        {
+            return if job.failed { self.count_ended_job(target, job) } else { Found::PassedOver(NO_LONGER_BELONGS) };
+        }
+        self.without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, template))))
+    }
+
+    /// Passes over a dependency that has lost its binding, and gives `otherwise` for any other target. An unfinished Job
+    /// is not passed over, since its TTL or a retry may have taken its binding just after it failed.
     fn without_binding(&self, target: &Target, otherwise: Found) -> Found {
         let is_unfinished_job = self.unfinished_jobs.iter().any(|job| is_same_template(job, &target.reference()));
         if target.chosen_by == ChosenBy::Binding && !is_unfinished_job {
-            Found::PassedOver("it no longer belongs to the application")
+            Found::PassedOver(NO_LONGER_BELONGS)
         } else {
             otherwise
         }
@@ -250,11 +264,11 @@ enum Gated {
 }
 
 /// How a deleted template has ended, if it is a Job that did end.
-async fn ended_job(template: &Reference, watches: &Watches) -> Option<AwaitedTemplate> {
+async fn deleted_job(template: &Reference, watches: &Watches) -> Option<AwaitedTemplate> {
     if !gate::is_job(&template.kind) {
         return None;
     }
-    let as_ended = || gate::deleted_job(template, &watches.last_job_status(&template.name));
+    let as_ended = || gate::ended_job(template, &watches.last_job_status(&template.name), "has been deleted");
     if as_ended().is_none() {
         sleep(TIME_FOR_LAST_STATUS).await;
     }

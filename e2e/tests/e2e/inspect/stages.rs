@@ -162,17 +162,22 @@ fn a_job_that_is_deleted_without_success_fails_the_application_that_requires_it(
 }
 
 #[test]
-fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_succeeded() {
+fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_ended() {
     let fleet = Fleet::lease();
-    let [succeeded, _] = job_endings();
-    let web = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
-    let job = fleet.propagate(&job_with_ttl("migrate"), [Value::Null]);
-    job.require_by(&web);
-    let waiting = start(&fleet, "wait --app shop", "Progressing");
-    job.binding.delete();
-    says(&waiting, "it has no binding");
-    end_job(&fleet, &job, "migrate", succeeded);
-    ends(&waiting, 0, &["it succeeded, and has been deleted"]);
+    let [succeeded, failed] = job_endings();
+    for (name, status, exit_code, words) in [
+        ("succeeds", succeeded, 0, "no longer belongs to the application"),
+        ("fails", failed, 1, "it failed, and has lost its binding"),
+    ] {
+        let web = fleet.propagate(&of_app(CERTIFICATE.named(name), name), [issued()]);
+        let job = fleet.propagate(&job_with_ttl(name), [Value::Null]);
+        job.require_by(&web);
+        let waiting = start(&fleet, &format!("wait --app {name}"), "Progressing");
+        job.binding.delete();
+        says(&waiting, "it has no binding");
+        job.template.set_status(status);
+        ends(&waiting, exit_code, &[words]);
+    }
 }
 
 #[test]
