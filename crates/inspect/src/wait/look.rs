@@ -29,7 +29,6 @@ use crate::{
 /// How long the watch of a deleted Job gets to bring its last status.
 const TIME_FOR_LAST_STATUS: Duration = Duration::from_secs(1);
 const ELSEWHERE: &str = "it is in none of the chosen clusters";
-const NO_LONGER_BELONGS: &str = "it no longer belongs to the application";
 
 /// What one look shows.
 pub(super) enum Look {
@@ -43,7 +42,7 @@ pub(super) enum Look {
 enum Found {
     /// It has a binding, so its copies are judged.
     Bound(Box<Binding>),
-    /// Nothing is left to judge: it has no binding yet, or is a Job that has ended and lost it.
+    /// Nothing is left to judge: it has no binding yet, or is a Job that has ended, and is deleted or unbound.
     Decided(Box<AwaitedTemplate>),
     /// It has opted out.
     Ignored,
@@ -107,6 +106,8 @@ impl<'a> Observation<'a> {
             return Ok(Look::CannotPass(Error::new(message)));
         }
 
+        let terminating = bindings.iter().filter(|binding| binding.terminating);
+        let terminating: Vec<Reference> = terminating.map(|binding| binding.template.clone()).collect();
         let mut all_explained = Vec::new();
         assessor.assess(bindings, Some(&mut self.histories), |explained| all_explained.push(explained)).await?;
         self.histories.end_look();
@@ -126,9 +127,22 @@ impl<'a> Observation<'a> {
             }
         }
         seen.sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.kind.cmp(&b.kind)));
-        let jobs = seen.iter().filter(|template| gate::is_job(&template.kind) && !template.passes_this_look());
-        self.unfinished_jobs = jobs.map(|job| Reference { kind: job.kind.clone(), name: job.name.clone() }).collect();
+        self.note_unfinished_jobs(&seen, &terminating);
         Ok(Look::Seen(seen))
+    }
+
+    /// A Job whose binding is `terminating` loses its copies however it has ended, so that does not make it unfinished.
+    fn note_unfinished_jobs(&mut self, seen: &[AwaitedTemplate], terminating: &[Reference]) {
+        self.unfinished_jobs = seen
+            .iter()
+            .filter(|template| gate::is_job(&template.kind) && !template.passes_this_look())
+            .map(|job| Reference { kind: job.kind.clone(), name: job.name.clone() })
+            .filter(|job| !terminating.contains(job) || self.is_unfinished_job(job))
+            .collect();
+    }
+
+    fn is_unfinished_job(&self, template: &Reference) -> bool {
+        self.unfinished_jobs.iter().any(|job| is_same_template(job, template))
     }
 
     fn warn_of_passing_over(&self, template: &Reference, reason: &str) {
@@ -142,7 +156,6 @@ impl<'a> Observation<'a> {
     async fn find_binding(&self, target: &Target) -> Result<Found, Error> {
         Ok(match bindings::of_object(self.connection, &target.reference()).await? {
             Some(binding) if binding.stored_markers().is_ignored => Found::Ignored,
-            Some(binding) if binding.terminating => self.without_binding(target, Found::Bound(Box::new(binding))),
             Some(binding) => Found::Bound(Box::new(binding)),
             None if self.ignored.contains(&target.reference()) => Found::Ignored,
             None => self.without_binding(target, Found::Gone("has lost its binding, or was deleted")),
@@ -168,8 +181,7 @@ impl<'a> Observation<'a> {
         }
         if template.is_null() || !template["metadata"]["deletionTimestamp"].is_null() {
             return Ok(match deleted_job(&reference, watches).await {
-                Some(job) if job.failed => self.count_ended_job(target, job),
-                Some(job) => self.without_binding(target, self.count_ended_job(target, job)),
+                Some(job) => self.count_ended_job(target, job),
                 None => self.without_binding(target, Found::Gone("was deleted")),
             });
         }
@@ -186,7 +198,7 @@ impl<'a> Observation<'a> {
             && gate::is_job(&reference.kind)
             && let Some(job) = gate::ended_job(&reference, &template["status"], "has lost its binding")
         {
-            return if job.failed { self.count_ended_job(target, job) } else { Found::PassedOver(NO_LONGER_BELONGS) };
+            return self.count_ended_job(target, job);
         }
         self.without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, template))))
     }
@@ -194,9 +206,8 @@ impl<'a> Observation<'a> {
     /// Passes over a dependency that has lost its binding, and gives `otherwise` for any other target. An unfinished Job
     /// is not passed over, since its TTL or a retry may have taken its binding just after it failed.
     fn without_binding(&self, target: &Target, otherwise: Found) -> Found {
-        let is_unfinished_job = self.unfinished_jobs.iter().any(|job| is_same_template(job, &target.reference()));
-        if target.chosen_by == ChosenBy::Binding && !is_unfinished_job {
-            Found::PassedOver(NO_LONGER_BELONGS)
+        if target.chosen_by == ChosenBy::Binding && !self.is_unfinished_job(&target.reference()) {
+            Found::PassedOver("it no longer belongs to the application")
         } else {
             otherwise
         }
@@ -205,12 +216,14 @@ impl<'a> Observation<'a> {
     /// A Job's status is about all its clusters, so its success passes a stage only if it was last seen there.
     fn count_ended_job(&self, target: &Target, job: AwaitedTemplate) -> Found {
         let last_seen = self.last_seen.iter().find(|(template, _)| is_same_template(template, &target.reference()));
-        match last_seen.map(|(_, in_stage)| in_stage) {
+        let has_failed = job.failed;
+        let found = match last_seen.map(|(_, in_stage)| in_stage) {
             Some(InStage::Everywhere) => Found::Decided(Box::new(job)),
             Some(InStage::Elsewhere) if target.chosen_by != ChosenBy::Name => Found::PassedOver(ELSEWHERE),
-            _ if job.failed || self.stage.is_none() => Found::Decided(Box::new(job)),
-            _ => Found::Gone("was deleted, and was not seen to succeed in the chosen clusters"),
-        }
+            _ if has_failed || self.stage.is_none() => Found::Decided(Box::new(job)),
+            _ => Found::Gone("has no copy left, and was not seen to succeed in the chosen clusters"),
+        };
+        if has_failed { found } else { self.without_binding(target, found) }
     }
 
     async fn pass_through_gate(&mut self, explained: ExplainedBinding) -> Result<Gated, Error> {

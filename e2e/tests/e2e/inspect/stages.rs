@@ -145,10 +145,11 @@ fn a_job_that_is_deleted_as_soon_as_it_has_ended_counts_as_that_end() {
 }
 
 #[test]
-fn a_job_that_is_deleted_without_success_fails_the_application_that_requires_it() {
+fn a_job_that_is_deleted_passes_the_application_that_requires_it_only_by_success() {
     let fleet = Fleet::lease();
-    let [_, failed] = job_endings();
+    let [succeeded, failed] = job_endings();
     for (name, status, exit_code, words) in [
+        ("succeeds", succeeded, 0, "it succeeded, and has been deleted"),
         ("fails", failed, 1, "it failed, and has been deleted"),
         ("runs", json!({"startTime": "2026-01-01T00:00:00Z"}), 2, "runs was deleted"),
     ] {
@@ -166,7 +167,7 @@ fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_ended() {
     let fleet = Fleet::lease();
     let [succeeded, failed] = job_endings();
     for (name, status, exit_code, words) in [
-        ("succeeds", succeeded, 0, "no longer belongs to the application"),
+        ("succeeds", succeeded, 0, "it succeeded, and has lost its binding"),
         ("fails", failed, 1, "it failed, and has lost its binding"),
     ] {
         let web = fleet.propagate(&of_app(CERTIFICATE.named(name), name), [issued()]);
@@ -178,6 +179,24 @@ fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_ended() {
         job.template.set_status(status);
         ends(&waiting, exit_code, &[words]);
     }
+}
+
+#[test]
+fn an_unreadable_job_that_was_deleted_before_the_wait_is_passed_over_once_its_binding_has_gone() {
+    let fleet = fleet_with_policies();
+    let web = fleet.propagate(&of_app(CERTIFICATE.named("web"), "shop"), [issued()]);
+    let job = fleet.propagate(&of_app(job_with_ttl("hook"), "shop"), [Value::Null]);
+    fleet.enact(Policy::new("all", &[CERTIFICATE, Kind::new("batch/v1", "Job")]));
+    let _vitals = fleet.vitals().start();
+    wait_for_state(&web.binding, "Healthy");
+    wait_for_state(&job.binding, "Progressing");
+    job.binding.update(|binding| binding["metadata"]["finalizers"] = json!(["example.com/lingers"]));
+    job.binding.delete();
+    job.template.delete();
+    let _fault = fleet.control_plane().proxy().inject(Requests::all().to("jobs"), Fault::Status(403));
+    let waiting = start(&fleet, "wait --app shop", "job.batch/hook");
+    job.binding.update(|binding| binding["metadata"]["finalizers"] = json!([]));
+    ends(&waiting, 0, &["no longer belongs to the application"]);
 }
 
 #[test]
