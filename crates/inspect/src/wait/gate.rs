@@ -47,7 +47,7 @@ pub struct AwaitedTemplate {
 pub(super) enum ThisLook {
     DoesNotPass,
     Passes,
-    /// It has succeeded and is gone, so it passes for good.
+    /// It has succeeded, and is deleted or unbound, so it passes for good.
     Finished,
 }
 

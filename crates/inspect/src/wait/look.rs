@@ -164,8 +164,8 @@ impl<'a> Observation<'a> {
 
     async fn find_template(&self, target: &Target, watches: &Watches) -> Result<Found, Error> {
         let reference = target.reference();
-        // A deleted template goes before its binding does. Read in this order, it is never taken for one that has only
-        // lost its binding. An ignored or deleted template needs no binding, so a failed read counts only further down.
+        // A deleted template goes before its binding does. The binding is read first, so that such a template is never
+        // taken for an unbound one. An ignored or deleted template needs no binding, so a failed read counts only below.
         let binding = bindings::of_object(self.connection, &reference).await;
         let template = self.get(&target.resource, &target.name).await?;
         if gate::is_job(&reference.kind) && !template.is_null() {
@@ -200,7 +200,11 @@ impl<'a> Observation<'a> {
         {
             return self.count_ended_job(target, job);
         }
-        self.without_binding(target, Found::Decided(Box::new(gate::unbound(&reference, template))))
+        let mut unbound = gate::unbound(&reference, template);
+        if target.chosen_by == ChosenBy::Binding {
+            unbound.obstacle = Some("it lost its binding before it was seen to succeed".into());
+        }
+        self.without_binding(target, Found::Decided(Box::new(unbound)))
     }
 
     /// Passes over a dependency that has lost its binding, and gives `otherwise` for any other target. An unfinished Job

@@ -100,7 +100,11 @@ impl WaitFor {
             let spelt = discovery::resources_to_search(connection, kind).await?;
             let has_that_name = |kind: &Kind| spelt.resources.iter().any(|known| known.kind.name() == kind.name());
             // A kind that is named is searched even if it is at cluster scope.
-            let sources = BindingSource::of_application(namespace);
+            let sources = if spelt.resources.iter().all(|resource| resource.namespaced) {
+                vec![BindingSource::in_namespace(namespace)]
+            } else {
+                BindingSource::of_application(namespace)
+            };
             check_none_is_bound(connection, &spelt.unanswered, &sources, has_that_name).await?;
             spelt.resources
         } else {

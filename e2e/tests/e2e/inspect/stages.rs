@@ -175,7 +175,7 @@ fn a_required_job_that_loses_its_binding_is_waited_for_until_it_has_ended() {
         job.require_by(&web);
         let waiting = start(&fleet, &format!("wait --app {name}"), "Progressing");
         job.binding.delete();
-        says(&waiting, "it has no binding");
+        says(&waiting, "it lost its binding before it was seen to succeed");
         job.template.set_status(status);
         ends(&waiting, exit_code, &[words]);
     }
