@@ -4,6 +4,7 @@ mod applications;
 mod diff;
 mod explain;
 mod habits;
+mod jobs;
 mod on_call;
 mod policies;
 mod stages;
