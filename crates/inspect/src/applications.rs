@@ -121,7 +121,7 @@ impl Applications {
     }
 
     /// Looks for markers on the templates of the bindings that have stored none. An empty `namespace` stands for all.
-    /// It fails if a list fails that alone can tell, since any of that kind's templates may be broken.
+    /// A failed list is an error if the kind has bindings under no policy, since only their templates have the markers.
     pub(crate) async fn read_templates(&mut self, connection: &Connection<'_>, namespace: &str) -> Result<(), Error> {
         let client = &connection.client;
         for (kind, unnamed) in std::mem::take(&mut self.unnamed) {

@@ -14,7 +14,7 @@ use crate::{
     read::{
         bindings::{self, BindingSource},
         connection::Connection,
-        discovery::{self, is_same_template},
+        discovery::{self, TemplateResources, is_same_template},
         locate::locate,
         objects,
     },
@@ -96,22 +96,9 @@ impl WaitFor {
 
     /// Labels are matched on the templates, so that one with no binding yet is among them.
     async fn labelled_targets(&self, connection: &Connection<'_>, namespace: &str) -> Result<Vec<Target>, Error> {
-        let resources = if let Some(kind) = &self.labelled_kind {
-            let spelt = discovery::resources_to_search(connection, kind).await?;
-            let has_that_name = |kind: &Kind| spelt.resources.iter().any(|known| known.kind.name() == kind.name());
-            // A kind that is named is searched even if it is at cluster scope.
-            let sources = if spelt.resources.iter().all(|resource| resource.namespaced) {
-                vec![BindingSource::in_namespace(namespace)]
-            } else {
-                BindingSource::of_application(namespace)
-            };
-            check_none_is_bound(connection, &spelt.unanswered, &sources, has_that_name).await?;
-            spelt.resources
-        } else {
-            let all = discovery::template_resources(connection).await?;
-            let sources = [BindingSource::in_namespace(namespace)];
-            check_none_is_bound(connection, &all.unanswered, &sources, |_| true).await?;
-            all.resources.into_iter().filter(|resource| resource.namespaced).collect()
+        let resources = match &self.labelled_kind {
+            Some(spelling) => resources_of_kind(connection, spelling, namespace).await?,
+            None => namespaced_resources(connection, namespace).await?,
         };
         let mut targets = Vec::new();
         for resource in resources {
@@ -133,6 +120,30 @@ impl WaitFor {
         }
         Ok(targets)
     }
+}
+
+/// The resources to search for `KIND -l`. A kind that is named is searched even if it is at cluster scope.
+async fn resources_of_kind(
+    connection: &Connection<'_>,
+    spelling: &str,
+    namespace: &str,
+) -> Result<Vec<Resource>, Error> {
+    let TemplateResources { resources, unanswered } = discovery::resources_to_search(connection, spelling).await?;
+    let sources = if resources.iter().all(|resource| resource.namespaced) {
+        vec![BindingSource::in_namespace(namespace)]
+    } else {
+        BindingSource::of_application(namespace)
+    };
+    let has_that_name = |kind: &Kind| resources.iter().any(|known| known.kind.name() == kind.name());
+    check_none_is_bound(connection, &unanswered, &sources, has_that_name).await?;
+    Ok(resources)
+}
+
+/// The resources to search for `-l` with no kind.
+async fn namespaced_resources(connection: &Connection<'_>, namespace: &str) -> Result<Vec<Resource>, Error> {
+    let TemplateResources { resources, unanswered } = discovery::template_resources(connection).await?;
+    check_none_is_bound(connection, &unanswered, &[BindingSource::in_namespace(namespace)], |_| true).await?;
+    Ok(resources.into_iter().filter(|resource| resource.namespaced).collect())
 }
 
 /// Fails if a binding of the `sources` is for a kind that `is_wanted`, in one of these `api_versions`, which cannot be
