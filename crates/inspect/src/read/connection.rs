@@ -1,13 +1,14 @@
 //! One command's connection to the control plane, and its errors in words that say what to do.
 
 use http::StatusCode;
+use serde::de::DeserializeOwned;
 use vitals_client::{self as client, Client, RawObject, Resource, Scope};
 use vitals_controller::{
     Error,
     evaluate::{Evaluator, Schemas},
     startup,
 };
-use vitals_core::Kind;
+use vitals_core::{Kind, Name};
 
 use crate::Inspection;
 
@@ -39,6 +40,11 @@ impl Connection<'_> {
     /// The namespace that the user has chosen, or else that of the kubeconfig's context.
     pub(crate) fn namespace<'a>(&'a self, chosen: Option<&'a str>) -> &'a str {
         chosen.unwrap_or(self.client.namespace())
+    }
+
+    /// Reads one object of the control plane. `None` if there is no such object.
+    pub(crate) async fn find<T: DeserializeOwned>(&self, resource: &Resource, name: &Name) -> Result<Option<T>, Error> {
+        self.client.find(&resource.object_path(name)).await.map_err(|error| self.read_error(&error))
     }
 
     /// Lists one of Karmada's own kinds. An object that does not parse is left out, with a warning.

@@ -39,8 +39,7 @@ pub(crate) async fn locate(connection: &Connection<'_>, kind: &str, wanted: &Nam
         if let Some(binding) = bindings::of_object(connection, &object).await? {
             return Ok(Located::Bound(Box::new(binding)));
         }
-        let found = connection.client.find(&resource.object_path(&object.name)).await;
-        if let Some(OnlyMetadata { metadata }) = found.map_err(|error| connection.read_error(&error))? {
+        if let Some(OnlyMetadata { metadata }) = connection.find(resource, &object.name).await? {
             return Ok(Located::Unbound(MarkedTemplate::new(object, &metadata)));
         }
     }

@@ -52,6 +52,10 @@ pub(super) enum ThisLook {
 }
 
 impl AwaitedTemplate {
+    pub(super) fn reference(&self) -> Reference {
+        Reference { kind: self.kind.clone(), name: self.name.clone() }
+    }
+
     /// Whether nothing but time keeps it from being ready.
     pub(super) fn passes_this_look(&self) -> bool {
         self.this_look != ThisLook::DoesNotPass

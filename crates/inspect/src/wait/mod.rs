@@ -5,8 +5,11 @@
 //! stage: which clusters -----'       ^                                    or neither                   enough?
 //!                                    '-- watches: something has changed
 //! ```
+//!
+//! Each look first has `find` get the targets' bindings, and decide on the targets that have none.
 
 mod command;
+mod find;
 mod gate;
 mod last_edit;
 mod look;

@@ -38,7 +38,7 @@ impl Stability {
             if self.length.is_zero() || template.this_look != ThisLook::Passes {
                 continue;
             }
-            let reference = Reference { kind: template.kind.clone(), name: template.name.clone() };
+            let reference = template.reference();
             let evidence = evidence_of(template);
             let unbroken = earlier.remove(&reference).filter(|period| period.evidence == evidence);
             let period = unbroken.unwrap_or(Period { began: Instant::now(), evidence });
