@@ -39,16 +39,19 @@ fn one_alert_on_a_release_of_ten_kinds_leads_to_the_cause_its_start_and_the_imag
     assert_mentions(&run(&admin, &format!("wait --app {RELEASE} --timeout 90s")), &["11 templates are Healthy"]);
 
     let prometheus = watch(&vitals, &[UNDER_OPERATOR], &hurried_rules());
+    let critical = || prometheus.query(r#"ALERTS{alertstate="firing", severity="critical"}"#);
+    // Prometheus takes some seconds to scrape at all, and the hurried VitalsAbsent fires meanwhile.
+    eventually("the first scrape", || !prometheus.query("vitals_build_info").is_empty());
+    eventually("VitalsAbsent to end", || prometheus.query(r#"ALERTS{alertname="VitalsAbsent"}"#).is_empty());
     let web = release.iter().find(|app| app.name() == "web").unwrap();
     web.wait_until_healthy();
     drill.kubelet(MEMBER2).behave("web", Behaviour::Crash);
     web.wait_for(MEMBER2, CRASHED);
-    let critical = || prometheus.query(r#"ALERTS{alertstate="firing", severity="critical"}"#);
     let alert = eventually_some("an alert", || critical().pop());
     assert_eq!(critical().len(), 1);
     let app = text(&alert["app"]);
     let namespace = text(&alert["exported_namespace"]);
-    assert_eq!(app, RELEASE);
+    assert_eq!(app, RELEASE, "{alert}");
 
     let start = text(&web.binding.condition("member2.vitals.dev/Degraded")["lastTransitionTime"]);
     for kubeconfig in [admin, fleet.viewer("default")] {
